@@ -1,0 +1,210 @@
+"""What a scene can ask, and of whom.
+
+An answer is plain JSON, so that it can be stored by its place. Each kind of ask knows which
+answers are legal, and turns one into the typed value that the scene receives.
+"""
+
+from collections.abc import Generator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from pbp_engine.chance import Die
+
+T = TypeVar("T")
+
+Answer: TypeAlias = str | int | dict[str, int]
+Answers: TypeAlias = Mapping[str, Answer]
+
+
+class Illegal(ValueError):
+    """An answer or an edit that the rules do not allow."""
+
+
+class Who(Enum):
+    THREAD = "thread"
+    GM = "gm"
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+
+
+@dataclass(frozen=True)
+class Ask(Generic[T]):
+    place: str
+    topic: str
+    """Picks the wording of the call."""
+    _: KW_ONLY
+    who: Who | Seat = Who.THREAD
+    default: Answer | None = None
+    presumed: bool = False
+    """Play goes on with the default, and the GM may overrule it afterwards."""
+    about: Mapping[str, object] = field(default_factory=dict)
+    """Facts for the wording."""
+
+    def allows(self, answer: Answer) -> bool:
+        raise NotImplementedError
+
+    def only_answer(self) -> Answer | None:
+        """The answer, if there is no other: such an ask is never put to anybody."""
+        return None
+
+    def read(self, answer: Any) -> T:
+        value: T = answer
+        return value
+
+    def __iter__(self) -> Generator["Question", Answers, T]:
+        given = yield Question((self,))
+        return self.read(given[self.place])
+
+
+@dataclass(frozen=True)
+class Roll(Ask[Die]):
+    """A public roll."""
+
+    def allows(self, answer: Answer) -> bool:
+        return isinstance(answer, int) and 0 <= answer < 100
+
+    def read(self, answer: int) -> Die:
+        return Die(answer)
+
+
+@dataclass(frozen=True)
+class Text(Ask[str]):
+    def allows(self, answer: Answer) -> bool:
+        return isinstance(answer, str)
+
+
+@dataclass(frozen=True)
+class Number(Ask[int]):
+    least: int
+    most: int
+
+    def allows(self, answer: Answer) -> bool:
+        return isinstance(answer, int) and self.least <= answer <= self.most
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    then: tuple[Ask[Any], ...] = ()
+    """What the scene asks next if this is picked. The same post may answer these too."""
+    offered: bool = True
+    """An option that is not offered keeps its number, so that players' habits stay right."""
+    about: object = None
+
+
+@dataclass(frozen=True)
+class Choice(Ask[str]):
+    options: tuple[Option, ...]
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        return tuple(option.key for option in self.options if option.offered)
+
+    def option(self, key: Answer) -> Option:
+        return next(option for option in self.options if option.key == key)
+
+    def allows(self, answer: Answer) -> bool:
+        return answer in self.offered
+
+    def only_answer(self) -> Answer | None:
+        first, *others = self.offered
+        return None if others else first
+
+
+def options(*keys: str) -> tuple[Option, ...]:
+    return tuple(Option(key) for key in keys)
+
+
+@dataclass(frozen=True)
+class Offer:
+    key: str
+    most: int = 1
+    cost: int = 0
+    """What each one takes from the budget."""
+    alone: bool = False
+    """It answers the whole question: who retreats need not roll."""
+    about: object = None
+
+
+@dataclass(frozen=True)
+class Requests(Ask[Mapping[str, int]]):
+    """Extras that come with an answer, such as spending a seal: how many of each offer."""
+
+    offers: tuple[Offer, ...]
+    budget: int = 0
+
+    def allows(self, answer: Answer) -> bool:
+        if not isinstance(answer, dict):
+            return False
+        taken = [(offer, answer[offer.key]) for offer in self.offers if offer.key in answer]
+        return (
+            len(taken) == len(answer)
+            and all(0 < count <= offer.most for offer, count in taken)
+            and sum(offer.cost * count for offer, count in taken) <= self.budget
+            and sum(offer.alone for offer, _ in taken) <= 1
+        )
+
+    def only_answer(self) -> Answer | None:
+        return None if self.offers else {}
+
+    def stands_alone(self, answer: Answer | None) -> bool:
+        return isinstance(answer, dict) and any(o.alone and o.key in answer for o in self.offers)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Asks that one post answers."""
+
+    asks: tuple[Ask[Any], ...]
+    early: tuple[Ask[Any], ...] = ()
+    """Later asks, such as other seats' orders, whose answers are held until they open."""
+    optional: bool = False
+    """Never put to anybody: it only collects what came with an earlier answer."""
+    rolled: frozenset[str] = frozenset()
+    """Places of its rolls that were made before an undo, and stand."""
+
+    @property
+    def who(self) -> Who | Seat:
+        return self.asks[0].who
+
+    @property
+    def place(self) -> str:
+        return self.asks[0].place
+
+    @property
+    def reach(self) -> tuple[Ask[Any], ...]:
+        """Every ask that an answer given now may settle."""
+        choices = [ask for ask in self.asks if isinstance(ask, Choice)]
+        then = [ask for c in choices for o in c.options if o.offered for ask in o.then]
+        return (*self.asks, *then, *self.early)
+
+    @property
+    def roll(self) -> Roll | None:
+        """The roll that an answer may make. A question has one at most."""
+        rolls = (ask for ask in self.reach if isinstance(ask, Roll))
+        return next((roll for roll in rolls if roll.place not in self.rolled), None)
+
+    def unanswered(self, given: Answers) -> tuple[Ask[Any], ...]:
+        if self.optional or any(
+            isinstance(ask, Requests) and ask.stands_alone(given.get(ask.place))
+            for ask in self.asks
+        ):
+            return ()
+        return tuple(ask for ask in self.asks if ask.place not in given)
+
+    def check(self, given: Answers) -> None:
+        """Raise `Illegal` unless these answers may be recorded now."""
+        for place, answer in given.items():
+            if place in self.rolled:
+                raise Illegal(f"the roll at {place} has been made, and stands")
+            if not any(ask.place == place and ask.allows(answer) for ask in self.reach):
+                raise Illegal(f"{answer!r} is not allowed at {place}")
+
+    def defaults(self) -> dict[str, Answer] | None:
+        """What to take when nobody answers, or None if something, like a roll, has no default."""
+        given = {ask.place: ask.default for ask in self.asks if ask.default is not None}
+        return None if self.unanswered(given) else given

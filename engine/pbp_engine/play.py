@@ -1,0 +1,177 @@
+"""Running scenes: from a checkpoint to the next open question, or straight to the end."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Protocol, TypeVar
+
+from pbp_engine.asks import Answer, Answers, Question, Roll
+from pbp_engine.chance import Draw
+from pbp_engine.events import Event
+from pbp_engine.scenes import Scene, Sealed
+
+S = TypeVar("S")
+
+Lookup = Callable[[str], Answer | None]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A GM's change to the state. The ruleset gives `path` its meaning; `value` is JSON."""
+
+    path: tuple[str, ...]
+    value: Any = None
+
+
+class Ruleset(Protocol[S]):
+    def dump(self, state: S) -> str: ...
+
+    def load(self, text: str) -> S: ...
+
+    def scene_name(self, state: S) -> str | None:
+        """The place of the next top-level scene, which never comes twice. None at the end."""
+
+    def scene(self, state: S) -> Scene[None]:
+        """The next top-level scene. It changes `state` as it runs."""
+
+    def edit(self, state: S, edit: Edit) -> None:
+        """Apply a GM's change, or raise `Illegal`."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """The state before a top-level scene, and before the edits made in that scene."""
+
+    scene: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that has come from outside the rules."""
+
+    seed: str
+    answer: Lookup = lambda place: None
+    edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
+
+    def with_answers(self, changes: Mapping[str, Answer | None]) -> "Record":
+        """A record in which these places have other answers, or with None no answer."""
+        before = self.answer
+        return replace(self, answer=lambda p: changes[p] if p in changes else before(p))
+
+    def with_edits(self, scene: str, edits: Sequence[Edit]) -> "Record":
+        return replace(self, edits={**self.edits, scene: (*self.edits.get(scene, ()), *edits)})
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A question that the scene got past."""
+
+    question: Question
+    given: Answers
+    recorded: tuple[str, ...]
+    """The places whose answers came from the record, and not from a default."""
+
+
+@dataclass(frozen=True)
+class Told:
+    """An event, and where in which scene it came."""
+
+    scene: str
+    index: int
+    event: Event
+
+
+@dataclass(frozen=True)
+class Progress(Generic[S]):
+    checkpoints: tuple[Checkpoint, ...]
+    """The one that it started from, then one for each scene that it entered."""
+    told: tuple[Told, ...]
+    taken: tuple[Taken, ...]
+    question: Question | None
+    """What is still open. None when the game is over."""
+    state: S
+    """As it stands at that question: to look at, never to store."""
+
+
+def first_checkpoint(rules: Ruleset[S], state: S) -> Checkpoint:
+    scene = rules.scene_name(state)
+    if scene is None:
+        raise ValueError("the game is over before it has begun")
+    return Checkpoint(scene, rules.dump(state))
+
+
+def advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progress[S]:
+    """Play from a checkpoint as far as the record goes."""
+    state = rules.load(checkpoint.state)
+    checkpoints = [checkpoint]
+    told: list[Told] = []
+    taken: list[Taken] = []
+    while True:
+        name = checkpoints[-1].scene
+        for edit in record.edits.get(name, ()):
+            rules.edit(state, edit)
+        first = len(told)
+        question = None
+        for item in _run(rules.scene(state), record.seed, record.answer):
+            if isinstance(item, Question):
+                question = item
+                break
+            if isinstance(item, Taken):
+                taken.append(item)
+            else:
+                told.append(Told(name, len(told) - first, item))
+        if question or (following := rules.scene_name(state)) is None:
+            return Progress(tuple(checkpoints), tuple(told), tuple(taken), question, state)
+        checkpoints.append(Checkpoint(following, rules.dump(state)))
+
+
+def play_out(
+    rules: Ruleset[S], state: S, seed: str, player: Callable[[Question], Answers]
+) -> Iterator[Event]:
+    """Play to the end with no checkpoints, putting each open question to `player`."""
+    answers: dict[str, Answer] = {}
+    while rules.scene_name(state) is not None:
+        for item in _run(rules.scene(state), seed, answers.get):
+            if isinstance(item, Question):
+                given = player(item)
+                item.check(given)
+                answers.update(given)
+            elif isinstance(item, Event):
+                yield item
+
+
+def _run(scene: Scene[None], seed: str, lookup: Lookup) -> Iterator[Event | Taken | Question]:
+    """A question is yielded, with only its open asks, again and again until it is answered."""
+    reply: object = None
+    while True:
+        try:
+            item = scene.send(reply)
+        except StopIteration:
+            return
+        if isinstance(item, Sealed):
+            reply = Draw(seed, item.place)
+        elif isinstance(item, Question):
+            while still_open := item.unanswered((taken := _take(item, lookup)).given):
+                rolls = (ask.place for ask in item.reach if isinstance(ask, Roll))
+                rolled = frozenset(place for place in rolls if lookup(place) is not None)
+                yield replace(item, asks=still_open, rolled=rolled)
+            yield taken
+            reply = taken.given
+        else:
+            reply = None
+            yield item
+
+
+def _take(question: Question, lookup: Lookup) -> Taken:
+    given: dict[str, Answer] = {}
+    recorded = []
+    for ask in question.asks:
+        answer = lookup(ask.place)
+        # An edit can make a recorded answer illegal. It is then asked for again.
+        if answer is not None and ask.allows(answer):
+            recorded.append(ask.place)
+        else:
+            answer = ask.default if ask.presumed else ask.only_answer()
+        if answer is not None:
+            given[ask.place] = answer
+    return Taken(question, given, tuple(recorded))

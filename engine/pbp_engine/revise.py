@@ -1,0 +1,125 @@
+"""Changing the past. Undo, overruling and editing are one operation.
+
+Each goes back to a checkpoint, changes the record and plays forward again. Nothing here stores
+anything: the caller shows the GM the difference, and then keeps the `Revision` or drops it.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Generic, TypeVar
+
+from pbp_engine.asks import Answer, Choice, Illegal, Roll, Who
+from pbp_engine.play import Checkpoint, Edit, Progress, Record, Ruleset, Taken, Told, advance
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Revision(Generic[S]):
+    before: Progress[S]
+    after: Progress[S]
+    answers: Mapping[str, Answer | None] = field(default_factory=dict)
+    """The places whose answers change; None forgets one."""
+    edits: Sequence[Edit] = ()
+    """To be recorded in the scene that both runs start from."""
+
+    @property
+    def _shared(self) -> int:
+        pairs = zip(self.before.told, self.after.told, strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+    @property
+    def retracted(self) -> tuple[Told, ...]:
+        return self.before.told[self._shared :]
+
+    @property
+    def added(self) -> tuple[Told, ...]:
+        return self.after.told[self._shared :]
+
+
+def edit(
+    rules: Ruleset[S], checkpoint: Checkpoint, record: Record, edits: Sequence[Edit]
+) -> Revision[S]:
+    """Change the state as it was before the current scene, and play that scene again."""
+    after = advance(rules, checkpoint, record.with_edits(checkpoint.scene, edits))
+    return Revision(advance(rules, checkpoint, record), after, edits=edits)
+
+
+def overrule(
+    rules: Ruleset[S],
+    newest_first: Iterable[Checkpoint],
+    record: Record,
+    place: str,
+    answer: Answer,
+) -> Revision[S]:
+    """Give another answer at a place that play has passed. Later answers stay where legal."""
+    for checkpoint in newest_first:
+        before = advance(rules, checkpoint, record)
+        for ask in (ask for taken in before.taken for ask in taken.question.asks):
+            if ask.place != place:
+                continue
+            if isinstance(ask, Roll):
+                raise Illegal(f"the roll at {place} has been made, and stands")
+            if not ask.allows(answer):
+                raise Illegal(f"{answer!r} is not allowed at {place}")
+            changes = {place: answer}
+            after = advance(rules, checkpoint, record.with_answers(changes))
+            return Revision(before, after, changes)
+    raise Illegal(f"nothing was decided at {place}")
+
+
+def undo(
+    rules: Ruleset[S],
+    newest_first: Iterable[Checkpoint],
+    record: Record,
+    place: str | None = None,
+    *,
+    rulings: bool = True,
+) -> Revision[S]:
+    """Forget the decision at `place`, by default the last one, and every decision after it.
+
+    Rolls stay, so that undo is no free reroll, and so do the requests made with a roll, which
+    would otherwise be made again in hindsight. Without `rulings`, the default skips the GM's.
+    """
+    for checkpoint in newest_first:
+        before = advance(rules, checkpoint, record)
+        if place is None:
+            found = _decisions(before.taken, rulings)
+        else:
+            found = [i for i, taken in enumerate(before.taken) if place in _decided(taken)]
+        if found:
+            first, *later = before.taken[found[-1] :]
+            places = [*_decided(first), *(p for t in later if not _rolls(t) for p in _decided(t))]
+            changes = dict.fromkeys(places)
+            after = advance(rules, checkpoint, record.with_answers(changes))
+            return Revision(before, after, changes)
+    raise Illegal(f"nothing was decided at {place}" if place else "there is no decision to undo")
+
+
+def _rolls(taken: Taken) -> set[str]:
+    asks = taken.question.asks
+    return {ask.place for ask in asks if isinstance(ask, Roll) and ask.place in taken.recorded}
+
+
+def _follow_ups(taken: Taken) -> list[str]:
+    choices = [ask for ask in taken.question.asks if isinstance(ask, Choice)]
+    picked = [ask.option(taken.given[ask.place]) for ask in choices if ask.place in taken.recorded]
+    return [ask.place for option in picked for ask in option.then if not isinstance(ask, Roll)]
+
+
+def _decided(taken: Taken) -> list[str]:
+    return [place for place in taken.recorded if place not in _rolls(taken)] + _follow_ups(taken)
+
+
+def _decisions(all_taken: Sequence[Taken], rulings: bool) -> list[int]:
+    """The questions that a GM would call a decision: "scout, the lancer" is one, not two."""
+    follow_ups = {place for taken in all_taken for place in _follow_ups(taken)}
+    return [
+        index
+        for index, taken in enumerate(all_taken)
+        if taken.recorded
+        and not _rolls(taken)
+        and taken.question.place not in follow_ups
+        and (rulings or taken.question.who is not Who.GM)
+    ]

@@ -1,0 +1,1 @@
+"""A game master's assistant for anchor threads. The public surface is the `pbp` command."""

@@ -1,0 +1,87 @@
+"""What bbs.cgi's reply means.
+
+The servers answer 200 to everything, and their error pages repeat the text that was sent. So a
+reply is judged by its title and its own error line, never by searching the page.
+"""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bs4 import BeautifulSoup
+
+from pbp.boards.text import decode_page
+
+
+class Outcome(StrEnum):
+    POSTED = "posted"
+    UNCLEAR = "unclear"
+    """The post may or may not have been stored: only reading the thread can tell."""
+    CONFIRM = "confirm"
+    TOO_SOON = "too-soon"
+    CONSECUTIVE = "consecutive"
+    DUPLICATE = "duplicate"
+    OVER_LIMIT = "over-limit"
+    CLOSED = "closed"
+    CAPTCHA = "captcha"
+    BANNED = "banned"
+    REFUSED = "refused"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Reply:
+    outcome: Outcome
+    message: str = ""
+    """The board's own words, for the GM."""
+    wait: int | None = None
+    """Seconds, where the board names them."""
+    form: dict[str, str] = field(default_factory=dict)
+    """The hidden fields of a confirmation page."""
+
+
+_ERRORS = {
+    Outcome.BANNED: r"^59[49] ",
+    Outcome.TOO_SOON: r"^593 |落ち着いて|もちつけ",
+    Outcome.CONSECUTIVE: r"連続投稿",
+    Outcome.DUPLICATE: r"二重かきこ",
+    Outcome.OVER_LIMIT: r"(改行|アンカー).{0,4}多すぎ|長すぎ|本文が(ありません|無い)",
+    Outcome.CLOSED: r"停止|を超えてます|限界|サイズオーバー|移転",
+}
+_ERROR_LINE = re.compile(r"ＥＲＲＯＲ(?:：| - )")
+_SECONDS = re.compile(r"([0-9]{1,5}) ?(?:sec|秒)")
+
+
+def classify(status: int, raw: bytes) -> Reply:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # bs4 remarks on pages that look like a URL or XML
+        # bs4 raises on an absurdly long reference, and the page may repeat one that was posted.
+        page = BeautifulSoup(re.sub(r"&#\w{9,}", "", decode_page(raw)), "html.parser")
+    title = page.title.get_text(strip=True) if page.title else ""
+    if "Captcha" in title:
+        return Reply(Outcome.CAPTCHA, title)
+    if status >= 500:
+        return Reply(Outcome.UNCLEAR, f"HTTP {status}")
+    if title.startswith("ＥＲＲＯＲ"):
+        return _error(page)
+    if status == 200 and "書きこみました" in title:
+        return Reply(Outcome.POSTED, title)
+    if status == 200 and "書き込み確認" in title:
+        hidden = page.select("form input[type=hidden][name]")
+        form = {str(tag["name"]): str(tag.get("value", "")) for tag in hidden}
+        return Reply(Outcome.CONFIRM, title, form=form)
+    return Reply(Outcome.UNKNOWN, f"HTTP {status} {title[:80]}".strip())
+
+
+def _error(page: BeautifulSoup) -> Reply:
+    line = page.find(string=_ERROR_LINE)
+    if line is None:
+        return Reply(Outcome.REFUSED, "ＥＲＲＯＲ")
+    message = _ERROR_LINE.split(str(line), maxsplit=1)[1].strip()
+    if detail := page.select_one("blockquote > div"):  # ex0ch explains its heading here
+        message += " " + detail.get_text(strip=True)
+    message = " ".join(message.split())[:200]
+    outcome = next((o for o, words in _ERRORS.items() if re.search(words, message)), None)
+    seconds = _SECONDS.search(message) if outcome is Outcome.TOO_SOON else None
+    return Reply(outcome or Outcome.REFUSED, message, int(seconds[1]) if seconds else None)

@@ -1,0 +1,1 @@
+"""Trips, dice keys, and the marks in posts by which anybody can check a roll."""

@@ -1,0 +1,56 @@
+"""Dice keys: a hidden number, padded so that its trip and its digest give nothing away."""
+
+import hashlib
+import hmac
+import string
+from typing import NewType
+
+from pbp.dice.trips import short_trip, trip
+
+Key = NewType("Key", str)
+
+_PADDING = 14
+_LETTERS = string.ascii_letters + string.digits
+
+
+def derive(secret: str, label: str, letters: str, length: int) -> str:
+    """Letters that nobody can foresee without `secret`, and that tell nothing about it."""
+    number = int.from_bytes(hmac.digest(secret.encode(), label.encode(), "sha256"))
+    picked = []
+    for _ in range(length):
+        number, index = divmod(number, len(letters))
+        picked.append(letters[index])
+    return "".join(picked)
+
+
+def nth_key(secret: str, index: int) -> Key:
+    """The number comes first, because a short trip binds only the first eight bytes."""
+    number = derive(secret, f"hidden {index}", string.digits, 2)
+    return Key(number + derive(secret, f"padding {index}", _LETTERS, _PADDING))
+
+
+def usual_key(secret: str) -> str:
+    """The trip key of a campaign's posts that hold no roll."""
+    return derive(secret, "usual trip", _LETTERS, 16)
+
+
+def hidden(key: Key) -> int:
+    return int(key[:2])
+
+
+def value(key: Key, posted: int) -> int:
+    return (hidden(key) + posted) % 100
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def digest(key: Key) -> str:
+    """128 bits of the key's SHA-256, published before the key is used."""
+    return sha256(key)[:32]
+
+
+def trips_of(key: Key) -> tuple[str, str]:
+    """What a board with long trips shows for the key, and what one without them does."""
+    return trip(key), short_trip(key)

@@ -1,0 +1,167 @@
+"""The bracketed marks in the bot's posts. Only this module writes and parses them.
+
+They are the same in every language and use nothing that a board rewrites::
+
+    [open seed=<SHA-256 of the seed> next=<digest of the first key>]
+    [dice ↓1 <start of this call's digest>]
+    [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 next=<digest>]
+    [void >>12 key=42AbCdEfGhIjKlMn next=<digest>]
+    [close seed=<the seed>]
+    [#k7m2xq]
+
+Anybody can type a mark, so one proves nothing until it fits the chain of digests.
+"""
+
+import re
+from dataclasses import dataclass
+
+from pbp.dice import keys
+from pbp.dice.keys import Key
+
+_SERIAL_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+_NUMBER = r"[0-9]{1,6}"
+# ex0ch rewrites an anchor to a post that it has deleted.
+_ANCHOR = rf">>(?:({_NUMBER})|DeletedRes)"
+_KEY = r"key=([^\s\]]{1,64})"
+_NEXT = r"next=([0-9a-f]{32})"
+_OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}\]")
+_CLOSE = re.compile(r"\[close seed=([0-9A-Za-z]{1,64})\]")
+_CALL = re.compile(rf"\[dice ↓({_NUMBER}) ([0-9a-f]{{8}})\]")
+_ROLL = re.compile(
+    rf"\[roll {_ANCHOR} {_ANCHOR} ([0-9:.-]{{1,16}}) {_KEY} "
+    rf"({_NUMBER})\+({_NUMBER})=({_NUMBER})→({_NUMBER})(?: ruled=([0-9,-]{{1,200}}))? {_NEXT}\]"
+)
+_VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY} {_NEXT}\]")
+_SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
+_ANY = re.compile(r"\[(?:open|close|dice|roll|void) [^\[\]\n]*\]")
+
+
+@dataclass(frozen=True)
+class Opening:
+    seed_digest: str
+    next: str
+
+    def __str__(self) -> str:
+        return f"[open seed={self.seed_digest} next={self.next}]"
+
+
+@dataclass(frozen=True)
+class Closing:
+    seed: str
+
+    def __str__(self) -> str:
+        return f"[close seed={self.seed}]"
+
+
+@dataclass(frozen=True)
+class DiceCall:
+    offset: int
+    digest: str
+    """The first eight digits are enough to say which key is meant."""
+
+    def __str__(self) -> str:
+        return f"[dice ↓{self.offset} {self.digest[:8]}]"
+
+
+@dataclass(frozen=True)
+class Proof:
+    call: int | None
+    answer: int | None
+    stamp: str | None
+    key: Key
+    hidden: int
+    posted: int
+    total: int
+    value: int
+    next: str
+    ruled: tuple[range, ...] = ()
+    """Posts that were read, taken or passed over otherwise than their plain text says."""
+
+    def __str__(self) -> str:
+        spans = (f"{r[0]}-{r[-1]}" if len(r) > 1 else str(r[0]) for r in self.ruled)
+        ruled = f" ruled={','.join(spans)}" if self.ruled else ""
+        return (
+            f"[roll >>{self.call} >>{self.answer} {self.stamp or '-'} key={self.key} "
+            f"{self.hidden:02}+{self.posted}={self.total}→{self.value:02}{ruled} next={self.next}]"
+        )
+
+
+@dataclass(frozen=True)
+class Void:
+    """The reveal of a key whose call was withdrawn, or needed no roll after all."""
+
+    call: int | None
+    key: Key
+    next: str
+
+    def __str__(self) -> str:
+        call = "" if self.call is None else f">>{self.call} "
+        return f"[void {call}key={self.key} next={self.next}]"
+
+
+def prove(
+    call: int, answer: int, stamp: str | None, key: Key, posted: int, then: Key, ruled: list[int]
+) -> Proof:
+    # Past a handful, one span keeps the line within every board's limit.
+    spans = [range(n, n + 1) for n in ruled] if len(ruled) < 6 else [range(ruled[0], ruled[-1] + 1)]
+    hidden = keys.hidden(key)
+    total, value = hidden + posted, keys.value(key, posted)
+    return Proof(
+        call, answer, stamp, key, hidden, posted, total, value, keys.digest(then), tuple(spans)
+    )
+
+
+def opening(body: str) -> Opening | None:
+    return Opening(*match.groups()) if (match := _OPEN.search(body)) else None
+
+
+def closing(body: str) -> Closing | None:
+    return Closing(match[1]) if (match := _CLOSE.search(body)) else None
+
+
+def dice_calls(body: str) -> list[DiceCall]:
+    return [DiceCall(int(offset), digest) for offset, digest in _CALL.findall(body)]
+
+
+def reveals(body: str) -> list[Proof | Void]:
+    found: dict[int, Proof | Void] = {}
+    for match in _VOID.finditer(body):
+        found[match.start()] = Void(_maybe(match[1]), Key(match[2]), match[3])
+    for match in _ROLL.finditer(body):
+        call, answer, stamp, key, hidden, posted, total, value, ruled, following = match.groups()
+        spans = re.findall(rf"({_NUMBER})(?:-({_NUMBER}))?", ruled or "")
+        found[match.start()] = Proof(
+            _maybe(call),
+            _maybe(answer),
+            None if stamp == "-" else stamp,
+            Key(key),
+            int(hidden),
+            int(posted),
+            int(total),
+            int(value),
+            following,
+            tuple(range(int(first), int(last or first) + 1) for first, last in spans),
+        )
+    return [found[start] for start in sorted(found)]
+
+
+def has_mark(line: str) -> bool:
+    """Whether wrapping this line would break a mark."""
+    return _ANY.search(line) is not None
+
+
+def nth_serial(secret: str, index: int) -> str:
+    """Unforeseeable, so the first post that shows a serial is the bot's own."""
+    return keys.derive(secret, f"serial {index}", _SERIAL_LETTERS, 6)
+
+
+def serial_mark(serial: str, padding: int = 0) -> str:
+    return f"[#{serial}{'.' * padding}]"
+
+
+def serials(body: str) -> list[str]:
+    return _SERIAL.findall(body)
+
+
+def _maybe(number: str | None) -> int | None:
+    return None if number is None else int(number)

@@ -1,0 +1,40 @@
+"""The values that every layer shares."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    number: int
+    body: str = ""
+    name: str = ""
+    trip: str | None = None
+    """Without the ◆, and only if the board itself made it."""
+    mail: str = ""
+    time: datetime | None = None
+    stamp: str | None = None
+    """The time of day as the board shows it, which tells a post apart when numbers shift."""
+    id: str | None = None
+    deleted: bool = False
+
+    @property
+    def poster(self) -> str | None:
+        """The ID, if it tells people apart: a board shows ``???`` in place of a hidden one."""
+        return None if self.id is None or self.id.startswith("???") else self.id
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a board takes in one post. The defaults are those of a new 0ch+ board."""
+
+    lines: int = 24
+    size: int = 2048
+    line_size: int = 256
+    anchors: int = 10
+    name_size: int = 128
+    mail_size: int = 64
+    title_size: int = 48
+    posts: int = 1000
+    interval: int = 10
+    """Seconds between two posts from one poster."""
