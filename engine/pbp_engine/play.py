@@ -6,7 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from pbp_engine.asks import Answer, Answers, Question, Roll
 from pbp_engine.chance import Draw
-from pbp_engine.events import Event
+from pbp_engine.events import Event, Secret
 from pbp_engine.scenes import Scene, Sealed
 
 S = TypeVar("S")
@@ -74,11 +74,15 @@ class Taken:
 
 @dataclass(frozen=True)
 class Told:
-    """An event, and where in which scene it came."""
+    """An event, its scene, and how many public events that scene had told before it."""
 
     scene: str
     index: int
     event: Event
+
+    @property
+    def public(self) -> bool:
+        return not isinstance(self.event, Secret)
 
 
 @dataclass(frozen=True)
@@ -110,8 +114,7 @@ def advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progre
         name = checkpoints[-1].scene
         for edit in record.edits.get(name, ()):
             rules.edit(state, edit)
-        first = len(told)
-        question = None
+        index, question = 0, None
         for item in _run(rules.scene(state), record.seed, record.answer):
             if isinstance(item, Question):
                 question = item
@@ -119,7 +122,8 @@ def advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progre
             if isinstance(item, Taken):
                 taken.append(item)
             else:
-                told.append(Told(name, len(told) - first, item))
+                told.append(Told(name, index, item))
+                index += told[-1].public
         if question or (following := rules.scene_name(state)) is None:
             return Progress(tuple(checkpoints), tuple(told), tuple(taken), question, state)
         checkpoints.append(Checkpoint(following, rules.dump(state)))

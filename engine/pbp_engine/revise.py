@@ -24,18 +24,15 @@ class Revision(Generic[S]):
     edits: Sequence[Edit] = ()
     """To be recorded in the scene that both runs start from."""
 
-    @property
-    def _shared(self) -> int:
-        pairs = zip(self.before.told, self.after.told, strict=False)
-        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-
-    @property
-    def retracted(self) -> tuple[Told, ...]:
-        return self.before.told[self._shared :]
-
-    @property
-    def added(self) -> tuple[Told, ...]:
-        return self.after.told[self._shared :]
+    def difference(self, *, secrets: bool) -> tuple[list[Told], list[Told]]:
+        """From where the two runs part: what no longer happened, and what happens instead."""
+        old, new = (
+            [told for told in run.told if secrets or told.public]
+            for run in (self.before, self.after)
+        )
+        pairs = zip(old, new, strict=False)
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return old[shared:], new[shared:]
 
 
 def edit(

@@ -1,0 +1,230 @@
+"""The action step: one action for every camp, the thread's first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pbp_engine.asks import Ask, Choice, Option, Requests, Roll, Text, Who, options
+from pbp_engine.events import Event, shown
+from pbp_engine.grail import strategy
+from pbp_engine.grail.battle import battle
+from pbp_engine.grail.deciding import asked
+from pbp_engine.grail.events import Acted, Exposed, PowerIdle, Refused, Ruled, Tried
+from pbp_engine.grail.knowledge import learn, worth_scouting
+from pbp_engine.grail.mana import MAG, change_mana, figure, gain_mana
+from pbp_engine.grail.odds import Term
+from pbp_engine.grail.outcomes import befall, gain_item
+from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
+from pbp_engine.grail.war import Camp, Power, War
+from pbp_engine.scenes import Scene, Sealed, together, with_requests
+
+
+@dataclass
+class _Turn:
+    war: War
+    camp: Camp
+    place: str
+    declared: tuple[Power, ...] = ()
+
+    def tell(self, event: Event) -> Event:
+        return shown(event, self.camp.player)
+
+    def terms(self, action: str) -> list[Term] | None:
+        """What its chance, or for a rest its mana, is made of. None if it has neither."""
+        war, house = self.war, self.war.house
+        if action == "craft":
+            mag = max(figure(war, self.camp, role).stats[MAG] for role in ("master", "servant"))
+            base = Term("craft", mag * house.craft_per_mag, parts=(mag, house.craft_per_mag))
+        elif action == "scout":
+            base = Term("base", house.scout_chance)
+        elif action == "rest":
+            base = Term("rest", house.rest_mana)
+        elif action == "soul_eating":
+            base = Term("base", 100 - house.soul_eating_exposure)
+        elif action in war.setup.actions:
+            base = Term("base", war.setup.actions[action].chance)
+        else:
+            return None
+        always = [skill for skill in self.camp.sheet.skills if skill.timing == "always"]
+        skills = (*always, *(power.skill for power in self.declared))
+        bonuses = [(s.name, s.amount("action", action)) for s in skills if "action" in s.kinds]
+        return [base, *(Term("skill", amount, name) for name, amount in bonuses if amount)]
+
+    def rate(self, action: str) -> int | None:
+        terms = None if action == "rest" else self.terms(action)
+        return None if terms is None else max(0, min(100, sum(term.amount for term in terms)))
+
+    def roll(self, action: str) -> Roll | None:
+        """One place for all actions, so that undoing one to pick another is no reroll."""
+        rate = self.rate(action)
+        if rate is None or not 0 < rate < 100 or not self.camp.player:
+            return None
+        return Roll(f"{self.place}/roll", "chance", about={"action": action, "rate": rate})
+
+    def targets(self, action: str) -> list[str] | None:
+        war = self.war
+        match action:
+            case "scout":
+                return [f"camp:{rival.name}" for rival in worth_scouting(war, self.camp)]
+            case "raid":
+                return [f"camp:{rival.name}" for rival in war.known_to(self.camp)]
+            case "craft":
+                return [f"item:{item.name}" for item in war.setup.items.values() if item.craftable]
+        return None
+
+    def target(self, action: str, default: str | None = None) -> Choice | None:
+        if not (keys := self.targets(action)):
+            return None
+        items = self.war.setup.items
+        offered = tuple(Option(key, about=items.get(key.removeprefix("item:"))) for key in keys)
+        return Choice(
+            f"{self.place}/{action}/target",
+            f"{action}_target",
+            offered,
+            default=default if default in keys else keys[0],
+            **asked(self.war, self.camp),
+        )
+
+    def words(self) -> Text:
+        return Text(f"{self.place}/other/words", "free_action", default="")
+
+
+def action_step(war: War, place: str) -> Scene[None]:
+    for camp in (war.player, *war.rivals_of(war.player)):
+        if not camp.out and not war.decided:
+            yield from _act(_Turn(war, camp, place if camp.player else f"{place}/{camp.name}"))
+
+
+def _act(turn: _Turn) -> Scene[None]:
+    war, camp, place = turn.war, turn.camp, turn.place
+    actions = [*war.house.actions, *war.setup.actions]
+    possible = [a for a in actions if turn.targets(a) != [] and (camp.player or a != "other")]
+    draw = yield from Sealed(place)
+    usual, prey = strategy.choose_action(war, camp, possible, draw)
+    offered = tuple(_option(turn, action, action in possible) for action in actions)
+    about = {"day": war.day, "camp": camp.name}
+    choice = Choice(place, "action", offered, default=usual, about=about, **asked(war, camp))
+    action, granted = yield from with_requests(choice, _requests(turn, usual))
+    assert action is not None, "no request stands alone outside a battle"
+
+    if _may_refuse(turn, action) and draw.chance(war.house.refusal_chance):
+        yield turn.tell(Acted(war.day, camp.name, action))
+        yield turn.tell(Refused(camp.sheet.servant.name))
+        return
+    yield from _grant(turn, action, granted)
+    wish = f"camp:{prey}" if prey else draw.pick(turn.targets("craft") or [""])
+    target, roll = turn.target(action, wish), turn.roll(action)
+    key, die = None, None
+    if target and roll:
+        key, die = yield from together(target, roll)
+    elif target:
+        key = yield from target
+    elif roll:
+        die = yield from roll
+    name = key.partition(":")[2] if key else None
+    text = (yield from turn.words()) if action == "other" else ""
+    yield turn.tell(Acted(war.day, camp.name, action, name, text))
+
+    success = True
+    if (rate := turn.rate(action)) is not None:
+        if 0 < rate < 100:
+            die = die or (yield from Sealed(f"{place}/roll")).die()
+        success = die.d100 <= rate if die else rate == 100
+        terms = tuple(turn.terms(action) or ())
+        if die or action not in war.setup.actions:
+            yield turn.tell(Tried(action, terms, rate, die.d100 if die else None, success))
+    yield from _carry_out(turn, action, name or text, success)
+
+
+def _option(turn: _Turn, action: str, offered: bool) -> Option:
+    if not turn.camp.player:
+        return Option(action, offered=offered)
+    words = turn.words() if action == "other" else None
+    then: list[Ask[Any] | None] = [turn.target(action), turn.roll(action), words]
+    rest = sum(term.amount for term in turn.terms("rest") or ())
+    about = rest if action == "rest" else turn.rate(action)
+    return Option(action, tuple(ask for ask in then if ask), offered, about)
+
+
+def _may_refuse(turn: _Turn, action: str) -> bool:
+    return turn.camp.sheet.servant.unruly and turn.camp.seals == 0 and action != "rest"
+
+
+def _day_powers(turn: _Turn) -> list[Power]:
+    return [power for power in turn.war.powers(turn.camp) if power.skill.timing == "day"]
+
+
+def _helps(turn: _Turn, power: Power, action: str) -> bool:
+    restores = "mana" in power.skill.kinds and turn.camp.mana < turn.war.cap(turn.camp)
+    return restores or power.skill.amount("action", action) != 0
+
+
+def _requests(turn: _Turn, usual: str) -> Requests:
+    war, camp = turn.war, turn.camp
+    powers = [p for p in _day_powers(turn) if "action" in p.skill.kinds or _helps(turn, p, usual)]
+    offers = (*seal_mana_offer(war, camp), *(offer_of(power) for power in powers))
+    default = {
+        key_of(power): 1
+        for power in powers
+        if _helps(turn, power, usual) and camp.mana + power.skill.amount("mana") <= war.cap(camp)
+    }
+    about = {"camp": camp.name, "seals": camp.seals, "mana": camp.mana}
+    place = f"{turn.place}/requests"
+    return Requests(
+        place, "requests", offers, camp.seals, default=default, about=about, **asked(war, camp)
+    )
+
+
+def _grant(turn: _Turn, action: str, granted: Mapping[str, int]) -> Scene[None]:
+    asked_for = [power for power in _day_powers(turn) if key_of(power) in granted]
+    powers = [power for power in asked_for if _helps(turn, power, action)]
+    for power in (power for power in asked_for if power not in powers):
+        yield turn.tell(PowerIdle(power.name))
+    if count := granted.get("seal_mana"):
+        yield from spend_seals(turn.war, turn.camp, "mana", count)
+    for power in powers:
+        yield from use_power(turn.war, power)
+    turn.declared = tuple(powers)
+
+
+def _carry_out(turn: _Turn, action: str, what: str, success: bool) -> Scene[None]:
+    war, camp, place = turn.war, turn.camp, turn.place
+    match action:
+        case "scout":
+            if success:
+                yield from learn(war, camp, war.camp(what))
+        case "craft":
+            if success:
+                yield from gain_item(camp, what)
+        case "rest":
+            yield from change_mana(war, camp, "rest", turn.terms("rest") or [])
+        case "soul_eating":
+            yield from gain_mana(war, camp, "soul_eating", war.cap(camp) - camp.mana)
+            if not success:
+                for rival in war.rivals_of(camp):
+                    war.set_stance(camp, rival, "hostile")
+                yield Exposed(camp.name, None)
+        case "raid":
+            yield from battle(war, place, camp, war.camp(what), at_home=True)
+        case "other":
+            yield from _free_action(turn, what)
+        case _:
+            own = war.setup.actions[action]
+            yield from befall(
+                war, f"{place}/{action}", camp, own.success if success else own.failure
+            )
+
+
+def _free_action(turn: _Turn, text: str) -> Scene[None]:
+    rulings = options("success", "failure", *(["for_a_seal"] if turn.camp.seals else []))
+    ruling = yield from Choice(
+        f"{turn.place}/other/ruling",
+        "free_ruling",
+        rulings,
+        who=Who.GM,
+        default="failure",
+        about={"text": text},
+    )
+    if ruling == "for_a_seal":
+        yield from spend_seals(turn.war, turn.camp, "command")
+    yield Ruled(success=ruling != "failure")

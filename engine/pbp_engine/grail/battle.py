@@ -1,0 +1,282 @@
+"""A battle, phase by phase. The same scene plays the thread's and those that it never sees."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+
+from pbp_engine.asks import Choice, Option, Roll
+from pbp_engine.chance import Die
+from pbp_engine.grail import tactics
+from pbp_engine.grail.elimination import Cause, eliminate
+from pbp_engine.grail.events import (
+    BattleBegan,
+    BattleDecided,
+    SideFormed,
+    StatsPicked,
+    ThirdPicked,
+)
+from pbp_engine.grail.fight import (
+    Fight,
+    StruckDown,
+    Withdrawn,
+    declare,
+    grant,
+    requests,
+    retreat,
+    rule_on,
+    show_odds,
+)
+from pbp_engine.grail.mana import battle_upkeep, change_mana
+from pbp_engine.grail.odds import third_chooser
+from pbp_engine.grail.sides import Matchup, Side, line_ups
+from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, pass_seal
+from pbp_engine.grail.stats import STATS, Stat, stat_named
+from pbp_engine.grail.war import Camp, War
+from pbp_engine.scenes import Scene, Sealed, with_requests
+
+
+def battle(
+    war: War,
+    place: str,
+    attacker: Camp,
+    defender: Camp,
+    *,
+    at_home: bool = False,
+    watched: bool = False,
+    helper: Camp | None = None,
+) -> Scene[None]:
+    """`at_home` is the defender's, and `helper` sides with the attacker for this battle only."""
+    war.set_stance(attacker, defender, "hostile")
+    attack = Side.alone(attacker, _friends(war, attacker, defender, helper))
+    defence = Side.alone(defender, _friends(war, defender, attacker, None), at_home=at_home)
+    ours, theirs = (defence, attack) if defender.player else (attack, defence)
+    matchup = Matchup(war, ours, theirs, seen=watched or ours.camp.player)
+    fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup)
+
+    yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home))
+    with suppress(Withdrawn):
+        try:
+            yield from _prepare(fight)
+            yield from _select_stats(fight)
+            yield from _resolve(fight)
+        except StruckDown as struck:
+            fight.joined = True
+            yield from _escape(fight, struck.loser, f"{fight.place}/struck", only_seals=True)
+            yield from _fall(fight, struck.loser, "instant_death")
+    if fight.joined:
+        yield from _pay(fight)
+
+
+def _friends(war: War, camp: Camp, enemy: Camp, helper: Camp | None) -> list[Camp]:
+    """Allies come unless they have a pact with the enemy too. The thread is never drafted."""
+    allies = [
+        ally
+        for ally in war.rivals_of(camp)
+        if ally not in (enemy, helper)
+        and not ally.player
+        and war.stance(camp, ally) == "allied"
+        and war.stance(enemy, ally) not in ("allied", "truce")
+    ]
+    return [helper, *allies] if helper else allies
+
+
+def _prepare(fight: Fight) -> Scene[None]:
+    for camp in (fight.theirs, fight.ours):
+        yield from _take_the_field(fight, camp)
+    fight.joined = True
+    for side in (fight.matchup.theirs, fight.matchup.ours):
+        for power in fight.matchup.in_force(side):
+            if power.skill.free_text and power.skill.timing == "always":
+                yield from rule_on(fight, side.camp, power)
+
+
+def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
+    place = f"{fight.place}/prepare/{camp.name}"
+    teams = line_ups(fight.war, fight.matchup.side(camp))
+    best = tactics.best_line_up(fight.matchup, teams)
+    fight.change(teams[best])  # so that the default requests suit the default line-up
+    offered = tuple(
+        Option(key, about=_formed(fight, team) if camp.player else None)
+        for key, team in teams.items()
+    )
+    about = {"camp": camp.name}
+    ask = Choice(place, "line_up", offered, default=best, about=about, **fight.asked(camp))
+    key, granted = yield from with_requests(ask, requests(fight, camp, f"{place}/requests"))
+    if key is not None:
+        fight.change(teams[key])
+        yield fight.tell(_formed(fight, teams[key], reveal=True))
+    yield from grant(fight, camp, granted)
+
+
+def _formed(fight: Fight, side: Side, *, reveal: bool = False) -> SideFormed:
+    matchup, house = fight.matchup.with_side(side), fight.war.house
+    force = matchup.forces[0 if side.camp is fight.ours else 1]
+    if reveal and fight.seen:
+        for fighter in (fighter for fighter in side.fighters if not fighter.camp.player):
+            fighter.camp.stats_known = True
+            fight.war.player.find(fighter.camp)
+    figures = matchup.figures(side)
+    return SideFormed(
+        side.camp.name, figures, force.stats, force.level, house.sub_divisor, house.level
+    )
+
+
+def _select_stats(fight: Fight) -> Scene[None]:
+    ask = _stat_choice(fight, fight.ours, "stat")
+    first, granted = yield from with_requests(
+        ask, requests(fight, fight.ours, f"{ask.place}/requests")
+    )
+    yield from grant(fight, fight.ours, granted)
+    fight.picks.append(stat_named(first))
+    fight.picks.append(stat_named((yield from _stat_choice(fight, fight.theirs, "reply"))))
+    names = (fight.ours.name, fight.theirs.name)
+    yield fight.tell(StatsPicked(tuple(zip(names, fight.picks, strict=True))))
+
+    forces = fight.matchup.forces
+    if chooser := third_chooser(*forces):
+        camp = fight.ours if chooser is forces[0] else fight.theirs
+        fight.picks.append(stat_named((yield from _stat_choice(fight, camp, "third_choice"))))
+        yield fight.tell(ThirdPicked(fight.picks[2], camp.name))
+    else:
+        yield from _roll_third(fight, f"{fight.place}/third")
+
+
+def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
+    own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
+    offered = tuple(
+        Option(stat, offered=stat not in fight.picks, about=values)
+        for stat, values in zip(STATS, zip(own.stats, enemy.stats, strict=True), strict=True)
+    )
+    default = tactics.best_stat(fight.matchup, camp, fight.picks)
+    about = {"camp": camp.name, "picks": tuple(fight.picks)}
+    place = f"{fight.place}/{topic}"
+    return Choice(place, topic, offered, default=default, about=about, **fight.asked(camp))
+
+
+def _roll_third(fight: Fight, place: str) -> Scene[None]:
+    del fight.picks[2:]
+    among: Sequence[Stat] = tuple(stat for stat in STATS if stat not in fight.picks)
+    die, _ = yield from _roll(fight, Roll(place, "third", about={"among": among}), place)
+    assert die is not None, "only a reroll or a retreat stands in for a roll, and neither is left"
+    fight.picks.append(among[die.d4])
+    yield fight.tell(ThirdPicked(fight.picks[2], None, die.value, tuple(among)))
+
+
+def _roll(fight: Fight, roll: Roll, place: str) -> Scene[tuple[Die | None, bool]]:
+    """The die, and whether our side would sooner roll the third stat again."""
+    extras = requests(fight, fight.ours, f"{place}/requests")
+    if fight.ours.player:
+        die, granted = yield from with_requests(roll, extras)
+    else:
+        die, granted = (yield from Sealed(roll.place)).die(), (yield from extras)
+    return die, (yield from grant(fight, fight.ours, granted))
+
+
+def _resolve(fight: Fight) -> Scene[None]:
+    for attempt in count(1):
+        place = f"{fight.place}/odds{attempt}"
+        theirs = requests(fight, fight.theirs, f"{place}/{fight.theirs.name}", "declare")
+        if not theirs.presumed or (theirs.default and theirs.stands_alone(theirs.default)):
+            yield from show_odds(fight)  # or nobody would see what it is that they turn down
+        die, again = None, (yield from grant(fight, fight.theirs, (yield from theirs)))
+        if not again:
+            die, again = yield from _last_word(fight, place)
+        if not again:
+            break
+        yield from _roll_third(fight, f"{fight.place}/third{attempt + 1}")
+
+    for attempt in count(1):
+        rate = (yield from show_odds(fight)).rate
+        if not 0 < rate < 100:
+            die = None
+        elif die is None:
+            die = yield from _plain_roll(fight, attempt, rate)
+        won = die.d100 <= rate if die else rate == 100
+        winner, loser = (fight.ours, fight.theirs) if won else (fight.theirs, fight.ours)
+        thread_won = won if fight.ours.player else None
+        yield fight.tell(BattleDecided(winner.name, rate, die.d100 if die else None, thread_won))
+        place = f"{fight.place}/defeat{attempt}"
+        if attempt == 1:
+            yield from _take_seal(fight, winner, loser)
+        if not (yield from _escape(fight, loser, place, may_reroll=die is not None)):
+            break
+        die = None
+    yield from _fall(fight, loser, "battle")
+
+
+def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
+    """Our side sees the rate, and rolls or does something about it."""
+    odds = yield from show_odds(fight)
+    if odds.rate == 100:
+        return None, False
+    if odds.rate > 0:
+        roll = Roll(f"{fight.place}/result", "result", about={"rate": odds.rate})
+        return (yield from _roll(fight, roll, place))
+    ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
+    if not any(_could_help(offer.key, offer.about, odds.sweep) for offer in ask.offers):
+        return None, False
+    return None, (yield from grant(fight, fight.ours, (yield from ask)))
+
+
+def _could_help(key: str, about: object, sweep: bool) -> bool:
+    """A retreat does not count: it is offered after the defeat in any case."""
+    if not isinstance(about, PowerOffer):
+        return key == "reroll" or (key == "seal" and not sweep)
+    kinds = about.skill.kinds
+    return bool(kinds & {"reroll_third", "instant_death", "stat"}) or not (
+        sweep or "retreat" in kinds
+    )
+
+
+def _plain_roll(fight: Fight, attempt: int, rate: int) -> Scene[Die]:
+    place = f"{fight.place}/result{attempt if attempt > 1 else ''}"
+    if fight.ours.player:
+        return (yield from Roll(place, "result", about={"rate": rate}))
+    return (yield from Sealed(place)).die()
+
+
+def _take_seal(fight: Fight, winner: Camp, loser: Camp) -> Scene[None]:
+    takes = fight.matchup.has(fight.matchup.side(winner), "take_seal")
+    if takes and can_pass_seal(fight.war, loser, winner):
+        yield from pass_seal(fight.war, loser, winner, seen=fight.seen)
+
+
+def _escape(
+    fight: Fight, loser: Camp, place: str, *, may_reroll: bool = False, only_seals: bool = False
+) -> Scene[bool]:
+    """The loser gets away if it can. True if it has the result rolled again instead."""
+    powers = {
+        key_of(power): power
+        for power in ([] if only_seals else fight.usable(loser, "defeat"))
+        if "retreat" in power.skill.kinds or may_reroll
+    }
+    ways = [Option(key, about=PowerOffer(p.source, p.skill)) for key, p in powers.items()]
+    ways += [Option("retreat")] * (loser.seals > 0) + [Option("yield")]
+    way = yield from Choice(
+        f"{place}/{loser.name}",
+        "escape",
+        tuple(ways),
+        default=ways[0].key,
+        about={"camp": loser.name, "seals": loser.seals},
+        **fight.asked(loser),
+    )
+    if way == "yield":
+        return False
+    power = powers.get(way)
+    if power is None or "retreat" in power.skill.kinds:
+        yield from retreat(fight, loser, power)
+    else:
+        yield from declare(fight, loser, power)
+    return True
+
+
+def _fall(fight: Fight, loser: Camp, cause: Cause) -> Scene[None]:
+    yield from eliminate(fight.war, fight.place, loser, cause, seen=fight.seen)
+
+
+def _pay(fight: Fight) -> Scene[None]:
+    for side in (fight.matchup.ours, fight.matchup.theirs):
+        for camp in (fighter.camp for fighter in side.fighters if fighter.role == "servant"):
+            camp.fought = True
+            if not camp.out and not fight.war.decided:
+                yield from change_mana(fight.war, camp, "battle", battle_upkeep(fight.war, camp))

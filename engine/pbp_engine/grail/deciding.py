@@ -1,0 +1,23 @@
+"""Who answers for a camp."""
+
+from typing import TypedDict
+
+from pbp_engine.asks import Choice, Who, options
+from pbp_engine.grail.war import Camp, War
+
+
+class Asked(TypedDict):
+    who: Who
+    presumed: bool
+
+
+def asked(war: War, camp: Camp, *, facing_thread: bool = False) -> Asked:
+    """The thread plays its camp. A rival follows its temperament, unless the GM plays it."""
+    if camp.player:
+        return {"who": Who.THREAD, "presumed": False}
+    return {"who": Who.GM, "presumed": not (facing_thread and war.house.gm_plays_rivals)}
+
+
+def drawn(place: str, topic: str, keys: list[str], default: str) -> Choice:
+    """The result of a sealed draw, put as a choice so that the GM can overrule it."""
+    return Choice(place, topic, options(*keys), who=Who.GM, presumed=True, default=default)

@@ -1,0 +1,143 @@
+"""A GM's changes to a war. A path is ``("camp", NAME, FIELD…)``, or names a change to the whole."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from pbp_engine.asks import Illegal
+from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
+from pbp_engine.grail.house import Stance
+from pbp_engine.grail.stats import STATS, stat_named
+from pbp_engine.grail.war import Camp, Interlude, War
+from pbp_engine.play import Edit
+from pbp_engine.schema import Whole, require
+
+_STANDING = ("mana", "seals", "items", "out", "known", "stances")
+_SHEET = ("temperament", "master", "servant")
+
+
+def apply(war: War, edit: Edit) -> None:
+    """Raises `Illegal`, or pydantic's `ValidationError`; both are a `ValueError`."""
+    match edit.path:
+        case ("camp", name, field, *rest):
+            _edit_camp(war, _camp(war, name), field, rest, edit.value)
+        case ("enter",):
+            war.enter(CampSheet.model_validate(edit.value))
+        case ("setup",):
+            war.setup = Setup.model_validate(edit.value)
+            for camp in war.camps:
+                for item in camp.items:
+                    require(item, war.setup.items, f"item, which {camp.name} holds:")
+        case ("days",):
+            war.last_day = _whole(edit.value, war.day, 9999, "days")
+        case ("skip",):
+            war.skips.append(TypeAdapter(Step).validate_python(edit.value))
+        case ("insert",):
+            interlude = TypeAdapter(Interlude).validate_python(edit.value)
+            one, other = (_camp(war, name) for name in interlude.camps)
+            if one is other or one.out or other.out:
+                raise Illegal("name two different camps that are still in the war")
+            war.interludes.append(interlude)
+        case _:
+            raise Illegal(f"nothing is at {'.'.join(edit.path)}")
+    for camp in war.camps:  # a lower level or another house rule may have lowered a limit
+        camp.mana = min(camp.mana, war.cap(camp))
+        camp.seals = min(camp.seals, war.house.seals)
+
+
+def _camp(war: War, name: str) -> Camp:
+    require(name, [camp.name for camp in war.camps], "camp")
+    return war.camp(name)
+
+
+def _whole(value: Any, least: int, most: int, what: str) -> int:
+    number: int = TypeAdapter(Whole).validate_python(value)
+    if not least <= number <= most:
+        raise Illegal(f"{what} cannot be {number}; write {least} to {most}")
+    return number
+
+
+def _edit_camp(war: War, camp: Camp, field: str, rest: list[str], value: Any) -> None:
+    require(field, _STANDING + _SHEET, "field")
+    match field, rest:
+        case ("mana", []) | ("servant", ["mana"]):
+            camp.mana = _whole(value, -9999, war.cap(camp), "mana")
+        case "seals", []:
+            camp.seals = _whole(value, 0, war.house.seals, "seals")
+        case "items", []:
+            camp.items = TypeAdapter(list[str]).validate_python(value)
+            for item in camp.items:
+                require(item, war.setup.items, "item")
+        case "out", []:
+            camp.out = TypeAdapter(bool).validate_python(value)
+        case "known", []:
+            levels: Any = Literal["nothing", "met", "stats", "all"]
+            war.set_known(camp, TypeAdapter(levels).validate_python(value))
+        case "known", ["skills"]:
+            camp.skills_known = list(dict.fromkeys([*camp.skills_known, *value]))
+        case "stances", [other] if other != camp.name:
+            war.set_stance(camp, _camp(war, other), TypeAdapter(Stance).validate_python(value))
+        case ("temperament", []) | ("master" | "servant", [_]):
+            _edit_sheet(war, camp, field, rest, value)
+        case _:
+            raise Illegal(
+                f"{'.'.join([field, *rest])} cannot be set; "
+                "write it like mana=50, servant.level=70 or stances.CAMP=allied"
+            )
+
+
+def _edit_sheet(war: War, camp: Camp, field: str, rest: list[str], value: Any) -> None:
+    data: dict[str, Any] = camp.sheet.model_dump(mode="json") | {"known_skills": []}
+    if not rest:
+        data[field] = value
+    elif rest[0] in data[field]:
+        data[field][rest[0]] = value
+    else:
+        try:
+            stat = stat_named(rest[0])
+        except ValueError:
+            require(rest[0], [*data[field], *STATS], f"field of a {field}")
+            raise
+        data[field]["stats"][STATS.index(stat)] = value
+    camp.sheet = CampSheet.model_validate(data)
+    war.setup.check_skills(camp.sheet.skills)
+
+
+def between(old: Campaign, new: Campaign) -> list[Edit]:
+    """What a changed file changes. What it leaves alone stays as play has made it."""
+    edits = []
+    if old.setup != new.setup:
+        edits.append(Edit(("setup",), new.setup.model_dump(mode="json")))
+    if old.days != new.days:
+        edits.append(Edit(("days",), new.days))
+    if (old.day, old.step) != (new.day, new.step):
+        raise Illegal("'day' and 'step' only say where a war starts; put them back")
+    before = {camp.name: camp for camp in old.camps}
+    after = {camp.name: camp for camp in new.camps}
+    for name, camp in before.items():
+        if name not in after or after[name].player != camp.player:
+            raise Illegal(f"{name} is in the war, and keeps its name and 'player'; set out = true")
+    entrants = [camp for camp in new.camps if camp.name not in before]
+    edits += [Edit(("enter",), camp.model_dump(mode="json")) for camp in entrants]
+    for camp in new.camps:
+        blank = {"stances": {}, "known": "nothing", "known_skills": ()}
+        edits += _camp_changes(before.get(camp.name) or camp.model_copy(update=blank), camp)
+    return edits
+
+
+def _camp_changes(old: CampSheet, new: CampSheet) -> Iterator[Edit]:
+    before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
+    path = ("camp", new.name)
+    for role in ("master", "servant"):
+        for key, value in after[role].items():
+            if value != before[role][key] and (key, value) != ("mana", None):
+                yield Edit((*path, role, key), value)
+    for key in ("temperament", "seals", "items", "out", "known"):
+        if after[key] != before[key] and after[key] is not None:
+            yield Edit((*path, key), after[key])
+    if new.known_skills != old.known_skills:
+        yield Edit((*path, "known", "skills"), after["known_skills"])
+    for other, stance in new.stances.items():
+        if old.stances.get(other) != stance:
+            yield Edit((*path, "stances", other), stance)

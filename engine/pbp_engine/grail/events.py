@@ -1,0 +1,313 @@
+"""What can happen in a war. An event that is not wrapped in `Secret` holds nothing unlearned."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pbp_engine.events import Event
+from pbp_engine.grail.house import Stance
+from pbp_engine.grail.odds import Odds, Term
+from pbp_engine.grail.skills import Skill
+from pbp_engine.grail.stats import Stat
+from pbp_engine.grail.war import Source
+
+
+class Figure(NamedTuple):
+    """A master or a servant, as seen."""
+
+    name: str
+    level: int
+    stats: tuple[int, ...]
+    penalty: int = 0
+    """Already taken off each stat, for want of mana."""
+
+
+class Standing(NamedTuple):
+    """How the thread's camp is doing."""
+
+    mana: int
+    cap: int
+    penalty: int
+    seals: int
+    items: tuple[str, ...]
+    camps_left: int
+    stances: tuple[tuple[str, Stance], ...]
+
+
+@dataclass(frozen=True)
+class WarBegan(Event):
+    title: str
+    day: int
+    days: int
+    camp: str
+    figures: tuple[Figure, ...]
+    skills: tuple[Skill, ...]
+    phantasm: Skill | None
+    rivals: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DayBegan(Event):
+    day: int
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class TableRolled(Event):
+    table: Literal["own", "others"]
+    die: int
+    digit: int
+    row: str
+
+
+@dataclass(frozen=True)
+class Happened(Event):
+    """A lucky or a bad event, a row of the GM's own, or what came of an action."""
+
+    camp: str
+    name: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Met(Event):
+    camp: str
+    stance: Stance
+
+
+@dataclass(frozen=True)
+class RivalsMet(Event):
+    camps: tuple[str, str]
+    stance: Stance
+
+
+@dataclass(frozen=True)
+class MovedOn(Event):
+    """The thread's camp left a scene, or watched one in which nobody fought."""
+
+    watched: bool
+
+
+@dataclass(frozen=True)
+class Acted(Event):
+    day: int
+    camp: str
+    action: str
+    target: str | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Refused(Event):
+    servant: str
+
+
+@dataclass(frozen=True)
+class Tried(Event):
+    action: str
+    terms: tuple[Term, ...]
+    rate: int
+    die: int | None
+    success: bool
+
+
+@dataclass(frozen=True)
+class Ruled(Event):
+    """The GM's word on a free action."""
+
+    success: bool
+
+
+@dataclass(frozen=True)
+class Learned(Event):
+    camp: str | None
+    """None when there was nothing left to learn."""
+    figures: tuple[Figure, ...] = ()
+    skill: Skill | None = None
+    true_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Exposed(Event):
+    camp: str
+    to: str | None
+    """None for every camp, which is what soul eating risks."""
+
+
+@dataclass(frozen=True)
+class Spoke(Event):
+    day: int
+    to: str | None
+    topic: str | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class TalkEnded(Event):
+    to: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class StanceChanged(Event):
+    camps: tuple[str, ...]
+    """Without the thread's own."""
+    stance: Stance
+    until: int | None = None
+
+
+@dataclass(frozen=True)
+class ManaChanged(Event):
+    servant: str
+    cause: str
+    before: int
+    terms: tuple[Term, ...]
+    after: int
+    cap: int
+    penalty: int
+
+
+@dataclass(frozen=True)
+class SealsSpent(Event):
+    camp: str
+    use: Literal["retreat", "mana", "rate", "reroll", "command"]
+    count: int
+    left: int | None
+    """None for a rival, whose seals the thread cannot count."""
+
+
+@dataclass(frozen=True)
+class SealsMoved(Event):
+    """From one camp to another; None on either side is an event's doing."""
+
+    giver: str | None
+    taker: str | None
+    count: int
+    held: int | None
+    """By the thread's camp afterwards, if it took part."""
+
+
+@dataclass(frozen=True)
+class ItemMoved(Event):
+    camp: str
+    item: str
+    gained: bool
+
+
+@dataclass(frozen=True)
+class PowerUsed(Event):
+    user: str
+    source: Source
+    skill: Skill
+    true_name: str | None = None
+
+
+@dataclass(frozen=True)
+class PowerIdle(Event):
+    """It was asked for, but cannot work here, and so costs nothing."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class BattleBegan(Event):
+    day: int
+    attacker: str
+    defender: str
+    at_home: bool
+
+
+@dataclass(frozen=True)
+class SideFormed(Event):
+    camp: str
+    figures: tuple[Figure, ...]
+    stats: tuple[int, ...]
+    level: int
+    sub_divisor: int
+    level_rule: str
+
+
+@dataclass(frozen=True)
+class StatsPicked(Event):
+    picks: tuple[tuple[str, Stat], ...]
+
+
+@dataclass(frozen=True)
+class ThirdPicked(Event):
+    stat: Stat
+    chooser: str | None
+    die: int | None = None
+    among: tuple[Stat, ...] = ()
+
+
+@dataclass(frozen=True)
+class OddsSet(Event):
+    ours: str
+    theirs: str
+    odds: Odds
+    compared: bool
+    """The comparisons are new, and not only the terms."""
+    cancelled: tuple[tuple[str | None, str | None], ...]
+
+
+@dataclass(frozen=True)
+class Struck(Event):
+    """An attempt at instant death."""
+
+    target: str
+    chance: int
+    die: int | None
+    """None if it was warded off."""
+    success: bool
+
+
+@dataclass(frozen=True)
+class BattleDecided(Event):
+    winner: str
+    rate: int
+    die: int | None
+    thread_won: bool | None
+
+
+@dataclass(frozen=True)
+class Retreated(Event):
+    camp: str
+
+
+@dataclass(frozen=True)
+class Spared(Event):
+    camp: str
+
+
+@dataclass(frozen=True)
+class Eliminated(Event):
+    day: int
+    camp: str
+    cause: Literal["battle", "instant_death", "mana"] | None
+    """None where the thread did not see it."""
+    camps_left: int
+
+
+@dataclass(frozen=True)
+class Fell(Event):
+    """The true cause of an elimination, for the GM."""
+
+    day: int
+    camp: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class StepSkipped(Event):
+    step: str
+
+
+@dataclass(frozen=True)
+class WarExtended(Event):
+    last_day: int
+
+
+@dataclass(frozen=True)
+class WarEnded(Event):
+    day: int
+    result: Literal["victory", "defeat", "undecided"]
+    winner: str | None

@@ -1,0 +1,200 @@
+"""A battle under way, and what a side may declare in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from pbp_engine.asks import Number, Offer, Requests, Who
+from pbp_engine.events import Event, shown
+from pbp_engine.grail import tactics
+from pbp_engine.grail.deciding import Asked, asked
+from pbp_engine.grail.events import OddsSet, PowerIdle, Retreated, Struck
+from pbp_engine.grail.odds import Odds, win_rate
+from pbp_engine.grail.sides import Matchup, Side
+from pbp_engine.grail.skills import Timing
+from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
+from pbp_engine.grail.stats import Stat
+from pbp_engine.grail.war import Camp, Power, War
+from pbp_engine.scenes import Scene, Sealed
+
+
+class Withdrawn(Exception):
+    """A side has retreated, which ends the battle wherever it stands."""
+
+
+class StruckDown(Exception):
+    def __init__(self, loser: Camp) -> None:
+        self.loser = loser
+
+
+@dataclass
+class Fight:
+    war: War
+    place: str
+    matchup: Matchup
+    picks: list[Stat] = field(default_factory=list)
+    joined: bool = False
+    """Both sides have taken the field, so their servants pay for a battle."""
+    told: Odds | None = None
+
+    @property
+    def ours(self) -> Camp:
+        """The thread's camp if it is fighting, and otherwise the attacker."""
+        return self.matchup.ours.camp
+
+    @property
+    def theirs(self) -> Camp:
+        return self.matchup.theirs.camp
+
+    @property
+    def seen(self) -> bool:
+        return self.matchup.seen
+
+    def tell(self, event: Event) -> Event:
+        return shown(event, self.seen)
+
+    def asked(self, camp: Camp) -> Asked:
+        return asked(self.war, camp, facing_thread=self.ours.player)
+
+    def change(self, side: Side) -> None:
+        self.matchup = self.matchup.with_side(side)
+
+    def usable(self, camp: Camp, *timings: Timing) -> list[Power]:
+        """Its own powers and its allies' support, each once in a battle."""
+        side = self.matchup.side(camp)
+        allies = [ally for ally in side.friends if self.war.stance(camp, ally) == "allied"]
+        support = [p for a in allies for p in self.war.powers(a) if "support" in p.skill.kinds]
+        taken = {power.name for power in side.declared}
+        usable: dict[str, Power] = {}
+        for power in (*self.war.powers(camp), *support):
+            if (
+                power.skill.timing in timings
+                and power.name not in taken
+                # Before the line-up is known, the master may yet be in it.
+                and (side.takes_part(power) or (not self.joined and power.source == "master"))
+                and self.matchup.applies(side, power)
+            ):
+                usable.setdefault(power.name, power)
+        return list(usable.values())
+
+
+def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> Requests:
+    """All that a side may ask for at this point of the battle."""
+    war, picks = fight.war, fight.picks
+    compared = len(picks) == 3
+    timings: list[Timing] = ["roll", "defeat"] if fight.joined else ["prepare", "roll", "defeat"]
+    powers = fight.usable(camp, *timings)
+    offers = []
+    for power in powers:
+        kinds = power.skill.kinds
+        if power.skill.timing == "defeat":
+            if "retreat" in kinds:
+                offers.append(offer_of(power, alone=True))
+        elif "reroll_third" in kinds:
+            if compared:
+                offers.append(offer_of(power, alone=True))
+        else:
+            offers.append(offer_of(power, _gain(fight, camp, power)))
+    if camp.seals:
+        offers.append(Offer("seal", most=camp.seals, cost=1, about=war.house.seal_rate))
+        offers += seal_mana_offer(war, camp)
+        if compared:
+            offers.append(Offer("reroll", cost=1, alone=True))
+        offers.append(Offer("retreat", cost=1, alone=True))
+    plans_now = offers and (compared or not fight.joined)
+    default = tactics.plan(fight.matchup, camp, picks, offers, powers) if plans_now else {}
+    about = {"camp": camp.name, "seals": camp.seals, "mana": camp.mana}
+    return Requests(
+        place, topic, tuple(offers), camp.seals, default=default, about=about, **fight.asked(camp)
+    )
+
+
+def _gain(fight: Fight, camp: Camp, power: Power) -> float | None:
+    compared = len(fight.picks) == 3
+    if not camp.player or not (compared or power.skill.timing == "prepare"):
+        return None
+    trial = fight.matchup.with_side(fight.matchup.side(camp).declaring(power))
+    before, after = (
+        tactics.chance(matchup, camp, fight.picks, blind=not compared)
+        for matchup in (fight.matchup, trial)
+    )
+    return after - before
+
+
+def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
+    """Carry out a side's requests. True if the third stat is to be rolled again."""
+    if not granted:
+        return False
+    war = fight.war
+    powers = [p for p in fight.usable(camp, "prepare", "roll", "defeat") if key_of(p) in granted]
+    escape = next((power for power in powers if "retreat" in power.skill.kinds), None)
+    if escape or "retreat" in granted:
+        yield from retreat(fight, camp, escape)
+    if count := granted.get("seal_mana"):
+        yield from spend_seals(war, camp, "mana", count, seen=fight.seen)
+    if count := granted.get("seal"):
+        yield from spend_seals(war, camp, "rate", count, seen=fight.seen)
+        side = fight.matchup.side(camp)
+        fight.change(replace(side, seals=side.seals + count))
+    for power in powers:
+        yield from declare(fight, camp, power)
+    if "reroll" in granted:
+        yield from spend_seals(war, camp, "reroll", seen=fight.seen)
+    fight.change(fight.matchup.side(camp))  # mana has moved, and the stats may have with it
+    return "reroll" in granted or any("reroll_third" in power.skill.kinds for power in powers)
+
+
+def declare(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
+    side = fight.matchup.side(camp)
+    if not side.takes_part(power):
+        yield shown(PowerIdle(power.name), camp.player)
+        return
+    yield from use_power(fight.war, power, seen=fight.seen)
+    fight.change(side.declaring(power))
+    if power.skill.free_text:
+        yield from rule_on(fight, camp, power)
+    enemy = fight.matchup.enemy(camp)
+    chance = power.skill.amount("instant_death")
+    if chance and power in fight.matchup.in_force(fight.matchup.side(camp)):
+        draw = yield from Sealed(f"{fight.place}/{camp.name}/{power.name}")
+        die = None if fight.matchup.has(enemy, "ward") else draw.die().d100
+        success = die is not None and die <= chance
+        yield fight.tell(Struck(enemy.fighters[0].sheet.name, chance, die, success))
+        if success:
+            raise StruckDown(enemy.camp)
+
+
+def rule_on(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
+    """Ask the GM what a free-text skill adds to its side's rate."""
+    worth = yield from Number(
+        f"{fight.place}/{camp.name}/{power.name}/worth",
+        "skill_worth",
+        -100,
+        100,
+        who=Who.GM,
+        default=0,
+        presumed=not fight.seen,
+        about={"camp": camp.name, "skill": power.skill},
+    )
+    side = fight.matchup.side(camp)
+    fight.change(replace(side, rulings=(*side.rulings, (power.name, worth))))
+
+
+def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
+    if power:
+        yield from use_power(fight.war, power, seen=fight.seen)
+    else:
+        yield from spend_seals(fight.war, camp, "retreat", seen=fight.seen)
+    yield fight.tell(Retreated(camp.name))
+    raise Withdrawn
+
+
+def show_odds(fight: Fight) -> Scene[Odds]:
+    """Work out the rate, and tell it if it is not what was last told."""
+    matchup = fight.matchup
+    odds = win_rate(*matchup.forces, fight.picks, matchup.scoring)
+    if odds != fight.told:
+        compared = fight.told is None or fight.told.comparisons != odds.comparisons
+        cancelled = tuple((matchup.label(a), matchup.label(b)) for a, b in matchup.cancellations)
+        yield fight.tell(OddsSet(fight.ours.name, fight.theirs.name, odds, compared, cancelled))
+        fight.told = odds
+    return odds

@@ -1,0 +1,188 @@
+"""Every number and table of the rules, as settings. The defaults are the rules as written."""
+
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field, field_validator, model_validator
+
+from pbp_engine.grail.skills import Effect, Skill
+from pbp_engine.schema import Name, Strict, Whole, require
+
+Percent = Annotated[Whole, Field(ge=0, le=100)]
+Amount = Annotated[Whole, Field(ge=0, le=9999)]
+Change = Annotated[Whole, Field(ge=-9999, le=9999)]
+Stance = Literal["hostile", "neutral", "friendly", "truce", "allied"]
+Temperament = Literal["aggressive", "cautious", "scheming"]
+StockAction = Literal["scout", "craft", "rest", "soul_eating", "raid", "other"]
+STOCK_ACTIONS: tuple[StockAction, ...] = get_args(StockAction)
+OWN_ROWS = ("attack", "meeting", "onlooker", "lucky", "bad", "nothing")
+OTHERS_ROWS = ("rivals_meet", "lucky", "bad", "nothing")
+
+BASE_RATES = {
+    "0-0-3": 0, "0-1-2": 20, "1-0-2": 30, "0-2-1": 40, "0-3-0": 50,
+    "1-1-1": 50, "1-2-0": 60, "2-0-1": 70, "2-1-0": 80, "3-0-0": 100,
+}  # fmt: skip
+_STANCE_WEIGHTS = {"friendly": 1, "neutral": 1, "hostile": 1}
+_CONSENT = {
+    "information": {"hostile": 0, "neutral": 50, "friendly": 100, "truce": 80, "allied": 100},
+    "truce": {"hostile": 25, "neutral": 70, "friendly": 100, "truce": 100, "allied": 0},
+    "alliance": {"hostile": 0, "neutral": 25, "friendly": 70, "truce": 60, "allied": 0},
+    "ask_seal": {"hostile": 0, "neutral": 0, "friendly": 0, "truce": 0, "allied": 25},
+}
+
+
+class Temper(Strict):
+    """How a camp that the GM plays makes up its mind."""
+
+    scout: Amount
+    craft: Amount
+    raid: Amount
+    """With the two above, the weights of its actions. This one grows by `impatience` a day."""
+    raids_from: Percent
+    """The least chance of winning at which it raids. It falls by `impatience` a day."""
+    flees_below: Percent
+    mana_kept: Change
+    seals_kept: Amount
+    eats_souls: bool
+    allies: bool
+
+
+_TEMPER_KEYS = list(Temper.model_fields)
+_TEMPERS = {
+    "aggressive": dict(zip(_TEMPER_KEYS, (20, 5, 25, 45, 0, -40, 1, True, False), strict=True)),
+    "cautious": dict(zip(_TEMPER_KEYS, (30, 40, 0, 75, 15, 20, 3, False, False), strict=True)),
+    "scheming": dict(zip(_TEMPER_KEYS, (40, 30, 10, 65, 0, 0, 2, True, True), strict=True)),
+}
+
+
+def _over(defaults: dict[str, Any], given: Any, what: str) -> Any:
+    """A table in the file changes only the keys that it names."""
+    if not isinstance(given, dict):
+        return given
+    merged = dict(defaults)
+    for key, value in given.items():
+        require(key, defaults, what)
+        nested = isinstance(defaults[key], dict)
+        merged[key] = _over(defaults[key], value, "key") if nested else value
+    return merged
+
+
+class House(Strict):
+    mana_per_level: Amount = 3
+    grail_supply: Amount = 20
+    upkeep_divisor: Whole = Field(default=2, ge=1)
+    upkeep_rounding: Literal["down", "up"] = "down"
+    battle_can_give_mana: bool = False
+    shortfall_step: Whole = Field(default=20, ge=1)
+    shortfall_penalty: Amount = 5
+    vanish_below: Change = -100
+
+    seals: Whole = Field(default=3, ge=0, le=20)
+    seal_mana: Whole = Field(default=40, ge=1, le=9999)
+    seal_rate: Percent = 20
+    refusal_chance: Percent = 30
+
+    subs: Whole = Field(default=2, ge=0, le=3)
+    sub_divisor: Whole = Field(default=2, ge=1)
+    sub_rounding: Literal["up", "down"] = "up"
+    base_rates: dict[str, Percent] = BASE_RATES
+    sweeps_take_modifiers: bool = False
+    total: Literal["three", "six"] = "three"
+    level: Literal["mean", "halved", "highest", "sum"] = "mean"
+
+    actions: tuple[StockAction, ...] = STOCK_ACTIONS
+    scout_chance: Percent = 50
+    craft_per_mag: Amount = 2
+    rest_mana: Amount = 20
+    soul_eating_exposure: Percent = 50
+
+    stance_weights: dict[str, Amount] = _STANCE_WEIGHTS
+    consent: dict[str, dict[str, Percent]] = _CONSENT
+    truce_days: Whole = Field(default=3, ge=1)
+    others_fortune: Literal["thread", "rival"] = "thread"
+    extension_days: Whole = Field(default=7, ge=1, le=999)
+
+    gm_plays_rivals: bool = False
+    impatience: Amount = 3
+    temperaments: dict[str, Temper] = Field(default=_TEMPERS, validate_default=True)
+
+    @field_validator("base_rates", "stance_weights", "consent", "temperaments", mode="before")
+    @classmethod
+    def _partial(cls, given: Any, info: Any) -> Any:
+        return _over(cls.model_fields[info.field_name].default, given, "key")
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        if not any(self.stance_weights.values()):
+            raise ValueError("every one of 'stance_weights' is 0; raise one")
+        if "rest" not in self.actions or len(set(self.actions)) < len(self.actions):
+            raise ValueError("'actions' must hold \"rest\", and each action once")
+        return self
+
+
+class Outcome(Strict):
+    """What an event, or an action of the GM's own, does to a camp."""
+
+    text: str = Field(default="", max_length=400)
+    mana: Change = 0
+    seals: Whole = Field(default=0, ge=-20, le=20)
+    item: Name | None = None
+    lose_item: bool = False
+    learn: bool = False
+    exposed: bool = False
+    attacked: bool = False
+
+
+class Happening(Outcome):
+    name: Name
+
+
+class Action(Strict):
+    name: Name
+    aliases: tuple[Name, ...] = ()
+    chance: Percent = 100
+    success: Outcome = Outcome()
+    failure: Outcome = Outcome()
+
+
+class Item(Skill):
+    craftable: bool = True
+
+
+class Tables(Strict):
+    own: tuple[Name, ...] = (
+        "attack", "meeting", "meeting", "nothing", "lucky",
+        "nothing", "nothing", "meeting", "onlooker", "bad",
+    )  # fmt: skip
+    others: tuple[Name, ...] = (
+        "rivals_meet", "rivals_meet", "rivals_meet", "nothing", "lucky",
+        "nothing", "nothing", "rivals_meet", "rivals_meet", "bad",
+    )  # fmt: skip
+    lucky: tuple[Name, ...] = ()
+    bad: tuple[Name, ...] = ()
+
+    @field_validator("own", "others")
+    @classmethod
+    def _ten_rows(cls, rows: tuple[str, ...]) -> tuple[str, ...]:
+        if len(rows) != 10:
+            raise ValueError(f"it has {len(rows)} rows; give ten, for the digits 0 to 9")
+        return rows
+
+
+STOCK_ITEMS = (
+    Item(name="mana_gem", effects=(Effect(kind="mana", amount=20),)),
+    Item(name="war_charm", effects=(Effect(kind="rate", amount=5),)),
+    Item(name="familiar", effects=(Effect(kind="action", action="scout", amount=20),)),
+    Item(name="fate_die", effects=(Effect(kind="reroll_third"),)),
+)
+STOCK_FORTUNES = {
+    "lucky": (
+        Happening(name="ley_line", mana=20),
+        Happening(name="rumour", learn=True),
+        Happening(name="windfall", item="mana_gem"),
+    ),
+    "bad": (
+        Happening(name="mana_leak", mana=-20),
+        Happening(name="found_out", exposed=True),
+        Happening(name="burglary", lose_item=True),
+    ),
+}

@@ -1,0 +1,182 @@
+"""A battle's arithmetic: plain values in, every term out."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from pbp_engine.grail.house import House
+from pbp_engine.grail.stats import STATS, Stat
+
+
+class Edge(NamedTuple):
+    """One effect that is in force."""
+
+    kind: str
+    amount: int = 0
+    source: str | None = None
+    """None for a skill that the thread has not learned."""
+    stat: Stat | None = None
+    on_enemy: bool = False
+    if_picked: Stat | None = None
+
+
+class Force(NamedTuple):
+    """A side, as far as the sums go."""
+
+    stats: tuple[int, ...]
+    level: int
+    edges: tuple[Edge, ...] = ()
+
+    def has(self, kind: str) -> bool:
+        return any(edge.kind == kind for edge in self.edges)
+
+
+class Scoring(NamedTuple):
+    """The house rules that the sums use, in a form that can key a cache."""
+
+    base_rates: tuple[tuple[str, int], ...]
+    sweeps_take_modifiers: bool
+    total_of_six: bool
+
+    @classmethod
+    def of(cls, house: House) -> "Scoring":
+        rates = tuple(house.base_rates.items())
+        return cls(rates, house.sweeps_take_modifiers, house.total == "six")
+
+
+class Term(NamedTuple):
+    kind: str
+    amount: int
+    source: str | None = None
+    ours: bool = True
+    parts: tuple[int, ...] = ()
+    """What the amount was worked out from, such as the two levels."""
+
+
+class Value(NamedTuple):
+    base: int
+    terms: tuple[Term, ...]
+    total: int
+
+
+class Comparison(NamedTuple):
+    stat: Stat
+    ours: Value
+    theirs: Value
+
+
+class Odds(NamedTuple):
+    comparisons: tuple[Comparison, ...]
+    wins: int
+    draws: int
+    losses: int
+    base: int
+    terms: tuple[Term, ...]
+    rate: int
+    sweep: bool
+    """Three wins or three losses, which no modifier changes."""
+
+
+def side_stats(main: Sequence[int], subs: Sequence[Sequence[int]], house: House) -> tuple[int, ...]:
+    if not subs:
+        return tuple(main)
+    carry = house.sub_divisor - 1 if house.sub_rounding == "up" else 0
+    columns = zip(main, *subs, strict=True)
+    return tuple(own + (sum(others) + carry) // house.sub_divisor for own, *others in columns)
+
+
+def side_level(levels: Sequence[int], house: House) -> int:
+    match house.level:
+        case "mean":
+            return sum(levels) // len(levels)
+        case "halved":
+            return sum(levels) // 2
+        case "highest":
+            return max(levels)
+        case "sum":
+            return sum(levels)
+
+
+def win_rate(ours: Force, theirs: Force, picks: Sequence[Stat], scoring: Scoring) -> Odds:
+    edges = [
+        (edge, own)
+        for force, own in ((ours, True), (theirs, False))
+        for edge in force.edges
+        if edge.if_picked is None or edge.if_picked in picks
+    ]
+    changes = [pair for pair in edges if pair[0].kind == "stat"]
+    counted = [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
+    rows = [
+        Comparison(stat, _value(ours, True, stat, changes), _value(theirs, False, stat, changes))
+        for stat in counted
+    ]
+    comparisons = tuple(rows[:3])
+    wins = sum(row.ours.total > row.theirs.total for row in comparisons)
+    losses = sum(row.ours.total < row.theirs.total for row in comparisons)
+    draws = 3 - wins - losses
+    base = dict(scoring.base_rates)[f"{wins}-{draws}-{losses}"]
+    if 3 in (wins, losses) and not scoring.sweeps_take_modifiers:
+        return Odds(comparisons, wins, draws, losses, base, (), base, sweep=True)
+
+    totals = sum(row.ours.total for row in rows), sum(row.theirs.total for row in rows)
+    terms = [
+        Term("total", totals[0] - totals[1], parts=totals),
+        Term("level", ours.level - theirs.level, parts=(ours.level, theirs.level)),
+    ]
+    for edge, own in edges:
+        sign = 1 if own else -1
+        if edge.kind in ("rate", "seals"):
+            terms.append(Term(edge.kind, sign * edge.amount, edge.source, own))
+        elif edge.kind == "rate_per_win" and (won := wins if own else losses):
+            amount = sign * edge.amount * won
+            terms.append(Term(edge.kind, amount, edge.source, own, (edge.amount, won)))
+    rate = base + sum(term.amount for term in terms)
+    for edge, own in edges:
+        if edge.kind == "floor" and (lack := edge.amount - (rate if own else 100 - rate)) > 0:
+            terms.append(Term("floor", lack if own else -lack, edge.source, own, (edge.amount,)))
+            rate += terms[-1].amount
+    rate = max(0, min(100, rate))
+    return Odds(comparisons, wins, draws, losses, base, tuple(terms), rate, sweep=False)
+
+
+def _value(force: Force, ours: bool, stat: Stat, changes: list[tuple[Edge, bool]]) -> Value:
+    base = force.stats[STATS.index(stat)]
+    if not changes:
+        return Value(base, (), base)
+    terms = tuple(
+        Term("stat", edge.amount, edge.source, own)
+        for edge, own in changes
+        if edge.stat == stat and (own != edge.on_enemy) == ours
+    )
+    return Value(base, terms, max(0, base + sum(term.amount for term in terms)))
+
+
+def third_chooser(ours: Force, theirs: Force) -> Force | None:
+    """The side that picks the third stat. If both may, it is rolled after all."""
+    choosers = [force for force in (ours, theirs) if force.has("choose_third")]
+    return choosers[0] if len(choosers) == 1 else None
+
+
+class Prospects(NamedTuple):
+    """Our chance of winning at each point of the selection, if both sides pick their best."""
+
+    after_reply: dict[Stat, dict[Stat, float]]
+    after_pick: dict[Stat, float]
+    overall: float
+
+
+@lru_cache(maxsize=32768)
+def prospects(ours: Force, theirs: Force, scoring: Scoring) -> Prospects:
+    thirds: dict[tuple[Stat, Stat], list[int]] = {pair: [] for pair in combinations(STATS, 2)}
+    for picks in combinations(STATS, 3):  # the order of the three changes no rate
+        rate = win_rate(ours, theirs, picks, scoring).rate
+        for pair in combinations(picks, 2):
+            thirds[pair].append(rate)
+    chooser = third_chooser(ours, theirs)
+    after_reply: dict[Stat, dict[Stat, float]] = {stat: {} for stat in STATS}
+    for (one, other), rates in thirds.items():
+        chance = sum(rates) / 4 if chooser is None else (max if chooser is ours else min)(rates)
+        after_reply[one][other] = after_reply[other][one] = chance
+    after_pick = {stat: min(replies.values()) for stat, replies in after_reply.items()}
+    return Prospects(after_reply, after_pick, max(after_pick.values()))

@@ -1,0 +1,75 @@
+"""Lucky and bad events, and whatever else a GM has written as an `Outcome`."""
+
+from pbp_engine.asks import Choice, Who, options
+from pbp_engine.events import shown
+from pbp_engine.grail.battle import battle
+from pbp_engine.grail.deciding import drawn
+from pbp_engine.grail.events import Exposed, Happened, ItemMoved, SealsMoved
+from pbp_engine.grail.house import STOCK_FORTUNES, Happening, Outcome
+from pbp_engine.grail.knowledge import draw_camp, learn_anything
+from pbp_engine.grail.mana import gain_mana
+from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.scenes import Scene, Sealed
+
+
+def fortune(war: War, place: str, camp: Camp, luck: str) -> Scene[None]:
+    """From the campaign's table, or from the GM where it has none."""
+    draw = yield from Sealed(place)
+    if table := list(getattr(war.setup.tables, luck)):
+        name = yield from drawn(place, luck, list(dict.fromkeys(table)), draw.pick(table))
+    else:
+        stock = [event.name for event in STOCK_FORTUNES[luck]]
+        keys = options(*dict.fromkeys([*stock, *(e.name for e in war.setup.own_events)]), "nothing")
+        about = {"camp": camp.name}
+        name = yield from Choice(
+            place, luck, keys, who=Who.GM, default=draw.pick(stock), about=about
+        )
+    if name != "nothing":
+        yield from befall(war, place, camp, war.setup.events[name])
+
+
+def befall(war: War, place: str, camp: Camp, outcome: Outcome) -> Scene[None]:
+    name = outcome.name if isinstance(outcome, Happening) else None
+    if name or outcome.text:
+        yield shown(Happened(camp.name, name, outcome.text), camp.player)
+    if outcome.mana:
+        yield from gain_mana(war, camp, "event", outcome.mana)
+    if change := max(0, min(war.house.seals, camp.seals + outcome.seals)) - camp.seals:
+        camp.seals += change
+        giver, taker = (None, camp.name) if change > 0 else (camp.name, None)
+        yield shown(SealsMoved(giver, taker, abs(change), camp.seals), camp.player)
+    if outcome.lose_item and camp.items:
+        item = (yield from Sealed(f"{place}/item")).pick(camp.items)
+        camp.items.remove(item)
+        yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
+    if outcome.item:
+        yield from gain_item(camp, outcome.item)
+    if outcome.learn:
+        yield from learn_anything(war, f"{place}/learn", camp)
+    if outcome.exposed and (enemies := _free_to_attack(war, camp)):
+        enemy = yield from draw_camp(war, f"{place}/exposed", enemies)
+        war.set_stance(camp, enemy, "hostile")
+        yield shown(Exposed(camp.name, enemy.name), camp.player)
+    if outcome.attacked:
+        yield from attack_on(war, place, camp)
+
+
+def gain_item(camp: Camp, item: str) -> Scene[None]:
+    camp.items.append(item)
+    yield shown(ItemMoved(camp.name, item, gained=True), camp.player)
+
+
+def _free_to_attack(war: War, camp: Camp) -> list[Camp]:
+    """The thread's camp does nothing that the thread did not choose."""
+    rivals = (rival for rival in war.rivals_of(camp) if not rival.player)
+    return [rival for rival in rivals if war.stance(camp, rival) not in PACTS]
+
+
+def can_be_attacked(war: War, camp: Camp) -> bool:
+    return bool(_free_to_attack(war, camp))
+
+
+def attack_on(war: War, place: str, camp: Camp) -> Scene[None]:
+    if enemies := _free_to_attack(war, camp):
+        enemy = yield from draw_camp(war, f"{place}/attacker", enemies)
+        yield from battle(war, place, enemy, camp, at_home=True)

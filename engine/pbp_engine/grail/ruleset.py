@@ -1,0 +1,27 @@
+"""The Grail War as the kernel sees it."""
+
+from pydantic import TypeAdapter
+
+from pbp_engine.grail import day, edits
+from pbp_engine.grail.war import War
+from pbp_engine.play import Edit
+from pbp_engine.scenes import Scene
+
+_WAR = TypeAdapter(War)
+
+
+class Grail:
+    def dump(self, state: War) -> str:
+        return _WAR.dump_json(state).decode()
+
+    def load(self, text: str) -> War:
+        return _WAR.validate_json(text)
+
+    def scene_name(self, state: War) -> str | None:
+        return day.scene_name(state)
+
+    def scene(self, state: War) -> Scene[None]:
+        return day.scene(state)
+
+    def edit(self, state: War, edit: Edit) -> None:
+        edits.apply(state, edit)

@@ -1,0 +1,76 @@
+"""Spending seals, skills and items, in a battle or outside one."""
+
+from typing import Literal, NamedTuple
+
+from pbp_engine.asks import Offer
+from pbp_engine.events import shown
+from pbp_engine.grail.events import PowerUsed, SealsMoved, SealsSpent
+from pbp_engine.grail.mana import gain_mana
+from pbp_engine.grail.skills import Skill
+from pbp_engine.grail.war import Camp, Power, Source, War
+from pbp_engine.scenes import Scene
+
+SealUse = Literal["retreat", "mana", "rate", "reroll", "command"]
+
+
+class PowerOffer(NamedTuple):
+    """What a call says about a power that it offers."""
+
+    source: Source
+    skill: Skill
+    gain: float | None = None
+    """What it adds to the chance of winning, as far as the thread can tell."""
+
+
+def key_of(power: Power) -> str:
+    """Its key among offers and options, which cannot clash with "seal" or "retreat"."""
+    return f"use:{power.name}"
+
+
+def offer_of(power: Power, gain: float | None = None, *, alone: bool = False) -> Offer:
+    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill, gain))
+
+
+def seal_mana_offer(war: War, camp: Camp) -> list[Offer]:
+    if not camp.seals or camp.mana >= war.cap(camp):
+        return []
+    return [Offer("seal_mana", most=camp.seals, cost=1, about=war.house.seal_mana)]
+
+
+def spend_seals(
+    war: War, camp: Camp, use: SealUse, count: int = 1, *, seen: bool = False
+) -> Scene[None]:
+    camp.seals -= count
+    left = camp.seals if camp.player or not seen else None
+    yield shown(SealsSpent(camp.name, use, count, left), seen or camp.player)
+    if use == "mana":
+        yield from gain_mana(war, camp, "seal", count * war.house.seal_mana)
+
+
+def can_pass_seal(war: War, giver: Camp, taker: Camp) -> bool:
+    return giver.seals > 0 and taker.seals < war.house.seals
+
+
+def pass_seal(war: War, giver: Camp, taker: Camp, *, seen: bool) -> Scene[None]:
+    giver.seals -= 1
+    taker.seals += 1
+    held = war.player.seals if giver.player or taker.player else None
+    yield shown(SealsMoved(giver.name, taker.name, 1, held), seen)
+
+
+def use_power(war: War, power: Power, *, seen: bool = False) -> Scene[None]:
+    """Pay for it. What is used before the thread's eyes is known from then on."""
+    camp, skill, servant = power.camp, power.skill, power.camp.sheet.servant
+    if power.source == "item":
+        camp.items.remove(skill.name)
+    else:
+        camp.used[skill.name] = camp.used.get(skill.name, 0) + 1
+        if seen and not camp.reveals(skill.name):
+            camp.skills_known.append(skill.name)
+    true_name = None
+    if seen and power.source == "phantasm" and not camp.true_name_known:
+        camp.true_name_known, true_name = True, servant.true_name
+    user = servant.name if power.source in ("servant", "phantasm") else camp.name
+    yield shown(PowerUsed(user, power.source, skill, true_name), seen or camp.player)
+    if change := skill.amount("mana") - skill.mana:
+        yield from gain_mana(war, camp, "power", change)

@@ -1,0 +1,103 @@
+"""How a camp fights when nobody tells it: a rival always, the thread's camp past a deadline."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbp_engine.asks import Offer
+from pbp_engine.grail.mana import battle_upkeep
+from pbp_engine.grail.odds import Force, prospects, win_rate
+from pbp_engine.grail.sides import Matchup, Side
+from pbp_engine.grail.spending import key_of
+from pbp_engine.grail.stats import STATS, Stat
+from pbp_engine.grail.war import Camp, Power
+
+_WORTH_MANA = 8
+"""The least gain, in points of chance, for which a camp pays mana or a limited use."""
+_WORTH_A_REROLL = 25
+_SAFE_ENOUGH = 85
+
+
+def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool = False) -> float:
+    """A camp's chance of winning from here. If `blind`, unlearned skills are left out."""
+    forces = [_known(force) if blind else force for force in matchup.forces]
+    if len(picks) == 3:
+        ours: float = win_rate(forces[0], forces[1], picks, matchup.scoring).rate
+    else:
+        ahead = prospects(forces[0], forces[1], matchup.scoring)
+        match picks:
+            case [first, second]:
+                ours = ahead.after_reply[first][second]
+            case [first]:
+                ours = ahead.after_pick[first]
+            case _:
+                ours = ahead.overall
+    return ours if camp is matchup.ours.camp else 100 - ours
+
+
+def _known(force: Force) -> Force:
+    return force._replace(edges=tuple(edge for edge in force.edges if edge.source))
+
+
+def best_line_up(matchup: Matchup, line_ups: dict[str, Side]) -> str:
+    def worth(key: str) -> float:
+        return chance(matchup.with_side(line_ups[key]), line_ups[key].camp, ())
+
+    return max(line_ups, key=worth)
+
+
+def best_stat(matchup: Matchup, camp: Camp, picks: Sequence[Stat]) -> Stat:
+    left = [stat for stat in STATS if stat not in picks]
+    return max(left, key=lambda stat: chance(matchup, camp, [*picks, stat]))
+
+
+def plan(
+    matchup: Matchup,
+    camp: Camp,
+    picks: Sequence[Stat],
+    offers: Sequence[Offer],
+    powers: Sequence[Power],
+) -> dict[str, int]:
+    """What to ask for, before the stats are picked or when all three are."""
+    war, temper = matchup.war, matchup.war.temper(camp)
+    offered = {offer.key for offer in offers}
+    powers = [power for power in powers if key_of(power) in offered]
+    escapes = camp.seals + sum("retreat" in power.skill.kinds for power in war.powers(camp))
+    spare_seals = camp.seals - max(temper.seals_kept, 1)
+    # With no way out, there is nothing to save mana for but staying in the world.
+    mana_kept = temper.mana_kept if escapes else war.house.vanish_below
+    mana = camp.mana + sum(term.amount for term in battle_upkeep(war, camp))
+    now = chance(matchup, camp, picks)
+
+    if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:
+        for power in powers:
+            if "reroll_third" in power.skill.kinds and mana - power.skill.mana >= mana_kept:
+                return {key_of(power): 1}
+        if "reroll" in offered and spare_seals > 0:
+            return {"reroll": 1}
+
+    wanted: dict[str, int] = {}
+    for power in powers:
+        skill = power.skill
+        if skill.timing != ("roll" if picks else "prepare") or "reroll_third" in skill.kinds:
+            continue
+        cost = skill.mana if power.camp is camp else 0
+        if (cost and mana - cost < mana_kept) or not matchup.side(camp).takes_part(power):
+            continue
+        trial = matchup.with_side(matchup.side(camp).declaring(power))
+        then = chance(trial, camp, picks)
+        gain = then - now + skill.amount("instant_death") * (100 - then) / 100
+        gain += _WORTH_MANA * ("take_seal" in skill.kinds and camp.seals < war.house.seals)
+        least = _WORTH_MANA if (skill.mana or skill.uses) and escapes else 1
+        if gain >= least and (now < _SAFE_ENOUGH or not escapes):
+            wanted[key_of(power)] = 1
+            matchup, now, mana = trial, then, mana - cost
+
+    if not picks:
+        hopeless = now < temper.flees_below and escapes > 1
+        return {"retreat": 1} if hopeless and "retreat" in offered else wanted
+    if "seal" in offered and spare_seals > 0 and 0 < now < _SAFE_ENOUGH:
+        side = matchup.side(camp)
+        then = chance(matchup.with_side(replace(side, seals=side.seals + 1)), camp, picks)
+        if then > max(now, 60):  # a seal on a long shot only leaves one fewer to flee with
+            wanted["seal"] = 1
+    return wanted

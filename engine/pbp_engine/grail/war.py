@@ -1,0 +1,195 @@
+"""The state of a war."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
+from pbp_engine.grail.house import House, Stance, Temper
+from pbp_engine.grail.skills import Skill
+
+Role = Literal["master", "servant"]
+Source = Literal["master", "servant", "phantasm", "item"]
+PACTS = ("truce", "allied")
+
+
+@dataclass(eq=False)
+class Camp:
+    sheet: CampSheet
+    mana: int
+    seals: int
+    items: list[str] = field(default_factory=list)
+    used: dict[str, int] = field(default_factory=dict)
+    knows: list[str] = field(default_factory=list)
+    """The camps that it has met or scouted, and so can raid or talk to."""
+    fought: bool = False
+    """Today."""
+    out: bool = False
+    stats_known: bool = False
+    """To the thread, as are the two below."""
+    skills_known: list[str] = field(default_factory=list)
+    true_name_known: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    @property
+    def player(self) -> bool:
+        return self.sheet.player
+
+    def reveals(self, skill: str) -> bool:
+        return self.player or skill in self.skills_known
+
+    def find(self, other: "Camp") -> None:
+        if other.name not in self.knows:
+            self.knows.append(other.name)
+
+    def open_up(self) -> None:
+        """Let the thread know all about it, as an ally does."""
+        self.stats_known = self.true_name_known = True
+        self.skills_known = [skill.name for skill in self.sheet.skills]
+
+
+class Power(NamedTuple):
+    """A skill, a Noble Phantasm or an item, in the hands of a camp."""
+
+    camp: Camp
+    source: Source
+    skill: Skill
+
+    @property
+    def name(self) -> str:
+        return self.skill.name
+
+
+@dataclass
+class Relation:
+    camps: tuple[str, str]
+    stance: Stance
+    until: int | None = None
+    """The last day of a truce."""
+
+
+@dataclass
+class Interlude:
+    """A battle or a meeting that the GM has put in."""
+
+    kind: Literal["battle", "meeting"]
+    camps: tuple[str, str]
+    waits: bool
+    """For the step that is under way."""
+
+
+@dataclass
+class War:
+    setup: Setup
+    camps: list[Camp]
+    day: int
+    step: Step
+    last_day: int
+    relations: list[Relation] = field(default_factory=list)
+    interludes: list[Interlude] = field(default_factory=list)
+    interludes_played: int = 0
+    """Today."""
+    skips: list[Step] = field(default_factory=list)
+    begun: bool = False
+    over: bool = False
+    to_the_last: bool = False
+    """A simulation goes on without the thread's camp, and past `days`."""
+
+    @classmethod
+    def of(cls, campaign: Campaign, setup: Setup | None = None) -> "War":
+        war = cls(setup or campaign.setup, [], campaign.day, campaign.step, campaign.days)
+        for sheet in campaign.camps:
+            war.enter(sheet)
+        for camp in war.camps:
+            war.set_known(camp, camp.sheet.known, camp.sheet.known_skills)
+        for camp in war.camps:
+            for other, stance in camp.sheet.stances.items():
+                war.set_stance(camp, war.camp(other), stance)
+        return war
+
+    def enter(self, sheet: CampSheet) -> None:
+        seals = self.house.seals if sheet.seals is None else sheet.seals
+        camp = Camp(sheet, 0, seals, list(sheet.items), out=sheet.out)
+        camp.mana = self.cap(camp) if sheet.servant.mana is None else sheet.servant.mana
+        self.camps.append(camp)
+
+    def set_known(self, camp: Camp, known: str, skills: tuple[str, ...] = ()) -> None:
+        if camp.player:
+            return
+        camp.stats_known, camp.true_name_known = known == "stats", False
+        camp.skills_known = list(skills)
+        if known == "all":
+            camp.open_up()
+        if known != "nothing" or skills:
+            self.player.find(camp)
+        elif camp.name in self.player.knows:
+            self.player.knows.remove(camp.name)
+
+    @property
+    def house(self) -> House:
+        return self.setup.house
+
+    @property
+    def player(self) -> Camp:
+        return next(camp for camp in self.camps if camp.sheet.player)
+
+    @property
+    def standing(self) -> list[Camp]:
+        return [camp for camp in self.camps if not camp.out]
+
+    @property
+    def decided(self) -> bool:
+        return len(self.standing) < 2 or (self.player.out and not self.to_the_last)
+
+    def camp(self, name: str) -> Camp:
+        return next(camp for camp in self.camps if camp.sheet.name == name)
+
+    def rivals_of(self, camp: Camp) -> list[Camp]:
+        return [other for other in self.camps if other is not camp and not other.out]
+
+    def known_to(self, camp: Camp) -> list[Camp]:
+        return [other for other in self.rivals_of(camp) if other.name in camp.knows]
+
+    def cap(self, camp: Camp) -> int:
+        return camp.sheet.servant.level * self.house.mana_per_level
+
+    def temper(self, camp: Camp) -> Temper:
+        return self.house.temperaments[camp.sheet.temperament]
+
+    def relation(self, one: Camp, other: Camp) -> Relation | None:
+        pair = _pair(one, other)
+        return next((relation for relation in self.relations if relation.camps == pair), None)
+
+    def stance(self, one: Camp, other: Camp) -> Stance | None:
+        """None until they have had to do with each other."""
+        relation = self.relation(one, other)
+        return relation.stance if relation else None
+
+    def set_stance(self, one: Camp, other: Camp, stance: Stance) -> None:
+        if old := self.relation(one, other):
+            self.relations.remove(old)
+        until = self.day + self.house.truce_days if stance == "truce" else None
+        self.relations.append(Relation(_pair(one, other), stance, until))
+        one.find(other)
+        other.find(one)
+        if stance == "allied" and (one.player or other.player):
+            (other if one.player else one).open_up()
+
+    def powers(self, camp: Camp) -> list[Power]:
+        """All that it has left to use."""
+        servant = camp.sheet.servant
+        powers = [Power(camp, "servant", skill) for skill in servant.skills]
+        powers += [Power(camp, "master", skill) for skill in camp.sheet.master.skills]
+        if servant.phantasm:
+            powers.append(Power(camp, "phantasm", servant.phantasm))
+        if camp.used:
+            powers = [p for p in powers if camp.used.get(p.name, 0) < (p.skill.uses or 10**9)]
+        items = dict.fromkeys(camp.items)
+        return powers + [Power(camp, "item", self.setup.items[name]) for name in items]
+
+
+def _pair(one: Camp, other: Camp) -> tuple[str, str]:
+    first, second = one.sheet.name, other.sheet.name
+    return (first, second) if first < second else (second, first)

@@ -1,0 +1,69 @@
+"""What a call accepts, and what a post was read as."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Named:
+    key: str
+    names: tuple[str, ...]
+    offered: bool = True
+
+
+@dataclass(frozen=True)
+class Pick(Named):
+    """An option. Its number is its position in the form, from 1."""
+
+    targets: tuple[Named, ...] = ()
+    takes_number: bool = False
+    takes_text: bool = False
+
+
+@dataclass(frozen=True)
+class Request(Named):
+    alone: bool = False
+    paid_with: str | None = None
+    """The request that names this one's price: "a seal, to retreat" is one request, not two."""
+
+
+@dataclass(frozen=True)
+class Form:
+    """With no options, number or text to give, it asks for requests alone."""
+
+    options: tuple[Pick, ...] = ()
+    number: bool = False
+    text: bool = False
+    requests: tuple[Request, ...] = ()
+
+
+class Kind(StrEnum):
+    """What a post is to a call. The last five depend on the thread, and not on its text."""
+
+    ANSWER = "taken"
+    PASS = "pass"
+    HANDED_ON = "handed-on"
+    SAME_AS = "same-as"
+    NOT_AN_ANSWER = "not-an-answer"
+    NOT_OFFERED = "not-offered"
+    AMBIGUOUS = "ambiguous"
+    EARLY = "early"
+    LATE = "late"
+    OWN = "own"
+    DELETED = "deleted"
+    RULED_OUT = "ruled-out"
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: Kind
+    reason: str = ""
+    """Why it is ambiguous, as a key of the wording."""
+    option: str | None = None
+    target: str | None = None
+    number: int | None = None
+    text: str | None = None
+    requests: Mapping[str, int] = field(default_factory=dict)
+    same_as: int | None = None
+    """The post that it agrees with. None with `Kind.SAME_AS` is the one above."""

@@ -1,0 +1,230 @@
+"""Reading one post as an answer to a form. A wrong reading is worse than none."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+from pbp.anchors import mentions, words
+from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
+from pbp.anchors.mentions import Mention, Weight
+from pbp.anchors.words import APART, fold
+
+LONGEST_TEXT = 500
+
+_QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
+_POINTER = re.compile(r">>? ?([0-9]{1,6})")
+_LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
+_TRIM = f" \t\n.,、。!・:)」】{APART}"
+_ENDINGS = words.pattern("endings").pattern
+_MARKER = words.pattern("markers", after=" ?")
+_DOWN = words.pattern("down", after=f"{_ENDINGS}{{0,4}}")
+_UP = words.pattern("up", after=f"{_ENDINGS}{{0,4}}")
+_PASS = words.pattern("passes")
+_AGREEING = words.pattern("agreeing")
+_FALLBACK = words.pattern("fallbacks")
+_USING = words.pattern("using")
+_DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
+_ADDRESSING = words.pattern("addressing")
+
+_NOTHING = Reading(Kind.NOT_AN_ANSWER)
+
+
+def read(form: Form, body: str) -> Reading:
+    text = _QUOTATION.sub("", fold(body)).strip()
+    *chatter, marked = _MARKER.split(text)
+    first_line = marked.strip().partition("\n")[0].strip(_TRIM)
+    direction = first_line if chatter else text.strip(_TRIM)
+    if _DOWN.fullmatch(direction):
+        return Reading(Kind.HANDED_ON)
+    if _UP.fullmatch(direction):
+        return Reading(Kind.SAME_AS)
+
+    for part in (marked.strip(), text) if chatter else (text,):
+        preferred, *fallback = _FALLBACK.split(part, maxsplit=1)
+        reading = _read(form, preferred) if fallback and not form.text else _NOTHING
+        if reading is _NOTHING:
+            reading = _read(form, part)
+        if reading is not _NOTHING:
+            return reading
+
+    if pointer := _POINTER.search(text):
+        if _AGREEING.search(text):
+            return Reading(Kind.SAME_AS, same_as=int(pointer[1]))
+        if pointer[0] == text and 1 < int(pointer[1]) <= len(form.options):
+            return _ambiguous("pointer")
+    return Reading(Kind.PASS) if _PASS.search(text) else _NOTHING
+
+
+def _ambiguous(reason: str) -> Reading:
+    return Reading(Kind.AMBIGUOUS, reason)
+
+
+@lru_cache(maxsize=1024)
+def _names(*things: Named) -> frozenset[str]:
+    return frozenset(fold(name).lower() for thing in things for name in thing.names)
+
+
+def _read(form: Form, text: str) -> Reading:
+    text = _LEADING_POINTERS.sub("", text)
+    if form.text:
+        said = _PASS.sub("", text).strip(_TRIM) and not _AGREEING.match(text.lstrip("にと "))
+        return Reading(Kind.ANSWER, text=_words(text)) if said else _NOTHING
+    if number := words.SPELLED.get(text.strip(_TRIM).lower()):
+        text = str(number)
+
+    targets = [target for option in form.options for target in option.targets]
+    names = _names(*form.options, *targets, *form.requests)
+    found = mentions.find(text, names, _names(*form.requests))
+    if found and (spoken := _speech(form, text, found)):
+        return spoken
+
+    firm = [mention for mention in found if mention.weight is Weight.FIRM and not mention.declined]
+    reading, rest = _choose(form, firm) if form.options else _number(form, firm)
+    if reading.kind not in (Kind.ANSWER, Kind.NOT_AN_ANSWER):
+        return reading
+    requests, problem = _requests(form, text, found, rest)
+    alone = any(request.alone and request.key in requests for request in form.requests)
+    only_requests = not form.options and not form.number
+    declined = _DECLINING.fullmatch(text.strip(_TRIM)) or any(m.declined for m in found)
+    if reading is _NOTHING and not (alone or (only_requests and (requests or declined))):
+        doubtful = (m for m in found if m.weight is Weight.DOUBTFUL)
+        meant = any(m.name is None or m.name in _names(*form.options) for m in doubtful)
+        return _ambiguous("unsure") if meant else _NOTHING
+    if problem:
+        return replace(reading, kind=Kind.AMBIGUOUS, reason=problem)
+    return (
+        Reading(Kind.ANSWER, requests=requests)
+        if alone
+        else replace(reading, kind=Kind.ANSWER, requests=requests)
+    )
+
+
+def _words(text: str) -> str:
+    return " ".join(text.replace(APART, "").split())[:LONGEST_TEXT]
+
+
+def _option(form: Form, mention: Mention) -> Pick | None:
+    if mention.number is not None:
+        return form.options[mention.number - 1] if 0 < mention.number <= len(form.options) else None
+    named = [option for option in form.options if mention.name in _names(option)]
+    return named[0] if len(named) == 1 else None
+
+
+def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
+    """A post that begins with an option that takes words: the rest of it is those words."""
+    head, *others = found
+    option = _option(form, head)
+    if not (option and option.takes_text and option.offered and head.opens):
+        return None
+    if text[: head.start].strip(_TRIM + "(【「") or (head.name and text.endswith("?")):
+        return None
+    if others and _option(form, others[0]) and not text[head.after : others[0].start].strip(_TRIM):
+        if _option(form, others[0]) is option:  # its number, and then its name
+            head, *others = others
+        elif others[0].weight is Weight.FIRM:
+            return _ambiguous("several")
+    addressed = _ADDRESSING.match(text, head.end)
+    rest = text[head.after :]
+    if not rest or rest[0] in _TRIM:
+        start = head.after
+    elif addressed and (head.name or addressed[0] == "で"):
+        start = addressed.end()
+    else:
+        return None
+    firm = {m.name for m in others if m.weight is Weight.FIRM and not m.declined}
+    topics = [target for target in option.targets if firm & _names(target)]
+    if len(topics) > 1 or not all(topic.offered for topic in topics):
+        return _ambiguous("target")
+    said = _words(text[start:].lstrip(_TRIM)) or None
+    return Reading(
+        Kind.ANSWER, option=option.key, target=topics[0].key if topics else None, text=said
+    )
+
+
+def _number(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
+    numbers = {mention.number for mention in firm if mention.number is not None}
+    rest = [mention for mention in firm if mention.name]
+    if len(numbers) > 1:
+        return _ambiguous("several"), rest
+    if not numbers:
+        return _NOTHING, rest
+    number = numbers.pop()
+    if not 0 <= number <= 100:
+        return Reading(Kind.NOT_OFFERED), rest
+    return Reading(Kind.ANSWER, number=number if form.number else None), rest
+
+
+def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
+    """The option, its target and its number; and the mentions that are none of these."""
+    requested = _names(*form.requests)
+    rest = [m for m in firm if m.name in requested and (m.used or m.count)]
+    firm = [m for m in firm if not (m.name in requested and (m.used or m.count))]
+    named = {option.key: option for m in firm if m.name and (option := _option(form, m))}
+    numbers = [mention for mention in firm if mention.number is not None]
+    first_name = next((m.start for m in firm if m.name and _option(form, m)), None)
+
+    if numbers and (first_name is None or numbers[0].start < first_name):
+        by_number = _option(form, numbers[0])
+        if by_number is None and not named:
+            return Reading(Kind.NOT_OFFERED), rest
+        if by_number:
+            named[by_number.key] = by_number
+            numbers = numbers[1:]
+    if not named:
+        return _NOTHING, rest + [mention for mention in firm if mention.name in requested]
+    option, *more = named.values()
+    if not option.takes_number:
+        # A number for a roll that this option does not need is harmless, unless it is an option.
+        more += [other for m in numbers if (other := _option(form, m)) and other is not option]
+        numbers = []
+    if more or len({mention.number for mention in numbers}) > 1:
+        return _ambiguous("several"), rest
+    if not option.offered:
+        return Reading(Kind.NOT_OFFERED), rest
+    number = numbers[0].number if numbers else None
+    if number is not None and not 0 <= number <= 100:
+        return _ambiguous("number"), rest
+
+    targets: dict[str, Named] = {}
+    for mention in (m for m in firm if m.name and m.name not in _names(option)):
+        if matching := [target for target in option.targets if mention.name in _names(target)]:
+            targets |= {target.key: target for target in matching}
+        elif mention.name in requested:
+            rest.append(mention)
+        else:
+            return _ambiguous("target"), rest
+    if len(targets) > 1 or not all(target.offered for target in targets.values()):
+        return _ambiguous("target"), rest
+    target = next(iter(targets), None)
+    return Reading(Kind.ANSWER, option=option.key, target=target, number=number), rest
+
+
+def _requests(
+    form: Form, text: str, found: list[Mention], firm: list[Mention]
+) -> tuple[dict[str, int], str | None]:
+    """What was asked for, and what makes that doubtful. No request is ever dropped silently."""
+    by_name = {name: r for r in reversed(form.requests) for name in _names(r)}
+    edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
+    loose = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    chatty = re.search(r"[^\W\d]{3}", _PASS.sub("", loose))
+
+    wanted: dict[Request, int] = {}
+    problem = "request" if _USING.search(loose) else None
+    for mention in firm:
+        request = by_name[mention.name or ""]
+        if mention.count != 0:
+            wanted[request] = max(wanted.get(request, 0), mention.count or 1)
+        if chatty and not (mention.used or mention.count):
+            problem = "request"  # `令呪、もったいないな 63` does not ask for a seal
+    options = _names(*form.options)
+    for mention in found:
+        stray = mention.weight is not Weight.FIRM and not mention.declined
+        if stray and mention.name in by_name and mention.name not in options:
+            problem = "request"
+        if mention.used and mention.name and mention.name not in by_name.keys() | options:
+            problem = "request"
+    prices = {request.paid_with for request in wanted}
+    wanted = {r: count for r, count in wanted.items() if r.key not in prices or count > 1}
+    if not all(request.offered for request in wanted):
+        problem = "not_allowed"
+    return {request.key: count for request, count in wanted.items()}, problem

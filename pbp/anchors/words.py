@@ -1,0 +1,41 @@
+"""The word lists, and text folded so that they match however it was typed."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from importlib.resources import files
+
+APART = "\u2063"
+"""Set round a circled number, so that ①② stays two numbers."""
+
+_SYMBOL_NUMBER = re.compile("[Ⅰ-Ⅻⅰ-ⅻ①-⒛⓪-⓾❶-➓㉑-㉟㊀-㊉㊱-㊿]")
+_LOOK_ALIKES = str.maketrans(
+    {"≫": ">>", "》": ">>", "−": "-", "〜": "~", "\ufe0f": "", "\u20e3": "", "\u200b": ""}
+)
+
+
+def fold(text: str) -> str:
+    text = _SYMBOL_NUMBER.sub(lambda m: f"{APART}{unicodedata.numeric(m[0]):.0f}{APART}", text)
+    return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for the longest of these. A Latin word does not match inside another."""
+    patterns = []
+    for word in sorted({fold(word).lower() for word in words if word}, key=lambda w: (-len(w), w)):
+        whole = len(word) > 1
+        start = "(?<![a-z])" if whole and "a" <= word[0] <= "z" else ""
+        end = "(?![a-z])" if whole and "a" <= word[-1] <= "z" else ""
+        patterns.append(start + re.escape(word) + end)
+    return f"(?:{'|'.join(patterns)})" if patterns else "(?!)"
+
+
+_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+
+SPELLED = {fold(w): int(number) for number, words in _LISTS["spelled"].items() for w in words}
+
+
+def pattern(*lists: str, before: str = "", after: str = "") -> re.Pattern[str]:
+    words = any_of(word for name in lists for word in _LISTS[name])
+    return re.compile(before + words + after, re.IGNORECASE)

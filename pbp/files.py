@@ -1,0 +1,117 @@
+"""Reading the TOML files that a GM writes, and saying what is wrong with one."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from pbp.errors import BadInput
+from pbp_engine.schema import suggest
+
+_HERE = Path(__file__).parent
+# An installed copy has the templates inside the package, a checkout beside it.
+TEMPLATES = _HERE / "templates" if (_HERE / "templates").is_dir() else _HERE.parent / "templates"
+
+_KANA = re.compile("[ぁ-ヿ]")
+_LOOK_ALIKES = {"\u3000": "a full-width space", "\xa0": "a no-break space"} | {
+    character: f"the character {character}"
+    for character in "“”‘’＝＂，［］｛｝＃０１２３４５６７８９"
+}
+
+
+def read_text(path: Path) -> str:
+    """However Notepad saved it: as UTF-8, UTF-16, or Japanese or Korean ANSI."""
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}; check the path") from None
+    marked = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = _decoded(raw, "utf-16" if marked else "utf-8-sig")
+    if text is None and not marked:
+        # Most bytes are valid in both, so only the script that comes out tells them apart.
+        japanese, korean = _decoded(raw, "cp932"), _decoded(raw, "euc-kr")
+        text = japanese if japanese and _KANA.search(japanese) else None
+        text = text or (korean if korean and re.search("[가-힣]{2}", korean) else None)
+        text = text or (japanese if japanese and re.search("[一-龥]{2}", japanese) else None)
+    if text is None or "\0" in text:
+        raise BadInput(f"{path}: cannot tell its encoding; save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
+
+
+def _decoded(raw: bytes, encoding: str) -> str | None:
+    try:
+        return raw.decode(encoding)
+    except UnicodeDecodeError:
+        return None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path}: {error}; {_mend_syntax(text, str(error))}") from None
+
+
+def _mend_syntax(text: str, error: str) -> str:
+    where = re.search(r"line (\d+), column (\d+)", error)
+    if where is None:
+        return "close the quote or bracket that is still open"
+    line, column = text.split("\n")[int(where[1]) - 1], int(where[2]) - 1
+    if found := _LOOK_ALIKES.get(line[column : column + 1]):
+        return f"replace {found} there with its plain ASCII form"
+    if "\\" in line:
+        return "write a Windows path with / or in 'single quotes'"
+    if "overwrite" in error or "twice" in error:
+        return f"keep only one of them: {line.strip()[:60]}"
+    return f'write it as key = "text" or key = 12: {line.strip()[:60]}'
+
+
+def explain(error: ValueError, data: Any = None) -> str:
+    """The first thing wrong, as "key: cause; mend". With `data`, entries go by their names."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    key = ""
+    for part in first["loc"]:
+        data = data[part] if _has(data, part) else None
+        if isinstance(part, int):
+            name = data.get("name") if isinstance(data, dict) else None
+            key += f"[{name if isinstance(name, str) and name.strip() else part + 1}]"
+        else:
+            key += f".{part}" if key else part
+    return f"{key}: {_cause(first)}" if key else _cause(first)
+
+
+def _has(data: Any, part: int | str) -> bool:
+    if isinstance(part, int):
+        return isinstance(data, list) and part < len(data)
+    return isinstance(data, dict) and part in data
+
+
+def _cause(error: ErrorDetails) -> str:
+    kind, given, context = error["type"], error["input"], error.get("ctx", {})
+    shown = repr(given)[:60]
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "missing":
+        return "it is missing; add it"
+    if kind == "literal_error":
+        known = re.findall("'([^']*)'", context["expected"])
+        return f"{shown} is not known; {suggest(given, known)}"
+    if kind == "too_short":
+        return f"it has {context['actual_length']}; give at least {context['min_length']}"
+    if kind == "too_long":
+        return f"it has too many; give at most {context['max_length']}"
+    wanted = {
+        "tuple_type": "a list, or [[double brackets]] for a repeated section",
+        "list_type": "a list",
+        "model_type": "a table, like { key = value }",
+        "dict_type": "a table, like { key = value }",
+        "string_type": '"text in quotes"',
+    }.get(kind, re.sub(r"^\w+ should (be|have) |, (unable|got).*", "", error["msg"]))
+    return f"{shown} does not fit; write {wanted}"

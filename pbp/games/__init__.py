@@ -1,0 +1,1 @@
+"""The rulesets as a thread meets them: their words, their calls and the GM's commands."""

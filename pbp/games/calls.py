@@ -1,0 +1,157 @@
+"""An open question on its way to the thread and back: its text, its form, and its answers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from pbp.anchors.form import Form, Kind, Named, Pick, Reading
+from pbp.anchors.reader import read
+from pbp.anchors.words import fold
+from pbp.games.game import Game
+from pbp.render.wording import Wording
+from pbp_engine.asks import (
+    Answer,
+    Ask,
+    Choice,
+    Illegal,
+    Number,
+    Option,
+    Question,
+    Requests,
+    Roll,
+    Text,
+)
+
+A = TypeVar("A")
+
+
+class Line(NamedTuple):
+    """An option or an offer, for a call's template."""
+
+    number: int
+    key: str
+    label: str
+    about: object
+
+
+def _first(kind: type[A], asks: tuple[Ask[Any], ...]) -> A | None:
+    return next((ask for ask in asks if isinstance(ask, kind)), None)
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    game: Game[Any]
+    wording: Wording
+    state: Any
+    question: Question
+
+    @property
+    def _choice(self) -> Choice | None:
+        return _first(Choice, self.question.asks)
+
+    @property
+    def _requests(self) -> Requests | None:
+        return _first(Requests, self.question.asks)
+
+    def names(self, ask: Ask[Any], key: str) -> tuple[str, ...]:
+        return self.game.names(self.state, self.wording, ask, key)
+
+    def text(self) -> str:
+        ask, choice, requests = self.question.asks[0], self._choice, self._requests
+        options = [
+            Line(number, option.key, self.names(ask, option.key)[0], option.about)
+            for number, option in enumerate(choice.options if choice else (), 1)
+            if option.offered
+        ]
+        offers = [
+            Line(offer.most, offer.key, self.names(requests, offer.key)[0], offer.about)
+            for offer in (requests.offers if requests else ())
+            if requests
+        ]
+        return self.wording.say(
+            f"call.{ask.topic}",
+            options=options,
+            offers=offers,
+            roll=self.question.roll is not None,
+            targets={
+                option.key: self._labels(option) for option in (choice.options if choice else ())
+            },
+            **ask.about,
+        )
+
+    def _labels(self, option: Option) -> list[str]:
+        then = _first(Choice, option.then)
+        return [self.names(then, key)[0] for key in then.offered] if then else []
+
+    @cached_property
+    def form(self) -> Form:
+        asks, choice = self.question.asks, self._choice
+        picks = tuple(self._pick(choice, option) for option in choice.options) if choice else ()
+        return Form(
+            picks,
+            number=not picks and _first(Roll, asks) is not None,
+            text=_first(Text, asks) is not None,
+            requests=self.game.requests(self.state, self.wording, self._requests),
+        )
+
+    def _pick(self, choice: Choice, option: Option) -> Pick:
+        then = _first(Choice, option.then)
+        return Pick(
+            option.key,
+            self.names(choice, option.key),
+            option.offered,
+            tuple(Named(o.key, self.names(then, o.key), o.offered) for o in then.options)
+            if then
+            else (),
+            takes_number=_first(Roll, (*self.question.asks, *option.then)) is not None,
+            takes_text=_first(Text, option.then) is not None,
+        )
+
+    def read(self, body: str) -> Reading:
+        """Whether an answer is legal is the engine's to say."""
+        reading = read(self.form, body)
+        if reading.kind is Kind.ANSWER:
+            try:
+                self.question.check(self.answers(reading))
+            except Illegal:
+                return replace(reading, kind=Kind.AMBIGUOUS, reason="not_allowed")
+            if self.question.roll is None:  # it was rolled before an undo
+                return replace(reading, number=None)
+        return reading
+
+    def answers(self, reading: Reading) -> dict[str, Answer]:
+        """By place, and without the roll, which takes a key."""
+        answers: dict[str, Answer] = {}
+        asks = self.question.asks
+        if (choice := self._choice) and reading.option:
+            answers[choice.place] = reading.option
+            asks = choice.option(reading.option).then
+            if (then := _first(Choice, asks)) and reading.target:
+                answers[then.place] = reading.target
+        if (text := _first(Text, asks)) and reading.text:
+            answers[text.place] = reading.text
+        if requests := self._requests:
+            answers[requests.place] = dict(reading.requests)
+        return answers
+
+    def ruling(self, typed: str) -> dict[str, Answer]:
+        """A GM's answer, which may also give an option by its key. Raises `Illegal`."""
+        ask = self.question.asks[0]
+        if isinstance(ask, Number):
+            try:
+                number = int(fold(typed))
+            except ValueError:
+                number = ask.most + 1
+            if not ask.allows(number):
+                raise Illegal(
+                    f"{typed!r} does not fit; give a number from {ask.least} to {ask.most}"
+                )
+            return {ask.place: number}
+        if isinstance(ask, Choice) and ask.allows(typed):
+            return self.answers(Reading(Kind.ANSWER, option=typed))
+        reading = self.read(typed)
+        if reading.kind is not Kind.ANSWER:
+            raise Illegal(f"{typed!r} is no clear answer ({reading.kind}); give an option's number")
+        if reading.number is not None:
+            raise Illegal("a roll's number must come from a player's post; name it with --post")
+        return self.answers(reading)

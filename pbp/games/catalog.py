@@ -1,0 +1,62 @@
+"""The rulesets by name, and reading a campaign file for any of them."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pbp.errors import BadInput
+from pbp.files import explain, read_toml
+from pbp.games.game import Game
+from pbp.games.grail.game import GrailGame
+from pbp.render.wording import LANGUAGES, Wording, load_wording
+from pbp_engine.schema import suggest
+
+GAMES: dict[str, Game[Any]] = {"grail": GrailGame()}
+_SHARED_KEYS = ("rules", "language", "templates")
+
+
+@dataclass(frozen=True)
+class CampaignFile:
+    path: Path
+    game: Game[Any]
+    language: str
+    wording: Wording
+    data: dict[str, Any]
+    """Without the keys above, which every ruleset has."""
+
+    @property
+    def title(self) -> str:
+        return str(self.data["title"])
+
+
+def read_campaign(path: Path) -> CampaignFile:
+    data = read_toml(path)
+    rules = _one_of(path, "rules", data.pop("rules", None), list(GAMES), data)
+    language = _one_of(path, "language", data.pop("language", "ja"), list(LANGUAGES), data)
+    own = data.pop("templates", None)
+    if not isinstance(own, str | None):
+        raise BadInput(f'{path}: templates: write a file\'s name, like "posts.toml"')
+    try:
+        GAMES[rules].start(data)
+    except ValueError as error:
+        raise BadInput(f"{path}: {_misspelt_key(data) or explain(error, data)}") from None
+    wording = load_wording(rules, language, path.parent / own if own else None)
+    return CampaignFile(path, GAMES[rules], language, wording, data)
+
+
+def _one_of(path: Path, key: str, value: object, known: list[str], data: dict[str, Any]) -> str:
+    if value is None:
+        missing = f'{key}: it is missing; add {key} = "{known[0]}" as the first line'
+        raise BadInput(f"{path}: {_misspelt_key(data) or missing}")
+    if value not in known:
+        raise BadInput(f"{path}: {key}: {value!r} is not known; {suggest(value, known)}")
+    return str(value)
+
+
+def _misspelt_key(data: dict[str, Any]) -> str | None:
+    """The rulesets never see the shared keys, so they cannot suggest one."""
+    for key in data:
+        if shared := difflib.get_close_matches(key.lower(), _SHARED_KEYS, n=1, cutoff=0.75):
+            return f"unknown key {key!r}; did you mean {shared[0]!r}?"
+    return None

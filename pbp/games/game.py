@@ -1,0 +1,40 @@
+"""What the host needs of a ruleset, beside its rules."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+from pbp.anchors.form import Request
+from pbp.render.wording import Wording
+from pbp_engine.asks import Ask, Requests
+from pbp_engine.play import Edit, Ruleset
+
+S = TypeVar("S")
+
+
+class Game(Protocol[S]):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def rules(self) -> Ruleset[S]: ...
+
+    def start(self, data: Mapping[str, Any]) -> S:
+        """The first state, from a campaign file. Raises `ValueError`."""
+
+    def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
+        """The edits that a changed campaign file stands for."""
+
+    def edits(self, state: S, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
+        """The edits of ``pbp gm NAME edit SUBJECT KEY=VALUE…``."""
+
+    def names(self, state: S, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
+        """What players may call an option or an offer. The first is how a call prints it."""
+
+    def requests(self, state: S, wording: Wording, ask: Requests | None) -> tuple[Request, ...]:
+        """All that players might ask for, also what is not on offer, lest it be dropped."""
+
+    def public_view(self, state: S, wording: Wording) -> str:
+        """Where things stand, as the thread knows it."""
+
+    def gm_view(self, state: S, wording: Wording) -> str:
+        """Where things stand, secrets and all."""

@@ -1,0 +1,1 @@
+"""The Holy Grail War in a thread."""

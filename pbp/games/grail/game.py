@@ -1,0 +1,146 @@
+"""The Grail War's words and views."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+from pbp.anchors.form import Request
+from pbp.render.wording import Wording
+from pbp_engine.asks import Ask, Illegal, Requests
+from pbp_engine.grail import edits
+from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.knowledge import standing
+from pbp_engine.grail.mana import figure
+from pbp_engine.grail.ruleset import Grail
+from pbp_engine.grail.spending import key_of
+from pbp_engine.grail.stats import SPELLINGS
+from pbp_engine.grail.war import Camp, Power, War
+from pbp_engine.play import Edit
+from pbp_engine.schema import suggest
+
+_WORDS: dict[str, Sequence[str]] = {
+    **tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8")),
+    **{str(stat): spellings for stat, spellings in SPELLINGS.items()},
+}
+_SEAL_USES = ("seal", "seal_mana", "reroll", "retreat")
+_CAMP_SUFFIX = re.compile(r" ?(?:陣営|組|진영|camp)$", re.IGNORECASE)
+
+
+def camp_names(camp: Camp) -> tuple[str, ...]:
+    """A servant's `name` is public. What the thread has not learned is no name to it."""
+    names = [camp.name, camp.sheet.servant.name, _CAMP_SUFFIX.sub("", camp.name)]
+    if camp.stats_known:
+        names.append(camp.sheet.master.name)
+    if camp.true_name_known and camp.sheet.servant.true_name:
+        names.append(camp.sheet.servant.true_name)
+    return tuple(names)
+
+
+def find_camp(war: War, typed: str) -> Camp:
+    """The camp that a GM means."""
+    exact = [camp for camp in war.camps if camp.name == typed]
+    found = exact or [c for c in war.camps if typed in (*camp_names(c), c.sheet.master.name)]
+    if len(found) != 1:
+        names = [camp.name for camp in war.camps]
+        raise Illegal(f"{typed!r} names no one camp; {suggest(typed, names)}")
+    return found[0]
+
+
+@dataclass(frozen=True)
+class GrailGame:
+    name: str = "grail"
+    rules: Grail = field(default_factory=Grail)
+
+    def start(self, data: Mapping[str, Any]) -> War:
+        return War.of(Campaign.model_validate(data))
+
+    def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
+        return edits.between(Campaign.model_validate(old), Campaign.model_validate(new))
+
+    def edits(self, state: War, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
+        camp = find_camp(state, subject)
+        changes = []
+        for key, value in settings:
+            path = key.split(".", 1)
+            if path[0] == "stances" and len(path) == 2:
+                path[1] = find_camp(state, path[1]).name
+            changes.append(Edit(("camp", camp.name, *path), value))
+        return changes
+
+    def names(self, state: War, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
+        kind, _, name = key.partition(":")
+        if kind == "camp":
+            return camp_names(state.camp(name))
+        if kind == "item":
+            return (wording.named(name), *state.setup.items[name].aliases)
+        if kind == "use":
+            powers = (p for camp in (state.player, *state.camps) for p in state.powers(camp))
+            return _power_names(wording, next(power for power in powers if power.name == name))
+        if ask.topic == "line_up":
+            sheet = state.camp(str(ask.about["camp"])).sheet
+            own = {"servant": sheet.servant.name, "master": sheet.master.name}
+            team = [own.get(who) or state.camp(who).sheet.servant.name for who in key.split("\t")]
+            return (wording.say("part.team", team=team), *_WORDS.get(key, ()))
+        if key == "own_servant":
+            return (state.player.sheet.servant.name, *_WORDS[key])
+        if key in state.setup.actions and ask.topic == "action":
+            return (key, *state.setup.actions[key].aliases)
+        group = next((g for g in (ask.topic, "option") if wording.has(f"word.{g}.{key}")), "stock")
+        # Among options, the only thing that a seal can mean is the one option that costs one.
+        seal = _WORDS["seal"] if key in _SEAL_USES and not isinstance(ask, Requests) else ()
+        return (wording.named(key, group), *_WORDS.get(key, ()), *seal)
+
+    def requests(self, state: War, wording: Wording, ask: Requests | None) -> tuple[Request, ...]:
+        ask = ask or Requests("", "requests", ())
+        offers = {offer.key: offer for offer in ask.offers}
+        known = {key: self.names(state, wording, ask, key) for key in (*offers, *_SEAL_USES)}
+        for power in state.powers(state.player):
+            known.setdefault(key_of(power), _power_names(wording, power))
+        known["phantasm"] = tuple(_WORDS["phantasm"])
+        if "seal_mana" in offers and "seal" not in offers:  # outside a battle it has one use
+            known["seal_mana"] += known.pop("seal")
+        return tuple(
+            Request(
+                key,
+                names,
+                offered=key in offers,
+                alone=offers[key].alone if key in offers else False,
+                paid_with="seal" if key in _SEAL_USES[1:] else None,
+            )
+            for key, names in known.items()
+        )
+
+    def public_view(self, state: War, wording: Wording) -> str:
+        camp = state.player
+        return wording.say(
+            "view.public",
+            day=state.day,
+            step=state.step,
+            last_day=state.last_day,
+            figures=[figure(state, camp, role) for role in ("servant", "master")],
+            standing=standing(state),
+        )
+
+    def gm_view(self, state: War, wording: Wording) -> str:
+        camps = [
+            {
+                "camp": camp,
+                "cap": state.cap(camp),
+                "figures": [figure(state, camp, role) for role in ("servant", "master")],
+                "stances": [
+                    (rival.name, stance)
+                    for rival in state.rivals_of(camp)
+                    if (stance := state.stance(camp, rival))
+                ],
+            }
+            for camp in state.camps
+        ]
+        return wording.say("view.gm", day=state.day, step=state.step, camps=camps)
+
+
+def _power_names(wording: Wording, power: Power) -> tuple[str, ...]:
+    generic = _WORDS["phantasm"] if power.source == "phantasm" else ()
+    return (wording.named(power.name), *power.skill.aliases, *generic)

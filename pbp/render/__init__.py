@@ -1,0 +1,1 @@
+"""Events as text, and text as posts that fit a board."""

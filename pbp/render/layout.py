@@ -1,0 +1,81 @@
+"""Packing passages into as few posts as a board's limits allow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pbp.boards.text import broken_limit, looks_repeated, size
+from pbp.dice import marks
+from pbp.errors import Failure
+from pbp.post import Limits
+
+_MOST_PADDING = 4
+"""A duplicate check objects to four lengths at most."""
+_ROOM_FOR_SERIAL = "\n" + marks.serial_mark("x" * 6, _MOST_PADDING)
+_BREAK_AFTER = "　 、。／，,）"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Lines that stay in one post if they can."""
+
+    text: str
+    tag: str | None = None
+    """What it tells, so that an undo can take it out of a draft."""
+
+
+def lay_out(passages: Sequence[Passage], limits: Limits) -> list[list[Passage]]:
+    posts: list[list[Passage]] = []
+    for passage in (piece for whole in passages for piece in _pieces(whole, limits)):
+        if posts and _fits([*posts[-1], passage], limits):
+            posts[-1].append(passage)
+        else:
+            posts.append([passage])
+    return posts
+
+
+def body_of(passages: Sequence[Passage], serial: str, previous: Sequence[str] = ()) -> str:
+    """The post, at a length that no board takes for a repeat of one of the `previous`."""
+    bodies = [
+        f"{_text(passages)}\n{marks.serial_mark(serial, padding)}"
+        for padding in range(_MOST_PADDING + 1)
+    ]
+    return min(bodies, key=lambda body: sum(looks_repeated(body, other) for other in previous))
+
+
+def _text(passages: Sequence[Passage]) -> str:
+    return "\n".join(passage.text for passage in passages).strip("\n")
+
+
+def _fits(passages: Sequence[Passage], limits: Limits) -> bool:
+    return broken_limit(_text(passages) + _ROOM_FOR_SERIAL, limits) is None
+
+
+def _pieces(passage: Passage, limits: Limits) -> list[Passage]:
+    """Cut from the end, so that the post in which a call opens holds as much of it as can be."""
+    width = min(limits.line_size, limits.size - size(_ROOM_FOR_SERIAL))
+    lines = [part for line in passage.text.split("\n") for part in _wrap(line, width)]
+    pieces: list[Passage] = []
+    for line in reversed(lines):
+        longer = replace(passage, text=f"{line}\n{pieces[0].text}") if pieces else None
+        if longer and _fits([longer], limits):
+            pieces[0] = longer
+        elif _fits([piece := replace(passage, text=line)], limits):
+            pieces.insert(0, piece)
+        else:
+            raise Failure(f"the board's limits are too small for the line {line[:20]}…")
+    return [piece for piece in pieces if piece.text.strip("\n")]
+
+
+def _wrap(line: str, width: int) -> Iterator[str]:
+    """What runs over is indented, so a player's words never come to start a line."""
+    while size(line) > width and not marks.has_mark(line):
+        used = end = 0
+        while (used := used + size(line[end])) <= width:
+            end += 1
+        if end < 2:
+            break
+        pause = max(line.rfind(character, end // 2, end) for character in _BREAK_AFTER)
+        end = pause + 1 if pause > 1 else end
+        yield line[:end].rstrip("　 ")
+        line = "　" + line[end:]
+    yield line

@@ -1,0 +1,26 @@
+"""Repeating a player's words so that they stay words."""
+
+import re
+
+LONGEST_QUOTE = 100
+
+# Each of these could make an anchor, a call, a board's command, dice markup, a character
+# reference or one of the bot's own marks.
+_HARMLESS = str.maketrans(
+    {
+        ">": "〉", "＞": "〉", "≫": "〉", "》": "〉", "<": "〈", "↓": "▽", "!": "！", "&": "＆",
+        "#": "＃", "[": "〔", "]": "〕", "【": "〔", "】": "〕", "「": "『", "」": "』",
+    }
+)  # fmt: skip
+_SPLIT_HERE = re.compile(
+    r"(?<=下)(?=[0-9０-９一二三四五六七八九十])|(?<=直)(?=下)|(?<=d)(?=ice)|(?<=:)(?=//)|(?<=\.)(?=d[0-9])",
+    re.IGNORECASE,
+)
+
+
+def quote(text: str) -> str:
+    """One line, for a template to put between quotation marks."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    if len(line) > LONGEST_QUOTE:
+        line = line[: LONGEST_QUOTE - 1] + "…"
+    return _SPLIT_HERE.sub("･", line.translate(_HARMLESS))
