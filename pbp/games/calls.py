@@ -134,6 +134,20 @@ class OpenQuestion:
             answers[requests.place] = dict(reading.requests)
         return answers
 
+    def describe(self, answer: Answer) -> str:
+        ask = self.question.asks[0]
+        if isinstance(answer, dict):
+            asked = (f"{self.names(ask, key)[0]} x{count}" for key, count in answer.items())
+            return ", ".join(asked) or "-"
+        return self.names(ask, str(answer))[0] if self._choice else str(answer)
+
+    def alternatives(self, answer: Answer) -> tuple[str, ...]:
+        ask = self.question.asks[0]
+        if self._requests:
+            return tuple(self.names(ask, offer.key)[0] for offer in self._requests.offers)
+        keys = self._choice.offered if self._choice else ()
+        return tuple(self.names(ask, key)[0] for key in keys if key != answer)
+
     def ruling(self, typed: str) -> dict[str, Answer]:
         """A GM's answer, which may also give an option by its key. Raises `Illegal`."""
         ask = self.question.asks[0]

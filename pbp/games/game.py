@@ -27,6 +27,12 @@ class Game(Protocol[S]):
     def edits(self, state: S, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
         """The edits of ``pbp gm NAME edit SUBJECT KEY=VALUE…``."""
 
+    def insertion(self, state: S, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
+        """The edit that puts in a scene: at once, or if it `waits`, after the current one."""
+
+    def skipping(self, state: S, step: str | None) -> Edit:
+        """The edit that leaves out a step, by default the current one."""
+
     def names(self, state: S, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
         """What players may call an option or an offer. The first is how a call prints it."""
 

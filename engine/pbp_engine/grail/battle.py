@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from pbp_engine.asks import Choice, Option, Roll
@@ -11,7 +12,6 @@ from pbp_engine.grail.elimination import Cause, eliminate
 from pbp_engine.grail.events import (
     BattleBegan,
     BattleDecided,
-    SideFormed,
     StatsPicked,
     ThirdPicked,
 )
@@ -27,7 +27,7 @@ from pbp_engine.grail.fight import (
     show_odds,
 )
 from pbp_engine.grail.mana import battle_upkeep, change_mana
-from pbp_engine.grail.odds import third_chooser
+from pbp_engine.grail.odds import face_off, third_chooser
 from pbp_engine.grail.sides import Matchup, Side, line_ups
 from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, pass_seal
 from pbp_engine.grail.stats import STATS, Stat, stat_named
@@ -96,29 +96,26 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     best = tactics.best_line_up(fight.matchup, teams)
     fight.change(teams[best])  # so that the default requests suit the default line-up
     offered = tuple(
-        Option(key, about=_formed(fight, team) if camp.player else None)
+        Option(key, about=fight.matchup.formed(team) if camp.player else None)
         for key, team in teams.items()
     )
-    about = {"camp": camp.name}
+    # What can wait for the final roll is accepted now, but not worth listing.
+    later = ["seal", *(key_of(power) for power in fight.usable(camp, "roll"))]
+    about = {"camp": camp.name, "later": later}
     ask = Choice(place, "line_up", offered, default=best, about=about, **fight.asked(camp))
     key, granted = yield from with_requests(ask, requests(fight, camp, f"{place}/requests"))
     if key is not None:
         fight.change(teams[key])
-        yield fight.tell(_formed(fight, teams[key], reveal=True))
+        if fight.seen:
+            _reveal(fight.war, teams[key])
+        yield fight.tell(fight.matchup.formed(teams[key]))
     yield from grant(fight, camp, granted)
 
 
-def _formed(fight: Fight, side: Side, *, reveal: bool = False) -> SideFormed:
-    matchup, house = fight.matchup.with_side(side), fight.war.house
-    force = matchup.forces[0 if side.camp is fight.ours else 1]
-    if reveal and fight.seen:
-        for fighter in (fighter for fighter in side.fighters if not fighter.camp.player):
-            fighter.camp.stats_known = True
-            fight.war.player.find(fighter.camp)
-    figures = matchup.figures(side)
-    return SideFormed(
-        side.camp.name, figures, force.stats, force.level, house.sub_divisor, house.level
-    )
+def _reveal(war: War, side: Side) -> None:
+    for fighter in (fighter for fighter in side.fighters if not fighter.camp.player):
+        fighter.camp.stats_known = True
+        war.player.find(fighter.camp)
 
 
 def _select_stats(fight: Fight) -> Scene[None]:
@@ -143,9 +140,11 @@ def _select_stats(fight: Fight) -> Scene[None]:
 
 def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
     own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
+    if camp.player:
+        own, enemy = own.known(), enemy.known()
     offered = tuple(
         Option(stat, offered=stat not in fight.picks, about=values)
-        for stat, values in zip(STATS, zip(own.stats, enemy.stats, strict=True), strict=True)
+        for stat, values in zip(STATS, face_off(own, enemy), strict=True)
     )
     default = tactics.best_stat(fight.matchup, camp, fight.picks)
     about = {"camp": camp.name, "picks": tuple(fight.picks)}
@@ -213,8 +212,10 @@ def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
         roll = Roll(f"{fight.place}/result", "result", about={"rate": odds.rate})
         return (yield from _roll(fight, roll, place))
     ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
-    if not any(_could_help(offer.key, offer.about, odds.sweep) for offer in ask.offers):
+    helps = [offer for offer in ask.offers if _could_help(offer.key, offer.about, odds.sweep)]
+    if not helps:
         return None, False
+    ask = replace(ask, offers=tuple(o for o in ask.offers if o in helps or o.alone))
     return None, (yield from grant(fight, fight.ours, (yield from ask)))
 
 

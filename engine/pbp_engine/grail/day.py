@@ -52,8 +52,9 @@ def _opening(war: War) -> Scene[None]:
         war.last_day,
         camp.name,
         (figure(war, camp, "servant"), figure(war, camp, "master")),
-        (*camp.sheet.servant.skills, *camp.sheet.master.skills),
+        (camp.sheet.servant.skills, camp.sheet.master.skills),
         camp.sheet.servant.phantasm,
+        camp.sheet.servant.true_name,
         tuple(rival.name for rival in war.rivals_of(camp)),
     )
     war.begun = True

@@ -40,8 +40,10 @@ class WarBegan(Event):
     days: int
     camp: str
     figures: tuple[Figure, ...]
-    skills: tuple[Skill, ...]
+    skills: tuple[tuple[Skill, ...], ...]
+    """Of each of the figures."""
     phantasm: Skill | None
+    true_name: str | None
     rivals: tuple[str, ...]
 
 
@@ -139,6 +141,7 @@ class Spoke(Event):
     to: str | None
     topic: str | None = None
     text: str = ""
+    at_meeting: bool = False
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def rule_on(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
         -100,
         100,
         who=Who.GM,
-        default=0,
+        default=fight.war.house.free_text_rate,
         presumed=not fight.seen,
         about={"camp": camp.name, "skill": power.skill},
     )
@@ -191,7 +191,7 @@ def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
 def show_odds(fight: Fight) -> Scene[Odds]:
     """Work out the rate, and tell it if it is not what was last told."""
     matchup = fight.matchup
-    odds = win_rate(*matchup.forces, fight.picks, matchup.scoring)
+    odds = win_rate(*matchup.forces, tuple(fight.picks), matchup.scoring)
     if odds != fight.told:
         compared = fight.told is None or fight.told.comparisons != odds.comparisons
         cancelled = tuple((matchup.label(a), matchup.label(b)) for a, b in matchup.cancellations)

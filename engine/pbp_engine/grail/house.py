@@ -80,6 +80,7 @@ class House(Strict):
     seal_mana: Whole = Field(default=40, ge=1, le=9999)
     seal_rate: Percent = 20
     refusal_chance: Percent = 30
+    free_text_rate: Percent = 10
 
     subs: Whole = Field(default=2, ge=0, le=3)
     sub_divisor: Whole = Field(default=2, ge=1)

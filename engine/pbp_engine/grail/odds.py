@@ -31,6 +31,10 @@ class Force(NamedTuple):
     def has(self, kind: str) -> bool:
         return any(edge.kind == kind for edge in self.edges)
 
+    def known(self) -> "Force":
+        """Without what the thread has not learned."""
+        return self._replace(edges=tuple(edge for edge in self.edges if edge.source))
+
 
 class Scoring(NamedTuple):
     """The house rules that the sums use, in a form that can key a cache."""
@@ -98,13 +102,30 @@ def side_level(levels: Sequence[int], house: House) -> int:
             return sum(levels)
 
 
-def win_rate(ours: Force, theirs: Force, picks: Sequence[Stat], scoring: Scoring) -> Odds:
-    edges = [
+def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[tuple[Edge, bool]]:
+    """Each with whether it is ours."""
+    return [
         (edge, own)
         for force, own in ((ours, True), (theirs, False))
         for edge in force.edges
         if edge.if_picked is None or edge.if_picked in picks
     ]
+
+
+@lru_cache(maxsize=4096)
+def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
+    """The two values that each stat would compare, if it were picked."""
+    values = []
+    for stat in STATS:
+        changes = [pair for pair in _in_play(ours, theirs, [stat]) if pair[0].kind == "stat"]
+        pair = _value(ours, True, stat, changes), _value(theirs, False, stat, changes)
+        values.append((pair[0].total, pair[1].total))
+    return tuple(values)
+
+
+@lru_cache(maxsize=65536)
+def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scoring) -> Odds:
+    edges = _in_play(ours, theirs, picks)
     changes = [pair for pair in edges if pair[0].kind == "stat"]
     counted = [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
     rows = [
@@ -170,7 +191,7 @@ class Prospects(NamedTuple):
 def prospects(ours: Force, theirs: Force, scoring: Scoring) -> Prospects:
     thirds: dict[tuple[Stat, Stat], list[int]] = {pair: [] for pair in combinations(STATS, 2)}
     for picks in combinations(STATS, 3):  # the order of the three changes no rate
-        rate = win_rate(ours, theirs, picks, scoring).rate
+        rate = win_rate.__wrapped__(ours, theirs, picks, scoring).rate
         for pair in combinations(picks, 2):
             thirds[pair].append(rate)
     chooser = third_chooser(ours, theirs)

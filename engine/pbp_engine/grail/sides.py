@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from pbp_engine.grail.campaign import Sheet
-from pbp_engine.grail.events import Figure
+from pbp_engine.grail.events import Figure, SideFormed
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.odds import Edge, Force, Scoring, side_level, side_stats
 from pbp_engine.grail.skills import Kind
@@ -94,6 +94,12 @@ class Matchup:
 
     def level(self, side: Side) -> int:
         return side_level([fighter.sheet.level for fighter in side.fighters], self.war.house)
+
+    def formed(self, side: Side) -> SideFormed:
+        house, figures = self.war.house, self.figures(side)
+        stats = side_stats(figures[0].stats, [sub.stats for sub in figures[1:]], house)
+        level = self.level(side)
+        return SideFormed(side.camp.name, figures, stats, level, house.sub_divisor, house.level)
 
     def applies(self, side: Side, power: Power) -> bool:
         """Whether its conditions hold, apart from which stats are picked."""

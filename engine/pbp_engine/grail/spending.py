@@ -68,7 +68,7 @@ def use_power(war: War, power: Power, *, seen: bool = False) -> Scene[None]:
         if seen and not camp.reveals(skill.name):
             camp.skills_known.append(skill.name)
     true_name = None
-    if seen and power.source == "phantasm" and not camp.true_name_known:
+    if seen and power.source == "phantasm" and not (camp.player or camp.true_name_known):
         camp.true_name_known, true_name = True, servant.true_name
     user = servant.name if power.source in ("servant", "phantasm") else camp.name
     yield shown(PowerUsed(user, power.source, skill, true_name), seen or camp.player)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pbp_engine.asks import Offer
 from pbp_engine.grail.mana import battle_upkeep
-from pbp_engine.grail.odds import Force, prospects, win_rate
+from pbp_engine.grail.odds import prospects, win_rate
 from pbp_engine.grail.sides import Matchup, Side
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import STATS, Stat
@@ -19,9 +19,9 @@ _SAFE_ENOUGH = 85
 
 def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool = False) -> float:
     """A camp's chance of winning from here. If `blind`, unlearned skills are left out."""
-    forces = [_known(force) if blind else force for force in matchup.forces]
+    forces = [force.known() if blind else force for force in matchup.forces]
     if len(picks) == 3:
-        ours: float = win_rate(forces[0], forces[1], picks, matchup.scoring).rate
+        ours: float = win_rate(forces[0], forces[1], tuple(picks), matchup.scoring).rate
     else:
         ahead = prospects(forces[0], forces[1], matchup.scoring)
         match picks:
@@ -32,10 +32,6 @@ def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool =
             case _:
                 ours = ahead.overall
     return ours if camp is matchup.ours.camp else 100 - ours
-
-
-def _known(force: Force) -> Force:
-    return force._replace(edges=tuple(edge for edge in force.edges if edge.source))
 
 
 def best_line_up(matchup: Matchup, line_ups: dict[str, Side]) -> str:

@@ -61,7 +61,7 @@ def talk(war: War, place: str, rival: Camp, *, face_to_face: bool = False) -> Sc
     topics, words = openers(war, place, rival)
     topic = (yield from if_given(topics)) or "information"
     text = (yield from if_given(words)) or ""
-    yield Spoke(war.day, rival.name, topic, text)
+    yield Spoke(war.day, rival.name, topic, text, face_to_face)
     stance = war.stance(camp, rival) or (
         yield from stance_on_meeting(war, f"{place}/stance", camp, rival)
     )

@@ -70,6 +70,13 @@ class GrailGame:
             changes.append(Edit(("camp", camp.name, *path), value))
         return changes
 
+    def insertion(self, state: War, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
+        camps = [find_camp(state, typed).name for typed in subjects]
+        return Edit(("insert",), {"kind": scene, "camps": camps, "waits": waits})
+
+    def skipping(self, state: War, step: str | None) -> Edit:
+        return Edit(("skip",), step or state.step)
+
     def names(self, state: War, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
         kind, _, name = key.partition(":")
         if kind == "camp":
@@ -78,7 +85,8 @@ class GrailGame:
             return (wording.named(name), *state.setup.items[name].aliases)
         if kind == "use":
             powers = (p for camp in (state.player, *state.camps) for p in state.powers(camp))
-            return _power_names(wording, next(power for power in powers if power.name == name))
+            power = next((power for power in powers if power.name == name), None)
+            return _power_names(wording, power) if power else (wording.named(name),)  # used up
         if ask.topic == "line_up":
             sheet = state.camp(str(ask.about["camp"])).sheet
             own = {"servant": sheet.servant.name, "master": sheet.master.name}

@@ -1,0 +1,52 @@
+"""The `pbp` command. A command parses its arguments, calls one function and prints.
+
+Commands import what they need when they run, so that `pbp trip` does not wait for aiohttp.
+"""
+
+import io
+import sys
+
+import click
+
+from pbp.cli import campaigns, gm, grail, local, threads
+from pbp.errors import Failure
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pbp-anka")
+def pbp() -> None:
+    """A game master's assistant for anchor threads. Try `pbp demo`."""
+
+
+for command in (
+    *(local.demo, local.board),
+    *(campaigns.new, campaigns.run, campaigns.status, gm.gm),
+    *(threads.read, threads.trip, threads.verify),
+    *(grail.odds, grail.simulate),
+):
+    pbp.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would get cp932
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        sys.exit(pbp.main(prog_name="pbp", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "pbp"
+        _fail(f"{' '.join(error.format_message().split())} See `{path} --help`.", 2)
+    except Failure as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except click.Abort:
+        _fail("stopped", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"pbp: {message}", err=True)
+    sys.exit(status)

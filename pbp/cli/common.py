@@ -1,0 +1,58 @@
+"""What the commands share."""
+
+import json
+import sys
+from collections.abc import Coroutine, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+RULES = click.Choice(["grail"])
+
+config_option = click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="scheduler.toml",
+    show_default=True,
+    help="The configuration file.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+language_option = click.option(
+    "--language",
+    type=click.Choice(["ja", "ko", "en"]),
+    default="ja",
+    show_default=True,
+    help="Of the posts.",
+)
+
+
+def print_json(value: object) -> None:
+    # U+2028 and its like would end the line for some readers.
+    line = json.dumps(value, ensure_ascii=False)
+    click.echo(line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 400).print(table)
+
+
+def run_until_stopped(work: Coroutine[object, object, None], *, log: bool = True) -> None:
+    """Ctrl+C is the usual way to stop, and loses nothing: every step is committed as it is made."""
+    import asyncio
+    import logging
+
+    if log:
+        logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", stream=sys.stdout)
+        logging.getLogger("pbp").setLevel(logging.INFO)
+    with suppress(KeyboardInterrupt):
+        asyncio.run(work)

@@ -1,0 +1,296 @@
+"""`pbp gm NAME …`: the GM's operations from a terminal."""
+
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pbp.cli.common import config_option, json_option, print_json, print_table
+from pbp.errors import BadInput, Failure
+
+if TYPE_CHECKING:
+    from pbp.host.campaign import Campaign
+    from pbp.host.revisions import Proposal
+
+
+@dataclass
+class Target:
+    name: str
+    config: Path
+
+    def session(self, *, write: bool = True) -> "AbstractContextManager[Campaign]":
+        from pbp.host.config import read_config
+        from pbp.host.gm import session
+
+        return session(read_config(self.config), self.name, write=write)
+
+
+class _GmGroup(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let --config stand anywhere, as it does with every other command."""
+        for index, word in enumerate(args):
+            if word == "--config" or word.startswith("--config="):
+                end = index + (2 if word == "--config" else 1)
+                args = [*args[index:end], *args[:index], *args[end:]]
+                break
+        if args[-1:] in (["--help"], ["-h"]) and not set(args) & set(self.commands):
+            args = ["--help"]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_GmGroup, invoke_without_command=True)
+@click.argument("name")
+@config_option
+@click.pass_context
+def gm(context: click.Context, name: str, config: Path) -> None:
+    """See, release, rule on, edit and undo a campaign, also while it runs."""
+    context.obj = Target(name, config)
+    if context.invoked_subcommand is None:
+        context.invoke(show)
+
+
+_yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
+
+
+def _say_what_is_next(campaign: "Campaign") -> None:
+    from pbp.host.status import status_of
+
+    status = status_of(campaign.store, campaign.entry)
+    click.echo(f"{status.name}: {status.state}" + (f": {status.reason}" if status.reason else ""))
+
+
+def _do(target: Target, operation: "Callable[[Campaign], object]") -> None:
+    with target.session() as campaign:
+        operation(campaign)
+    with target.session(write=False) as campaign:
+        _say_what_is_next(campaign)
+
+
+def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
+    """No lock is held while the GM reads, so the change is proposed again before it is made."""
+    import difflib
+
+    from pbp.host import revisions
+
+    with target.session(write=False) as campaign:
+        seen = revisions.preview(campaign, propose(campaign))
+    changes = [line for line in difflib.ndiff(*seen) if line[0] in "+-" and line[1:].strip()]
+    for line in changes:
+        click.secho(line, fg="green" if line[0] == "+" else "red")
+    if not changes:
+        click.echo("Nothing that has happened so far changes.")
+    if not yes and not sys.stdin.isatty():
+        raise Failure("nothing was changed; add --yes to commit this")
+    if not yes and not click.confirm("Commit this?"):
+        raise Failure("nothing was changed")
+
+    def commit(campaign: "Campaign") -> None:
+        proposal = propose(campaign)
+        if revisions.preview(campaign, proposal) != seen:
+            raise Failure("play has moved on meanwhile, and nothing was changed; try again")
+        revisions.commit(campaign, proposal)
+
+    _do(target, commit)
+
+
+@gm.command()
+@click.pass_obj
+def show(target: Target) -> None:
+    """The state with its secrets, the open question, and each post's verdict."""
+    from pbp.host.gm import overview
+
+    with target.session(write=False) as campaign:
+        seen = overview(campaign)
+        click.echo(seen.state + "\n")
+        if seen.verdicts:
+            rows = ((v.post, v.kind, v.reason, " ".join(b.split())[:50]) for v, b in seen.verdicts)
+            print_table(["post", "verdict", "reason", "text"], rows)
+            click.echo()
+        if seen.question:
+            click.echo(seen.question + (f"\n(default: {seen.default})\n" if seen.default else "\n"))
+        if seen.file_changed:
+            click.echo(f"{campaign.file.path} has changed: `pbp gm {target.name} reload`")
+        _say_what_is_next(campaign)
+
+
+@gm.command()
+@click.option("--all", "everything", is_flag=True, help="Every waiting post, in order.")
+@json_option
+@click.pass_obj
+def draft(target: Target, everything: bool, as_json: bool) -> None:
+    """Print the next post: its name field and its body."""
+    from pbp.boards.text import size
+    from pbp.host.gm import drafts
+
+    with target.session(write=False) as campaign:
+        waiting, limits = drafts(campaign), campaign.thread.limits
+    if not waiting and not as_json:
+        click.echo("No draft is waiting.")
+    for number, post in enumerate(waiting if everything else waiting[:1], 1):
+        if as_json:
+            print_json(vars(post))
+            continue
+        lines, room = limits.lines - post.body.count("\n") - 1, limits.size - size(post.body)
+        click.echo(
+            f"Draft {number} of {len(waiting)}, with room for {lines} more lines and {room} bytes.",
+            err=True,
+        )
+        click.echo(f"Name: {post.name}\n\n{post.body}")
+
+
+@gm.command()
+@click.option("--all", "everything", is_flag=True, help="Every waiting post.")
+@click.pass_obj
+def release(target: Target, everything: bool) -> None:
+    """Let the bot send the next draft."""
+    from pbp.host import gm as operations
+
+    _do(target, lambda campaign: operations.release(campaign, everything=everything))
+
+
+@gm.command(context_settings={"ignore_unknown_options": True})
+@click.argument("answer", nargs=-1)
+@click.option(
+    "--post", type=click.IntRange(1), help="Take this post.  [default: the ambiguous one]"
+)
+@click.option("--pass", "pass_over", is_flag=True, help="Pass the post over instead.")
+@click.pass_obj
+def rule(target: Target, answer: tuple[str, ...], post: int | None, pass_over: bool) -> None:
+    """Answer a question that is yours, or say what a post means."""
+    from pbp.host import gm as operations
+
+    if pass_over and answer:
+        raise BadInput("give an answer or --pass, not both")
+    if pass_over:
+        _do(target, lambda campaign: operations.rule_out(campaign, post))
+    else:
+        _do(target, lambda campaign: operations.rule(campaign, " ".join(answer) or None, post))
+
+
+def _plain_command(name: str, summary: str) -> None:
+    @gm.command(name, help=summary)
+    @click.pass_obj
+    def command(target: Target) -> None:
+        from pbp.host import gm as operations
+
+        _do(target, getattr(operations, name))
+
+
+_plain_command("recall", "Withdraw the open call, and call again.")
+_plain_command("close", "End the night's play with a post of where things stand.")
+_plain_command("pause", "Stop reading and posting.")
+_plain_command("resume", "Go on after a pause, or open the next night's play.")
+
+
+@gm.command()
+@click.option("--last", type=click.IntRange(1), default=60, show_default=True, help="Entries.")
+@click.pass_obj
+def log(target: Target, last: int) -> None:
+    """What has happened, with what the thread has not seen marked by *."""
+    with target.session(write=False) as campaign:
+        entries = campaign.store.journal_tail(last)
+    for kind, data in entries:
+        if kind == "event":
+            for line in filter(None, data["text"].split("\n")):
+                click.echo(f"{' ' if data['public'] else '*'} {line}")
+        elif kind not in ("answer", "settlement", "release"):
+            click.echo(f"# {kind}")
+
+
+@gm.command()
+@click.pass_obj
+def decisions(target: Target) -> None:
+    """List the last day's decisions, the rivals' too, by place."""
+    from pbp.host import revisions
+
+    with target.session(write=False) as campaign:
+        made = revisions.decisions(campaign)
+    print_table(
+        ["place", "answer", "others"], ((d.place, d.answer, ", ".join(d.others)) for d in made)
+    )
+
+
+@gm.command()
+@click.argument("place", required=False)
+@_yes
+@click.pass_obj
+def undo(target: Target, place: str | None, yes: bool) -> None:
+    """Take back the last decision, or all from PLACE on. Rolls stand."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.undo(campaign, place))
+
+
+@gm.command(context_settings={"ignore_unknown_options": True})
+@click.argument("place")
+@click.argument("answer", nargs=-1, required=True)
+@_yes
+@click.pass_obj
+def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> None:
+    """Change what was decided at PLACE, such as a rival's action."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.overrule(campaign, place, " ".join(answer)))
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A value is TOML where it can be, so that lists and true work, and otherwise plain text."""
+    import tomllib
+
+    key, equals, value = text.replace("＝", "=").partition("=")
+    if not equals:
+        raise BadInput(f"{text!r} sets nothing; write it like mana=50")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+@gm.command()
+@click.argument("camp")
+@click.argument("settings", metavar="KEY=VALUE...", nargs=-1, required=True)
+@_yes
+@click.pass_obj
+def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> None:
+    """Change a camp, as of the start of this step: mana=50 seals=2 servant.str=60."""
+    from pbp.host import revisions
+
+    parsed = [_setting(text) for text in settings]
+    _revise(target, yes, lambda campaign: revisions.set_values(campaign, camp, parsed))
+
+
+@gm.command()
+@_yes
+@click.pass_obj
+def reload(target: Target, yes: bool) -> None:
+    """Take in your changes to the campaign file."""
+    from pbp.host import revisions
+
+    _revise(target, yes, revisions.reload)
+
+
+@gm.command()
+@click.argument("scene", type=click.Choice(["battle", "meeting"]))
+@click.argument("camps", metavar="CAMP CAMP", nargs=2)
+@_yes
+@click.pass_obj
+def insert(target: Target, scene: str, camps: tuple[str, str], yes: bool) -> None:
+    """Put in a battle, which the first camp starts, or a meeting."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.insert(campaign, scene, camps))
+
+
+@gm.command()
+@click.argument("step", required=False)
+@_yes
+@click.pass_obj
+def skip(target: Target, step: str | None, yes: bool) -> None:
+    """Skip this step, or the next STEP: events, action, talk or mana."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.skip(campaign, step))

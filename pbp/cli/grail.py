@@ -1,0 +1,104 @@
+"""Commands that work out a Grail roster's chances."""
+
+from pathlib import Path
+
+import click
+
+from pbp.cli.common import json_option, print_json, print_table
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _listed(text: str | None) -> list[str]:
+    import re
+
+    return [part.strip() for part in re.split("[,，、]", text or "") if part.strip()]
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option("--ours", metavar="A,B", required=True, help="Sheets by name, the main first.")
+@click.option("--theirs", metavar="C,D", required=True, help="The same for the enemy.")
+@click.option("--stats", metavar="X,Y,Z", help="The three stats, such as str,end,agi.")
+@click.option("--seals", type=click.IntRange(0), default=0, help="Seals that our side spends.")
+@click.option(
+    "--use", metavar="SKILL,…", help="Skills, Noble Phantasms or items that are declared."
+)
+@click.option("--home", type=click.Choice(["ours", "theirs"]), help="The side that is at home.")
+@json_option
+def odds(
+    file: Path,
+    ours: str,
+    theirs: str,
+    stats: str | None,
+    seals: int,
+    use: str | None,
+    home: str | None,
+    as_json: bool,
+) -> None:
+    """Work out a battle: its rate with every term, or the chance of each pick."""
+    from pbp.games.grail import odds as table
+
+    battle = table.set_up(file, _listed(ours), _listed(theirs), seals, _listed(use), home)
+    if stats is not None:
+        worked = battle.worked(_listed(stats))
+        if as_json:
+            print_json(worked.figures)
+        else:
+            click.echo(worked.text)
+    elif as_json:
+        for pick in battle.picks():
+            print_json(vars(pick))
+    else:
+        click.echo(battle.sides_text() + "\n")
+        print_table(
+            ["pick", "chance", "their best reply", "rate by third stat"],
+            (
+                (
+                    *(pick.stat, f"{pick.chance:g}%", pick.reply),
+                    "  ".join(f"{third} {rate}%" for third, rate in pick.rates.items()),
+                )
+                for pick in battle.picks()
+            ),
+        )
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option("--games", type=click.IntRange(1, 10**7), required=True, help="How many wars.")
+@click.option("--seed", type=int, help="Give the same result every time.")
+@click.option("--jobs", type=click.IntRange(1, 61), help="Processes.  [default: one a core]")
+@json_option
+def simulate(file: Path, games: int, seed: int | None, jobs: int | None, as_json: bool) -> None:
+    """Play a campaign file many times with stand-ins, to balance its roster."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from pbp.games.grail.balance import balance
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Simulating", total=games)
+        records = balance(file, games, seed, jobs, lambda done: progress.advance(task, done))
+    if as_json:
+        for record in records:
+            print_json(vars(record))
+        return
+    print_table(
+        ["camp", "wins", "share", "95% interval", "days survived", "eliminated by"],
+        (
+            (
+                *(
+                    r.name,
+                    r.wins,
+                    f"{r.share:.1%}",
+                    f"{r.low:.1%} to {r.high:.1%}",
+                    f"{r.days:.1f}",
+                ),
+                ", ".join(f"{cause} {count}" for cause, count in r.causes.items()),
+            )
+            for r in records
+        ),
+    )
+    if undecided := games - sum(record.wins for record in records):
+        click.echo(f"{undecided} of {games} wars had no winner.")

@@ -1,0 +1,88 @@
+"""Putting the demo together."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import tomlkit
+
+from pbp.boards.address import Address
+from pbp.boards.client import Client
+from pbp.demo.standins import StandIns
+from pbp.errors import BadInput
+from pbp.games.catalog import read_campaign
+from pbp.games.starter import starter
+from pbp.host.config import read_config
+from pbp.host.scheduler import running
+from pbp.localboard.board import NAME, Board, Submission
+from pbp.localboard.server import make_app, serving
+from pbp.post import Limits
+
+PATIENCE_SECONDS = 12
+_STAND_INS = 4
+# Hangul costs eight bytes a syllable on a Shift_JIS board, so the demo's is a roomy one.
+_LIMITS = Limits(lines=60, size=8192, line_size=1024, title_size=256, interval=0)
+
+
+async def demo(
+    folder: Path,
+    rules: str,
+    language: str,
+    *,
+    seed: int | None,
+    headless: bool,
+    port: int,
+    ready: Callable[[Address], None],
+    ended: Callable[[Path], None],
+) -> None:
+    file = _write_campaign(folder, rules, language)
+    campaign = read_campaign(file)
+    board = Board(folder / "threads", _LIMITS)
+    welcome = campaign.wording.say("standin.welcome", seconds=PATIENCE_SECONDS)
+    key = board.start_thread(campaign.title, Submission("demo", "GM", "", welcome))
+    async with AsyncExitStack() as stack:
+        address = Address(
+            await stack.enter_async_context(serving(make_app(board), port)), NAME, key
+        )
+        config = read_config(_write_config(folder, file, address, headless))
+        players = [await stack.enter_async_context(Client()) for _ in range(_STAND_INS)]
+        campaigns = await stack.enter_async_context(running(config, seed))
+        ready(address)
+        patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)
+        stand_ins = StandIns(campaign.wording, seed).play(address, players, patience, poll)
+        tasks = [asyncio.create_task(stand_ins), asyncio.create_task(campaigns.done())]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+        ended(board.folder / f"{key}.dat")
+        if not headless:
+            await asyncio.Event().wait()  # so that the thread can still be read
+
+
+def _write_campaign(folder: Path, rules: str, language: str) -> Path:
+    for taken in ("scheduler.toml", "demo.toml", "demo.db"):
+        if (folder / taken).exists():
+            raise BadInput(f"{folder / taken} is in the way; give --state a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "demo.toml").write_text(starter(rules, language), encoding="utf-8")
+    return folder / "demo.toml"
+
+
+def _write_config(folder: Path, file: Path, address: Address, headless: bool) -> Path:
+    entry = {
+        "name": "demo",
+        "file": file.name,
+        "thread": str(address),
+        "posting": "auto",
+        "rulings": "auto",
+        "accept_terms": True,
+        "poll": "10ms" if headless else "500ms",
+        "post_interval": "0s" if headless else "1s",
+    }
+    path = folder / "scheduler.toml"
+    path.write_text(tomlkit.dumps({"state": ".", "campaign": [entry]}), encoding="utf-8")
+    return path

@@ -1,0 +1,79 @@
+"""Stand-in players. They know what any reader knows: the thread, over HTTP."""
+
+import asyncio
+import random
+import re
+from collections.abc import Sequence
+
+from pbp.anchors.plain import options_in
+from pbp.boards.address import Address
+from pbp.boards.client import Bookmark, Client
+from pbp.boards.dat import parse_bytes
+from pbp.dice import marks
+from pbp.post import Post
+from pbp.render.wording import Wording
+
+# A call's arrow ends its line. The one in the opening post's explanation does not.
+_CALL = re.compile(r"^.*↓1$", re.MULTILINE)
+_FACE_OFF = re.compile(r"^([0-9])\D+[（(]([0-9]+) \S+ ([0-9]+)[）)]$", re.MULTILINE)
+_OFFER = re.compile(r"^[・-] ?([^\n（(]+?) ?[（(]", re.MULTILINE)
+
+
+class StandIns:
+    def __init__(self, wording: Wording, seed: int | None) -> None:
+        self._wording = wording
+        self._chance = random.Random(seed)
+
+    def _one_of(self, name: str) -> str:
+        return self._chance.choice(self._wording.say(f"standin.{name}").split("\n"))
+
+    def reply_to(self, body: str) -> list[str]:
+        """Posts that answer a call: now and then some chatter, and then an answer."""
+        *_, heading = _CALL.finditer(body)
+        call = body[heading.start() :]
+        chatter = [self._one_of("chatter")] if self._chance.random() < 0.2 else []
+        return [*chatter, self._answer(call)]
+
+    def _answer(self, call: str) -> str:
+        chance, word = self._chance, self._wording.word
+        number = str(chance.randint(1, 100)) if marks.dice_calls(call) else ""
+        options = options_in(call)
+        if not options:
+            # Seals are kept for running away, which is what lets a demo last.
+            spare = {word(key, "option") for key in ("seal", "seal_mana", "reroll", "retreat")}
+            offers = [name for name in _OFFER.findall(call) if name not in spare]
+            if offers and chance.random() < 0.6:
+                return f"{chance.choice(offers)} {number}".strip()
+            return self._one_of("answers").format(number) if number else self._one_of("decline")
+        unwise = {word(key, "option") for key in ("yield", "other", "soul_eating")}
+        sensible = [n for n, label in options.items() if label not in unwise]
+        margins = {int(n): int(a) - int(b) for n, a, b in _FACE_OFF.findall(call)}
+        if margins:
+            picked = max(margins, key=lambda n: margins[n] + chance.randint(0, 10))
+        else:
+            [picked] = chance.choices(sensible, [1 / n for n in sensible])
+        topics = call.rpartition(options[max(options)])[2]
+        if word("truce", "topic") in topics and picked < max(options) and chance.random() < 0.6:
+            return f"{picked} {self._one_of('speeches')}"
+        return f"{picked} {number}" if number else self._one_of("answers").format(picked)
+
+    async def play(
+        self, address: Address, players: Sequence[Client], patience: float, poll: float
+    ) -> None:
+        """Answer each call that nobody has taken up within `patience` seconds."""
+        loop = asyncio.get_running_loop()
+        bookmark = Bookmark()
+        call: Post | None = None
+        since = loop.time()
+        while True:
+            fetched = await players[0].fetch(address, bookmark)
+            bookmark = fetched.bookmark
+            for number, line in enumerate(fetched.lines, fetched.first):
+                post, since = parse_bytes(number, line), loop.time()
+                if post and post.trip and marks.serials(post.body):
+                    call = post if _CALL.search(post.body) else None
+            if call and loop.time() - since >= patience:
+                for body in self.reply_to(call.body):
+                    await self._chance.choice(players).post(address, "", body)
+                call = None
+            await asyncio.sleep(poll)

@@ -1,0 +1,1 @@
+"""Running campaigns: one step from posts to drafts, the GM's operations, and the scheduler."""

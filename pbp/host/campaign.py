@@ -1,0 +1,114 @@
+"""A campaign as it stands inside one transaction."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pbp.boards.client import Bookmark
+from pbp.dice import keys
+from pbp.dice.keys import Key
+from pbp.errors import BadInput, Failure
+from pbp.games.calls import OpenQuestion
+from pbp.games.catalog import CampaignFile
+from pbp.host.config import Entry
+from pbp.render.layout import Passage
+from pbp.store.rows import CampaignRow, ThreadRow
+from pbp.store.store import Store
+from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
+
+
+@dataclass
+class Campaign:
+    """Nothing here outlives its transaction: another process may write between two."""
+
+    entry: Entry
+    file: CampaignFile
+    store: Store
+    row: CampaignRow
+    now: datetime
+
+    @property
+    def thread(self) -> ThreadRow:
+        if thread := self.store.thread():
+            return thread
+        raise Failure(f"{self.entry.name} has not read its thread yet; see `pbp status`")
+
+    @property
+    def bookmark(self) -> Bookmark | None:
+        """None until the thread that the configuration names has been read once."""
+        thread = self.store.thread()
+        if thread is None or thread.url != str(self.entry.thread):
+            return None
+        return Bookmark(thread.size, thread.lines, thread.last_line)
+
+    @property
+    def key(self) -> Key:
+        """The dice key that is due. Its digest is in the thread, or in the outbox."""
+        return keys.nth_key(self.row.secret, self.row.keys_spent)
+
+    def spend_key(self) -> tuple[Key, Key]:
+        """The key to reveal, and the one due after it."""
+        spent = self.key
+        self.update(keys_spent=self.row.keys_spent + 1)
+        return spent, self.key
+
+    def update(self, **changes: object) -> None:
+        if any(getattr(self.row, name) != value for name, value in changes.items()):
+            vars(self.row).update(changes)
+            self.store.save(self.row)
+
+    def journal(self, kind: str, **data: object) -> None:
+        self.store.journal(self.now, [(kind, data)])
+
+    def notice(self, name: str, **facts: object) -> Passage:
+        return Passage(self.file.wording.say(f"notice.{name}", **facts))
+
+    @property
+    def record(self) -> Record:
+        return Record(self.row.seed, self.store.answer, self.store.edits())
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return next(self.store.checkpoints())
+
+    def progress(self) -> Progress[Any]:
+        return advance(self.file.game.rules, self.checkpoint, self.record)
+
+    def asking(self, progress: Progress[Any]) -> OpenQuestion:
+        if progress.question is None:
+            raise Failure(f"{self.entry.name} has ended")
+        return OpenQuestion(self.file.game, self.file.wording, progress.state, progress.question)
+
+
+@contextmanager
+def loaded(
+    store: Store, entry: Entry, file: CampaignFile, now: datetime, *, write: bool = True
+) -> Iterator[Campaign]:
+    with store.transaction(write=write):
+        row = store.campaign()
+        if row is None:
+            raise Failure(f"{entry.name} has not started; start it with `pbp run`")
+        if row.rules != file.game.name:
+            raise BadInput(f'{file.path}: rules: the campaign began as "{row.rules}"; put it back')
+        yield Campaign(entry, file, store, row, now)
+
+
+def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
+    """Give a new campaign its secrets. A `seed` makes them foreseeable, which suits only a demo."""
+    with store.transaction():
+        if store.campaign() is None:
+            draws, dice = (
+                secrets.token_hex(16) if seed is None else keys.sha256(f"{use} {seed}")[:32]
+                for use in ("draws", "dice")
+            )
+            store.save(CampaignRow(file.game.name, file.data, draws, dice))
+
+
+def begin(campaign: Campaign) -> None:
+    """Copy the campaign file in. Until its thread is first read, a GM can still just change it."""
+    game = campaign.file.game
+    campaign.update(file=campaign.file.data)
+    campaign.store.put_checkpoints([first_checkpoint(game.rules, game.start(campaign.row.file))])

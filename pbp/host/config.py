@@ -1,0 +1,158 @@
+"""scheduler.toml."""
+
+import re
+import unicodedata
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import Field, PlainValidator, ValidationInfo, field_validator, model_validator
+
+from pbp.boards.address import Address
+from pbp.boards.text import ENCODING
+from pbp.errors import BadInput
+from pbp.files import explain, read_toml
+from pbp.host.hours import Hours
+from pbp_engine.schema import Strict, Whole, suggest
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"([0-9]{1,6}(?:\.[0-9]+)?) *(ms|s|m|h|d) *"
+_DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
+
+
+def parse_duration(value: object) -> timedelta:
+    text = unicodedata.normalize("NFKC", str(value)).strip().lower()
+    if not re.fullmatch(f"(?:{_AMOUNT})+", text):
+        raise ValueError(f'{value!r} is no length of time; write it like "30s", "10m" or "1h30m"')
+    return timedelta(seconds=sum(float(n) * _UNITS[unit] for n, unit in re.findall(_AMOUNT, text)))
+
+
+def check_name(name: str) -> str:
+    """A campaign's name is also the name of its files."""
+    if not re.fullmatch(r"\w[\w-]{0,39}", name) or re.fullmatch(_DEVICE, name, re.IGNORECASE):
+        raise ValueError(f"{name!r} cannot name a file; use up to 40 letters, digits, - and _")
+    return name
+
+
+def _zone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        mend = suggest(name, sorted(available_timezones()))
+        mend = mend if len(mend) < 80 else 'write it like "Asia/Tokyo"'
+        raise ValueError(f"unknown time zone {name!r}; {mend}") from None
+
+
+def _beside_config(value: object, info: ValidationInfo) -> Path:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError('write a path "in quotes"')
+    folder: Path = (info.context or {})["folder"]
+    return folder / value.replace("\\", "/")
+
+
+Duration = Annotated[timedelta, PlainValidator(parse_duration)]
+Relative = Annotated[Path, PlainValidator(_beside_config)]
+
+
+class Entry(Strict):
+    """One campaign, and how it is run."""
+
+    name: str
+    file: Relative
+    thread: Annotated[Address, PlainValidator(lambda url: Address.parse(str(url)))]
+    posting: Literal["paste", "approve", "auto"] = "paste"
+    rulings: Literal["ask", "auto"] = "ask"
+    accept_terms: bool = False
+    handle: str = Field(default="GM", max_length=40)
+    gm_trip: str | None = None
+    rehearsal: bool = False
+    dice: Literal["trip"] = "trip"
+    poll: Duration = timedelta(seconds=30)
+    post_interval: Duration | None = None
+    resend_after: Duration | None = None
+    deadline: Duration = timedelta(minutes=10)
+    on_deadline: Literal["wait", "default", "gm"] = "wait"
+    hours: Annotated[Hours, PlainValidator(Hours.parse)] = Hours()
+    timezone: Annotated[ZoneInfo, PlainValidator(_zone)] = ZoneInfo("Asia/Tokyo")
+
+    _name = field_validator("name")(check_name)
+
+    @field_validator("handle")
+    @classmethod
+    def _keeps_its_trip(cls, handle: str) -> str:
+        # 0ch+ takes the # of a character reference for the start of the trip key.
+        if (
+            re.search("[#＃\n]", handle)
+            or handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
+        ):
+            raise ValueError("a # or a character outside Shift_JIS breaks the trip; leave it out")
+        return handle
+
+    @field_validator("gm_trip")
+    @classmethod
+    def _is_a_trip(cls, trip: str) -> str:
+        trip = trip.strip().removeprefix("◆")
+        if not re.fullmatch(r"[./0-9A-Za-z]{8,12}", trip):
+            raise ValueError("write the trip as the board shows it after ◆, and not its key")
+        return trip
+
+    @model_validator(mode="after")
+    def _is_polite(self) -> Self:
+        for key in ("poll", "deadline", "resend_after"):
+            if getattr(self, key) == timedelta():
+                raise ValueError(f"{key} is zero; write a longer time")
+        for key, least in (("poll", 10), ("resend_after", 10), ("post_interval", 1)):
+            time = getattr(self, key)
+            if not self.thread.on_loopback and time is not None and time.total_seconds() < least:
+                raise ValueError(f'{key} is too short for a real board; write "{least}s" or more')
+        return self
+
+    @property
+    def resend_wait(self) -> timedelta:
+        return self.resend_after or timedelta(seconds=2 if self.thread.on_loopback else 60)
+
+
+class Console(Strict):
+    port: Whole = Field(default=8788, ge=0, le=65535)
+
+
+class Config(Strict):
+    state: Relative = Field(default="state", validate_default=True)
+    console: Console = Console()
+    campaigns: tuple[Entry, ...] = Field(default=(), alias="campaign")
+
+    @model_validator(mode="after")
+    def _each_has_its_own(self) -> Self:
+        names: set[str] = set()
+        threads: set[Address] = set()
+        for entry in self.campaigns:
+            if entry.name.casefold() in names:
+                raise ValueError(f"two campaigns are named {entry.name!r}; rename one")
+            if entry.thread in threads:
+                raise ValueError(f"{entry.name} has another campaign's thread; give it its own")
+            names.add(entry.name.casefold())
+            threads.add(entry.thread)
+        return self
+
+    def database(self, entry: Entry) -> Path:
+        return self.state / f"{entry.name}.db"
+
+    def entry(self, name: str) -> Entry:
+        entries = {entry.name: entry for entry in self.campaigns}
+        if name not in entries:
+            raise BadInput(f"no campaign is named {name!r}; {suggest(name, entries)}")
+        return entries[name]
+
+
+def parse_config(path: Path, data: dict[str, Any]) -> Config:
+    try:
+        return Config.model_validate(data, context={"folder": path.parent})
+    except ValueError as error:
+        raise BadInput(f"{path}: {explain(error, data)}") from None
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        raise BadInput(f"{path}: no such file; make it with `pbp new`, or name it with --config")
+    return parse_config(path, read_toml(path))

@@ -1,0 +1,174 @@
+"""What a GM can do while play goes on. Changing what has happened is in `revisions`."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pbp.anchors.form import Kind
+from pbp.anchors.resolver import Verdict
+from pbp.errors import BadInput, Failure
+from pbp.games.catalog import read_campaign
+from pbp.host import outbox
+from pbp.host.campaign import Campaign, loaded
+from pbp.host.config import Config
+from pbp.host.settling import close_call, settle_call, take
+from pbp.host.telling import Result, call_again, carry_on, void_key
+from pbp.post import Post
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow
+from pbp.store.store import Store
+from pbp_engine.asks import Choice, Illegal, Who
+
+
+@contextmanager
+def session(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
+    """One transaction on a campaign, whether or not `pbp run` is at it too."""
+    entry = config.entry(name)
+    file = read_campaign(entry.file)
+    if not config.database(entry).exists():
+        raise Failure(f"{name} has not started; start it with `pbp run`")
+    with (
+        closing(Store(config.database(entry))) as store,
+        loaded(store, entry, file, datetime.now(UTC), write=write) as campaign,
+    ):
+        try:
+            yield campaign
+        except Illegal as error:
+            raise BadInput(str(error)) from None
+
+
+def drafts(campaign: Campaign) -> list[outbox.Draft]:
+    """All that waits to be posted, in order."""
+    return [outbox.draft_of(campaign, row) for row in campaign.store.unsent()]
+
+
+def release(campaign: Campaign, *, everything: bool = False) -> int:
+    if campaign.entry.posting == "paste":
+        raise Failure('with posting = "paste" nothing is sent; copy the draft into the thread')
+    held = [row for row in campaign.store.unsent() if row.state == "draft"]
+    if not held:
+        raise Failure("no draft waits to be released")
+    released = held if everything else held[:1]
+    for row in released:
+        row.state = "released"
+        campaign.store.save(row)
+    campaign.journal("release", serials=[row.serial for row in released])
+    return len(released)
+
+
+def _open_call(campaign: Campaign) -> CallRow:
+    if call := campaign.store.open_call():
+        return call
+    raise Failure(f"{campaign.entry.name} has no open question")
+
+
+def _post_under(campaign: Campaign, call: CallRow, number: int) -> Post:
+    if call.post is None:
+        raise Failure("no call is open in the thread, so no post can answer")
+    posts = campaign.store.posts(campaign.thread, max(number, call.post + 1))
+    if not posts or posts[0].number != number or posts[0].deleted:
+        raise BadInput(f"post {number} is not one that has been read under the call, {call.post}")
+    return posts[0]
+
+
+def rule(campaign: Campaign, answer: str | None, number: int | None = None) -> None:
+    """Answer the GM's own ask, or say what a post means: by default the ambiguous one.
+
+    With neither to rule on, the answer is the GM's in the thread's stead.
+    """
+    call = _open_call(campaign)
+    asking = campaign.asking(campaign.progress())
+    if (number := number or call.held_post) is not None:
+        post = _post_under(campaign, call, number)
+        reading = asking.read(answer or post.body)
+        if reading.kind is not Kind.ANSWER:
+            raise Illegal(
+                f"{answer or post.body[:40]!r} is no clear answer ({reading.kind}); "
+                "write what the post means, the way a player would"
+            )
+        take(campaign, call, asking, post, reading, ruled=True)
+        return
+    if answer is None:
+        raise Illegal(f"give an answer; `pbp gm {campaign.entry.name} show` has the question")
+    answers, result = asking.ruling(answer), Result()
+    if not call.for_gm:
+        kept, _ = outbox.take_back(campaign, ())
+        result = Result([*kept, campaign.notice("answered_by_gm")], checks=void_key(campaign, call))
+    close_call(campaign, call)
+    campaign.journal("ruling", place=call.place, answers=answers)
+    carry_on(campaign, answers, result)
+
+
+def rule_out(campaign: Campaign, number: int | None = None) -> None:
+    """Pass over a post, by default the ambiguous one, so that the call slides on."""
+    call = _open_call(campaign)
+    if (number := number or call.held_post) is None:
+        raise Illegal("no post is ambiguous; name the one to pass over with --post")
+    post = _post_under(campaign, call, number)
+    campaign.store.put_verdicts(call, [Verdict(post.number, Kind.RULED_OUT)])
+    campaign.journal("ruling", place=call.place, ruled_out=post.number)
+    settle_call(campaign, call)
+
+
+def recall(campaign: Campaign) -> None:
+    if _open_call(campaign).for_gm:
+        raise Failure("the open question is yours, not the thread's; answer it with `rule`")
+    call_again(campaign, campaign.notice("called_again"))
+
+
+def _where_things_stand(campaign: Campaign) -> Passage:
+    return Passage(campaign.file.game.public_view(campaign.progress().state, campaign.file.wording))
+
+
+def close(campaign: Campaign) -> None:
+    """End the night's play with a post of where things stand. `resume` calls again."""
+    _open_call(campaign)
+    campaign.update(closed=True)
+    call_again(campaign, _where_things_stand(campaign), campaign.notice("closed"))
+
+
+def pause(campaign: Campaign) -> None:
+    outbox.pause(campaign, "you paused it")
+
+
+def resume(campaign: Campaign) -> None:
+    if not (campaign.row.paused or campaign.row.closed):
+        raise Failure(f"{campaign.entry.name} is neither paused nor closed")
+    campaign.journal("resume")
+    for row in campaign.store.unsent():
+        row.tries = min(row.tries, 1)
+        campaign.store.save(row)
+    reopening = campaign.row.closed and not campaign.row.paused
+    campaign.update(paused=None, closed=campaign.row.closed and not reopening)
+    if reopening:
+        call_again(campaign, campaign.notice("reopened"), _where_things_stand(campaign))
+
+
+@dataclass(frozen=True)
+class Overview:
+    state: str
+    question: str | None
+    default: str | None
+    """For a question that is the GM's."""
+    verdicts: list[tuple[Verdict, str]]
+    """Under the latest call, each with its post's text."""
+    file_changed: bool
+
+
+def overview(campaign: Campaign) -> Overview:
+    thread = campaign.thread
+    progress = campaign.progress()
+    question = default = None
+    if progress.question:
+        asking, ask = campaign.asking(progress), progress.question.asks[0]
+        question = asking.text()
+        if ask.who is Who.GM and isinstance(ask, Choice):
+            question = question.replace("　↓1", "")
+            default = asking.names(ask, str(ask.default))[0]
+    verdicts = []
+    if (call := campaign.store.last_call(in_thread=True)) and call.thread == thread.id:
+        bodies = {post.number: post.body for post in campaign.store.posts(thread, call.post or 1)}
+        verdicts = [(v, bodies.get(v.post, "")) for v in campaign.store.verdicts(call)]
+    state = campaign.file.game.gm_view(progress.state, campaign.file.wording)
+    return Overview(state, question, default, verdicts, campaign.file.data != campaign.row.file)

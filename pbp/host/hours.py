@@ -1,0 +1,40 @@
+"""The hours in which a thread is played."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+_RANGE = re.compile(r"([0-9]{1,2}):([0-5][0-9]) *[-~〜–] *([0-9]{1,2}):([0-5][0-9])")
+
+
+@dataclass(frozen=True)
+class Hours:
+    """From a time of day to another, which may be past midnight. Equal times mean always."""
+
+    opens: time = time(0)
+    closes: time = time(0)
+
+    @classmethod
+    def parse(cls, text: object) -> "Hours":
+        match = _RANGE.fullmatch(unicodedata.normalize("NFKC", str(text)).strip())
+        # In Japan one in the morning is also 25:00.
+        if not match or max(int(match[1]), int(match[3])) > 30:
+            raise ValueError(f'{text!r} is no span of hours; write it like "21:00-01:00"')
+        first, minute, last, last_minute = map(int, match.groups())
+        return cls(time(first % 24, minute), time(last % 24, last_minute))
+
+    def between(self, start: datetime, end: datetime, zone: ZoneInfo) -> timedelta:
+        """How much of the time from `start` to `end` is inside the hours."""
+        total = timedelta()
+        day = start.astimezone(zone).date() - timedelta(days=1)
+        while (opens := datetime.combine(day, self.opens, zone).astimezone(UTC)) < end:
+            last_day = day + timedelta(days=self.closes <= self.opens)
+            closes = datetime.combine(last_day, self.closes, zone).astimezone(UTC)
+            total += max(timedelta(), min(end, closes) - max(start, opens))
+            day += timedelta(days=1)
+        return total
+
+    def include(self, moment: datetime, zone: ZoneInfo) -> bool:
+        return bool(self.between(moment, moment + timedelta(microseconds=1), zone))

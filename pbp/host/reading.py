@@ -1,0 +1,88 @@
+"""Taking in what a poll brought: storing it, and finding the bot's own posts in it."""
+
+from pbp.anchors.form import Kind
+from pbp.anchors.resolver import Verdict
+from pbp.boards.client import Fetched
+from pbp.boards.dat import parse_bytes
+from pbp.dice import marks
+from pbp.host import outbox
+from pbp.host.campaign import Campaign, begin
+from pbp.host.telling import call_again, open_play, opening_mark, withdraw_call
+from pbp.post import Limits, Post
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow, ThreadRow
+
+
+def enter_thread(campaign: Campaign, limits: Limits) -> None:
+    """Start in the configured thread, or move to it from the one before."""
+    first = campaign.store.thread() is None
+    campaign.store.save(ThreadRow(str(campaign.entry.thread), limits))
+    campaign.journal("thread", url=str(campaign.entry.thread))
+    if first:
+        begin(campaign)
+        open_play(campaign)
+    elif campaign.store.last_sent() is not None:
+        for row in campaign.store.unsent():  # what the old thread never showed goes to the new
+            row.state, row.tries, row.body = "draft", 0, None
+            campaign.store.save(row)
+        kept, _ = outbox.take_back(campaign, ())
+        voided = withdraw_call(campaign)
+        view = campaign.file.game.public_view(campaign.progress().state, campaign.file.wording)
+        lead = [campaign.notice("continued"), *kept, *voided, Passage(view)]
+        call_again(campaign, *lead, opening_mark(campaign))
+
+
+def take_in(campaign: Campaign, fetched: Fetched) -> None:
+    thread = campaign.thread
+    rewritten = campaign.store.put_lines(thread, fetched.first, fetched.lines)
+    known = thread.lines
+    mark = fetched.bookmark
+    if (thread.size, thread.last_line) != (mark.size, mark.last_line):
+        thread.size, thread.lines, thread.last_line = mark.size, mark.lines, mark.last_line
+        campaign.store.save(thread)
+    posts = campaign.store.posts(thread, 1 if rewritten else known + 1)
+    if rewritten:
+        campaign.journal("rewrite", lines=mark.lines)
+        _find_call_again(campaign, posts)
+    for post in posts:
+        _recognise(campaign, post, fresh=post.number > known)
+    closed = fetched.lines and parse_bytes(mark.lines, mark.last_line) is None
+    if closed and not (campaign.row.finished and not campaign.store.unsent()):
+        outbox.pause(campaign, "the thread is full or stopped; put the next one's URL in `thread`")
+
+
+def _recognise(campaign: Campaign, post: Post, *, fresh: bool) -> None:
+    rows = [row for s in marks.serials(post.body)[:50] if (row := campaign.store.by_serial(s))]
+    for row in (row for row in rows if row.post is None):  # a second copy opens nothing
+        row.thread, row.post = campaign.thread.id, post.number
+        was_withdrawn = row.state == "withdrawn"
+        row.state = "withdrawn" if was_withdrawn else "sent"
+        campaign.store.save(row)
+        call = campaign.store.open_call()
+        if call and call.id == row.call and not was_withdrawn:
+            _open(campaign, call, post)
+    last = campaign.store.last_call(in_thread=True)
+    if fresh and last and last.state == "settled" and last.thread == campaign.thread.id:
+        campaign.store.put_verdicts(last, [Verdict(post.number, Kind.OWN if rows else Kind.LATE)])
+
+
+def _open(campaign: Campaign, call: CallRow, post: Post) -> None:
+    call.thread, call.post, call.opened_at = campaign.thread.id or 0, post.number, campaign.now
+    campaign.store.save(call)
+    if call.has_key and any(campaign.key in text for text in (post.name, post.mail, post.body)):
+        call_again(campaign, campaign.notice("key_shown"))
+
+
+def _find_call_again(campaign: Campaign, posts: list[Post]) -> None:
+    """After a deletion, later posts may have other numbers. What is settled stands."""
+    call = campaign.store.open_call()
+    if call is None or call.post is None:
+        return
+    for post in posts:
+        rows = (campaign.store.by_serial(serial) for serial in marks.serials(post.body)[:50])
+        if any(row and row.call == call.id for row in rows):
+            call.post = post.number
+            campaign.store.save(call)
+            campaign.store.forget_verdicts(call)
+            return
+    call_again(campaign, campaign.notice("call_lost"))

@@ -1,0 +1,195 @@
+"""Undo, edits and overruling: each is proposed, shown to the GM, and only then committed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from pbp.errors import Failure
+from pbp.files import explain
+from pbp.games.calls import OpenQuestion
+from pbp.host import outbox
+from pbp.host.campaign import Campaign
+from pbp.host.telling import Result, keep, publish, tag_of, withdraw_call
+from pbp.render.layout import Passage
+from pbp_engine import revise
+from pbp_engine.asks import Ask, Illegal, Question, Roll
+from pbp_engine.play import Edit, Progress, advance
+from pbp_engine.revise import Revision
+
+_SCENES_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Proposal:
+    revision: Revision[Any]
+    undoing: bool = False
+    file: dict[str, Any] | None = None
+    """The changed campaign file that it takes in."""
+
+
+def _still_open(campaign: Campaign) -> None:
+    _ = campaign.thread
+    unsent = campaign.store.unsent()
+    if campaign.row.finished and (not unsent or unsent[-1].state == "sending"):
+        raise Failure(f"{campaign.entry.name} has ended and its seed is public, so it stands")
+
+
+def undo(campaign: Campaign, place: str | None = None) -> Proposal:
+    _still_open(campaign)
+    revision = revise.undo(
+        campaign.file.game.rules,
+        campaign.store.checkpoints(),
+        campaign.record,
+        place,
+        rulings=campaign.entry.rulings == "ask",
+    )
+    return Proposal(revision, undoing=True)
+
+
+def edit(campaign: Campaign, edits: Sequence[Edit]) -> Proposal:
+    _still_open(campaign)
+    rules = campaign.file.game.rules
+    try:
+        return Proposal(revise.edit(rules, campaign.checkpoint, campaign.record, edits))
+    except ValueError as error:
+        raise Illegal(explain(error)) from None
+
+
+def _state(campaign: Campaign) -> Any:
+    _still_open(campaign)
+    return campaign.progress().state
+
+
+def set_values(campaign: Campaign, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
+    return edit(campaign, campaign.file.game.edits(_state(campaign), subject, settings))
+
+
+def insert(campaign: Campaign, scene: str, subjects: Sequence[str]) -> Proposal:
+    """Before the current step, unless the thread has already seen some of that step."""
+    state, progress = _state(campaign), campaign.progress()
+    waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
+    return edit(campaign, [campaign.file.game.insertion(state, scene, subjects, waits=waits)])
+
+
+def skip(campaign: Campaign, step: str | None) -> Proposal:
+    return edit(campaign, [campaign.file.game.skipping(_state(campaign), step)])
+
+
+def reload(campaign: Campaign) -> Proposal:
+    """Take in what the GM has changed in the campaign file since it was last read."""
+    edits = campaign.file.game.changes(campaign.row.file, campaign.file.data)
+    if campaign.file.data == campaign.row.file:
+        raise Failure(f"{campaign.file.path} has not changed")
+    return Proposal(edit(campaign, edits).revision, file=campaign.file.data)
+
+
+@dataclass(frozen=True)
+class Decision:
+    place: str
+    answer: str
+    others: tuple[str, ...]
+
+
+def _recent(campaign: Campaign) -> Progress[Any]:
+    *_, oldest = islice(campaign.store.checkpoints(), _SCENES_LISTED)
+    return advance(campaign.file.game.rules, oldest, campaign.record)
+
+
+def _asking(campaign: Campaign, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
+    game = campaign.file.game
+    return OpenQuestion(game, campaign.file.wording, progress.state, Question((ask,)))
+
+
+def decisions(campaign: Campaign) -> list[Decision]:
+    """What was chosen in the last day or so, by anybody, and what else could have been."""
+    _ = campaign.thread
+    progress, found = _recent(campaign), []
+    for taken in progress.taken:
+        for ask in (a for a in taken.question.asks if a.place in taken.given):
+            if isinstance(ask, Roll) or ask.only_answer() is not None:
+                continue
+            answer, asking = taken.given[ask.place], _asking(campaign, progress, ask)
+            found.append(Decision(ask.place, asking.describe(answer), asking.alternatives(answer)))
+    return found
+
+
+def overrule(campaign: Campaign, place: str, typed: str) -> Proposal:
+    _still_open(campaign)
+    progress = _recent(campaign)
+    asks = {ask.place: ask for taken in progress.taken for ask in taken.question.asks}
+    if place not in asks:
+        listed = f"`pbp gm {campaign.entry.name} decisions`"
+        raise Illegal(f"nothing was decided at {place} of late; {listed} lists the places")
+    ask = asks[place]
+    answer = _asking(campaign, progress, ask).ruling(typed).get(place, typed)
+    rules = campaign.file.game.rules
+    return Proposal(
+        revise.overrule(rules, campaign.store.checkpoints(), campaign.record, place, answer)
+    )
+
+
+def _question(campaign: Campaign, progress: Progress[Any]) -> str:
+    return campaign.asking(progress).text() if progress.question else ""
+
+
+def preview(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]]:
+    """The story from where it changes, the state and the open question: before and after."""
+    revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
+    before, after = (
+        "\n".join(
+            [
+                *(wording.tell(told.event) for told in story),
+                game.gm_view(progress.state, wording),
+                _question(campaign, progress),
+            ]
+        ).split("\n")
+        for progress, story in zip(
+            (revision.before, revision.after), revision.difference(secrets=True), strict=True
+        )
+    )
+    return before, after
+
+
+def commit(campaign: Campaign, proposal: Proposal) -> bool:
+    """True if the thread is told. A change to secrets alone disturbs nothing."""
+    revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
+    before, after = revision.before, revision.after
+    campaign.store.put_answers(revision.answers)
+    campaign.store.put_edits(after.checkpoints[0].scene, revision.edits)
+    if proposal.file is not None:
+        campaign.update(file=proposal.file)
+    campaign.journal(
+        "undo" if proposal.undoing else "edit", answers=revision.answers, edits=revision.edits
+    )
+    keep(campaign, after, revision.difference(secrets=True)[1])
+
+    retracted, added = revision.difference(secrets=False)
+    view = game.public_view(after.state, wording)
+    restated = view != game.public_view(before.state, wording)
+    same_question = _same(before.question, after.question) and (
+        _question(campaign, before) == _question(campaign, after)
+    )
+    if same_question and not (retracted or added or proposal.undoing):
+        if restated:
+            outbox.queue(campaign, [campaign.notice("edited"), Passage(view)])
+        return restated
+
+    tags = {tag_of(told) for told in retracted}
+    kept, never_posted = outbox.take_back(campaign, tags)
+    call = campaign.store.open_call()
+    gm_only = call is not None and call.for_gm and not (retracted or restated)
+    lead = [] if gm_only else [campaign.notice("undone" if proposal.undoing else "edited")]
+    lead += [campaign.notice("retracted")] * bool(tags - never_posted and added)
+    checks = [Passage(view)] * restated + withdraw_call(campaign)
+    publish(campaign, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
+    return not gm_only
+
+
+def _same(old: Question | None, new: Question | None) -> bool:
+    """Defaults aside, which follow from secrets."""
+    return old is new or (
+        old is not None
+        and new is not None
+        and [ask.place for ask in old.reach] == [ask.place for ask in new.reach]
+    )

@@ -1,0 +1,33 @@
+"""One step: board -> posts -> verdict -> answer -> engine -> text -> outbox, in one transaction."""
+
+from datetime import datetime
+
+from pbp.boards.client import Fetched
+from pbp.host.campaign import Campaign
+from pbp.host.deadlines import check_deadline
+from pbp.host.reading import take_in
+from pbp.host.settling import close_call, settle_call
+from pbp.host.telling import Result, carry_on
+
+
+def step(
+    campaign: Campaign, fetched: Fetched, watching_since: datetime, *, recheck: bool = False
+) -> None:
+    """With no new post and no `recheck`, it only looks at the clock, and mostly writes nothing."""
+    news = bool(fetched.lines) and (fetched.first > 1 or fetched.bookmark != campaign.bookmark)
+    if news:
+        take_in(campaign, fetched)
+    call = campaign.store.open_call()
+    if call is None:
+        return
+    if call.for_gm:
+        # The GM may have switched to automatic rulings while this one waited.
+        if recheck and campaign.entry.rulings == "auto" and not call.hold:
+            defaults = campaign.asking(campaign.progress()).question.defaults()
+            close_call(campaign, call)
+            carry_on(campaign, defaults or {}, Result([campaign.notice("defaults_taken")]))
+    elif call.post is not None:
+        if news or recheck:
+            settle_call(campaign, call)
+        if call.state == "open":
+            check_deadline(campaign, call, watching_since)

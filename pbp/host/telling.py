@@ -1,0 +1,149 @@
+"""Moving the game on, and queuing what the thread is told of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pbp.dice import keys, marks
+from pbp.host import outbox
+from pbp.host.campaign import Campaign
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow
+from pbp_engine.asks import Answer, Who
+from pbp_engine.events import Secret
+from pbp_engine.play import Progress, Told
+
+
+@dataclass
+class Result:
+    """A result post in the making."""
+
+    lead: list[Passage] = field(default_factory=list)
+    """Whose post was taken, or what the GM ruled."""
+    told: list[Told] = field(default_factory=list)
+    checks: list[Passage] = field(default_factory=list)
+    """Proofs and other marks. They come last, out of the reader's way."""
+
+
+def tag_of(told: Told) -> str:
+    return f"{told.scene}#{told.index}"
+
+
+def carry_on(campaign: Campaign, answers: Mapping[str, Answer], result: Result) -> None:
+    """Record the answers to the open question, and tell what comes of them."""
+    publish(campaign, _answer(campaign, campaign.progress(), answers, result), result)
+
+
+def _answer(
+    campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+) -> Progress[Any]:
+    scene = before.checkpoints[-1].scene
+    campaign.store.put_answers(answers)
+    campaign.journal("answer", answers=answers)
+    after = campaign.progress()
+    fresh = after.told[sum(told.scene == scene for told in before.told) :]
+    result.told += fresh
+    keep(campaign, after, fresh)
+    return after
+
+
+def keep(campaign: Campaign, progress: Progress[Any], fresh: Iterable[Told]) -> None:
+    """The journal holds each event as it was, with its text, whatever later releases compute."""
+    campaign.store.put_checkpoints(progress.checkpoints)
+    entries = []
+    for told in fresh:
+        event = told.event.event if isinstance(told.event, Secret) else told.event
+        facts = {"event": type(event).__name__, "facts": event, "scene": told.scene}
+        text = campaign.file.wording.tell(event)
+        entries.append(("event", facts | {"public": told.public, "text": text}))
+    campaign.store.journal(campaign.now, entries)
+
+
+def publish(
+    campaign: Campaign, progress: Progress[Any], result: Result, *, undone: bool = False
+) -> None:
+    """Queue the result and the next call. A ruling that was just `undone` waits for the GM."""
+    defaulted = False
+    while (
+        (question := progress.question)
+        and question.who is Who.GM
+        and campaign.entry.rulings == "auto"
+        and not undone
+        and (defaults := question.defaults()) is not None
+    ):
+        progress, defaulted = _answer(campaign, progress, defaults, result), True
+
+    tell = campaign.file.wording.tell
+    events = [Passage(tell(told.event), tag_of(told)) for told in result.told if told.public]
+    said_so = [campaign.notice("defaults_taken")] if defaulted and events else []
+    passages = [*result.lead, *said_so, *(e for e in events if e.text), *result.checks]
+    campaign.update(finished=question is None)
+    if question is None:
+        closing = f"{campaign.notice('closing').text}\n{marks.Closing(campaign.row.seed)}"
+        outbox.queue(campaign, [*passages, Passage(closing, outbox.ENDING)])
+    elif campaign.row.closed:
+        outbox.queue(campaign, passages)
+    else:
+        _call(campaign, progress, passages, undone=undone)
+
+
+def _call(
+    campaign: Campaign, progress: Progress[Any], result: Sequence[Passage], *, undone: bool
+) -> None:
+    asking = campaign.asking(progress)
+    question = asking.question
+    for_gm = question.who is Who.GM
+    call = CallRow(campaign.thread.id or 0, question.place, for_gm, question.roll is not None)
+    call.hold = "undone" if undone and for_gm else None
+    campaign.store.save(call)
+    if for_gm:
+        outbox.queue(campaign, result)
+        return
+    mark = f"\n{marks.DiceCall(1, keys.digest(campaign.key))}" if call.has_key else ""
+    passage = Passage(f"\n{asking.text()}{mark}", outbox.CALL)
+    # A line that only says whose post was taken is no result to tell a story round.
+    if campaign.entry.posting == "auto" or not any(told.tag for told in result):
+        outbox.queue(campaign, [*result, passage], call)
+    else:  # so that the GM can tell the story in between
+        outbox.queue(campaign, result)
+        outbox.queue(campaign, [passage], call)
+
+
+def void_key(campaign: Campaign, call: CallRow) -> list[Passage]:
+    """A key serves one call, so one that made no roll is revealed all the same."""
+    if not call.has_key:
+        return []
+    spent, following = campaign.spend_key()
+    number = call.post if call.thread == campaign.thread.id else None
+    return [Passage(str(marks.Void(number, spent, keys.digest(following))))]
+
+
+def withdraw_call(campaign: Campaign) -> list[Passage]:
+    call = campaign.store.open_call()
+    if call is None:
+        return []
+    call.state = "withdrawn"
+    campaign.store.save(call)
+    campaign.journal("withdrawal", place=call.place, post=call.post)
+    return void_key(campaign, call)
+
+
+def call_again(campaign: Campaign, *lead: Passage) -> None:
+    """Withdraw the open call, say `lead`, and put the same question anew."""
+    kept, _ = outbox.take_back(campaign, ())
+    result = Result([*kept, *lead], checks=withdraw_call(campaign))
+    publish(campaign, campaign.progress(), result)
+
+
+def opening_mark(campaign: Campaign) -> Passage:
+    return Passage(str(marks.Opening(keys.sha256(campaign.row.seed), keys.digest(campaign.key))))
+
+
+def open_play(campaign: Campaign) -> None:
+    progress = campaign.progress()
+    keep(campaign, progress, progress.told)
+    first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
+    tell = campaign.file.wording.tell
+    lead = [Passage(tell(told.event)) for told in first if told.public]
+    lead += [campaign.notice("opening"), opening_mark(campaign)]
+    publish(campaign, progress, Result(lead, list(progress.told[len(first) :])))

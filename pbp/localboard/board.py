@@ -1,0 +1,156 @@
+"""The board's threads, kept on disk as the dat files that it serves."""
+
+import base64
+import hmac
+import os
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pbp.boards import text
+from pbp.boards.dat import JST, parse_bytes
+from pbp.boards.settings import KEYS
+from pbp.dice.trips import trip
+from pbp.post import Limits
+
+NAME = "anka"
+TITLE = "pbp 練習板"
+NAMELESS = "名無しさん"
+
+# Clients tell refusals apart by these words, so they are the ones that 0ch+ uses.
+_TOO_MUCH = {
+    "size": "本文が長すぎます！",
+    "lines": "改行が多すぎます！",
+    "line_size": "長すぎる行があります！",
+    "anchors": "レスアンカーリンクが多すぎます！",
+}
+_NO_FAKES = str.maketrans("◆★", "◇☆")
+_WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
+
+
+class Refusal(Exception):
+    """Its text is the error line of the reply."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    visitor: str
+    """Everybody on loopback has one address, so a cookie stands for it."""
+    name: str
+    mail: str
+    body: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    key: str
+    title: str
+    """As stored, and so escaped."""
+    count: int
+
+
+class Board:
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self.folder, self.limits = folder, limits
+        folder.mkdir(parents=True, exist_ok=True)
+        self._salt = secrets.token_bytes(16)
+        self._last_post: dict[str, datetime] = {}
+        self._last_body: dict[tuple[str, str], str] = {}
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.dat"
+
+    def dat(self, key: str) -> bytes | None:
+        exists = re.fullmatch(r"[0-9]{1,12}", key) and self._path(key).exists()
+        return self._path(key).read_bytes() if exists else None
+
+    def listings(self) -> list[Listing]:
+        """The thread that was last posted to comes first."""
+        found = []
+        for path in sorted(self.folder.glob("*.dat"), key=lambda p: -p.stat().st_mtime_ns):
+            if raw := self.dat(path.stem):
+                title = (
+                    raw.partition(b"\n")[0].rpartition(b"<>")[2].decode(text.ENCODING, "replace")
+                )
+                found.append(Listing(path.stem, title, raw.count(b"\n")))
+        return found
+
+    def setting_txt(self) -> str:
+        values = vars(self.limits) | {"lines": self.limits.lines // 2}
+        settings = {"BBS_TITLE": TITLE, "BBS_NONAME_NAME": NAMELESS, "BBS_UNICODE": "pass"}
+        settings |= {key: str(values[name]) for name, key in KEYS.items()}
+        return "".join(f"{key}={value}\n" for key, value in settings.items())
+
+    def start_thread(self, title: str, first: Submission) -> str:
+        title = " ".join(title.split("\n")).strip()
+        if not title:
+            raise Refusal("サブジェクトが存在しません！")
+        if text.size(title) > self.limits.title_size:
+            raise Refusal("サブジェクトが長すぎます！")
+        number = int(datetime.now(JST).timestamp())
+        while self._path(str(number)).exists():
+            number += 1
+        self._append(str(number), self._line(str(number), first, title))
+        return str(number)
+
+    def post(self, key: str, submission: Submission) -> int:
+        """The new post's number."""
+        raw = self.dat(key)
+        if raw is None:
+            raise Refusal("このスレッドは移転されたようです。")
+        count, most = raw.count(b"\n"), self.limits.posts
+        last = raw.rstrip(b"\n").rpartition(b"\n")[2]
+        if count >= most or parse_bytes(count, last) is None:
+            raise Refusal(f"{most}を超えてます。このスレッドにはもう書けない。。。")
+        lines = self._line(key, submission)
+        if count + 1 == most:
+            number = str(most + 1).translate(_WIDE_DIGITS)
+            lines += f"{number}<><>Over {most} Thread<>レスが上限に達しました。<>\n"
+        self._append(key, lines)
+        return count + 1
+
+    def _append(self, key: str, lines: str) -> None:
+        with self._path(key).open("ab") as dat:
+            dat.write(text.encode(lines))
+            dat.flush()
+            os.fsync(dat.fileno())
+
+    def _line(self, key: str, submission: Submission, title: str = "") -> str:
+        now = datetime.now(JST)
+        body = re.sub(r"\r\n?", "\n", submission.body)
+        name, mail = (re.sub(r"[\r\n]", "", field) for field in (submission.name, submission.mail))
+        shown, *secret = re.split(r"(?<!&)[#＃]", name, maxsplit=1)
+        shown = text.escape(shown).translate(_NO_FAKES)
+        if secret:
+            shown += f" </b>◆{trip(secret[0])} <b>"
+        mail = text.escape(re.split(r"(?<!&)#", mail)[0])
+        self._check(key, submission.visitor, shown, mail, body, now)
+
+        day = f"{now:%Y/%m/%d}({'月火水木金土日'[now.weekday()]})"
+        mac = hmac.digest(self._salt, f"{day} {submission.visitor}".encode(), "sha256")
+        header = f"{day} {now:%H:%M:%S}.{now.microsecond // 10000:02}"
+        header += f" ID:{base64.b64encode(mac)[:8].decode()}"
+        stored = "<br>".join(f" {text.escape(line)} " for line in body.split("\n"))
+        return "<>".join([shown or NAMELESS, mail, header, stored, text.escape(title)]) + "\n"
+
+    def _check(
+        self, key: str, visitor: str, name: str, mail: str, body: str, now: datetime
+    ) -> None:
+        limits = self.limits
+        if not body.strip():
+            raise Refusal("本文がありません！")
+        if broken := text.broken_limit(body, limits):
+            raise Refusal(_TOO_MUCH[broken])
+        if len(text.encode(name)) > limits.name_size:
+            raise Refusal("名前が長すぎます！")
+        if len(text.encode(mail)) > limits.mail_size:
+            raise Refusal("メールアドレスが長すぎます！")
+        previous, self._last_post[visitor] = self._last_post.get(visitor), now
+        if previous and 0 <= (passed := (now - previous).total_seconds()) < limits.interval:
+            raise Refusal(f"593 {limits.interval} sec たたないと書けません。({passed:.0f} sec)")
+        # Players repeat "1" all evening, so only a long post is taken for a slip of the finger.
+        if len(body) > 40 and self._last_body.get((key, visitor)) == body:
+            raise Refusal("二重かきこですか？？")
+        self._last_body[key, visitor] = body

@@ -1,0 +1,38 @@
+"""The board's HTML."""
+
+import re
+import tomllib
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from pbp.dice import marks
+from pbp.files import TEMPLATES
+from pbp.localboard.board import NAME, TITLE
+
+_FOLDER = TEMPLATES / "web" / "board"
+STATIC = _FOLDER / "static"
+
+_LABELS = tomllib.loads((_FOLDER / "labels.toml").read_text(encoding="utf-8"))
+_ANCHOR = re.compile(r"&gt;&gt;([0-9]{1,4})")
+
+
+def _body(body: str) -> Markup:
+    """Escaped first; the only markup is what is added here."""
+    lines = []
+    for line in body.split("\n"):
+        html = _ANCHOR.sub(r'<a href="#p\1">\g<0></a>', str(escape(line)))
+        is_mark = line.startswith("[") and (marks.has_mark(line) or marks.serials(line))
+        lines.append(f'<span class="mark">{html}</span>' if is_mark else html)
+    return Markup("\n".join(lines))
+
+
+_JINJA = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)
+_JINJA.filters["body"] = _body
+_JINJA.globals |= {"board": NAME, "board_title": TITLE}
+
+
+def page(template: str, accept_language: str, **facts: object) -> str:
+    wanted = (tag.strip()[:2].lower() for tag in accept_language.split(","))
+    language = next((tag for tag in wanted if tag in _LABELS), "ja")
+    return _JINJA.get_template(template).render(facts, language=language, t=_LABELS[language])

@@ -1,0 +1,1 @@
+"""One SQLite file a campaign: its schema, and reading and writing it."""

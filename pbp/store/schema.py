@@ -1,0 +1,89 @@
+"""The stored format. A released migration is never changed: a new format is a new migration."""
+
+from sqlite_utils import Database, Migrations
+
+MIGRATIONS = Migrations("pbp")
+
+_VERSION_1 = """
+create table campaign (
+    id integer primary key check (id = 1),
+    rules text not null,
+    file text not null,         -- JSON: the campaign file as the war knows it
+    seed text not null,         -- of sealed draws; the closing post reveals it
+    secret text not null,       -- of dice keys and serials; never revealed
+    keys_spent integer not null,
+    finished integer not null,
+    closed integer not null,    -- for the night
+    paused text,                -- why; only the GM ends a pause
+    trouble text                -- what is in the way for now, and may pass by itself
+);
+create table thread (
+    id integer primary key,
+    url text not null,
+    limits text not null,
+    size integer not null,
+    lines integer not null,
+    last_line blob not null
+);
+create table post (
+    id integer primary key,
+    thread integer not null references thread,
+    number integer not null,
+    line blob not null,         -- byte for byte
+    replaced integer not null   -- the board has since changed or removed it
+);
+create unique index post_by_number on post (thread, number) where not replaced;
+create table checkpoint (id integer primary key, scene text not null unique, state text not null);
+create table answer (place text primary key, value text not null);
+create table edit (
+    id integer primary key, scene text not null, path text not null, value text not null
+);
+create table journal (
+    id integer primary key, at text not null, kind text not null, data text not null
+);
+create trigger journal_keeps_its_rows before delete on journal
+    begin select raise(abort, 'the journal is append-only'); end;
+create trigger journal_keeps_its_text before update on journal
+    begin select raise(abort, 'the journal is append-only'); end;
+create table call (
+    id integer primary key,
+    thread integer not null references thread,
+    place text not null,
+    for_gm integer not null,
+    has_key integer not null,
+    state text not null,
+    post integer,
+    opened_at text,
+    reminded_at text,
+    hold text,
+    held_post integer
+);
+create table verdict (
+    call integer not null references call,
+    post integer not null,
+    kind text not null,
+    reason text not null,
+    primary key (call, post)
+);
+create table outbox (
+    id integer primary key,
+    serial text not null unique,
+    passages text not null,
+    key_index integer,          -- of the dice key that goes in the name field
+    call integer references call,
+    state text not null,
+    body text,                  -- fixed at the first try, so that a resend is the same bytes
+    tries integer not null,
+    tried_at text,
+    thread integer references thread,
+    post integer
+);
+create index outbox_by_state on outbox (state);
+"""
+
+
+@MIGRATIONS()
+def version_1(db: Database) -> None:
+    # executescript() would commit the migration's transaction.
+    for statement in _VERSION_1.split(";\ncreate"):
+        db.execute(statement if statement.lstrip().startswith("create") else "create" + statement)

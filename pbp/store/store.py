@@ -1,0 +1,196 @@
+"""A campaign's queries. Every one runs inside the caller's transaction."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from pbp.anchors.form import Kind
+from pbp.anchors.resolver import Verdict
+from pbp.boards.dat import parse_bytes
+from pbp.post import Post
+from pbp.store.database import connect, explained, transaction
+from pbp.store.rows import CallRow, CampaignRow, OutboxRow, ThreadRow
+from pbp_engine.asks import Answer
+from pbp_engine.play import Checkpoint, Edit
+
+Row = TypeVar("Row", CampaignRow, ThreadRow, CallRow, OutboxRow)
+
+_TABLES = {CampaignRow: "campaign", ThreadRow: "thread", CallRow: "call", OutboxRow: "outbox"}
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()
+
+
+def _column(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value if isinstance(value, str | int | bytes | None) else _json(value)
+
+
+class Store:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
+        self._db = connect(path, read_only=read_only)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        with explained(self.path), transaction(self._db, write=write):
+            yield
+
+    def version(self) -> int:
+        """Changes whenever another connection, such as that of `pbp gm`, has written."""
+        with explained(self.path):
+            return int(self._db.execute("pragma data_version").fetchone()[0])
+
+    def save(self, row: Row) -> Row:
+        values = {f.name: _column(getattr(row, f.name)) for f in fields(row)}
+        marks = ", ".join(f":{name}" for name in values)
+        updates = ", ".join(f"{name} = excluded.{name}" for name in values)
+        cursor = self._db.execute(
+            f"insert into {_TABLES[type(row)]} ({', '.join(values)}) values ({marks}) "
+            f"on conflict (id) do update set {updates}",
+            values,
+        )
+        if row.id is None:
+            row.id = cursor.lastrowid or 0
+        return row
+
+    def _rows(self, kind: type[Row], where: str, *values: object) -> list[Row]:
+        rows = self._db.query(f"select * from {_TABLES[kind]} {where}", values)
+        return [_ADAPTERS[kind].validate_python(row) for row in rows]
+
+    def _last(self, kind: type[Row], where: str = "", *values: object) -> Row | None:
+        return next(iter(self._rows(kind, f"{where} order by id desc limit 1", *values)), None)
+
+    def campaign(self) -> CampaignRow | None:
+        return self._last(CampaignRow) if self._db.table("campaign").exists() else None
+
+    def thread(self) -> ThreadRow | None:
+        return self._last(ThreadRow)
+
+    def last_call(self, *, in_thread: bool = False) -> CallRow | None:
+        return self._last(CallRow, "where post is not null" if in_thread else "")
+
+    def open_call(self) -> CallRow | None:
+        call = self.last_call()
+        return call if call and call.state == "open" else None
+
+    # The outbox
+
+    def unsent(self) -> list[OutboxRow]:
+        return self._rows(OutboxRow, "where state in ('draft', 'released', 'sending') order by id")
+
+    def last_sent(self) -> OutboxRow | None:
+        return self._last(OutboxRow, "where state = 'sent'")
+
+    def by_serial(self, serial: str) -> OutboxRow | None:
+        return self._last(OutboxRow, "where serial = ?", serial)
+
+    def posts_queued(self) -> int:
+        return int(self._db.execute("select coalesce(max(id), 0) from outbox").fetchone()[0])
+
+    # The thread
+
+    def posts(self, thread: ThreadRow, first: int = 1) -> list[Post]:
+        posts = (parse_bytes(n, line) for n, line in self._lines(thread, first).items())
+        return [post for post in posts if post]
+
+    def _lines(self, thread: ThreadRow, first: int) -> dict[int, bytes]:
+        rows = self._db.execute(
+            "select number, line from post where thread = ? and number >= ? and not replaced "
+            "order by number",
+            [thread.id, first],
+        )
+        return dict(rows.fetchall())
+
+    def put_lines(self, thread: ThreadRow, first: int, lines: Sequence[bytes]) -> bool:
+        """From `first` to the thread's end. What they replace is kept; True if there was any."""
+        old, new = self._lines(thread, first), dict(enumerate(lines, first))
+        gone = [number for number, line in old.items() if new.get(number) != line]
+        for number in gone:
+            self._db.execute(
+                "update post set replaced = 1 where thread = ? and number = ? and not replaced",
+                [thread.id, number],
+            )
+        self._db.table("post").insert_all(
+            {"thread": thread.id, "number": number, "line": line, "replaced": 0}
+            for number, line in new.items()
+            if old.get(number) != line
+        )
+        return bool(gone)
+
+    def verdicts(self, call: CallRow) -> list[Verdict]:
+        rows = self._db.table("verdict").rows_where("call = ?", [call.id], order_by="post")
+        return [Verdict(row["post"], Kind(row["kind"]), row["reason"]) for row in rows]
+
+    def put_verdicts(self, call: CallRow, verdicts: Iterable[Verdict]) -> None:
+        stored = set(self.verdicts(call))
+        rows = ({"call": call.id, **vars(v)} for v in verdicts if v not in stored)
+        self._db.table("verdict").insert_all(rows, replace=True)
+
+    def forget_verdicts(self, call: CallRow) -> None:
+        self._db.execute("delete from verdict where call = ?", [call.id])
+
+    # The game
+
+    def checkpoints(self) -> Iterator[Checkpoint]:
+        """Newest first, and read only as far as the caller goes."""
+        before = 2**62
+        query = "select id, scene, state from checkpoint where id < ? order by id desc limit 1"
+        while row := self._db.execute(query, [before]).fetchone():
+            before = row[0]
+            yield Checkpoint(row[1], row[2])
+
+    def put_checkpoints(self, checkpoints: Sequence[Checkpoint]) -> None:
+        """The first is where play went on from. Whatever came after it is history now."""
+        first, *entered = checkpoints
+        self._db.execute(
+            "insert or ignore into checkpoint (scene, state) values (?, ?)", [*vars(first).values()]
+        )
+        self._db.execute(
+            "delete from checkpoint where id > (select id from checkpoint where scene = ?)",
+            [first.scene],
+        )
+        self._db.table("checkpoint").insert_all(vars(checkpoint) for checkpoint in entered)
+
+    def answer(self, place: str) -> Answer | None:
+        row = self._db.execute("select value from answer where place = ?", [place]).fetchone()
+        answer: Answer | None = json.loads(row[0]) if row else None
+        return answer
+
+    def put_answers(self, changes: Mapping[str, Answer | None]) -> None:
+        for place, answer in changes.items():
+            self._db.execute("delete from answer where place = ?", [place])
+            if answer is not None:
+                self._db.execute("insert into answer values (?, ?)", [place, _json(answer)])
+
+    def edits(self) -> dict[str, list[Edit]]:
+        edits: dict[str, list[Edit]] = {}
+        for row in self._db.query("select * from edit order by id"):
+            edit = Edit(tuple(json.loads(row["path"])), json.loads(row["value"]))
+            edits.setdefault(row["scene"], []).append(edit)
+        return edits
+
+    def put_edits(self, scene: str, edits: Sequence[Edit]) -> None:
+        rows = ({"scene": scene, "path": _json(e.path), "value": _json(e.value)} for e in edits)
+        self._db.table("edit").insert_all(rows)
+
+    def journal(self, at: datetime, entries: Iterable[tuple[str, object]]) -> None:
+        rows = ({"at": at.isoformat(), "kind": kind, "data": _json(data)} for kind, data in entries)
+        self._db.table("journal").insert_all(rows)
+
+    def journal_tail(self, count: int) -> list[tuple[str, Any]]:
+        rows = self._db.execute("select kind, data from journal order by id desc limit ?", [count])
+        return [(kind, json.loads(data)) for kind, data in reversed(rows.fetchall())]

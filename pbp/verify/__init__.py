@@ -1,0 +1,1 @@
+"""Checking a campaign's public rolls from its threads alone."""

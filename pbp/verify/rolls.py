@@ -1,0 +1,154 @@
+"""Judging each link of the chain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pbp.anchors import plain
+from pbp.boards.dat import Thread
+from pbp.dice import keys, marks
+from pbp.dice.marks import Proof
+from pbp.errors import Failure
+from pbp.verify.chain import Chain, Link
+
+_OBJECTIONS = {
+    "skipped": "post {post} answered first, and no ruling was announced",
+    "early": "post {post} is above the one that the call selects",
+    "own": "post {post} has the ID of the call",
+    "number": "the number in post {post} is not {posted}",
+}
+
+
+@dataclass
+class Roll:
+    call: int | None = None
+    answer: int | None = None
+    reveal: int | None = None
+    key: str | None = None
+    hidden: int | None = None
+    posted: int | None = None
+    value: int | None = None
+    ok: bool | None = None
+    problem: str | None = None
+    status: Literal["rolled", "open", "withdrawn"] = "rolled"
+    notes: list[str] = field(default_factory=list)
+
+    def fail(self, problem: str) -> "Roll":
+        self.ok, self.problem = False, problem
+        return self
+
+    def uncheckable(self, problem: str) -> "Roll":
+        self.problem = problem
+        return self
+
+
+@dataclass(frozen=True)
+class Report:
+    rolls: list[Roll]
+    seed_ok: bool | None
+    """Whether the closing post's seed is the one promised. None until it is posted."""
+
+
+def verify(threads: Sequence[Thread]) -> Report:
+    chain = Chain(threads)
+    if chain.opening is None:
+        raise Failure("no opening post of pbp was found; give the thread in which play began")
+    links = list(chain.links())
+    rolls: list[Roll] = []
+    for index, link in enumerate(links):
+        rolls += _judge(chain, link, links[index + 1 : index + 2])
+    closings = [(at, c) for at, p in enumerate(chain.posts) if (c := marks.closing(p.body))]
+    if any(keys.sha256(closing.seed) == chain.opening.seed_digest for _, closing in closings):
+        return Report(rolls, True)
+    return Report(rolls, False if any(chain.by_gm(at) for at, _ in closings) else None)
+
+
+def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
+    posts, mark = chain.posts, link.mark
+    roll = Roll(call=None if link.call is None else posts[link.call].number)
+    if mark is None or link.reveal is None:
+        roll.status = "open"
+        return [roll]
+    if link.broken and (lost := _lost_reveal(chain, link)):
+        return [
+            roll.uncheckable("the post that revealed its key was deleted"),
+            *_judge(chain, lost, []),
+        ]
+    roll.reveal, roll.key = posts[link.reveal].number, mark.key
+    if isinstance(mark, Proof):
+        roll.answer, roll.hidden = mark.answer, mark.hidden
+        roll.posted, roll.value = mark.posted, mark.value
+    if link.broken:
+        return [roll.fail("the key that was promised never showed, and this is another")]
+    if not isinstance(mark, Proof):
+        roll.status = "withdrawn"
+        return [roll]
+    return [_check(chain, link, mark, roll, following)]
+
+
+def _lost_reveal(chain: Chain, link: Link) -> Link | None:
+    """If a deletion explains the missing key: the later roll at which the chain goes on."""
+    assert link.mark and link.reveal is not None
+    start = 0 if link.call is None else link.call + 1
+    digest = keys.digest(link.mark.key)[:8]
+    for at in range(start, link.reveal):
+        post = chain.posts[at]
+        # Its own call, with a mark that fits its key, shows that this key was not made up later.
+        call = next((c for c in marks.dice_calls(post.body) if c.digest == digest), None)
+        deleted = any(earlier.deleted for earlier in chain.posts[start:at])
+        if call and (deleted or post.number < (link.mark.call or 0)):
+            return Link(at, call.offset, link.reveal, link.mark)
+    # In one post with the next call, a reveal takes that call with it.
+    named = next((p for p in chain.posts[start : link.reveal] if p.number == link.mark.call), None)
+    return Link(None, 1, link.reveal, link.mark) if named and named.deleted else None
+
+
+def _shift(chain: Chain, link: Link) -> int:
+    """How many posts before a call have vanished since its proof was written."""
+    if link.call is None or link.mark is None or link.mark.call is None:
+        return 0
+    return link.mark.call - chain.posts[link.call].number
+
+
+def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[Link]) -> Roll:
+    assert link.reveal is not None
+    total = proof.hidden + proof.posted
+    if (f"{proof.hidden:02}", proof.total, proof.value) != (proof.key[:2], total, total % 100):
+        return roll.fail("the sum is wrong")
+    if link.call is None:
+        roll.call = proof.call
+        return roll.uncheckable("its call was deleted, or is in a thread that was not given")
+    call, shift = chain.posts[link.call], _shift(chain, link)
+    if call.trip not in keys.trips_of(proof.key):
+        roll.notes.append("the call does not show the key's trip, but the digest binds the key")
+
+    window = chain.posts[link.call + 1 : link.reveal]
+    stated = None if proof.answer is None else proof.answer - shift
+    stamped = [post for post in window if post.stamp == proof.stamp and not post.deleted]
+    above = [post for post in stamped if stated is None or post.number <= stated]
+    if not above:
+        deleted = stated is None or any(p.deleted and p.number <= stated for p in window)
+        moved_up = any(_shift(chain, later) > shift for later in following) or (
+            stated is not None and chain.posts[link.reveal].number <= stated and not stamped
+        )
+        if (deleted or moved_up) and not stamped:
+            return roll.uncheckable("its answer was deleted")
+        return roll.fail(f"post {proof.answer} is not stamped {proof.stamp}, as the proof says")
+    answer = above[-1]
+    roll.answer = answer.number
+
+    between = [post for post in window if post.number < answer.number]
+    answer_shift = (proof.answer or answer.number) - answer.number
+    for number, objection in plain.objections(
+        call, link.offset, between, answer, proof.posted
+    ).items():
+        was = range(number + min(shift, answer_shift), number + max(shift, answer_shift) + 1)
+        if not any(n in span for n in was for span in proof.ruled):
+            return roll.fail(_OBJECTIONS[objection].format(post=number, posted=proof.posted))
+    roll.notes += [
+        f"a ruling was announced on post {span[0]}" + (f" to {span[-1]}" if len(span) > 1 else "")
+        for span in proof.ruled
+        if span
+    ]
+    roll.ok = True
+    return roll
