@@ -2,6 +2,9 @@
 
 An answer is plain JSON, so that it can be stored by its place. Each kind of ask knows which
 answers are legal, and turns one into the typed value that the scene receives.
+
+Nothing changes an ask once it is made. They are not frozen only because that makes them three
+times as slow to make, and a simulation makes millions.
 """
 
 from collections.abc import Generator, Mapping
@@ -31,7 +34,7 @@ class Seat:
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ask(Generic[T]):
     place: str
     topic: str
@@ -60,7 +63,7 @@ class Ask(Generic[T]):
         return self.read(given[self.place])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Roll(Ask[Die]):
     """A public roll."""
 
@@ -71,13 +74,13 @@ class Roll(Ask[Die]):
         return Die(answer)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Text(Ask[str]):
     def allows(self, answer: Answer) -> bool:
         return isinstance(answer, str)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Number(Ask[int]):
     least: int
     most: int
@@ -86,7 +89,7 @@ class Number(Ask[int]):
         return isinstance(answer, int) and self.least <= answer <= self.most
 
 
-@dataclass(frozen=True)
+@dataclass
 class Option:
     key: str
     then: tuple[Ask[Any], ...] = ()
@@ -96,7 +99,7 @@ class Option:
     about: object = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Choice(Ask[str]):
     options: tuple[Option, ...]
 
@@ -119,7 +122,7 @@ def options(*keys: str) -> tuple[Option, ...]:
     return tuple(Option(key) for key in keys)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Offer:
     key: str
     most: int = 1
@@ -130,7 +133,7 @@ class Offer:
     about: object = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Requests(Ask[Mapping[str, int]]):
     """Extras that come with an answer, such as spending a seal: how many of each offer."""
 
@@ -155,7 +158,7 @@ class Requests(Ask[Mapping[str, int]]):
         return isinstance(answer, dict) and any(o.alone and o.key in answer for o in self.offers)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Question:
     """Asks that one post answers."""
 
@@ -189,12 +192,12 @@ class Question:
         return next((roll for roll in rolls if roll.place not in self.rolled), None)
 
     def unanswered(self, given: Answers) -> tuple[Ask[Any], ...]:
-        if self.optional or any(
+        missing = tuple([ask for ask in self.asks if ask.place not in given])
+        waived = missing and any(
             isinstance(ask, Requests) and ask.stands_alone(given.get(ask.place))
             for ask in self.asks
-        ):
-            return ()
-        return tuple(ask for ask in self.asks if ask.place not in given)
+        )
+        return () if self.optional or waived else missing
 
     def check(self, given: Answers) -> None:
         """Raise `Illegal` unless these answers may be recorded now."""

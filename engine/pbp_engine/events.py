@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Event:
     """A fact, with every term of every sum in it. Its class name picks its wording."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Secret(Event):
     """An event for the GM's eyes only."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from pbp_engine.asks import Answer, Answers, Question, Roll
 from pbp_engine.chance import Draw
@@ -62,8 +62,7 @@ class Record:
         return replace(self, edits={**self.edits, scene: (*self.edits.get(scene, ()), *edits)})
 
 
-@dataclass(frozen=True)
-class Taken:
+class Taken(NamedTuple):
     """A question that the scene got past."""
 
     question: Question
@@ -155,10 +154,12 @@ def _run(scene: Scene[None], seed: str, lookup: Lookup) -> Iterator[Event | Take
         if isinstance(item, Sealed):
             reply = Draw(seed, item.place)
         elif isinstance(item, Question):
-            while still_open := item.unanswered((taken := _take(item, lookup)).given):
+            taken = _take(item, lookup)
+            while len(taken.given) < len(item.asks) and (left := item.unanswered(taken.given)):
                 rolls = (ask.place for ask in item.reach if isinstance(ask, Roll))
                 rolled = frozenset(place for place in rolls if lookup(place) is not None)
-                yield replace(item, asks=still_open, rolled=rolled)
+                yield replace(item, asks=left, rolled=rolled)
+                taken = _take(item, lookup)
             yield taken
             reply = taken.given
         else:

@@ -12,7 +12,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sealed:
     """Asks the kernel for a place's sealed numbers, so that no state ever holds the seed."""
 

@@ -45,10 +45,11 @@ class _Turn:
             base = Term("base", war.setup.actions[action].chance)
         else:
             return None
-        always = [skill for skill in self.camp.sheet.skills if skill.timing == "always"]
-        skills = (*always, *(power.skill for power in self.declared))
-        bonuses = [(s.name, s.amount("action", action)) for s in skills if "action" in s.kinds]
-        return [base, *(Term("skill", amount, name) for name, amount in bonuses if amount)]
+        terms = [base]
+        for _, _, skill in (*self.camp.always, *self.declared):
+            if amount := skill.amount("action", action):
+                terms.append(Term("skill", amount, skill.name))
+        return terms
 
     def rate(self, action: str) -> int | None:
         terms = None if action == "rest" else self.terms(action)
@@ -56,10 +57,19 @@ class _Turn:
 
     def roll(self, action: str) -> Roll | None:
         """One place for all actions, so that undoing one to pick another is no reroll."""
-        rate = self.rate(action)
-        if rate is None or not 0 < rate < 100 or not self.camp.player:
+        rate = self.rate(action) if self.camp.player else None
+        if rate is None or not 0 < rate < 100:
             return None
         return Roll(f"{self.place}/roll", "chance", about={"action": action, "rate": rate})
+
+    def can(self, action: str) -> bool:
+        if action == "scout":
+            return bool(worth_scouting(self.war, self.camp))
+        if action == "raid":
+            return bool(self.war.known_to(self.camp))
+        if action == "craft":
+            return bool(self.war.setup.craftable)
+        return self.camp.player or action != "other"
 
     def targets(self, action: str) -> list[str] | None:
         war = self.war
@@ -69,7 +79,7 @@ class _Turn:
             case "raid":
                 return [f"camp:{rival.name}" for rival in war.known_to(self.camp)]
             case "craft":
-                return [f"item:{item.name}" for item in war.setup.items.values() if item.craftable]
+                return [f"item:{name}" for name in war.setup.craftable]
         return None
 
     def target(self, action: str, default: str | None = None) -> Choice | None:
@@ -98,10 +108,10 @@ def action_step(war: War, place: str) -> Scene[None]:
 def _act(turn: _Turn) -> Scene[None]:
     war, camp, place = turn.war, turn.camp, turn.place
     actions = [*war.house.actions, *war.setup.actions]
-    possible = [a for a in actions if turn.targets(a) != [] and (camp.player or a != "other")]
+    possible = [action for action in actions if turn.can(action)]
     draw = yield from Sealed(place)
     usual, prey = strategy.choose_action(war, camp, possible, draw)
-    offered = tuple(_option(turn, action, action in possible) for action in actions)
+    offered = tuple([_option(turn, action, action in possible) for action in actions])
     about = {"day": war.day, "camp": camp.name}
     choice = Choice(place, "action", offered, default=usual, about=about, **asked(war, camp))
     action, granted = yield from with_requests(choice, _requests(turn, usual))
@@ -112,7 +122,7 @@ def _act(turn: _Turn) -> Scene[None]:
         yield turn.tell(Refused(camp.sheet.servant.name))
         return
     yield from _grant(turn, action, granted)
-    wish = f"camp:{prey}" if prey else draw.pick(turn.targets("craft") or [""])
+    wish = draw.pick(turn.targets("craft") or []) if action == "craft" else f"camp:{prey}"
     target, roll = turn.target(action, wish), turn.roll(action)
     key, die = None, None
     if target and roll:
@@ -141,8 +151,10 @@ def _option(turn: _Turn, action: str, offered: bool) -> Option:
         return Option(action, offered=offered)
     words = turn.words() if action == "other" else None
     then: list[Ask[Any] | None] = [turn.target(action), turn.roll(action), words]
-    rest = sum(term.amount for term in turn.terms("rest") or ())
-    about = rest if action == "rest" else turn.rate(action)
+    if action == "rest":
+        about: int | None = sum(term.amount for term in turn.terms(action) or ())
+    else:
+        about = turn.rate(action)
     return Option(action, tuple(ask for ask in then if ask), offered, about)
 
 
@@ -176,6 +188,8 @@ def _requests(turn: _Turn, usual: str) -> Requests:
 
 
 def _grant(turn: _Turn, action: str, granted: Mapping[str, int]) -> Scene[None]:
+    if not granted:
+        return
     asked_for = [power for power in _day_powers(turn) if key_of(power) in granted]
     powers = [power for power in asked_for if _helps(turn, power, action)]
     for power in (power for power in asked_for if power not in powers):

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
+from typing import TypeVar
 
-from pbp_engine.asks import Choice, Option, Roll
+from pbp_engine.asks import Ask, Choice, Option, Roll
 from pbp_engine.chance import Die
 from pbp_engine.grail import tactics
 from pbp_engine.grail.elimination import Cause, eliminate
@@ -30,9 +31,13 @@ from pbp_engine.grail.mana import battle_upkeep, change_mana
 from pbp_engine.grail.odds import face_off, third_chooser
 from pbp_engine.grail.sides import Matchup, Side, line_ups
 from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, pass_seal
-from pbp_engine.grail.stats import STATS, Stat, stat_named
+from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import Camp, War
 from pbp_engine.scenes import Scene, Sealed, with_requests
+
+T = TypeVar("T")
+
+_STAT: dict[str, Stat] = {stat: stat for stat in STATS}
 
 
 def battle(
@@ -84,32 +89,38 @@ def _prepare(fight: Fight) -> Scene[None]:
     for camp in (fight.theirs, fight.ours):
         yield from _take_the_field(fight, camp)
     fight.joined = True
-    for side in (fight.matchup.theirs, fight.matchup.ours):
-        for power in fight.matchup.in_force(side):
-            if power.skill.free_text and power.skill.timing == "always":
-                yield from rule_on(fight, side.camp, power)
+    for camp in (fight.theirs, fight.ours):
+        for skill in fight.matchup.in_force(camp):
+            if skill.free_text and skill.timing == "always":
+                yield from rule_on(fight, camp, skill)
 
 
 def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     place = f"{fight.place}/prepare/{camp.name}"
     teams = line_ups(fight.war, fight.matchup.side(camp))
-    best = tactics.best_line_up(fight.matchup, teams)
-    fight.change(teams[best])  # so that the default requests suit the default line-up
+    # The default requests are to suit the default line-up.
+    best, fight.matchup = tactics.best_line_up(fight.matchup, teams)
     offered = tuple(
-        Option(key, about=fight.matchup.formed(team) if camp.player else None)
+        Option(key, about=team.formed(fight.war) if camp.player else None)
         for key, team in teams.items()
     )
     # What can wait for the final roll is accepted now, but not worth listing.
-    later = ["seal", *(key_of(power) for power in fight.usable(camp, "roll"))]
+    extras = requests(fight, camp, f"{place}/requests")
+    later = [o.key for o in extras.offers if o.key == "seal" or _timing(o.about) == "roll"]
     about = {"camp": camp.name, "later": later}
     ask = Choice(place, "line_up", offered, default=best, about=about, **fight.asked(camp))
-    key, granted = yield from with_requests(ask, requests(fight, camp, f"{place}/requests"))
+    key, granted = yield from with_requests(ask, extras)
     if key is not None:
-        fight.change(teams[key])
+        if key != best:
+            fight.change(teams[key])
         if fight.seen:
             _reveal(fight.war, teams[key])
-        yield fight.tell(fight.matchup.formed(teams[key]))
+        yield fight.tell(teams[key].formed(fight.war))
     yield from grant(fight, camp, granted)
+
+
+def _timing(about: object) -> str | None:
+    return about.skill.timing if isinstance(about, PowerOffer) else None
 
 
 def _reveal(war: War, side: Side) -> None:
@@ -120,19 +131,16 @@ def _reveal(war: War, side: Side) -> None:
 
 def _select_stats(fight: Fight) -> Scene[None]:
     ask = _stat_choice(fight, fight.ours, "stat")
-    first, granted = yield from with_requests(
-        ask, requests(fight, fight.ours, f"{ask.place}/requests")
-    )
-    yield from grant(fight, fight.ours, granted)
-    fight.picks.append(stat_named(first))
-    fight.picks.append(stat_named((yield from _stat_choice(fight, fight.theirs, "reply"))))
+    first = yield from (_with_extras(fight, ask) if fight.ours.player else ask)
+    fight.picks.append(_STAT[first])
+    fight.picks.append(_STAT[(yield from _stat_choice(fight, fight.theirs, "reply"))])
     names = (fight.ours.name, fight.theirs.name)
     yield fight.tell(StatsPicked(tuple(zip(names, fight.picks, strict=True))))
 
     forces = fight.matchup.forces
     if chooser := third_chooser(*forces):
         camp = fight.ours if chooser is forces[0] else fight.theirs
-        fight.picks.append(stat_named((yield from _stat_choice(fight, camp, "third_choice"))))
+        fight.picks.append(_STAT[(yield from _stat_choice(fight, camp, "third_choice"))])
         yield fight.tell(ThirdPicked(fight.picks[2], camp.name))
     else:
         yield from _roll_third(fight, f"{fight.place}/third")
@@ -155,20 +163,21 @@ def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
 def _roll_third(fight: Fight, place: str) -> Scene[None]:
     del fight.picks[2:]
     among: Sequence[Stat] = tuple(stat for stat in STATS if stat not in fight.picks)
-    die, _ = yield from _roll(fight, Roll(place, "third", about={"among": among}), place)
-    assert die is not None, "only a reroll or a retreat stands in for a roll, and neither is left"
+    if fight.ours.player:
+        die = yield from _with_extras(fight, Roll(place, "third", about={"among": among}))
+    else:
+        die = (yield from Sealed(place)).die()
     fight.picks.append(among[die.d4])
     yield fight.tell(ThirdPicked(fight.picks[2], None, die.value, tuple(among)))
 
 
-def _roll(fight: Fight, roll: Roll, place: str) -> Scene[tuple[Die | None, bool]]:
-    """The die, and whether our side would sooner roll the third stat again."""
-    extras = requests(fight, fight.ours, f"{place}/requests")
-    if fight.ours.player:
-        die, granted = yield from with_requests(roll, extras)
-    else:
-        die, granted = (yield from Sealed(roll.place)).die(), (yield from extras)
-    return die, (yield from grant(fight, fight.ours, granted))
+def _with_extras(fight: Fight, ask: Ask[T]) -> Scene[T]:
+    """The thread may spend or flee at any call, while a rival does so only at its own turns."""
+    extras = requests(fight, fight.ours, f"{ask.place}/requests")
+    answer, granted = yield from with_requests(ask, extras)
+    yield from grant(fight, fight.ours, granted)
+    assert answer is not None, "only a retreat stands alone here, and it ends the battle"
+    return answer
 
 
 def _resolve(fight: Fight) -> Scene[None]:
@@ -210,7 +219,12 @@ def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
         return None, False
     if odds.rate > 0:
         roll = Roll(f"{fight.place}/result", "result", about={"rate": odds.rate})
-        return (yield from _roll(fight, roll, place))
+        extras = requests(fight, fight.ours, f"{place}/requests")
+        if fight.ours.player:
+            die, granted = yield from with_requests(roll, extras)
+        else:
+            die, granted = (yield from Sealed(roll.place)).die(), (yield from extras)
+        return die, (yield from grant(fight, fight.ours, granted))
     ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
     helps = [offer for offer in ask.offers if _could_help(offer.key, offer.about, odds.sweep)]
     if not helps:
@@ -237,7 +251,7 @@ def _plain_roll(fight: Fight, attempt: int, rate: int) -> Scene[Die]:
 
 
 def _take_seal(fight: Fight, winner: Camp, loser: Camp) -> Scene[None]:
-    takes = fight.matchup.has(fight.matchup.side(winner), "take_seal")
+    takes = fight.matchup.has(winner, "take_seal")
     if takes and can_pass_seal(fight.war, loser, winner):
         yield from pass_seal(fight.war, loser, winner, seen=fight.seen)
 

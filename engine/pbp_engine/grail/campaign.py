@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -73,6 +73,11 @@ class CampSheet(Strict):
         phantasm = (self.servant.phantasm,) if self.servant.phantasm else ()
         return (*self.servant.skills, *self.master.skills, *phantasm)
 
+    @cached_property
+    def edition(self) -> object:
+        """Tells this sheet from what an edit makes of it, and is quick to hash."""
+        return object()
+
     @model_validator(mode="after")
     def _skills_are_its_own(self) -> Self:
         names = [skill.name for skill in self.skills]
@@ -100,6 +105,10 @@ class Setup(Strict):
         return {i.name: i.timed(declared=True) for i in (*stock.STOCK_ITEMS, *self.own_items)}
 
     @cached_property
+    def craftable(self) -> list[str]:
+        return [name for name, item in self.items.items() if item.craftable]
+
+    @cached_property
     def events(self) -> dict[str, Happening]:
         fortunes = (event for table in stock.STOCK_FORTUNES.values() for event in table)
         return {event.name: event for event in (*fortunes, *self.own_events)}
@@ -107,6 +116,11 @@ class Setup(Strict):
     @cached_property
     def actions(self) -> dict[str, Action]:
         return {action.name: action for action in self.own_actions}
+
+    @cached_property
+    def musters(self) -> dict[object, Any]:
+        """A cache of battles' sums, kept here because it holds only under these house rules."""
+        return {}
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:

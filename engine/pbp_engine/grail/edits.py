@@ -100,7 +100,7 @@ def _edit_sheet(war: War, camp: Camp, field: str, rest: list[str], value: Any) -
             require(rest[0], [*data[field], *STATS], f"field of a {field}")
             raise
         data[field]["stats"][STATS.index(stat)] = value
-    camp.sheet = CampSheet.model_validate(data)
+    camp.take_sheet(CampSheet.model_validate(data))
     war.setup.check_skills(camp.sheet.skills)
 
 

@@ -33,7 +33,7 @@ class Standing(NamedTuple):
     stances: tuple[tuple[str, Stance], ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class WarBegan(Event):
     title: str
     day: int
@@ -47,13 +47,13 @@ class WarBegan(Event):
     rivals: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class DayBegan(Event):
     day: int
     standing: Standing
 
 
-@dataclass(frozen=True)
+@dataclass
 class TableRolled(Event):
     table: Literal["own", "others"]
     die: int
@@ -61,7 +61,7 @@ class TableRolled(Event):
     row: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Happened(Event):
     """A lucky or a bad event, a row of the GM's own, or what came of an action."""
 
@@ -70,26 +70,26 @@ class Happened(Event):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Met(Event):
     camp: str
     stance: Stance
 
 
-@dataclass(frozen=True)
+@dataclass
 class RivalsMet(Event):
     camps: tuple[str, str]
     stance: Stance
 
 
-@dataclass(frozen=True)
+@dataclass
 class MovedOn(Event):
     """The thread's camp left a scene, or watched one in which nobody fought."""
 
     watched: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Acted(Event):
     day: int
     camp: str
@@ -98,12 +98,12 @@ class Acted(Event):
     text: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Refused(Event):
     servant: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tried(Event):
     action: str
     terms: tuple[Term, ...]
@@ -112,14 +112,14 @@ class Tried(Event):
     success: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ruled(Event):
     """The GM's word on a free action."""
 
     success: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Learned(Event):
     camp: str | None
     """None when there was nothing left to learn."""
@@ -128,14 +128,14 @@ class Learned(Event):
     true_name: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Exposed(Event):
     camp: str
     to: str | None
     """None for every camp, which is what soul eating risks."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spoke(Event):
     day: int
     to: str | None
@@ -144,13 +144,13 @@ class Spoke(Event):
     at_meeting: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class TalkEnded(Event):
     to: str
     outcome: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class StanceChanged(Event):
     camps: tuple[str, ...]
     """Without the thread's own."""
@@ -158,7 +158,7 @@ class StanceChanged(Event):
     until: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class ManaChanged(Event):
     servant: str
     cause: str
@@ -169,7 +169,7 @@ class ManaChanged(Event):
     penalty: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class SealsSpent(Event):
     camp: str
     use: Literal["retreat", "mana", "rate", "reroll", "command"]
@@ -178,7 +178,7 @@ class SealsSpent(Event):
     """None for a rival, whose seals the thread cannot count."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class SealsMoved(Event):
     """From one camp to another; None on either side is an event's doing."""
 
@@ -189,14 +189,14 @@ class SealsMoved(Event):
     """By the thread's camp afterwards, if it took part."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class ItemMoved(Event):
     camp: str
     item: str
     gained: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class PowerUsed(Event):
     user: str
     source: Source
@@ -204,14 +204,14 @@ class PowerUsed(Event):
     true_name: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class PowerIdle(Event):
     """It was asked for, but cannot work here, and so costs nothing."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class BattleBegan(Event):
     day: int
     attacker: str
@@ -219,7 +219,7 @@ class BattleBegan(Event):
     at_home: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class SideFormed(Event):
     camp: str
     figures: tuple[Figure, ...]
@@ -229,12 +229,12 @@ class SideFormed(Event):
     level_rule: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class StatsPicked(Event):
     picks: tuple[tuple[str, Stat], ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class ThirdPicked(Event):
     stat: Stat
     chooser: str | None
@@ -242,7 +242,7 @@ class ThirdPicked(Event):
     among: tuple[Stat, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class OddsSet(Event):
     ours: str
     theirs: str
@@ -252,7 +252,7 @@ class OddsSet(Event):
     cancelled: tuple[tuple[str | None, str | None], ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Struck(Event):
     """An attempt at instant death."""
 
@@ -263,7 +263,7 @@ class Struck(Event):
     success: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class BattleDecided(Event):
     winner: str
     rate: int
@@ -271,17 +271,17 @@ class BattleDecided(Event):
     thread_won: bool | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Retreated(Event):
     camp: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spared(Event):
     camp: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Eliminated(Event):
     day: int
     camp: str
@@ -290,7 +290,7 @@ class Eliminated(Event):
     camps_left: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fell(Event):
     """The true cause of an elimination, for the GM."""
 
@@ -299,17 +299,17 @@ class Fell(Event):
     cause: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class StepSkipped(Event):
     step: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class WarExtended(Event):
     last_day: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class WarEnded(Event):
     day: int
     result: Literal["victory", "defeat", "undecided"]

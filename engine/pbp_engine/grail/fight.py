@@ -1,7 +1,7 @@
 """A battle under way, and what a side may declare in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pbp_engine.asks import Number, Offer, Requests, Who
 from pbp_engine.events import Event, shown
@@ -10,7 +10,7 @@ from pbp_engine.grail.deciding import Asked, asked
 from pbp_engine.grail.events import OddsSet, PowerIdle, Retreated, Struck
 from pbp_engine.grail.odds import Odds, win_rate
 from pbp_engine.grail.sides import Matchup, Side
-from pbp_engine.grail.skills import Timing
+from pbp_engine.grail.skills import Skill, Timing
 from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
 from pbp_engine.grail.stats import Stat
 from pbp_engine.grail.war import Camp, Power, War
@@ -71,7 +71,7 @@ class Fight:
                 and power.name not in taken
                 # Before the line-up is known, the master may yet be in it.
                 and (side.takes_part(power) or (not self.joined and power.source == "master"))
-                and self.matchup.applies(side, power)
+                and self.matchup.applies(camp, power.skill)
             ):
                 usable.setdefault(power.name, power)
         return list(usable.values())
@@ -134,12 +134,13 @@ def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
     if count := granted.get("seal"):
         yield from spend_seals(war, camp, "rate", count, seen=fight.seen)
         side = fight.matchup.side(camp)
-        fight.change(replace(side, seals=side.seals + count))
+        fight.change(side._replace(seals=side.seals + count))
     for power in powers:
         yield from declare(fight, camp, power)
     if "reroll" in granted:
         yield from spend_seals(war, camp, "reroll", seen=fight.seen)
-    fight.change(fight.matchup.side(camp))  # mana has moved, and the stats may have with it
+    if "seal_mana" in granted:
+        fight.change(fight.matchup.side(camp))  # a shortfall may have lifted
     return "reroll" in granted or any("reroll_third" in power.skill.kinds for power in powers)
 
 
@@ -151,32 +152,32 @@ def declare(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
     yield from use_power(fight.war, power, seen=fight.seen)
     fight.change(side.declaring(power))
     if power.skill.free_text:
-        yield from rule_on(fight, camp, power)
+        yield from rule_on(fight, camp, power.skill)
     enemy = fight.matchup.enemy(camp)
     chance = power.skill.amount("instant_death")
-    if chance and power in fight.matchup.in_force(fight.matchup.side(camp)):
+    if chance and power.skill in fight.matchup.in_force(camp):
         draw = yield from Sealed(f"{fight.place}/{camp.name}/{power.name}")
-        die = None if fight.matchup.has(enemy, "ward") else draw.die().d100
+        die = None if fight.matchup.has(enemy.camp, "ward") else draw.die().d100
         success = die is not None and die <= chance
         yield fight.tell(Struck(enemy.fighters[0].sheet.name, chance, die, success))
         if success:
             raise StruckDown(enemy.camp)
 
 
-def rule_on(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
+def rule_on(fight: Fight, camp: Camp, skill: Skill) -> Scene[None]:
     """Ask the GM what a free-text skill adds to its side's rate."""
     worth = yield from Number(
-        f"{fight.place}/{camp.name}/{power.name}/worth",
+        f"{fight.place}/{camp.name}/{skill.name}/worth",
         "skill_worth",
         -100,
         100,
         who=Who.GM,
         default=fight.war.house.free_text_rate,
         presumed=not fight.seen,
-        about={"camp": camp.name, "skill": power.skill},
+        about={"camp": camp.name, "skill": skill},
     )
     side = fight.matchup.side(camp)
-    fight.change(replace(side, rulings=(*side.rulings, (power.name, worth))))
+    fight.change(side._replace(rulings=(*side.rulings, (skill.name, worth))))
 
 
 def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
@@ -194,7 +195,7 @@ def show_odds(fight: Fight) -> Scene[Odds]:
     odds = win_rate(*matchup.forces, tuple(fight.picks), matchup.scoring)
     if odds != fight.told:
         compared = fight.told is None or fight.told.comparisons != odds.comparisons
-        cancelled = tuple((matchup.label(a), matchup.label(b)) for a, b in matchup.cancellations)
-        yield fight.tell(OddsSet(fight.ours.name, fight.theirs.name, odds, compared, cancelled))
+        names = fight.ours.name, fight.theirs.name
+        yield fight.tell(OddsSet(*names, odds, compared, matchup.cancelled))
         fight.told = odds
     return odds

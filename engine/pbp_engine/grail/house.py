@@ -48,9 +48,9 @@ class Temper(Strict):
 
 _TEMPER_KEYS = list(Temper.model_fields)
 _TEMPERS = {
-    "aggressive": dict(zip(_TEMPER_KEYS, (20, 5, 25, 45, 0, -40, 1, True, False), strict=True)),
-    "cautious": dict(zip(_TEMPER_KEYS, (30, 40, 0, 75, 15, 20, 3, False, False), strict=True)),
-    "scheming": dict(zip(_TEMPER_KEYS, (40, 30, 10, 65, 0, 0, 2, True, True), strict=True)),
+    "aggressive": dict(zip(_TEMPER_KEYS, (20, 5, 40, 40, 0, -40, 0, True, False), strict=True)),
+    "cautious": dict(zip(_TEMPER_KEYS, (30, 30, 15, 65, 15, 20, 1, False, False), strict=True)),
+    "scheming": dict(zip(_TEMPER_KEYS, (40, 20, 25, 55, 0, 0, 1, True, True), strict=True)),
 }
 
 
@@ -103,7 +103,7 @@ class House(Strict):
     extension_days: Whole = Field(default=7, ge=1, le=999)
 
     gm_plays_rivals: bool = False
-    impatience: Amount = 3
+    impatience: Amount = 6
     temperaments: dict[str, Temper] = Field(default=_TEMPERS, validate_default=True)
 
     @field_validator("base_rates", "stance_weights", "consent", "temperaments", mode="before")

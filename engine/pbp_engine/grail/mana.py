@@ -52,7 +52,7 @@ def battle_upkeep(war: War, camp: Camp) -> list[Term]:
 
 
 def _skill_upkeep(camp: Camp) -> list[Term]:
-    skills = (skill for skill in camp.sheet.skills if "upkeep" in skill.kinds)
+    skills = [skill for _, _, skill in camp.always if "upkeep" in skill.kinds]
     return [Term("skill", -skill.amount("upkeep"), skill.name) for skill in skills]
 
 

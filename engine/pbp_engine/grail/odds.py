@@ -39,13 +39,14 @@ class Force(NamedTuple):
 class Scoring(NamedTuple):
     """The house rules that the sums use, in a form that can key a cache."""
 
-    base_rates: tuple[tuple[str, int], ...]
+    base_rates: frozenset[tuple[str, int]]
+    """Only ever looked up. Unlike a tuple, it remembers its hash."""
     sweeps_take_modifiers: bool
     total_of_six: bool
 
     @classmethod
     def of(cls, house: House) -> "Scoring":
-        rates = tuple(house.base_rates.items())
+        rates = frozenset(house.base_rates.items())
         return cls(rates, house.sweeps_take_modifiers, house.total == "six")
 
 

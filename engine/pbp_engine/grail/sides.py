@@ -1,19 +1,18 @@
-"""The two sides of a battle: who fights, what is in force, and the `Force` that it all makes."""
+"""The two sides of a battle: who fights, and what they have declared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 from pbp_engine.grail.campaign import Sheet
-from pbp_engine.grail.events import Figure, SideFormed
+from pbp_engine.grail.events import SideFormed
 from pbp_engine.grail.mana import figure
-from pbp_engine.grail.odds import Edge, Force, Scoring, side_level, side_stats
-from pbp_engine.grail.skills import Kind
+from pbp_engine.grail.muster import Array, Carried, Muster, applies, muster
+from pbp_engine.grail.odds import side_level, side_stats
+from pbp_engine.grail.skills import Kind, Skill
 from pbp_engine.grail.war import Camp, Power, Role, War
 
-_IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"})
+_MOST_REMEMBERED = 50_000
 
 
 class Fighter(NamedTuple):
@@ -25,8 +24,7 @@ class Fighter(NamedTuple):
         return self.camp.sheet.servant if self.role == "servant" else self.camp.sheet.master
 
 
-@dataclass(frozen=True)
-class Side:
+class Side(NamedTuple):
     camp: Camp
     fighters: tuple[Fighter, ...]
     """The main first."""
@@ -45,11 +43,50 @@ class Side:
     def takes_part(self, power: Power) -> bool:
         if power.source == "item":
             return power.camp is self.camp
-        role: Role = "master" if power.source == "master" else "servant"
-        return Fighter(power.camp, role) in self.fighters or "support" in power.skill.kinds
+        role = "master" if power.source == "master" else "servant"
+        return (power.camp, role) in self.fighters or "support" in power.skill.kinds
 
-    def declaring(self, *powers: Power) -> "Side":
-        return replace(self, declared=(*self.declared, *powers))
+    def declaring(self, power: Power) -> "Side":
+        return self._replace(declared=(*self.declared, power))
+
+    def key(self, war: War, seen: bool) -> tuple[object, ...]:
+        """All that `drawn_up` depends on."""
+        step = war.house.shortfall_step
+        key: list[object] = [seen, self.at_home, self.seals, self.rulings]
+        for camp in (self.camp, *self.friends):
+            key += camp.edition, -camp.mana // step if camp.mana < 0 else 0
+            if seen:
+                key += camp.skills_known
+        for camp, role in self.fighters:
+            key += camp.name, role
+        for camp, _, skill in self.declared:
+            key += camp.name, skill.name
+        return tuple(key)
+
+    def drawn_up(self, war: War, seen: bool) -> Array:
+        """Where it is `seen`, the skills that the thread has not learned lose their names."""
+        always = [
+            p for camp in (self.camp, *self.friends) for p in camp.always if self.takes_part(p)
+        ]
+        rulings = dict(self.rulings)
+        carried = [
+            Carried(
+                skill,
+                skill.name if not seen or source == "item" or camp.reveals(skill.name) else None,
+                source in ("servant", "master"),
+                rulings.get(skill.name),
+            )
+            for camp, source, skill in (*always, *self.declared)
+        ]
+        sheets = tuple([fighter.sheet for fighter in self.fighters])
+        stats = tuple([figure(war, *fighter).stats for fighter in self.fighters])
+        return Array(sheets, stats, tuple(carried), self.at_home, self.seals)
+
+    def formed(self, war: War) -> SideFormed:
+        house, figures = war.house, tuple(figure(war, *fighter) for fighter in self.fighters)
+        stats = side_stats(figures[0].stats, [sub.stats for sub in figures[1:]], house)
+        level = side_level([seen.level for seen in figures], house)
+        return SideFormed(self.camp.name, figures, stats, level, house.sub_divisor, house.level)
 
 
 def line_ups(war: War, side: Side) -> dict[str, Side]:
@@ -62,22 +99,24 @@ def line_ups(war: War, side: Side) -> dict[str, Side]:
         teams.append((master, servant))
     keys = [[f.role if f.camp is side.camp else f.camp.name for f in team] for team in teams]
     # A tab is the one character that no name holds.
-    return {"\t".join(k): replace(side, fighters=t) for k, t in zip(keys, teams, strict=True)}
+    return {"\t".join(k): side._replace(fighters=t) for k, t in zip(keys, teams, strict=True)}
 
 
-@dataclass(frozen=True)
 class Matchup:
     """Two sides as they stand. Trying out a skill is making another of these."""
 
-    war: War
-    ours: Side
-    theirs: Side
-    seen: bool = False
-    """By the thread, from which unlearned skills are then hidden."""
-    scoring: Scoring = field(init=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "scoring", Scoring.of(self.war.house))
+    def __init__(self, war: War, ours: Side, theirs: Side, seen: bool = False) -> None:
+        self.war, self.ours, self.theirs, self.seen = war, ours, theirs, seen
+        # Rivals weigh every line-up and skill before each battle, and in a simulation the same
+        # few keep meeting. Remembering each pairing is what makes one quick.
+        key, known = (ours.key(war, seen), theirs.key(war, seen)), war.setup.musters
+        if (found := known.get(key)) is None:
+            if len(known) > _MOST_REMEMBERED:
+                known.clear()
+            arrays = ours.drawn_up(war, seen), theirs.drawn_up(war, seen)
+            found = known[key] = muster(*arrays, war.house)
+        mustered: Muster = found
+        self._arrays, self.forces, self._in_force, self.cancelled, self.scoring = mustered
 
     def side(self, camp: Camp) -> Side:
         return self.ours if camp is self.ours.camp else self.theirs
@@ -86,98 +125,18 @@ class Matchup:
         return self.theirs if camp is self.ours.camp else self.ours
 
     def with_side(self, side: Side) -> "Matchup":
-        ours, theirs = (side, self.theirs) if side.camp is self.ours.camp else (self.ours, side)
-        return Matchup(self.war, ours, theirs, self.seen)
+        if side.camp is self.ours.camp:
+            return Matchup(self.war, side, self.theirs, self.seen)
+        return Matchup(self.war, self.ours, side, self.seen)
 
-    def figures(self, side: Side) -> tuple[Figure, ...]:
-        return tuple(figure(self.war, *fighter) for fighter in side.fighters)
+    def applies(self, camp: Camp, skill: Skill) -> bool:
+        if not skill.conditional:
+            return True
+        own, enemy = self._arrays if camp is self.ours.camp else self._arrays[::-1]
+        return applies(skill, own, enemy, self.war.house)
 
-    def level(self, side: Side) -> int:
-        return side_level([fighter.sheet.level for fighter in side.fighters], self.war.house)
+    def in_force(self, camp: Camp) -> list[Skill]:
+        return [held.skill for held in self._in_force[camp is not self.ours.camp]]
 
-    def formed(self, side: Side) -> SideFormed:
-        house, figures = self.war.house, self.figures(side)
-        stats = side_stats(figures[0].stats, [sub.stats for sub in figures[1:]], house)
-        level = self.level(side)
-        return SideFormed(side.camp.name, figures, stats, level, house.sub_divisor, house.level)
-
-    def applies(self, side: Side, power: Power) -> bool:
-        """Whether its conditions hold, apart from which stats are picked."""
-        when, enemy = power.skill.when, self.enemy(side.camp)
-        return not (
-            (when.at_home and not side.at_home)
-            or (when.enemy_higher and self.level(enemy) <= self.level(side))
-            or (
-                when.enemy_trait
-                and all(when.enemy_trait not in fighter.sheet.traits for fighter in enemy.fighters)
-            )
-        )
-
-    def label(self, power: Power) -> str | None:
-        known = power.source == "item" or power.camp.reveals(power.name)
-        return power.name if known or not self.seen else None
-
-    def in_force(self, side: Side) -> list[Power]:
-        cancelled = [target for _, target in self.cancellations]
-        return [power for power in self._active[side.camp] if power not in cancelled]
-
-    def has(self, side: Side, kind: Kind) -> bool:
-        return any(kind in power.skill.kinds for power in self.in_force(side))
-
-    @cached_property
-    def _active(self) -> dict[Camp, list[Power]]:
-        active = {}
-        for side in (self.ours, self.theirs):
-            always = [
-                power
-                for camp in (side.camp, *side.friends)
-                for power in self.war.powers(camp)
-                if power.skill.timing == "always" and side.takes_part(power)
-            ]
-            active[side.camp] = [p for p in (*always, *side.declared) if self.applies(side, p)]
-        return active
-
-    @cached_property
-    def cancellations(self) -> list[tuple[Power, Power]]:
-        """Which skill cancels which. They work at once, so none cancels another that cancels."""
-        found: list[tuple[Power, Power]] = []
-        for camp, powers in self._active.items():
-            for power in (power for power in powers if "cancel" in power.skill.kinds):
-                for effect in (e for e in power.skill.effects if e.kind == "cancel"):
-                    targets = (
-                        target
-                        for target in self._active[self.enemy(camp).camp]
-                        if _cancels(effect.skill, target) and all(target != t for _, t in found)
-                    )
-                    if target := next(targets, None):
-                        found.append((power, target))
-        return found
-
-    @cached_property
-    def forces(self) -> tuple[Force, Force]:
-        return self._force(self.ours), self._force(self.theirs)
-
-    def _force(self, side: Side) -> Force:
-        main, *subs = (seen.stats for seen in self.figures(side))
-        rulings = dict(side.rulings)
-        edges = []
-        for power in self.in_force(side):
-            label, picked = self.label(power), power.skill.when.picked
-            edges += [
-                Edge(effect.kind, effect.amount, label, effect.stat, effect.enemy, picked)
-                for effect in power.skill.effects
-                if effect.kind in _IN_THE_SUMS
-            ]
-            if power.name in rulings:
-                edges.append(Edge("rate", rulings[power.name], label, if_picked=picked))
-        if side.seals:
-            edges.append(Edge("seals", side.seals * self.war.house.seal_rate, "seal"))
-        return Force(side_stats(main, subs, self.war.house), self.level(side), tuple(edges))
-
-
-def _cancels(named: str | None, target: Power) -> bool:
-    if "cancel" in target.skill.kinds:
-        return False
-    if named:
-        return target.name == named
-    return target.source in ("servant", "master") and bool(target.skill.kinds & _IN_THE_SUMS)
+    def has(self, camp: Camp, kind: Kind) -> bool:
+        return any(kind in skill.kinds for skill in self.in_force(camp))

@@ -89,10 +89,16 @@ class Skill(Strict):
         return frozenset(effect.kind for effect in self.effects)
 
     @cached_property
+    def conditional(self) -> bool:
+        return self.when != Condition()
+
+    @cached_property
     def free_text(self) -> bool:
         return self.kinds <= {"support"}
 
     def amount(self, kind: Kind, action: str | None = None) -> int:
+        if kind not in self.kinds:
+            return 0
         return sum(e.amount for e in self.effects if e.kind == kind and e.action == action)
 
     def timed(self, *, declared: bool) -> Self:
@@ -127,6 +133,6 @@ class Skill(Strict):
             "support",
         }:
             raise ValueError("'when.picked' suits only stat, rate and floor effects; remove it")
-        if self.when != Condition() and self.kinds & {"upkeep", "action", "mana"}:
+        if self.conditional and self.kinds & {"upkeep", "action", "mana"}:
             raise ValueError("'when' is about battles, and this works outside them; remove it")
         return self

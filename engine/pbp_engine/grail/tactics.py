@@ -1,7 +1,6 @@
 """How a camp fights when nobody tells it: a rival always, the thread's camp past a deadline."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pbp_engine.asks import Offer
 from pbp_engine.grail.mana import battle_upkeep
@@ -18,32 +17,39 @@ _SAFE_ENOUGH = 85
 
 
 def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool = False) -> float:
-    """A camp's chance of winning from here. If `blind`, unlearned skills are left out."""
-    forces = [force.known() if blind else force for force in matchup.forces]
+    """A camp's chance after no, two or three picks. If `blind`, unlearned skills are left out."""
+    one, other = matchup.forces
+    if blind:
+        one, other = one.known(), other.known()
     if len(picks) == 3:
-        ours: float = win_rate(forces[0], forces[1], tuple(picks), matchup.scoring).rate
+        ours: float = win_rate(one, other, tuple(picks), matchup.scoring).rate
+    elif picks:
+        first, second = picks
+        ours = prospects(one, other, matchup.scoring).after_reply[first][second]
     else:
-        ahead = prospects(forces[0], forces[1], matchup.scoring)
-        match picks:
-            case [first, second]:
-                ours = ahead.after_reply[first][second]
-            case [first]:
-                ours = ahead.after_pick[first]
-            case _:
-                ours = ahead.overall
+        ours = prospects(one, other, matchup.scoring).overall
     return ours if camp is matchup.ours.camp else 100 - ours
 
 
-def best_line_up(matchup: Matchup, line_ups: dict[str, Side]) -> str:
-    def worth(key: str) -> float:
-        return chance(matchup.with_side(line_ups[key]), line_ups[key].camp, ())
-
-    return max(line_ups, key=worth)
+def best_line_up(matchup: Matchup, line_ups: dict[str, Side]) -> tuple[str, Matchup]:
+    """`matchup` has the side's servant alone. No camp thinks of hiding it behind its master."""
+    camp = line_ups["servant"].camp
+    trials = {
+        key: matchup if key == "servant" else matchup.with_side(side)
+        for key, side in line_ups.items()
+        if side.fighters[0].role == "servant"
+    }
+    return max(trials.items(), key=lambda trial: chance(trial[1], camp, ()))
 
 
 def best_stat(matchup: Matchup, camp: Camp, picks: Sequence[Stat]) -> Stat:
-    left = [stat for stat in STATS if stat not in picks]
-    return max(left, key=lambda stat: chance(matchup, camp, [*picks, stat]))
+    if len(picks) == 2:
+        return max(
+            (s for s in STATS if s not in picks), key=lambda s: chance(matchup, camp, [*picks, s])
+        )
+    ahead = prospects(*matchup.forces, matchup.scoring)
+    ours = ahead.after_reply[picks[0]] if picks else ahead.after_pick
+    return (max if camp is matchup.ours.camp else min)(ours, key=ours.__getitem__)
 
 
 def plan(
@@ -57,18 +63,18 @@ def plan(
     war, temper = matchup.war, matchup.war.temper(camp)
     offered = {offer.key for offer in offers}
     powers = [power for power in powers if key_of(power) in offered]
-    escapes = camp.seals + sum("retreat" in power.skill.kinds for power in war.powers(camp))
-    spare_seals = camp.seals - max(temper.seals_kept, 1)
+    escapes = camp.seals + sum(["retreat" in power.skill.kinds for power in powers])
+    spare_seals = camp.seals - temper.seals_kept
     # With no way out, there is nothing to save mana for but staying in the world.
     mana_kept = temper.mana_kept if escapes else war.house.vanish_below
-    mana = camp.mana + sum(term.amount for term in battle_upkeep(war, camp))
+    mana = camp.mana + sum([term.amount for term in battle_upkeep(war, camp)])
     now = chance(matchup, camp, picks)
 
     if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:
         for power in powers:
             if "reroll_third" in power.skill.kinds and mana - power.skill.mana >= mana_kept:
                 return {key_of(power): 1}
-        if "reroll" in offered and spare_seals > 0:
+        if "reroll" in offered and spare_seals > 0 and escapes > 1:
             return {"reroll": 1}
 
     wanted: dict[str, int] = {}
@@ -93,7 +99,8 @@ def plan(
         return {"retreat": 1} if hopeless and "retreat" in offered else wanted
     if "seal" in offered and spare_seals > 0 and 0 < now < _SAFE_ENOUGH:
         side = matchup.side(camp)
-        then = chance(matchup.with_side(replace(side, seals=side.seals + 1)), camp, picks)
-        if then > max(now, 60):  # a seal on a long shot only leaves one fewer to flee with
+        then = chance(matchup.with_side(side._replace(seals=side.seals + 1)), camp, picks)
+        # A seal on a long shot only leaves one fewer to flee with.
+        if then > max(now, 50 if escapes > 1 else _SAFE_ENOUGH):
             wanted["seal"] = 1
     return wanted

@@ -38,7 +38,7 @@ def talk_step(war: War, place: str) -> Scene[None]:
             yield from learn_anything(war, f"{place}/learn", camp)
         elif outcome == "loyalty":
             calmed = servant.model_copy(update={"unruly": False})
-            camp.sheet = camp.sheet.model_copy(update={"servant": calmed})
+            camp.take_sheet(camp.sheet.model_copy(update={"servant": calmed}))
 
 
 def openers(war: War, place: str, rival: Camp) -> tuple[Choice, Text]:

@@ -1,6 +1,8 @@
 """The state of a war."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from math import inf
 from typing import Literal, NamedTuple
 
 from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
@@ -29,13 +31,19 @@ class Camp:
     skills_known: list[str] = field(default_factory=list)
     true_name_known: bool = False
 
-    @property
-    def name(self) -> str:
-        return self.sheet.name
+    def __post_init__(self) -> None:
+        self.take_sheet(self.sheet)
 
-    @property
-    def player(self) -> bool:
-        return self.sheet.player
+    def take_sheet(self, sheet: CampSheet) -> None:
+        """The one way to change `sheet`, since what follows from it is worked out here."""
+        self.sheet, self.name, self.player = sheet, sheet.name, sheet.player
+        self.edition = sheet.edition
+        powers = [Power(self, "servant", skill) for skill in sheet.servant.skills]
+        powers += [Power(self, "master", skill) for skill in sheet.master.skills]
+        if sheet.servant.phantasm:
+            powers.append(Power(self, "phantasm", sheet.servant.phantasm))
+        self.always = [power for power in powers if power.skill.timing == "always"]
+        self.declarable = [power for power in powers if power.skill.timing != "always"]
 
     def reveals(self, skill: str) -> bool:
         return self.player or skill in self.skills_known
@@ -64,7 +72,6 @@ class Power(NamedTuple):
 
 @dataclass
 class Relation:
-    camps: tuple[str, str]
     stance: Stance
     until: int | None = None
     """The last day of a truce."""
@@ -87,7 +94,7 @@ class War:
     day: int
     step: Step
     last_day: int
-    relations: list[Relation] = field(default_factory=list)
+    relations: dict[str, Relation] = field(default_factory=dict)
     interludes: list[Interlude] = field(default_factory=list)
     interludes_played: int = 0
     """Today."""
@@ -131,9 +138,9 @@ class War:
     def house(self) -> House:
         return self.setup.house
 
-    @property
+    @cached_property
     def player(self) -> Camp:
-        return next(camp for camp in self.camps if camp.sheet.player)
+        return next(camp for camp in self.camps if camp.player)
 
     @property
     def standing(self) -> list[Camp]:
@@ -144,7 +151,7 @@ class War:
         return len(self.standing) < 2 or (self.player.out and not self.to_the_last)
 
     def camp(self, name: str) -> Camp:
-        return next(camp for camp in self.camps if camp.sheet.name == name)
+        return next(camp for camp in self.camps if camp.name == name)
 
     def rivals_of(self, camp: Camp) -> list[Camp]:
         return [other for other in self.camps if other is not camp and not other.out]
@@ -159,8 +166,7 @@ class War:
         return self.house.temperaments[camp.sheet.temperament]
 
     def relation(self, one: Camp, other: Camp) -> Relation | None:
-        pair = _pair(one, other)
-        return next((relation for relation in self.relations if relation.camps == pair), None)
+        return self.relations.get(_pair(one, other))
 
     def stance(self, one: Camp, other: Camp) -> Stance | None:
         """None until they have had to do with each other."""
@@ -168,28 +174,21 @@ class War:
         return relation.stance if relation else None
 
     def set_stance(self, one: Camp, other: Camp, stance: Stance) -> None:
-        if old := self.relation(one, other):
-            self.relations.remove(old)
         until = self.day + self.house.truce_days if stance == "truce" else None
-        self.relations.append(Relation(_pair(one, other), stance, until))
+        self.relations[_pair(one, other)] = Relation(stance, until)
         one.find(other)
         other.find(one)
         if stance == "allied" and (one.player or other.player):
             (other if one.player else one).open_up()
 
     def powers(self, camp: Camp) -> list[Power]:
-        """All that it has left to use."""
-        servant = camp.sheet.servant
-        powers = [Power(camp, "servant", skill) for skill in servant.skills]
-        powers += [Power(camp, "master", skill) for skill in camp.sheet.master.skills]
-        if servant.phantasm:
-            powers.append(Power(camp, "phantasm", servant.phantasm))
-        if camp.used:
-            powers = [p for p in powers if camp.used.get(p.name, 0) < (p.skill.uses or 10**9)]
-        items = dict.fromkeys(camp.items)
-        return powers + [Power(camp, "item", self.setup.items[name]) for name in items]
+        """All that it has left to declare."""
+        used, items = camp.used, self.setup.items
+        powers = [p for p in camp.declarable if used.get(p.skill.name, 0) < (p.skill.uses or inf)]
+        if not camp.items:
+            return powers
+        return powers + [Power(camp, "item", items[name]) for name in dict.fromkeys(camp.items)]
 
 
-def _pair(one: Camp, other: Camp) -> tuple[str, str]:
-    first, second = one.sheet.name, other.sheet.name
-    return (first, second) if first < second else (second, first)
+def _pair(one: Camp, other: Camp) -> str:
+    return f"{one.name}\t{other.name}" if one.name < other.name else f"{other.name}\t{one.name}"

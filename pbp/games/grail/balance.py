@@ -7,13 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 from pbp.games.catalog import read_campaign
-from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.campaign import Campaign, Setup
 from pbp_engine.grail.simulation import Result, simulate
 
 _BATCH = 25
@@ -41,16 +40,21 @@ def wilson(wins: int, games: int) -> tuple[float, float]:
     return max(0.0, (middle - spread) / whole), min(1.0, (middle + spread) / whole)
 
 
-def _play(data: dict[str, Any], seed: int, numbers: range) -> list[Result]:
+@cache
+def _campaign(text: str) -> tuple[Campaign, Setup]:
+    """Once a process, since the engine's caches are quickest on the very same sheets."""
+    campaign = Campaign.model_validate_json(text)
+    return campaign, campaign.setup
+
+
+def _play(text: str, seed: int, numbers: range) -> list[Result]:
     """A war's seed depends on its number alone, so the split over cores changes nothing."""
-    campaign = Campaign.model_validate(data)
-    setup = campaign.setup
-    return [simulate(campaign, setup, f"{seed}/{number}") for number in numbers]
+    return [simulate(*_campaign(text), f"{seed}/{number}") for number in numbers]
 
 
-def _batches(data: dict[str, Any], games: int, seed: int, jobs: int) -> Iterator[list[Result]]:
+def _batches(text: str, games: int, seed: int, jobs: int) -> Iterator[list[Result]]:
     batches = [range(start, min(games, start + _BATCH)) for start in range(0, games, _BATCH)]
-    play, jobs = partial(_play, data, seed), min(jobs, len(batches), _MOST_WORKERS)
+    play, jobs = partial(_play, text, seed), min(jobs, len(batches), _MOST_WORKERS)
     if jobs == 1:
         yield from map(play, batches)
         return
@@ -65,13 +69,13 @@ def _batches(data: dict[str, Any], games: int, seed: int, jobs: int) -> Iterator
 def balance(
     path: Path, games: int, seed: int | None, jobs: int | None, progress: Callable[[int], None]
 ) -> list[CampRecord]:
-    data = read_campaign(path).data
-    names = [camp.name for camp in Campaign.model_validate(data).camps if not camp.out]
+    campaign = Campaign.model_validate(read_campaign(path).data)
+    names = [camp.name for camp in campaign.camps if not camp.out]
     wins: Counter[str | None] = Counter()
     days: Counter[str] = Counter()
     causes: dict[str, Counter[str]] = {name: Counter() for name in names}
     seed = secrets.randbits(64) if seed is None else seed
-    for batch in _batches(data, games, seed, jobs or os.cpu_count() or 1):
+    for batch in _batches(campaign.model_dump_json(), games, seed, jobs or os.cpu_count() or 1):
         for result in batch:
             wins[result.winner] += 1
             last_days = {fell.camp: fell.day for fell in result.fallen}

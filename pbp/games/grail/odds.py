@@ -1,7 +1,7 @@
 """A battle between named sheets, worked out without playing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pbp.errors import BadInput
@@ -37,7 +37,7 @@ class Battle:
 
     def sides_text(self) -> str:
         sides = (self.matchup.ours, self.matchup.theirs)
-        return "\n".join(self.wording.tell(self.matchup.formed(side)) for side in sides)
+        return "\n".join(self.wording.tell(side.formed(self.matchup.war)) for side in sides)
 
     def worked(self, typed: Sequence[str]) -> Worked:
         try:
@@ -48,8 +48,8 @@ class Battle:
             raise BadInput("--stats: give three different stats, like str,end,agi")
         matchup = self.matchup
         odds = win_rate(*matchup.forces, picks, matchup.scoring)
-        cancelled = tuple((by.name, skill.name) for by, skill in matchup.cancellations)
-        event = OddsSet(matchup.ours.camp.name, matchup.theirs.camp.name, odds, True, cancelled)
+        names = matchup.ours.camp.name, matchup.theirs.camp.name
+        event = OddsSet(*names, odds, True, matchup.cancelled)
         figures: dict[str, object] = {
             **{key: getattr(odds, key) for key in ("wins", "draws", "losses", "base")},
             **{k: sum(t.amount for t in odds.terms if t.kind == k) for k in ("total", "level")},
@@ -107,7 +107,7 @@ def set_up(
         index, power = powers[name]
         sides[index] = sides[index].declaring(power)
         power.camp.mana += power.skill.amount("mana") - power.skill.mana
-    return Battle(Matchup(war, replace(sides[0], seals=seals), sides[1]), file.wording)
+    return Battle(Matchup(war, sides[0]._replace(seals=seals), sides[1]), file.wording)
 
 
 def _side(war: War, option: str, names: Sequence[str], *, at_home: bool) -> Side:
