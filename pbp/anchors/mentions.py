@@ -20,7 +20,7 @@ NO_NUMBER = -1
 
 _KANJI = "〇一二三四五六七八九"
 _NOISE = (
-    r">>? ?[0-9]+(?:[-,][0-9]+)*|h?ttps?://\S+|[0-9]{1,4}(?:[:/][0-9]{1,4})+"
+    r"(?:>>? ?|↓)[0-9]+(?:[-,][0-9]+)*|h?ttps?://\S+|[0-9]{1,4}(?:[:/][0-9]{1,4})+"
     r"|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])"
 )
 _NUMBER = rf"(?:(?<![\w)])-)?[0-9]+(?:\.[0-9]+)?|[{_KANJI}十百]+"
@@ -61,6 +61,8 @@ class Mention:
     count: int | None = None
     used: bool = False
     declined: bool = False
+    joined: bool = False
+    """It makes one phrase with the mention before it."""
     opens: bool = True
     """Nothing before it makes it part of a sentence."""
     weight: Weight = Weight.CHATTER
@@ -76,7 +78,6 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
     """`text` is folded. A name in `counted` may have a count after it, as in 令呪2画."""
     finder = _finder(names)
     found: list[Mention] = []
-    joined: list[bool] = []
     position = 0
     while match := finder.search(text, position):
         position = match.end()
@@ -92,15 +93,16 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
             mention.number = _value(match[0])
         _take_endings(text, mention, finder)
         position = mention.after
-        joined.append(bool(found) and _joined(text, found[-1], mention))
-        mention.opens = found[-1].opens if joined[-1] else _opens(text, mention)
+        mention.joined = bool(found) and _joined(text, found[-1], mention)
+        in_a_row = bool(found) and found[-1].opens and text[found[-1].after : mention.start] == " "
+        mention.opens = found[-1].opens if mention.joined else in_a_row or _opens(text, mention)
         found.append(mention)
 
     following = None
-    for mention, is_joined in zip(reversed(found), reversed(joined), strict=True):
+    for mention in reversed(found):
         if mention.opens:
             mention.weight = following.weight if following else _weigh(text, mention, finder)
-        following = mention if is_joined else None
+        following = mention if mention.joined else None
     return found
 
 
@@ -156,7 +158,7 @@ def _weigh(text: str, mention: Mention, finder: re.Pattern[str]) -> Weight:
         after += 1
     # Where words are set apart by spaces, a space does not end the phrase.
     letters = "[a-z]" if mention.name is None else "[a-z가-힣]"
-    runs_on = re.match(f" {letters}", text[after : after + 2], re.IGNORECASE)
+    runs_on = re.match(f" (?:{letters}|で)", text[after : after + 2], re.IGNORECASE)
     if _is_boundary(text, after) and not (runs_on and not finder.match(text, after + 1)):
         return Weight.FIRM
     return Weight.DOUBTFUL if _DOUBT.match(text, mention.end) else Weight.CHATTER

@@ -9,8 +9,11 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from pbp.anchors import mentions
 from pbp.anchors.form import Form, Kind, Pick
+from pbp.anchors.mentions import Weight
 from pbp.anchors.reader import read
+from pbp.anchors.words import fold
 from pbp.post import Post
 
 Objection = Literal["skipped", "early", "own", "number"]
@@ -47,12 +50,22 @@ def objections(
         for post in between[offset - 1 :]
         if not post.deleted and not by_the_gm(post) and read(form, post.body).kind is Kind.ANSWER
     }
-    # An option may go by a name that the call does not print, which leaves a lone number.
-    numbers = (read(attempt, answer.body).number for attempt in (form, Form(number=True)))
-    if next((number for number in numbers if number is not None), None) != posted:
+    if _number_in(form, answer.body) != posted:
         found[answer.number] = "number"
     elif by_the_gm(answer):
         found[answer.number] = "own"
     elif len(between) < offset - 1:
         found[answer.number] = "early"
     return found
+
+
+def _number_in(form: Form, body: str) -> int | None:
+    """Next to names that only the bot knows, the number is the last that stands free."""
+    reading = read(form, body)
+    if reading.number is not None:
+        return reading.number
+    numbers = mentions.find(fold(body), frozenset(), frozenset())
+    if numbers and str(numbers[0].number) == reading.option:
+        del numbers[0]
+    free = [mention for mention in numbers if mention.weight is Weight.FIRM] or numbers
+    return free[-1].number if free else None

@@ -8,6 +8,7 @@ from pbp.anchors import mentions, words
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
 from pbp.anchors.mentions import Mention, Weight
 from pbp.anchors.words import APART, fold
+from pbp.dice import marks
 
 LONGEST_TEXT = 500
 
@@ -31,6 +32,8 @@ _NOTHING = Reading(Kind.NOT_AN_ANSWER)
 
 def read(form: Form, body: str) -> Reading:
     text = _QUOTATION.sub("", fold(body)).strip()
+    if marks.has_mark(text):
+        return _NOTHING  # a copy or an imitation of one of the bot's posts
     *chatter, marked = _MARKER.split(text)
     first_line = marked.strip().partition("\n")[0].strip(_TRIM)
     direction = first_line if chatter else text.strip(_TRIM)
@@ -173,10 +176,10 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     if not named:
         return _NOTHING, rest + [mention for mention in firm if mention.name in requested]
     option, *more = named.values()
-    if not option.takes_number:
-        # A number for a roll that this option does not need is harmless, unless it is an option.
-        more += [other for m in numbers if (other := _option(form, m)) and other is not option]
-        numbers = []
+    # `1 3` is a roll of 3 where option 1 takes one, but `1か3` names two options.
+    others = (_option(form, m) for m in numbers if m.joined or not option.takes_number)
+    more += [other for other in others if other and other is not option]
+    numbers = numbers if option.takes_number else []
     if more or len({mention.number for mention in numbers}) > 1:
         return _ambiguous("several"), rest
     if not option.offered:

@@ -17,6 +17,7 @@ from pbp.render.wording import Wording
 _CALL = re.compile(r"^.*↓1$", re.MULTILINE)
 _FACE_OFF = re.compile(r"^([0-9])\D+[（(]([0-9]+) \S+ ([0-9]+)[）)]$", re.MULTILINE)
 _OFFER = re.compile(r"^[・-] ?([^\n（(]+?) ?[（(]", re.MULTILINE)
+_SECOND_TRY_SECONDS = 5
 
 
 class StandIns:
@@ -52,8 +53,8 @@ class StandIns:
             picked = max(margins, key=lambda n: margins[n] + chance.randint(0, 10))
         else:
             [picked] = chance.choices(sensible, [1 / n for n in sensible])
-        topics = call.rpartition(options[max(options)])[2]
-        if word("truce", "topic") in topics and picked < max(options) and chance.random() < 0.6:
+        talking = word("nobody", "option") in options.values() and 1 < picked < max(options)
+        if (talking or options[picked] == word("talk", "option")) and chance.random() < 0.6:
             return f"{picked} {self._one_of('speeches')}"
         return f"{picked} {number}" if number else self._one_of("answers").format(picked)
 
@@ -64,16 +65,17 @@ class StandIns:
         loop = asyncio.get_running_loop()
         bookmark = Bookmark()
         call: Post | None = None
-        since = loop.time()
+        due = loop.time()
         while True:
             fetched = await players[0].fetch(address, bookmark)
             bookmark = fetched.bookmark
             for number, line in enumerate(fetched.lines, fetched.first):
-                post, since = parse_bytes(number, line), loop.time()
+                post = parse_bytes(number, line)
                 if post and post.trip and marks.serials(post.body):
                     call = post if _CALL.search(post.body) else None
-            if call and loop.time() - since >= patience:
+                    due = loop.time() + patience
+            if call and loop.time() >= due:
                 for body in self.reply_to(call.body):
                     await self._chance.choice(players).post(address, "", body)
-                call = None
+                due = loop.time() + _SECOND_TRY_SECONDS
             await asyncio.sleep(poll)

@@ -33,7 +33,7 @@ _ROLL = re.compile(
 )
 _VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY} {_NEXT}\]")
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
-_ANY = re.compile(r"\[(?:open|close|dice|roll|void) [^\[\]\n]*\]")
+_ANY = re.compile(r"\[(?:(?:open|close) seed=|dice ↓|roll >>|void (?:>>|key=))")
 
 
 @dataclass(frozen=True)
@@ -145,9 +145,8 @@ def reveals(body: str) -> list[Proof | Void]:
     return [found[start] for start in sorted(found)]
 
 
-def has_mark(line: str) -> bool:
-    """Whether wrapping this line would break a mark."""
-    return _ANY.search(line) is not None
+def has_mark(text: str) -> bool:
+    return _ANY.search(text) is not None
 
 
 def nth_serial(secret: str, index: int) -> str:

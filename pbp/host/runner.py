@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from asyncio import sleep
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Executor
@@ -48,7 +49,7 @@ class Pace:
     async def turn(self, host: str, seconds: float) -> AsyncIterator[None]:
         async with self._queues[host]:
             # Never longer than the interval, even if the clock has been set back.
-            await asyncio.sleep(min(seconds, self._last.get(host, 0) + seconds - time.time()))
+            await sleep(min(seconds, self._last.get(host, 0) + seconds - time.time()))
             yield
 
 
@@ -125,6 +126,8 @@ class Runner:
     def _look(self, campaign: Campaign) -> tuple[Bookmark | None, bool]:
         row, unsent = campaign.row, campaign.store.unsent()
         self._version = campaign.store.version()
+        if self.status is None and campaign.bookmark is None:
+            campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
         if self._limits is None:  # the board remembers our last post, though we have restarted
             for post in (campaign.store.last_sent(), *unsent[:1]):
                 if post and post.tried_at:

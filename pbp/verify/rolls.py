@@ -9,6 +9,7 @@ from pbp.boards.dat import Thread
 from pbp.dice import keys, marks
 from pbp.dice.marks import Proof
 from pbp.errors import Failure
+from pbp.post import Post
 from pbp.verify.chain import Chain, Link
 
 _OBJECTIONS = {
@@ -54,13 +55,22 @@ def verify(threads: Sequence[Thread]) -> Report:
     if chain.opening is None:
         raise Failure("no opening post of pbp was found; give the thread in which play began")
     links = list(chain.links())
+    closings = {at: c for at, post in enumerate(chain.posts) if (c := marks.closing(post.body))}
+    true = [at for at, c in closings.items() if keys.sha256(c.seed) == chain.opening.seed_digest]
     rolls: list[Roll] = []
     for index, link in enumerate(links):
-        rolls += _judge(chain, link, links[index + 1 : index + 2])
-    closings = [(at, c) for at, p in enumerate(chain.posts) if (c := marks.closing(p.body))]
-    if any(keys.sha256(closing.seed) == chain.opening.seed_digest for _, closing in closings):
-        return Report(rolls, True)
-    return Report(rolls, False if any(chain.by_gm(at) for at, _ in closings) else None)
+        if true and link.mark is None and link.call is not None and link.call < true[0]:
+            rolls.append(_never_revealed(chain.posts[link.call : true[0]]))
+        else:
+            rolls += _judge(chain, link, links[index + 1 : index + 2])
+    return Report(rolls, True if true else False if any(map(chain.by_gm, closings)) else None)
+
+
+def _never_revealed(from_call_to_end: list[Post]) -> Roll:
+    roll = Roll(call=from_call_to_end[0].number)
+    if any(post.deleted for post in from_call_to_end):
+        return roll.uncheckable("the post that revealed its key was deleted")
+    return roll.fail("the campaign ended, and its key never showed")
 
 
 def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
@@ -124,31 +134,38 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
 
     window = chain.posts[link.call + 1 : link.reveal]
     stated = None if proof.answer is None else proof.answer - shift
-    stamped = [post for post in window if post.stamp == proof.stamp and not post.deleted]
-    above = [post for post in stamped if stated is None or post.number <= stated]
-    if not above:
-        deleted = stated is None or any(p.deleted and p.number <= stated for p in window)
-        moved_up = any(_shift(chain, later) > shift for later in following) or (
-            stated is not None and chain.posts[link.reveal].number <= stated and not stamped
-        )
-        if (deleted or moved_up) and not stamped:
-            return roll.uncheckable("its answer was deleted")
-        return roll.fail(f"post {proof.answer} is not stamped {proof.stamp}, as the proof says")
-    answer = above[-1]
-    roll.answer = answer.number
+    if stated is None or any(post.deleted and post.number == stated for post in window):
+        return roll.uncheckable("its answer was deleted")
 
-    between = [post for post in window if post.number < answer.number]
-    answer_shift = (proof.answer or answer.number) - answer.number
-    for number, objection in plain.objections(
-        call, link.offset, between, answer, proof.posted
-    ).items():
-        was = range(number + min(shift, answer_shift), number + max(shift, answer_shift) + 1)
-        if not any(n in span for n in was for span in proof.ruled):
-            return roll.fail(_OBJECTIONS[objection].format(post=number, posted=proof.posted))
-    roll.notes += [
-        f"a ruling was announced on post {span[0]}" + (f" to {span[-1]}" if len(span) > 1 else "")
-        for span in proof.ruled
-        if span
-    ]
-    roll.ok = True
-    return roll
+    # Deletions only move a post up, and on some boards several posts share a stamp.
+    problems = []
+    for at, answer in reversed(list(enumerate(window))):
+        if answer.stamp == proof.stamp and answer.number <= stated and not answer.deleted:
+            problem = _objection(call, link.offset, window[:at], answer, proof, shift)
+            if problem is None:
+                roll.answer, roll.ok = answer.number, True
+                roll.notes += [f"a ruling was announced on {_span(span)}" for span in proof.ruled]
+                return roll
+            problems.append(problem)
+    moved_up = any(_shift(chain, later) > shift for later in following)
+    if moved_up or chain.posts[link.reveal].number == stated:
+        return roll.uncheckable("its answer was deleted")
+    return roll.fail(
+        problems[0] if problems else f"post {stated} is not stamped {proof.stamp}, as claimed"
+    )
+
+
+def _objection(
+    call: Post, offset: int, between: list[Post], answer: Post, proof: Proof, shift: int
+) -> str | None:
+    """The first that the proof does not announce as a ruling."""
+    most_shift = max(shift, (proof.answer or 0) - answer.number)
+    for number, objection in plain.objections(call, offset, between, answer, proof.posted).items():
+        first, last = number + shift, number + most_shift
+        if not any(span and span[0] <= last and first <= span[-1] for span in proof.ruled):
+            return _OBJECTIONS[objection].format(post=number, posted=proof.posted)
+    return None
+
+
+def _span(span: range) -> str:
+    return f"posts {span.start} to {span.stop - 1}" if len(span) != 1 else f"post {span.start}"

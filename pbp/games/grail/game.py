@@ -96,7 +96,9 @@ class GrailGame:
             return (state.player.sheet.servant.name, *_WORDS[key])
         if key in state.setup.actions and ask.topic == "action":
             return (key, *state.setup.actions[key].aliases)
-        group = next((g for g in (ask.topic, "option") if wording.has(f"word.{g}.{key}")), "stock")
+        group = next(
+            (g for g in (ask.topic, "option", "stat") if wording.has(f"word.{g}.{key}")), "stock"
+        )
         # Among options, the only thing that a seal can mean is the one option that costs one.
         seal = _WORDS["seal"] if key in _SEAL_USES and not isinstance(ask, Requests) else ()
         return (wording.named(key, group), *_WORDS.get(key, ()), *seal)

@@ -1,0 +1,145 @@
+"""The local board as a client meets it, and the client against it."""
+
+import aiohttp
+import pytest
+from bs4 import BeautifulSoup
+
+from pbp.boards.address import Address
+from pbp.boards.client import Bookmark, Client, Unreachable, Unreadable
+from pbp.boards.dat import parse_file
+from pbp.boards.replies import Outcome
+from pbp.boards.text import encode_form
+from pbp.localboard.board import Board, Submission
+from pbp.localboard.server import make_app, serving
+from pbp.post import Limits
+
+
+@pytest.fixture
+def board(tmp_path):
+    return Board(tmp_path, Limits(interval=0))
+
+
+@pytest.fixture
+async def address(board):
+    key = board.start_thread("題 <b>", Submission("gm", "", "", "first"))
+    async with serving(make_app(board), 0) as root:
+        yield Address(root, "anka", key)
+
+
+@pytest.fixture
+async def browser():
+    async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as session:
+        yield session
+
+
+async def test_a_post_comes_back_with_its_trip_and_an_id_for_each_visitor(address, client):
+    body = " <b>&x</b>\n　한글 ①"
+    assert (await client.post(address, "◆GM#test", body, "sage#cap")).outcome is Outcome.POSTED
+    await client.post(address, "", "again")
+    async with Client() as other:
+        await other.post(address, "", "somebody else")
+    _, ours, again, theirs = parse_file(await client.whole(address)).posts
+    assert (ours.name, ours.trip, ours.mail, ours.body) == ("◇GM", ".CzKQna1OU", "sage", body)
+    assert ours.id == again.id != theirs.id
+
+
+async def test_a_first_post_is_asked_to_confirm_and_then_starts_a_thread(address, browser):
+    form = encode_form({"bbs": "anka", "subject": "新スレ", "MESSAGE": "立てた"})
+    pages = [await (await browser.post(address.bbs_cgi, data=form)).text("cp932") for _ in range(2)]
+    assert [BeautifulSoup(p, "html.parser").title.text for p in pages] == [
+        "■ 書き込み確認 ■",
+        "書きこみました。",
+    ]
+    subjects = await (await browser.get(f"{address.root}/anka/subject.txt")).text("cp932")
+    assert sorted(line.split("<>")[1] for line in subjects.splitlines()) == [
+        "新スレ (1)",
+        "題 &lt;b&gt; (1)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("a\n" * 23 + "a", Outcome.POSTED),
+        ("a\n" * 24 + "a", Outcome.OVER_LIMIT),
+        ("あ" * 128, Outcome.POSTED),
+        ("あ" * 129, Outcome.OVER_LIMIT),
+        (("a" * 250 + "\n") * 9, Outcome.OVER_LIMIT),
+        (">>1 " * 10, Outcome.POSTED),
+        (">>1 " * 11, Outcome.OVER_LIMIT),
+        (" ", Outcome.OVER_LIMIT),
+    ],
+)
+async def test_limits(address, client, body, outcome):
+    assert await client.limits(address) == Limits(interval=0)
+    assert (await client.post(address, "", body)).outcome is outcome
+
+
+async def test_posting_too_soon(board, address, client):
+    board.limits = Limits(interval=600)
+    await client.post(address, "", "one")
+    reply = await client.post(address, "", "two")
+    assert (reply.outcome, reply.wait) == (Outcome.TOO_SOON, 600)
+
+
+async def test_a_thread_stops_at_1000_and_is_kept_on_disk(board, address, client):
+    dat = board.folder / f"{address.key}.dat"
+    dat.write_bytes(dat.read_bytes() * 999)
+    outcomes = [(await client.post(address, "", body)).outcome for body in ("1000", "1001")]
+    assert outcomes == [Outcome.POSTED, Outcome.CLOSED]
+    raw = Board(board.folder, Limits()).dat(address.key)
+    assert (raw.count(b"\n"), len(parse_file(raw).posts)) == (1001, 1000)
+    assert b"<>Over 1000 Thread<>" in raw
+
+
+async def test_range_requests(board, address, browser):
+    raw = board.dat(address.key)
+    tail = await browser.get(address.dat, headers={"Range": f"bytes={len(raw) - 1}-"})
+    assert (tail.status, await tail.read()) == (206, b"\n")
+    assert tail.headers["Content-Range"] == f"bytes {len(raw) - 1}-{len(raw) - 1}/{len(raw)}"
+    assert (await browser.get(address.dat, headers={"Range": f"bytes={len(raw)}-"})).status == 416
+    assert (
+        await browser.get(address.dat, headers={"If-None-Match": tail.headers["ETag"]})
+    ).status == 304
+
+
+async def test_the_client_reads_only_what_is_new_and_whole(board, address, client):
+    dat = board.folder / f"{address.key}.dat"
+    first = await client.fetch(address, Bookmark())
+    board.post(address.key, Submission("x", "", "", "second"))
+    whole = dat.read_bytes()
+    dat.write_bytes(whole[:-5])
+    assert (await client.fetch(address, first.bookmark)).lines == []
+    dat.write_bytes(whole)
+    second = await client.fetch(address, first.bookmark)
+    assert (second.first, second.lines) == (2, whole.split(b"\n")[1:2])
+    dat.write_bytes(whole.replace(b"first", b"1st"))
+    assert (await client.fetch(address, second.bookmark)).first == 1
+
+
+async def test_a_missing_thread_and_a_missing_board_differ(address, client, tmp_path):
+    with pytest.raises(Unreadable, match="no such thread"):
+        await client.whole(Address(address.root, "anka", "1"))
+    async with serving(make_app(Board(tmp_path, Limits())), 0) as gone:
+        pass
+    with pytest.raises(Unreachable):
+        await client.whole(Address(gone, "anka", "1"))
+
+
+async def test_markup_stays_text_on_the_page(address, client, browser):
+    await client.post(address, "<i>n</i>", "<script>x</script> &#60;img src=x&#62; >>1", "<u>")
+    page = BeautifulSoup(await (await browser.get(str(address))).text("cp932"), "html.parser")
+    assert {tag.name for tag in page.select("main *")} == {
+        "h1",
+        "div",
+        "article",
+        "header",
+        "a",
+        "b",
+    }
+    assert page.select(".body")[1].text == "<script>x</script> <img src=x> >>1"
+
+
+@pytest.mark.parametrize("headers", [{"Origin": "http://example.test"}, {"Host": "example.test"}])
+async def test_another_sites_page_is_refused(address, browser, headers):
+    assert (await browser.post(address.bbs_cgi, data=b"bbs=anka", headers=headers)).status == 403

@@ -1,0 +1,67 @@
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from pbp.errors import Failure
+from pbp.post import Limits
+from pbp.store.rows import CampaignRow, ThreadRow
+from pbp.store.store import Store
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "冬 #1.db")) as opened:
+        yield opened
+
+
+def test_a_failed_transaction_leaves_nothing(store):
+    def half_a_step():
+        with store.transaction():
+            store.save(CampaignRow("grail", {}, "seed", "secret"))
+            store.journal(datetime.now(UTC), [("note", {})])
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        half_a_step()
+    assert (store.campaign(), store.journal_tail(5)) == (None, [])
+
+
+@pytest.mark.parametrize("statement", ["delete from journal", "update journal set kind = 'x'"])
+def test_the_journal_is_append_only(store, statement):
+    store.journal(datetime.now(UTC), [("note", {})])
+    with (
+        closing(sqlite3.connect(store.path)) as other,
+        pytest.raises(sqlite3.Error, match="append-only"),
+    ):
+        other.execute(statement)
+
+
+def test_a_post_that_the_board_changes_is_kept_as_first_seen(store):
+    thread = store.save(ThreadRow("url", Limits()))
+    assert not store.put_lines(thread, 1, [b"one", b"two"])
+    assert store.put_lines(thread, 1, [b"one", b"gone"])
+    with closing(sqlite3.connect(store.path)) as other:
+        rows = other.execute("select line, replaced from post where number = 2 order by id")
+        assert rows.fetchall() == [(b"two", 1), (b"gone", 0)]
+
+
+def test_a_newer_releases_file_and_a_corrupt_one_are_left_alone(tmp_path):
+    newer, corrupt = tmp_path / "newer.db", tmp_path / "corrupt.db"
+    Store(newer).close()
+    with closing(sqlite3.connect(newer)) as other, other:
+        other.execute("insert into _sqlite_migrations values (99, 'pbp', 'version_99', '')")
+    corrupt.write_bytes(b"not a database" * 100)
+    for path, message in ((newer, "newer release"), (corrupt, "nothing was overwritten")):
+        before = path.read_bytes()
+        with pytest.raises(Failure, match=message):
+            Store(path)
+        assert path.read_bytes() == before
+
+
+def test_reading_makes_no_file(tmp_path):
+    Store(tmp_path / "war.db").close()
+    with closing(Store(tmp_path / "war.db", read_only=True)) as store:
+        assert store.campaign() is None
+        assert [path.name for path in tmp_path.iterdir()] == ["war.db"]

@@ -1,0 +1,33 @@
+"""The real command, in a process of its own."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "engine")])}
+COMMAND = [sys.executable, "-m", "pbp"]
+
+
+def pbp(*arguments, cwd=None):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env=ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=180,
+        check=False,
+    )
+
+
+async def pbp_async(*arguments, cwd=None):
+    return await asyncio.to_thread(pbp, *arguments, cwd=cwd)
+
+
+def json_lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]

@@ -1,0 +1,164 @@
+"""A campaign on a local board, driven a tick at a time over real HTTP."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import tomlkit
+from aiohttp import web
+
+from pbp.boards.address import Address
+from pbp.boards.client import Client
+from pbp.boards.dat import parse_file
+from pbp.dice import keys
+from pbp.games.catalog import read_campaign
+from pbp.host import gm, revisions
+from pbp.host.config import read_config
+from pbp.host.runner import Pace, Runner
+from pbp.host.status import read_status
+from pbp.localboard.board import NAME, Board, Submission
+from pbp.localboard.server import make_app, serving
+from pbp.post import Limits
+from pbp.verify.rolls import verify
+from tests.support.wars import campaign
+
+
+class Table:
+    def __init__(self, folder, board, root, client, worker):
+        self.folder, self.board, self.root = folder, board, root
+        self._client, self._worker = client, worker
+        self.runner = None
+        self.meddle = None
+        """Stands between the bot and bbs.cgi: `async (request, handler) -> response`."""
+        self.submissions = 0
+        self.key = self.new_thread()
+
+    def new_thread(self):
+        return self.board.start_thread("test", Submission("starter", "", "", "first post"))
+
+    def write_campaign(self, data):
+        text = tomlkit.dumps({"rules": "grail", **data})
+        (self.folder / "war.toml").write_text(text, encoding="utf-8")
+
+    async def restart(self, **settings):
+        """As `pbp run` does, with these settings changed."""
+        self.settings = getattr(self, "settings", {}) | settings
+        thread = str(Address(self.root, NAME, self.key))
+        entry = {"name": "war", "file": "war.toml", "thread": thread, **self.settings}
+        path = self.folder / "scheduler.toml"
+        path.write_text(tomlkit.dumps({"campaign": [entry]}), encoding="utf-8")
+        await self.stop()
+        self.config = read_config(path)
+        self.config.state.mkdir(exist_ok=True)
+        entry = self.config.entry("war")
+        file, database = read_campaign(entry.file), self.config.database(entry)
+        self.runner = Runner(entry, file, database, self._client, Pace(), self._worker, seed=1)
+        await self.tick()
+
+    async def stop(self):
+        if self.runner:
+            await asyncio.get_running_loop().run_in_executor(self._worker, self.runner.close)
+
+    async def tick(self):
+        await self.runner.tick()
+
+    def say(self, body, who="player", name=""):
+        return self.board.post(self.key, Submission(who, name, "", body))
+
+    async def answer(self, body, **more):
+        number = self.say(body, **more)
+        await self.tick()
+        return number
+
+    def number_for(self, value):
+        """What to post so that the open roll comes out as `value`."""
+        with self.gm() as war:
+            return (value - keys.hidden(war.key)) % 100
+
+    async def roll(self, value, form="{}"):
+        return await self.answer(form.format(self.number_for(value)))
+
+    async def paste(self, before="", after="", name=None):
+        with self.gm() as war:
+            draft = gm.drafts(war)[0]
+        name = draft.name if name is None else name(draft.name)
+        return await self.answer(before + draft.body + after, who="gm", name=name)
+
+    def gm(self):
+        return gm.session(self.config, "war")
+
+    async def do(self, operation, *arguments, **more):
+        with self.gm() as war:
+            operation(war, *arguments, **more)
+        await self.tick()
+
+    async def revise(self, propose, *arguments):
+        await self.do(lambda war: revisions.commit(war, propose(war, *arguments)))
+
+    @property
+    def drafts(self):
+        with self.gm() as war:
+            return gm.drafts(war)
+
+    @property
+    def war(self):
+        with self.gm() as war:
+            return war.progress().state
+
+    @property
+    def topic(self):
+        with self.gm() as war:
+            return war.progress().question.asks[0].topic
+
+    @property
+    def verdicts(self):
+        with self.gm() as war:
+            return {verdict.post: verdict.kind for verdict, _ in gm.overview(war).verdicts}
+
+    @property
+    def status(self):
+        return read_status(self.config, self.config.entry("war"))
+
+    @property
+    def dat(self):
+        return self.board.folder / f"{self.key}.dat"
+
+    @property
+    def posts(self):
+        return parse_file(self.dat.read_bytes()).posts
+
+    @property
+    def last(self):
+        return self.posts[-1].body
+
+    def rolls(self):
+        threads = [parse_file(p.read_bytes()) for p in sorted(self.board.folder.glob("*.dat"))]
+        return verify(threads).rolls
+
+
+@asynccontextmanager
+async def open_table(folder):
+    async with AsyncExitStack() as stack:
+        worker = stack.enter_context(ThreadPoolExecutor(1))
+
+        async def start(data=None, limits=None, meddle=None, **settings):
+            @web.middleware
+            async def in_between(request, handler):
+                if request.method != "POST" or not request.cookies:
+                    return await handler(request)
+                table.submissions += 1
+                return await (table.meddle(request, handler) if table.meddle else handler(request))
+
+            board = Board(folder / "threads", limits or Limits(interval=0))
+            app = make_app(board)
+            app.middlewares.append(in_between)
+            root = await stack.enter_async_context(serving(app, 0))
+            table = Table(folder, board, root, await stack.enter_async_context(Client()), worker)
+            stack.push_async_callback(table.stop)
+            table.meddle = meddle
+            table.write_campaign(data or campaign())
+            usual = {"posting": "auto", "rulings": "auto", "accept_terms": True}
+            await table.restart(**{**usual, "post_interval": "0s", **settings})
+            return table
+
+        yield start

@@ -1,0 +1,92 @@
+"""The manual against the product."""
+
+import re
+
+import click
+import pytest
+
+from pbp.anchors.form import Kind
+from pbp.cli import pbp
+from pbp.games.catalog import read_campaign
+from pbp.host import config
+from pbp.render.wording import load_wording
+from pbp_engine.grail import campaign, house, skills
+from pbp_engine.grail.events import Retreated
+from tests.grail.test_skills import CASES
+from tests.support.process import ROOT
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def examples(name, tmp_path):
+    path = tmp_path / "example.toml"
+    path.write_text(
+        "\n".join(re.findall(r"```toml\n(.*?)```", page(name), re.DOTALL)), encoding="utf-8"
+    )
+    return path
+
+
+def test_the_campaign_files_examples_make_a_war(tmp_path):
+    file = read_campaign(examples("campaign-file.md", tmp_path))
+    war = file.game.start(file.data)
+    assert (war.day, war.player.mana, war.house.base_rates["2-1-0"]) == (3, 150, 85)
+
+
+def test_the_other_examples_load(tmp_path):
+    assert config.read_config(examples("configuration.md", tmp_path)).campaigns
+    wording = load_wording("grail", "ja", examples("templates.md", tmp_path))
+    assert wording.tell(Retreated("剣")) == "剣は一目散に逃げ出した！"
+
+
+def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
+    text = (ROOT / "scheduler.toml").read_text(encoding="utf-8")
+    path = tmp_path / "scheduler.toml"
+    path.write_text(re.sub(r"^# (?=\[\[|\w+ = )", "", text, flags=re.MULTILINE), encoding="utf-8")
+    assert config.read_config(ROOT / "scheduler.toml").state == ROOT / "state"
+    assert config.read_config(path).campaigns[0].model_fields_set == set(config.Entry.model_fields)
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("configuration.md", config.Entry),
+        *(
+            ("campaign-file.md", model)
+            for model in (campaign.Campaign, campaign.CampSheet, campaign.Servant)
+        ),
+        *(
+            ("campaign-file.md", model)
+            for model in (house.House, house.Temper, house.Tables, house.Happening)
+        ),
+        *(
+            ("campaign-file.md", model)
+            for model in (house.Item, house.Action, skills.Effect, skills.Condition)
+        ),
+    ],
+)
+def test_every_setting_is_documented(name, model):
+    keys = [field.alias or key for key, field in model.model_fields.items()]
+    assert [key for key in keys if not re.search(f"`{key}[` ]", page(name))] == []
+
+
+def test_every_effect_and_verdict_is_documented():
+    assert [kind for kind, *_ in CASES if f"| `{kind}` |" not in page("campaign-file.md")] == []
+    assert [kind for kind in Kind if f"| `{kind}` |" not in page("answers.md")] == []
+
+
+def test_every_command_and_option_is_documented():
+    commands = {f"pbp {name}": command for name, command in pbp.commands.items()}
+    for name, command in (commands | pbp.commands["gm"].commands).items():
+        [row] = re.findall(
+            rf"^\| `{name}(?: [^|`]*(?:\\\|[^|`]*)*)?` \| [A-Z]", page("commands.md"), re.MULTILINE
+        )
+        options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
+        assert [option for option in options if option not in row + "--config"] == []
+
+
+def test_no_link_is_broken():
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text(encoding="utf-8")):
+            assert (path.parent / target).exists(), f"{path.name}: {target}"
