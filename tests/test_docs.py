@@ -80,7 +80,7 @@ def test_every_command_and_option_is_documented():
     commands = {f"pbp {name}": command for name, command in pbp.commands.items()}
     for name, command in (commands | pbp.commands["gm"].commands).items():
         [row] = re.findall(
-            rf"^\| `{name}(?: [^|`]*(?:\\\|[^|`]*)*)?` \| [A-Z]", page("commands.md"), re.MULTILINE
+            rf"^\| `{name}(?: [^|`]*(?:\\\|[^|`]*)*)?` \| [A-Z[]", page("commands.md"), re.MULTILINE
         )
         options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
         assert [option for option in options if option not in row + "--config"] == []
