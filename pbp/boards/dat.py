@@ -29,7 +29,7 @@ class Thread:
 
 def parse_file(raw: bytes) -> Thread:
     """A saved dat, also one that an editor has saved again in its own way."""
-    text = raw.decode(detect_encoding(raw), "replace").rstrip("\r\n\x1a")
+    text = raw.decode(detect_encoding(raw), "replace").rstrip("\r\n\t \x1a")
     lines = text.split("\n" if "\n" in text else "\r") if text else []
     posts = (parse_line(number, line) for number, line in enumerate(lines, 1))
     title = _plain(_fields(lines[0])[4]).strip() if lines else ""

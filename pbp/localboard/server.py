@@ -124,6 +124,10 @@ async def _bbs_cgi(request: web.Request) -> web.Response:
     return _html(request, "posted.html", key=key, number=number)
 
 
+async def _no_icon(request: web.Request) -> web.Response:
+    return web.Response(status=204)
+
+
 def make_app(board: Board) -> web.Application:
     app = web.Application(middlewares=[_local_only])
     app[BOARD] = board
@@ -136,6 +140,7 @@ def make_app(board: Board) -> web.Application:
             web.get(f"/{NAME}/dat/{{key}}.dat", _dat),
             web.get(f"/test/read.cgi/{NAME}/{{key:[0-9]+}}{{rest:(/.*)?}}", _thread),
             web.post("/test/bbs.cgi", _bbs_cgi),
+            web.get("/favicon.ico", _no_icon),
             web.static("/static", STATIC),
         ]
     )

@@ -25,6 +25,7 @@ DAT = (
         DAT.encode("cp932").rstrip(b"\n"),
         DAT.replace("\n", "\r\n").encode("cp932"),
         DAT.encode("utf-8"),
+        (DAT + "  \n\n").encode("utf-8"),
         DAT.replace("\n", "\r\n").encode("utf-8-sig"),
         DAT.encode("utf-16"),
         (DAT + "５<><>Over 4 Thread<>おしまい<>\n").encode("cp932"),

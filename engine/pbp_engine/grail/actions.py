@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from pbp_engine.asks import Ask, Choice, Option, Requests, Roll, Text, Who, options
@@ -17,6 +18,10 @@ from pbp_engine.grail.outcomes import befall, gain_item
 from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
 from pbp_engine.grail.war import Camp, Power, War
 from pbp_engine.scenes import Scene, Sealed, together, with_requests
+
+
+def _clamped(terms: list[Term]) -> int:
+    return max(0, min(100, sum([term.amount for term in terms])))
 
 
 @dataclass
@@ -53,7 +58,7 @@ class _Turn:
 
     def rate(self, action: str) -> int | None:
         terms = None if action == "rest" else self.terms(action)
-        return None if terms is None else max(0, min(100, sum(term.amount for term in terms)))
+        return None if terms is None else _clamped(terms)
 
     def roll(self, action: str) -> Roll | None:
         """One place for all actions, so that undoing one to pick another is no reroll."""
@@ -111,7 +116,10 @@ def _act(turn: _Turn) -> Scene[None]:
     possible = [action for action in actions if turn.can(action)]
     draw = yield from Sealed(place)
     usual, prey = strategy.choose_action(war, camp, possible, draw)
-    offered = tuple([_option(turn, action, action in possible) for action in actions])
+    if camp.player:
+        offered = tuple(_option(turn, action, action in possible) for action in actions)
+    else:
+        offered = _plain_options(*possible)
     about = {"day": war.day, "camp": camp.name}
     choice = Choice(place, "action", offered, default=usual, about=about, **asked(war, camp))
     action, granted = yield from with_requests(choice, _requests(turn, usual))
@@ -136,19 +144,20 @@ def _act(turn: _Turn) -> Scene[None]:
     yield turn.tell(Acted(war.day, camp.name, action, name, text))
 
     success = True
-    if (rate := turn.rate(action)) is not None:
+    if action != "rest" and (terms := turn.terms(action)):
+        rate = _clamped(terms)
         if 0 < rate < 100:
             die = die or (yield from Sealed(f"{place}/roll")).die()
         success = die.d100 <= rate if die else rate == 100
-        terms = tuple(turn.terms(action) or ())
         if die or action not in war.setup.actions:
-            yield turn.tell(Tried(action, terms, rate, die.d100 if die else None, success))
+            yield turn.tell(Tried(action, tuple(terms), rate, die.d100 if die else None, success))
     yield from _carry_out(turn, action, name or text, success)
 
 
+_plain_options = lru_cache(maxsize=64)(options)
+
+
 def _option(turn: _Turn, action: str, offered: bool) -> Option:
-    if not turn.camp.player:
-        return Option(action, offered=offered)
     words = turn.words() if action == "other" else None
     then: list[Ask[Any] | None] = [turn.target(action), turn.roll(action), words]
     if action == "rest":

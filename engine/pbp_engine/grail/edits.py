@@ -25,7 +25,7 @@ def apply(war: War, edit: Edit) -> None:
         case ("enter",):
             war.enter(CampSheet.model_validate(edit.value))
         case ("setup",):
-            war.setup = Setup.model_validate(edit.value)
+            war.take_setup(Setup.model_validate(edit.value))
             for camp in war.camps:
                 for item in camp.items:
                     require(item, war.setup.items, f"item, which {camp.name} holds:")

@@ -21,6 +21,10 @@ class Edge(NamedTuple):
     if_picked: Stat | None = None
 
 
+_InPlay = tuple[Edge, bool]
+"""An edge, and whether it is ours."""
+
+
 class Force(NamedTuple):
     """A side, as far as the sums go."""
 
@@ -103,8 +107,7 @@ def side_level(levels: Sequence[int], house: House) -> int:
             return sum(levels)
 
 
-def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[tuple[Edge, bool]]:
-    """Each with whether it is ours."""
+def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[_InPlay]:
     return [
         (edge, own)
         for force, own in ((ours, True), (theirs, False))
@@ -116,26 +119,18 @@ def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[tuple[Ed
 @lru_cache(maxsize=4096)
 def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
     """The two values that each stat would compare, if it were picked."""
-    values = []
-    for stat in STATS:
-        changes = [pair for pair in _in_play(ours, theirs, [stat]) if pair[0].kind == "stat"]
-        pair = _value(ours, True, stat, changes), _value(theirs, False, stat, changes)
-        values.append((pair[0].total, pair[1].total))
-    return tuple(values)
+    rows = (_compare(ours, theirs, stat, _in_play(ours, theirs, [stat])) for stat in STATS)
+    return tuple((row.ours.total, row.theirs.total) for row in rows)
 
 
 @lru_cache(maxsize=65536)
 def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scoring) -> Odds:
     edges = _in_play(ours, theirs, picks)
-    changes = [pair for pair in edges if pair[0].kind == "stat"]
     counted = [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
-    rows = [
-        Comparison(stat, _value(ours, True, stat, changes), _value(theirs, False, stat, changes))
-        for stat in counted
-    ]
+    rows = [_compare(ours, theirs, stat, edges) for stat in counted]
     comparisons = tuple(rows[:3])
-    wins = sum(row.ours.total > row.theirs.total for row in comparisons)
-    losses = sum(row.ours.total < row.theirs.total for row in comparisons)
+    wins = sum([row.ours.total > row.theirs.total for row in comparisons])
+    losses = sum([row.ours.total < row.theirs.total for row in comparisons])
     draws = 3 - wins - losses
     base = dict(scoring.base_rates)[f"{wins}-{draws}-{losses}"]
     if 3 in (wins, losses) and not scoring.sweeps_take_modifiers:
@@ -162,16 +157,23 @@ def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scori
     return Odds(comparisons, wins, draws, losses, base, tuple(terms), rate, sweep=False)
 
 
-def _value(force: Force, ours: bool, stat: Stat, changes: list[tuple[Edge, bool]]) -> Value:
-    base = force.stats[STATS.index(stat)]
-    if not changes:
-        return Value(base, (), base)
-    terms = tuple(
-        Term("stat", edge.amount, edge.source, own)
-        for edge, own in changes
-        if edge.stat == stat and (own != edge.on_enemy) == ours
-    )
-    return Value(base, terms, max(0, base + sum(term.amount for term in terms)))
+def _compare(ours: Force, theirs: Force, stat: Stat, edges: Sequence[_InPlay]) -> Comparison:
+    index = STATS.index(stat)
+    changes = tuple([pair for pair in edges if pair[0].stat == stat])
+    return _comparison(stat, ours.stats[index], theirs.stats[index], changes)
+
+
+@lru_cache(maxsize=8192)
+def _comparison(stat: Stat, ours: int, theirs: int, changes: tuple[_InPlay, ...]) -> Comparison:
+    values = []
+    for base, side in ((ours, True), (theirs, False)):
+        terms = tuple(
+            Term("stat", edge.amount, edge.source, own)
+            for edge, own in changes
+            if (own != edge.on_enemy) == side
+        )
+        values.append(Value(base, terms, max(0, base + sum(term.amount for term in terms))))
+    return Comparison(stat, *values)
 
 
 def third_chooser(ours: Force, theirs: Force) -> Force | None:

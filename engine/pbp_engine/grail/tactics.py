@@ -61,9 +61,11 @@ def plan(
 ) -> dict[str, int]:
     """What to ask for, before the stats are picked or when all three are."""
     war, temper = matchup.war, matchup.war.temper(camp)
-    offered = {offer.key for offer in offers}
-    powers = [power for power in powers if key_of(power) in offered]
     escapes = camp.seals + sum(["retreat" in power.skill.kinds for power in powers])
+    powers = [p for p in powers if p.skill.timing == ("roll" if picks else "prepare")]
+    if not (picks or powers or temper.flees_below):
+        return {}
+    offered = {offer.key for offer in offers}
     spare_seals = camp.seals - temper.seals_kept
     # With no way out, there is nothing to save mana for but staying in the world.
     mana_kept = temper.mana_kept if escapes else war.house.vanish_below
@@ -80,7 +82,7 @@ def plan(
     wanted: dict[str, int] = {}
     for power in powers:
         skill = power.skill
-        if skill.timing != ("roll" if picks else "prepare") or "reroll_third" in skill.kinds:
+        if "reroll_third" in skill.kinds or (now >= _SAFE_ENOUGH and escapes):
             continue
         cost = skill.mana if power.camp is camp else 0
         if (cost and mana - cost < mana_kept) or not matchup.side(camp).takes_part(power):
@@ -90,7 +92,7 @@ def plan(
         gain = then - now + skill.amount("instant_death") * (100 - then) / 100
         gain += _WORTH_MANA * ("take_seal" in skill.kinds and camp.seals < war.house.seals)
         least = _WORTH_MANA if (skill.mana or skill.uses) and escapes else 1
-        if gain >= least and (now < _SAFE_ENOUGH or not escapes):
+        if gain >= least:
             wanted[key_of(power)] = 1
             matchup, now, mana = trial, then, mana - cost
 

@@ -6,7 +6,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
-from pbp_engine.grail.house import House, Stance, Temper
+from pbp_engine.grail.house import Stance, Temper
 from pbp_engine.grail.skills import Skill
 
 Role = Literal["master", "servant"]
@@ -104,6 +104,12 @@ class War:
     to_the_last: bool = False
     """A simulation goes on without the thread's camp, and past `days`."""
 
+    def __post_init__(self) -> None:
+        self.take_setup(self.setup)
+
+    def take_setup(self, setup: Setup) -> None:
+        self.setup, self.house = setup, setup.house
+
     @classmethod
     def of(cls, campaign: Campaign, setup: Setup | None = None) -> "War":
         war = cls(setup or campaign.setup, [], campaign.day, campaign.step, campaign.days)
@@ -133,10 +139,6 @@ class War:
             self.player.find(camp)
         elif camp.name in self.player.knows:
             self.player.knows.remove(camp.name)
-
-    @property
-    def house(self) -> House:
-        return self.setup.house
 
     @cached_property
     def player(self) -> Camp:

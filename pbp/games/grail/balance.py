@@ -1,5 +1,6 @@
 """Many simulated wars, on every core, summed up a camp at a time."""
 
+import gc
 import math
 import os
 import secrets
@@ -43,6 +44,7 @@ def wilson(wins: int, games: int) -> tuple[float, float]:
 @cache
 def _campaign(text: str) -> tuple[Campaign, Setup]:
     """Once a process, since the engine's caches are quickest on the very same sheets."""
+    gc.set_threshold(50_000)  # those caches are large, and scanning them often frees nothing
     campaign = Campaign.model_validate_json(text)
     return campaign, campaign.setup
 
