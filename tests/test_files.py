@@ -83,6 +83,7 @@ def with_skill(text):
         ("level = 70", "level = 70, mana = 211", "over its cap; write 210 or less"),
         ("level = 70", "level = ７０", "replace the character ７"),
         ("player = true", "player　= true", "full-width space"),
+        ('戦争"\n', '戦争"\nday = 20\n', "raise 'days'"),
         ("player = true", "", "give it to exactly one"),
         ("player = true", 'player = true\ntemperament = "agresive"', "did you mean 'aggressive'?"),
         ("player = true", 'player = true\nitems = ["mana_gam"]', "did you mean 'mana_gem'?"),

@@ -36,6 +36,9 @@ class Ruleset(Protocol[S]):
     def edit(self, state: S, edit: Edit) -> None:
         """Apply a GM's change, or raise `Illegal`."""
 
+    def lasts(self, edit: Edit) -> bool:
+        """Whether it still holds when play is wound back to before the scene it was made in."""
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -58,8 +61,9 @@ class Record:
         before = self.answer
         return replace(self, answer=lambda p: changes[p] if p in changes else before(p))
 
-    def with_edits(self, scene: str, edits: Sequence[Edit]) -> "Record":
-        return replace(self, edits={**self.edits, scene: (*self.edits.get(scene, ()), *edits)})
+    def with_edits(self, changes: Mapping[str, Sequence[Edit]]) -> "Record":
+        """A record in which these scenes have these edits, and no others."""
+        return replace(self, edits={**self.edits, **changes})
 
 
 class Taken(NamedTuple):

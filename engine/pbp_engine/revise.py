@@ -21,8 +21,8 @@ class Revision(Generic[S]):
     after: Progress[S]
     answers: Mapping[str, Answer | None] = field(default_factory=dict)
     """The places whose answers change; None forgets one."""
-    edits: Sequence[Edit] = ()
-    """To be recorded in the scene that both runs start from."""
+    edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
+    """The scenes whose edits change, each with all that it now has."""
 
     def difference(self, *, secrets: bool) -> tuple[list[Told], list[Told]]:
         """From where the two runs part: what no longer happened, and what happens instead."""
@@ -35,12 +35,47 @@ class Revision(Generic[S]):
         return old[shared:], new[shared:]
 
 
+def _revision(
+    rules: Ruleset[S],
+    before: Progress[S],
+    record: Record,
+    answers: Mapping[str, Answer | None],
+    edits: Mapping[str, Sequence[Edit]],
+) -> Revision[S]:
+    def rerun(edits: Mapping[str, Sequence[Edit]]) -> Progress[S]:
+        return advance(rules, before.checkpoints[0], record.with_answers(answers).with_edits(edits))
+
+    after = rerun(edits)
+    # An edit in a scene that is now in the future must not lie in wait there.
+    reached = [checkpoint.scene for checkpoint in after.checkpoints]
+    ahead = [c.scene for c in before.checkpoints if c.scene not in reached]
+    if stranded := {scene: record.edits[scene] for scene in ahead if record.edits.get(scene)}:
+        lasting = [edit for made in stranded.values() for edit in made if rules.lasts(edit)]
+        current = edits.get(reached[-1], record.edits.get(reached[-1], ()))
+        edits = {**edits, **dict.fromkeys(stranded, ()), reached[-1]: (*current, *lasting)}
+        after = rerun(edits)
+    return Revision(before, after, answers, edits)
+
+
 def edit(
     rules: Ruleset[S], checkpoint: Checkpoint, record: Record, edits: Sequence[Edit]
 ) -> Revision[S]:
     """Change the state as it was before the current scene, and play that scene again."""
-    after = advance(rules, checkpoint, record.with_edits(checkpoint.scene, edits))
-    return Revision(advance(rules, checkpoint, record), after, edits=edits)
+    changed = {checkpoint.scene: (*record.edits.get(checkpoint.scene, ()), *edits)}
+    return _revision(rules, advance(rules, checkpoint, record), record, {}, changed)
+
+
+def undo_edit(rules: Ruleset[S], newest_first: Iterable[Checkpoint], record: Record) -> Revision[S]:
+    """Take back the last edit that is part of the story, such as an inserted battle."""
+    for checkpoint in newest_first:
+        made = list(record.edits.get(checkpoint.scene, ()))
+        if passing := [index for index, edit in enumerate(made) if not rules.lasts(edit)]:
+            del made[passing[-1]]
+            before = advance(rules, checkpoint, record)
+            return _revision(rules, before, record, {}, {checkpoint.scene: made})
+    raise Illegal(
+        "there is no such edit to undo; a sheet or a rule is changed back by another edit"
+    )
 
 
 def overrule(
@@ -60,9 +95,7 @@ def overrule(
                 raise Illegal(f"the roll at {place} has been made, and stands")
             if not ask.allows(answer):
                 raise Illegal(f"{answer!r} is not allowed at {place}")
-            changes = {place: answer}
-            after = advance(rules, checkpoint, record.with_answers(changes))
-            return Revision(before, after, changes)
+            return _revision(rules, before, record, {place: answer}, {})
     raise Illegal(f"nothing was decided at {place}")
 
 
@@ -88,10 +121,12 @@ def undo(
         if found:
             first, *later = before.taken[found[-1] :]
             places = [*_decided(first), *(p for t in later if not _rolls(t) for p in _decided(t))]
-            changes = dict.fromkeys(places)
-            after = advance(rules, checkpoint, record.with_answers(changes))
-            return Revision(before, after, changes)
-    raise Illegal(f"nothing was decided at {place}" if place else "there is no decision to undo")
+            return _revision(rules, before, record, dict.fromkeys(places), {})
+    if place:
+        raise Illegal(
+            f"nobody answered at {place}; a rival's choice or a draw is changed by overrule"
+        )
+    raise Illegal("there is no decision to undo")
 
 
 def _rolls(taken: Taken) -> set[str]:

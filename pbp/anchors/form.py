@@ -30,12 +30,12 @@ class Request(Named):
 
 @dataclass(frozen=True)
 class Form:
-    """With no options, number or text to give, it asks for requests alone."""
-
     options: tuple[Pick, ...] = ()
     number: bool = False
     text: bool = False
     requests: tuple[Request, ...] = ()
+    requests_suffice: bool = False
+    """They are all that is asked for, and its one option is to make none."""
 
 
 class Kind(StrEnum):

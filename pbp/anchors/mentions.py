@@ -35,6 +35,8 @@ _QUESTION = words.pattern("questions", before=_GAP)
 _WONDERING = words.pattern("wondering", after=r"\Z")
 _LEAD_IN = words.pattern("lead_ins", "passes", after=r" ?\Z")
 _SUBJECT = words.pattern("subjects", after=r"\Z")
+_MEASURE = words.pattern("measures", after=r" ?\Z")
+_VETO = words.pattern("vetoes", before=r"[^\n。.!?0-9]{0,3}?")
 _UNIT = words.pattern("count_units").pattern
 _COUNT = re.compile(
     rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[を을 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
@@ -65,6 +67,7 @@ class Mention:
     """It makes one phrase with the mention before it."""
     opens: bool = True
     """Nothing before it makes it part of a sentence."""
+    vetoed: bool = False
     weight: Weight = Weight.CHATTER
 
 
@@ -93,6 +96,9 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
             mention.number = _value(match[0])
         _take_endings(text, mention, finder)
         position = mention.after
+        veto = _VETO.match(text, position)
+        nearer = veto and finder.search(text, position, veto.end())
+        mention.vetoed = bool(veto) and not nearer
         mention.joined = bool(found) and _joined(text, found[-1], mention)
         in_a_row = bool(found) and found[-1].opens and text[found[-1].after : mention.start] == " "
         mention.opens = found[-1].opens if mention.joined else in_a_row or _opens(text, mention)
@@ -100,7 +106,7 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
 
     following = None
     for mention in reversed(found):
-        if mention.opens:
+        if mention.opens and not mention.vetoed:
             mention.weight = following.weight if following else _weigh(text, mention, finder)
         following = mention if mention.joined else None
     return found
@@ -143,8 +149,10 @@ def _opens(text: str, mention: Mention) -> bool:
         return True
     if before[-1:] in tuple("・^-゚°´`") and before[-1] == text[mention.end : mention.end + 1]:
         return False  # the mouth of a face, as in (・3・)
-    if mention.name and mention.name.isascii() and before.endswith(" "):
-        return not re.search(r"\b(?:the|a|my|his|her|their|that|no|not) \Z", before, re.IGNORECASE)
+    if mention.number is not None and _MEASURE.search(before):
+        return False
+    if mention.name and not mention.name.isascii() and before.endswith(" "):
+        return True
     return not (_SUBJECT.search(before) or _GLUED_LEFT.search(before))
 
 
@@ -158,7 +166,7 @@ def _weigh(text: str, mention: Mention, finder: re.Pattern[str]) -> Weight:
         after += 1
     # Where words are set apart by spaces, a space does not end the phrase.
     letters = "[a-z]" if mention.name is None else "[a-z가-힣]"
-    runs_on = re.match(f" (?:{letters}|で)", text[after : after + 2], re.IGNORECASE)
+    runs_on = re.match(f" (?:{letters}|[ではがか])", text[after : after + 2], re.IGNORECASE)
     if _is_boundary(text, after) and not (runs_on and not finder.match(text, after + 1)):
         return Weight.FIRM
     return Weight.DOUBTFUL if _DOUBT.match(text, mention.end) else Weight.CHATTER

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import lru_cache
 
 from pbp.anchors import mentions, words
@@ -25,6 +26,9 @@ _AGREEING = words.pattern("agreeing")
 _FALLBACK = words.pattern("fallbacks")
 _USING = words.pattern("using")
 _DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
+_INTENT = words.pattern("intents", after=f"{_ENDINGS}{{0,2}}\\Z")
+_CONDITION = words.pattern("conditions")
+_FILLER = words.pattern("passes", "lead_ins", "links")
 _ADDRESSING = words.pattern("addressing")
 
 _NOTHING = Reading(Kind.NOT_AN_ANSWER)
@@ -87,9 +91,10 @@ def _read(form: Form, text: str) -> Reading:
         return reading
     requests, problem = _requests(form, text, found, rest)
     alone = any(request.alone and request.key in requests for request in form.requests)
-    only_requests = not form.options and not form.number
-    declined = _DECLINING.fullmatch(text.strip(_TRIM)) or any(m.declined for m in found)
-    if reading is _NOTHING and not (alone or (only_requests and (requests or declined))):
+    declined = _DECLINING.fullmatch(text.strip(_TRIM)) or (
+        any(mention.declined for mention in found) and not _loose_words(text, found)
+    )
+    if reading is _NOTHING and not (alone or (form.requests_suffice and (requests or declined))):
         doubtful = (m for m in found if m.weight is Weight.DOUBTFUL)
         meant = any(m.name is None or m.name in _names(*form.options) for m in doubtful)
         return _ambiguous("unsure") if meant else _NOTHING
@@ -116,8 +121,8 @@ def _option(form: Form, mention: Mention) -> Pick | None:
 def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
     """A post that begins with an option that takes words: the rest of it is those words."""
     head, *others = found
-    option = _option(form, head)
-    if not (option and option.takes_text and option.offered and head.opens):
+    option, numbered = _option(form, head), head.name is None
+    if not (option and option.takes_text and option.offered and head.opens) or head.vetoed:
         return None
     if text[: head.start].strip(_TRIM + "(【「") or (head.name and text.endswith("?")):
         return None
@@ -128,17 +133,21 @@ def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
             return _ambiguous("several")
     addressed = _ADDRESSING.match(text, head.end)
     rest = text[head.after :]
-    if not rest or rest[0] in _TRIM:
+    if text[head.end : head.end + 1] == " ":
+        start = head.end
+    elif not rest or rest[0] in _TRIM:
         start = head.after
     elif addressed and (head.name or addressed[0] == "で"):
         start = addressed.end()
     else:
         return None
-    firm = {m.name for m in others if m.weight is Weight.FIRM and not m.declined}
-    topics = [target for target in option.targets if firm & _names(target)]
+    raised = {m.name for m in others if not (m.declined or m.vetoed)}
+    topics = [target for target in option.targets if raised & _names(target)]
+    said = _words(text[start:].lstrip(_TRIM)) or None
+    if said and not (numbered or topics or _INTENT.search(said.rstrip(_TRIM))):
+        return _NOTHING  # `ランサー、強すぎだろ` is about him, and not to him
     if len(topics) > 1 or not all(topic.offered for topic in topics):
         return _ambiguous("target")
-    said = _words(text[start:].lstrip(_TRIM)) or None
     return Reading(
         Kind.ANSWER, option=option.key, target=topics[0].key if topics else None, text=said
     )
@@ -154,7 +163,7 @@ def _number(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     number = numbers.pop()
     if not 0 <= number <= 100:
         return Reading(Kind.NOT_OFFERED), rest
-    return Reading(Kind.ANSWER, number=number if form.number else None), rest
+    return Reading(Kind.ANSWER, number=number), rest
 
 
 def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
@@ -202,32 +211,44 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     return Reading(Kind.ANSWER, option=option.key, target=target, number=number), rest
 
 
+def _loose_words(text: str, found: list[Mention]) -> list[str]:
+    """What is left of a post without its mentions, their endings and mere filler."""
+    edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
+    gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not _FILLER.fullmatch(word)]
+
+
 def _requests(
     form: Form, text: str, found: list[Mention], firm: list[Mention]
 ) -> tuple[dict[str, int], str | None]:
     """What was asked for, and what makes that doubtful. No request is ever dropped silently."""
     by_name = {name: r for r in reversed(form.requests) for name in _names(r)}
-    edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
-    loose = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    chatty = re.search(r"[^\W\d]{3}", _PASS.sub("", loose))
+    offered = [name for r in form.requests if r.offered for name in _names(r)]
+    options, loose = _names(*form.options), _loose_words(text, found)
+    long_names = [name for name in by_name if len(name) > 3]
+    doubts = [
+        any(_USING.search(word) for word in loose),
+        any(get_close_matches(word[:40].lower(), long_names, 1, 0.75) for word in loose[:20]),
+        any(offered.count(mention.name or "") > 1 for mention in firm),
+        # `令呪、もったいないな 63` and `負けたら宝具使う 63` ask for nothing now.
+        loose and any(not (mention.used or mention.count) for mention in firm),
+        firm and any(_CONDITION.search(word) for word in loose),
+    ]
+    for mention in (m for m in found if m.name and m.name not in options):
+        if mention.name not in by_name:
+            doubts.append(mention.used)
+        elif mention.weight is not Weight.FIRM:
+            doubts.append(not mention.declined or bool(loose))
 
+    asked = [(by_name[mention.name or ""], mention) for mention in firm if mention.count != 0]
     wanted: dict[Request, int] = {}
-    problem = "request" if _USING.search(loose) else None
-    for mention in firm:
-        request = by_name[mention.name or ""]
-        if mention.count != 0:
-            wanted[request] = max(wanted.get(request, 0), mention.count or 1)
-        if chatty and not (mention.used or mention.count):
-            problem = "request"  # `令呪、もったいないな 63` does not ask for a seal
-    options = _names(*form.options)
-    for mention in found:
-        stray = mention.weight is not Weight.FIRM and not mention.declined
-        if stray and mention.name in by_name and mention.name not in options:
-            problem = "request"
-        if mention.used and mention.name and mention.name not in by_name.keys() | options:
-            problem = "request"
-    prices = {request.paid_with for request in wanted}
-    wanted = {r: count for r, count in wanted.items() if r.key not in prices or count > 1}
+    for request, mention in asked:
+        wanted[request] = max(wanted.get(request, 0), mention.count or 1)
+    for request, mention in asked:
+        for price, paying in ((r, m) for r, m in asked[:20] if r.key == request.paid_with):
+            # In `令呪2画で回復` the seals are the price. In `令呪1 回復` they may be a request too.
+            doubts.append(paying.count is not None and paying.after != mention.start)
+            wanted[request] = max(wanted[request], wanted.pop(price, 1))
     if not all(request.offered for request in wanted):
-        problem = "not_allowed"
-    return {request.key: count for request, count in wanted.items()}, problem
+        return {}, "not_allowed"
+    return {r.key: count for r, count in wanted.items()}, "request" if any(doubts) else None

@@ -28,6 +28,16 @@ class Target:
 
         return session(read_config(self.config), self.name, write=write)
 
+    def catch_up(self, *, always: bool = False) -> None:
+        from pbp.boards.client import Unreachable, Unreadable
+        from pbp.host.config import read_config
+        from pbp.host.gm import catch_up
+
+        try:
+            catch_up(read_config(self.config), self.name, always=always)
+        except (Unreachable, Unreadable) as error:
+            click.echo(f"pbp: {error}; going by what was last read", err=True)
+
 
 class _GmGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -59,6 +69,8 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
 def _say_what_is_next(campaign: "Campaign") -> None:
     from pbp.host.status import status_of
 
+    if campaign.file.problem:
+        click.echo(f"pbp: {campaign.file.problem}", err=True)
     status = status_of(campaign.store, campaign.entry)
     click.echo(f"{status.name}: {status.state}" + (f": {status.reason}" if status.reason else ""))
 
@@ -76,13 +88,14 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
 
     from pbp.host import revisions
 
+    target.catch_up()
     with target.session(write=False) as campaign:
         seen = revisions.preview(campaign, propose(campaign))
     changes = [line for line in difflib.ndiff(*seen) if line[0] in "+-" and line[1:].strip()]
     for line in changes:
         click.secho(line, fg="green" if line[0] == "+" else "red")
     if not changes:
-        click.echo("Nothing that has happened so far changes.")
+        click.echo("Nothing changes so far. An edit holds as of the start of this step.")
     if not yes and not sys.stdin.isatty():
         raise Failure("nothing was changed; add --yes to commit this")
     if not yes and not click.confirm("Commit this?"):
@@ -103,6 +116,7 @@ def show(target: Target) -> None:
     """The state with its secrets, the open question, and each post's verdict."""
     from pbp.host.gm import overview
 
+    target.catch_up()
     with target.session(write=False) as campaign:
         seen = overview(campaign)
         click.echo(seen.state + "\n")
@@ -126,6 +140,7 @@ def draft(target: Target, everything: bool, as_json: bool) -> None:
     from pbp.boards.text import size
     from pbp.host.gm import drafts
 
+    target.catch_up()
     with target.session(write=False) as campaign:
         waiting, limits = drafts(campaign), campaign.thread.limits
     if not waiting and not as_json:
@@ -139,6 +154,8 @@ def draft(target: Target, everything: bool, as_json: bool) -> None:
             f"Draft {number} of {len(waiting)}, with room for {lines} more lines and {room} bytes.",
             err=True,
         )
+        if number > 1:
+            click.echo("\n" + "=" * 60)
         click.echo(f"Name: {post.name}\n\n{post.body}")
 
 
@@ -171,17 +188,21 @@ def rule(target: Target, answer: tuple[str, ...], post: int | None, pass_over: b
         _do(target, lambda campaign: operations.rule(campaign, " ".join(answer) or None, post))
 
 
-def _plain_command(name: str, summary: str) -> None:
+def _plain_command(name: str, summary: str, *, withdraws_call: bool = False) -> None:
     @gm.command(name, help=summary)
     @click.pass_obj
     def command(target: Target) -> None:
         from pbp.host import gm as operations
 
+        if withdraws_call:  # which must not be one that somebody has just answered
+            target.catch_up(always=True)
         _do(target, getattr(operations, name))
 
 
-_plain_command("recall", "Withdraw the open call, and call again.")
-_plain_command("close", "End the night's play with a post of where things stand.")
+_plain_command("recall", "Withdraw the open call, and call again.", withdraws_call=True)
+_plain_command(
+    "close", "End the night's play with a post of where things stand.", withdraws_call=True
+)
 _plain_command("pause", "Stop reading and posting.")
 _plain_command("resume", "Go on after a pause, or open the next night's play.")
 
@@ -198,7 +219,8 @@ def log(target: Target, last: int) -> None:
             for line in filter(None, data["text"].split("\n")):
                 click.echo(f"{' ' if data['public'] else '*'} {line}")
         elif kind not in ("answer", "settlement", "release"):
-            click.echo(f"# {kind}")
+            gone = data.get("retracted")
+            click.echo(f"# {kind}" + (f": the last {gone} events no longer stand" if gone else ""))
 
 
 @gm.command()
@@ -216,13 +238,16 @@ def decisions(target: Target) -> None:
 
 @gm.command()
 @click.argument("place", required=False)
+@click.option("--edit", is_flag=True, help="Take back the last insert, skip or edit of the story.")
 @_yes
 @click.pass_obj
-def undo(target: Target, place: str | None, yes: bool) -> None:
+def undo(target: Target, place: str | None, edit: bool, yes: bool) -> None:
     """Take back the last decision, or all from PLACE on. Rolls stand."""
     from pbp.host import revisions
 
-    _revise(target, yes, lambda campaign: revisions.undo(campaign, place))
+    if edit and place:
+        raise BadInput("give a PLACE or --edit, not both")
+    _revise(target, yes, revisions.undo_edit if edit else lambda war: revisions.undo(war, place))
 
 
 @gm.command(context_settings={"ignore_unknown_options": True})

@@ -39,13 +39,13 @@ class StandIns:
         chance, word = self._chance, self._wording.word
         number = str(chance.randint(1, 100)) if marks.dice_calls(call) else ""
         options = options_in(call)
-        if not options:
+        if len(options) < 2:
             # Seals are kept for running away, which is what lets a demo last.
             spare = {word(key, "option") for key in ("seal", "seal_mana", "reroll", "retreat")}
             offers = [name for name in _OFFER.findall(call) if name not in spare]
             if offers and chance.random() < 0.6:
                 return f"{chance.choice(offers)} {number}".strip()
-            return self._one_of("answers").format(number) if number else self._one_of("decline")
+            return self._one_of("answers").format(number or 1)
         unwise = {word(key, "option") for key in ("yield", "other", "soul_eating")}
         sensible = [n for n, label in options.items() if label not in unwise]
         margins = {int(n): int(a) - int(b) for n, a, b in _FACE_OFF.findall(call)}

@@ -87,8 +87,10 @@ class OpenQuestion:
     def form(self) -> Form:
         asks, choice = self.question.asks, self._choice
         picks = tuple(self._pick(choice, option) for option in choice.options) if choice else ()
+        requests_suffice = isinstance(asks[0], Requests)
         return Form(
-            picks,
+            (Pick("none", ()),) if requests_suffice else picks,
+            requests_suffice=requests_suffice,
             number=not picks and _first(Roll, asks) is not None,
             text=_first(Text, asks) is not None,
             requests=self.game.requests(self.state, self.wording, self._requests),

@@ -24,6 +24,8 @@ class CampaignFile:
     wording: Wording
     data: dict[str, Any]
     """Without the keys above, which every ruleset has."""
+    problem: str | None = None
+    """Why the file itself could not be read, where this is its stored copy."""
 
     @property
     def title(self) -> str:

@@ -104,7 +104,7 @@ def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
                 secrets.token_hex(16) if seed is None else keys.sha256(f"{use} {seed}")[:32]
                 for use in ("draws", "dice")
             )
-            store.save(CampaignRow(file.game.name, file.data, draws, dice))
+            store.save(CampaignRow(file.game.name, file.language, file.data, draws, dice))
 
 
 def begin(campaign: Campaign) -> None:

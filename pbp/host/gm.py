@@ -1,5 +1,6 @@
 """What a GM can do while play goes on. Changing what has happened is in `revisions`."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -7,15 +8,19 @@ from datetime import UTC, datetime
 
 from pbp.anchors.form import Kind
 from pbp.anchors.resolver import Verdict
+from pbp.boards.client import Client, Fetched
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import read_campaign
+from pbp.games.catalog import GAMES, CampaignFile, read_campaign
 from pbp.host import outbox
 from pbp.host.campaign import Campaign, loaded
-from pbp.host.config import Config
+from pbp.host.config import Config, Entry
+from pbp.host.reading import is_full
 from pbp.host.settling import close_call, settle_call, take
-from pbp.host.telling import Result, call_again, carry_on, void_key
+from pbp.host.step import step
+from pbp.host.telling import NIGHT, Result, call_again, carry_on, void_key, where_things_stand
 from pbp.post import Post
 from pbp.render.layout import Passage
+from pbp.render.wording import stock_wording
 from pbp.store.rows import CallRow
 from pbp.store.store import Store
 from pbp_engine.asks import Choice, Illegal, Who
@@ -25,17 +30,47 @@ from pbp_engine.asks import Choice, Illegal, Who
 def session(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
     """One transaction on a campaign, whether or not `pbp run` is at it too."""
     entry = config.entry(name)
-    file = read_campaign(entry.file)
     if not config.database(entry).exists():
         raise Failure(f"{name} has not started; start it with `pbp run`")
     with (
         closing(Store(config.database(entry))) as store,
-        loaded(store, entry, file, datetime.now(UTC), write=write) as campaign,
+        loaded(store, entry, _file(entry, store), datetime.now(UTC), write=write) as campaign,
     ):
         try:
             yield campaign
         except Illegal as error:
             raise BadInput(str(error)) from None
+
+
+def _file(entry: Entry, store: Store) -> CampaignFile:
+    """A half-edited campaign file must not lock the GM out of a running campaign."""
+    try:
+        return read_campaign(entry.file)
+    except BadInput as error:
+        if (row := store.campaign()) is None:
+            raise
+        wording = stock_wording(row.rules, row.language)
+        return CampaignFile(
+            entry.file, GAMES[row.rules], row.language, wording, row.file, str(error)
+        )
+
+
+def catch_up(config: Config, name: str, *, always: bool = False) -> None:
+    """Read the thread now, if the GM may have pasted a draft since the last poll."""
+    with session(config, name, write=False) as campaign:
+        entry, bookmark = campaign.entry, campaign.bookmark
+        pasting = entry.posting == "paste" and campaign.store.unsent()
+        if bookmark is None or campaign.row.paused or not (always or pasting):
+            return
+
+    async def fetch() -> Fetched:
+        async with Client() as client:
+            return await client.fetch(entry.thread, bookmark)
+
+    fetched = asyncio.run(fetch())
+    with session(config, name) as campaign:
+        if campaign.bookmark == bookmark:
+            step(campaign, fetched, campaign.now)
 
 
 def drafts(campaign: Campaign) -> list[outbox.Draft]:
@@ -60,7 +95,15 @@ def release(campaign: Campaign, *, everything: bool = False) -> int:
 def _open_call(campaign: Campaign) -> CallRow:
     if call := campaign.store.open_call():
         return call
-    raise Failure(f"{campaign.entry.name} has no open question")
+    name = campaign.entry.name
+    if campaign.row.closed:
+        raise Failure(f"{name} is closed for the night; open it with `pbp gm {name} resume`")
+    raise Failure(f"{name} has no open question")
+
+
+def _not_paused(campaign: Campaign) -> None:
+    if campaign.row.paused:
+        raise Failure("it is paused, so an answer may be waiting unread; `resume` it first")
 
 
 def _post_under(campaign: Campaign, call: CallRow, number: int) -> Post:
@@ -112,20 +155,20 @@ def rule_out(campaign: Campaign, number: int | None = None) -> None:
 
 
 def recall(campaign: Campaign) -> None:
+    _not_paused(campaign)
     if _open_call(campaign).for_gm:
         raise Failure("the open question is yours, not the thread's; answer it with `rule`")
     call_again(campaign, campaign.notice("called_again"))
 
 
-def _where_things_stand(campaign: Campaign) -> Passage:
-    return Passage(campaign.file.game.public_view(campaign.progress().state, campaign.file.wording))
-
-
 def close(campaign: Campaign) -> None:
     """End the night's play with a post of where things stand. `resume` calls again."""
+    _not_paused(campaign)
     _open_call(campaign)
     campaign.update(closed=True)
-    call_again(campaign, _where_things_stand(campaign), campaign.notice("closed"))
+    call_again(
+        campaign, where_things_stand(campaign), Passage(campaign.notice("closed").text, NIGHT)
+    )
 
 
 def pause(campaign: Campaign) -> None:
@@ -135,6 +178,8 @@ def pause(campaign: Campaign) -> None:
 def resume(campaign: Campaign) -> None:
     if not (campaign.row.paused or campaign.row.closed):
         raise Failure(f"{campaign.entry.name} is neither paused nor closed")
+    if campaign.bookmark and is_full(campaign.thread):
+        raise Failure(outbox.THREAD_CLOSED)
     campaign.journal("resume")
     for row in campaign.store.unsent():
         row.tries = min(row.tries, 1)
@@ -142,7 +187,9 @@ def resume(campaign: Campaign) -> None:
     reopening = campaign.row.closed and not campaign.row.paused
     campaign.update(paused=None, closed=campaign.row.closed and not reopening)
     if reopening:
-        call_again(campaign, campaign.notice("reopened"), _where_things_stand(campaign))
+        call_again(
+            campaign, Passage(campaign.notice("reopened").text, NIGHT), where_things_stand(campaign)
+        )
 
 
 @dataclass(frozen=True)
@@ -164,7 +211,6 @@ def overview(campaign: Campaign) -> Overview:
         asking, ask = campaign.asking(progress), progress.question.asks[0]
         question = asking.text()
         if ask.who is Who.GM and isinstance(ask, Choice):
-            question = question.replace("　↓1", "")
             default = asking.names(ask, str(ask.default))[0]
     verdicts = []
     if (call := campaign.store.last_call(in_thread=True)) and call.thread == thread.id:

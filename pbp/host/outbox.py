@@ -19,13 +19,14 @@ REMINDER = "reminder"
 """Tags of the passages that no revision keeps."""
 
 MOST_TRIES = 3
+THREAD_CLOSED = "the thread takes no more posts: put the next one's URL in `thread`, and restart"
 
 _REFUSALS = {
     Outcome.CONFIRM: "the board keeps asking for confirmation",
     Outcome.TOO_SOON: "the board keeps saying that it is too soon; raise post_interval",
     Outcome.DUPLICATE: "the board took the post for a duplicate",
     Outcome.OVER_LIMIT: "the post is over a limit that the board does not publish",
-    Outcome.CLOSED: "the thread takes no more posts; put the next one's URL in `thread`",
+    Outcome.CLOSED: THREAD_CLOSED,
     Outcome.CAPTCHA: "the board wants a captcha solved",
     Outcome.BANNED: "the board has banned this address, or is about to",
     Outcome.REFUSED: "the board refused the post",

@@ -7,9 +7,8 @@ from pbp.boards.dat import parse_bytes
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.campaign import Campaign, begin
-from pbp.host.telling import call_again, open_play, opening_mark, withdraw_call
+from pbp.host.telling import call_again, open_play, opening_mark, where_things_stand, withdraw_call
 from pbp.post import Limits, Post
-from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, ThreadRow
 
 
@@ -27,8 +26,7 @@ def enter_thread(campaign: Campaign, limits: Limits) -> None:
             campaign.store.save(row)
         kept, _ = outbox.take_back(campaign, ())
         voided = withdraw_call(campaign)
-        view = campaign.file.game.public_view(campaign.progress().state, campaign.file.wording)
-        lead = [campaign.notice("continued"), *kept, *voided, Passage(view)]
+        lead = [campaign.notice("continued"), *kept, *voided, where_things_stand(campaign)]
         call_again(campaign, *lead, opening_mark(campaign))
 
 
@@ -46,9 +44,13 @@ def take_in(campaign: Campaign, fetched: Fetched) -> None:
         _find_call_again(campaign, posts)
     for post in posts:
         _recognise(campaign, post, fresh=post.number > known)
-    closed = fetched.lines and parse_bytes(mark.lines, mark.last_line) is None
-    if closed and not (campaign.row.finished and not campaign.store.unsent()):
-        outbox.pause(campaign, "the thread is full or stopped; put the next one's URL in `thread`")
+    if is_full(thread) and not (campaign.row.finished and not campaign.store.unsent()):
+        outbox.pause(campaign, outbox.THREAD_CLOSED)
+
+
+def is_full(thread: ThreadRow) -> bool:
+    """Whether it ends in one of the board's closing lines."""
+    return thread.lines > 0 and parse_bytes(thread.lines, thread.last_line) is None
 
 
 def _recognise(campaign: Campaign, post: Post, *, fresh: bool) -> None:
@@ -59,11 +61,22 @@ def _recognise(campaign: Campaign, post: Post, *, fresh: bool) -> None:
         row.state = "withdrawn" if was_withdrawn else "sent"
         campaign.store.save(row)
         call = campaign.store.open_call()
-        if call and call.id == row.call and not was_withdrawn:
+        if was_withdrawn:
+            _disown(campaign, post)
+        elif call and call.id == row.call:
             _open(campaign, call, post)
     last = campaign.store.last_call(in_thread=True)
     if fresh and last and last.state == "settled" and last.thread == campaign.thread.id:
         campaign.store.put_verdicts(last, [Verdict(post.number, Kind.OWN if rows else Kind.LATE)])
+
+
+def _disown(campaign: Campaign, post: Post) -> None:
+    """The GM has pasted a draft that was copied before it was withdrawn."""
+    outbox.queue(campaign, [campaign.notice("stale", post=post.number)])
+    if campaign.row.seed in post.body and not campaign.row.finished:
+        outbox.pause(
+            campaign, f"post {post.number} shows the seed, so readers can foresee each draw"
+        )
 
 
 def _open(campaign: Campaign, call: CallRow, post: Post) -> None:

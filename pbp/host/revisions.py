@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
 from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
-from pbp.host.telling import Result, keep, publish, tag_of, withdraw_call
-from pbp.render.layout import Passage
+from pbp.host.telling import Result, keep, publish, tag_of, where_things_stand, withdraw_call
 from pbp_engine import revise
-from pbp_engine.asks import Ask, Illegal, Question, Roll
+from pbp_engine.asks import Ask, Illegal, Question, Roll, Who
 from pbp_engine.play import Edit, Progress, advance
 from pbp_engine.revise import Revision
 
@@ -47,6 +46,12 @@ def undo(campaign: Campaign, place: str | None = None) -> Proposal:
     return Proposal(revision, undoing=True)
 
 
+def undo_edit(campaign: Campaign) -> Proposal:
+    _still_open(campaign)
+    rules = campaign.file.game.rules
+    return Proposal(revise.undo_edit(rules, campaign.store.checkpoints(), campaign.record))
+
+
 def edit(campaign: Campaign, edits: Sequence[Edit]) -> Proposal:
     _still_open(campaign)
     rules = campaign.file.game.rules
@@ -78,6 +83,8 @@ def skip(campaign: Campaign, step: str | None) -> Proposal:
 
 def reload(campaign: Campaign) -> Proposal:
     """Take in what the GM has changed in the campaign file since it was last read."""
+    if campaign.file.problem:
+        raise BadInput(campaign.file.problem)
     edits = campaign.file.game.changes(campaign.row.file, campaign.file.data)
     if campaign.file.data == campaign.row.file:
         raise Failure(f"{campaign.file.path} has not changed")
@@ -156,32 +163,31 @@ def commit(campaign: Campaign, proposal: Proposal) -> bool:
     revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
     before, after = revision.before, revision.after
     campaign.store.put_answers(revision.answers)
-    campaign.store.put_edits(after.checkpoints[0].scene, revision.edits)
+    campaign.store.put_edits(revision.edits)
     if proposal.file is not None:
         campaign.update(file=proposal.file)
-    campaign.journal(
-        "undo" if proposal.undoing else "edit", answers=revision.answers, edits=revision.edits
-    )
-    keep(campaign, after, revision.difference(secrets=True)[1])
+    gone, fresh = revision.difference(secrets=True)
+    kind = "undo" if proposal.undoing else "edit"
+    campaign.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
+    keep(campaign, after, fresh)
 
     retracted, added = revision.difference(secrets=False)
-    view = game.public_view(after.state, wording)
-    restated = view != game.public_view(before.state, wording)
+    restated = game.public_view(after.state, wording) != game.public_view(before.state, wording)
     same_question = _same(before.question, after.question) and (
         _question(campaign, before) == _question(campaign, after)
     )
-    if same_question and not (retracted or added or proposal.undoing):
+    if same_question and not (retracted or added or (restated and campaign.row.closed)):
         if restated:
-            outbox.queue(campaign, [campaign.notice("edited"), Passage(view)])
+            outbox.queue(campaign, [campaign.notice("edited"), where_things_stand(campaign)])
         return restated
 
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(campaign, tags)
-    call = campaign.store.open_call()
-    gm_only = call is not None and call.for_gm and not (retracted or restated)
+    for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
+    gm_only = for_gm and not (retracted or restated)
     lead = [] if gm_only else [campaign.notice("undone" if proposal.undoing else "edited")]
     lead += [campaign.notice("retracted")] * bool(tags - never_posted and added)
-    checks = [Passage(view)] * restated + withdraw_call(campaign)
+    checks = [where_things_stand(campaign)] * restated + withdraw_call(campaign)
     publish(campaign, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
     return not gm_only
 

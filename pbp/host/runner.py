@@ -128,6 +128,7 @@ class Runner:
         self._version = campaign.store.version()
         if self.status is None and campaign.bookmark is None:
             campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
+        campaign.update(language=self._file.language)
         if self._limits is None:  # the board remembers our last post, though we have restarted
             for post in (campaign.store.last_sent(), *unsent[:1]):
                 if post and post.tried_at:
@@ -145,6 +146,8 @@ class Runner:
             self._blocked = False
 
         def take_step(campaign: Campaign) -> bool:
+            if campaign.bookmark != bookmark:
+                return False  # `pbp gm` has read further meanwhile, and wakes us
             if bookmark is None:
                 enter_thread(campaign, limits)
             elif (thread := campaign.thread).limits != limits:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pbp.errors import Failure
 from pbp.host.config import Config, Entry
+from pbp.host.outbox import THREAD_CLOSED
 from pbp.store.rows import CallRow, CampaignRow, OutboxRow
 from pbp.store.store import Store
 
@@ -50,6 +51,8 @@ def _state(
     entry: Entry, row: CampaignRow, call: CallRow | None, unsent: list[OutboxRow]
 ) -> tuple[State, str | None]:
     gm = f"pbp gm {entry.name}"
+    if row.paused and row.paused.startswith(THREAD_CLOSED):
+        return "paused", row.paused
     if row.paused:
         return "paused", f"{row.paused}; to go on, `{gm} resume`"
     if not unsent and row.finished:

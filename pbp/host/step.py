@@ -7,7 +7,7 @@ from pbp.host.campaign import Campaign
 from pbp.host.deadlines import check_deadline
 from pbp.host.reading import take_in
 from pbp.host.settling import close_call, settle_call
-from pbp.host.telling import Result, carry_on
+from pbp.host.telling import Result, publish
 
 
 def step(
@@ -23,9 +23,8 @@ def step(
     if call.for_gm:
         # The GM may have switched to automatic rulings while this one waited.
         if recheck and campaign.entry.rulings == "auto" and not call.hold:
-            defaults = campaign.asking(campaign.progress()).question.defaults()
             close_call(campaign, call)
-            carry_on(campaign, defaults or {}, Result([campaign.notice("defaults_taken")]))
+            publish(campaign, campaign.progress(), Result())
     elif call.post is not None:
         if news or recheck:
             settle_call(campaign, call)

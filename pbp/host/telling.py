@@ -25,6 +25,26 @@ class Result:
     """Proofs and other marks. They come last, out of the reader's way."""
 
 
+STANDING = "standing"
+NIGHT = "night"
+"""Tags of passages that only the latest of is true."""
+
+
+def where_things_stand(campaign: Campaign) -> Passage:
+    state = campaign.progress().state
+    return Passage(campaign.file.game.public_view(state, campaign.file.wording), STANDING)
+
+
+def _without_stale(campaign: Campaign, passages: Sequence[Passage]) -> list[Passage]:
+    """Drafts that were taken back bring their notices along, and one of each is enough."""
+    kinds = [p.tag or p.text if p.tag in (None, STANDING, NIGHT) else p for p in passages]
+    return [
+        where_things_stand(campaign) if passage.tag == STANDING else passage
+        for index, (passage, kind) in enumerate(zip(passages, kinds, strict=True))
+        if isinstance(kind, Passage) or kind not in kinds[index + 1 :]
+    ]
+
+
 def tag_of(told: Told) -> str:
     return f"{told.scene}#{told.index}"
 
@@ -63,7 +83,7 @@ def publish(
     campaign: Campaign, progress: Progress[Any], result: Result, *, undone: bool = False
 ) -> None:
     """Queue the result and the next call. A ruling that was just `undone` waits for the GM."""
-    defaulted = False
+    defaulted: list[Told] = []
     while (
         (question := progress.question)
         and question.who is Who.GM
@@ -71,12 +91,16 @@ def publish(
         and not undone
         and (defaults := question.defaults()) is not None
     ):
-        progress, defaulted = _answer(campaign, progress, defaults, result), True
+        before = len(result.told)
+        progress = _answer(campaign, progress, defaults, result)
+        defaulted += [told for told in result.told[before:] if told.public][:1]
 
-    tell = campaign.file.wording.tell
-    events = [Passage(tell(told.event), tag_of(told)) for told in result.told if told.public]
-    said_so = [campaign.notice("defaults_taken")] if defaulted and events else []
-    passages = [*result.lead, *said_so, *(e for e in events if e.text), *result.checks]
+    passages = list(result.lead)
+    for told in (told for told in result.told if told.public):
+        said_so = campaign.notice("by_default").text if told in defaulted else ""
+        if text := campaign.file.wording.tell(told.event) + said_so:
+            passages.append(Passage(text, tag_of(told)))
+    passages = _without_stale(campaign, [*passages, *result.checks])
     campaign.update(finished=question is None)
     if question is None:
         closing = f"{campaign.notice('closing').text}\n{marks.Closing(campaign.row.seed)}"

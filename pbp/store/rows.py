@@ -12,6 +12,7 @@ from pbp.post import Limits
 @dataclass
 class CampaignRow:
     rules: str
+    language: str
     file: Json[dict[str, Any]]
     seed: str
     secret: str

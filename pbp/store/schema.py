@@ -8,6 +8,7 @@ _VERSION_1 = """
 create table campaign (
     id integer primary key check (id = 1),
     rules text not null,
+    language text not null,
     file text not null,         -- JSON: the campaign file as the war knows it
     seed text not null,         -- of sealed draws; the closing post reveals it
     secret text not null,       -- of dice keys and serials; never revealed

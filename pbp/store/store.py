@@ -183,9 +183,11 @@ class Store:
             edits.setdefault(row["scene"], []).append(edit)
         return edits
 
-    def put_edits(self, scene: str, edits: Sequence[Edit]) -> None:
-        rows = ({"scene": scene, "path": _json(e.path), "value": _json(e.value)} for e in edits)
-        self._db.table("edit").insert_all(rows)
+    def put_edits(self, changes: Mapping[str, Sequence[Edit]]) -> None:
+        for scene, edits in changes.items():
+            self._db.execute("delete from edit where scene = ?", [scene])
+            rows = ({"scene": scene, "path": _json(e.path), "value": _json(e.value)} for e in edits)
+            self._db.table("edit").insert_all(rows)
 
     def journal(self, at: datetime, entries: Iterable[tuple[str, object]]) -> None:
         rows = ({"at": at.isoformat(), "kind": kind, "data": _json(data)} for kind, data in entries)

@@ -100,15 +100,18 @@ class Chain:
         signed = [call for call in calls if self.posts[call[0]].trip in trips]
         named = [call for call in calls if self.posts[call[0]].number == mark.call]
         ours = [call for call in calls if self.by_gm(call[0])]
-        call, offset = next(iter(signed or ours or named), (None, 1))
-        if signed and call is not None:
-            self._vouch_for(call)
+        # The first copy is the call, even if only a second one was pasted with its trip.
+        serials = {s for at, _ in signed for s in marks.serials(self.posts[at].body)}
+        copies = [c for c in named if serials & set(marks.serials(self.posts[c[0]].body))]
+        call, offset = min(signed + ours + copies or named, default=(None, 1))
+        if signed:
+            self._vouch_for(signed[0][0])
         return index, Link(call, offset, at, mark)
 
     def _unrevealed(self, due: str, last: int, start: int) -> tuple[int, Link]:
         calls = (call for call in self._calls.get(due[:8], ()) if self.by_gm(call[0]))
         call, offset = next(calls, (None, 1))
-        after = start if call is None else call + 1
+        after = 1 + (start if call is None else call)
         for index in range(last + 1, len(self._marks)):
             at, mark = self._marks[index]
             # A late second copy of an old proof is not a new one.

@@ -12,7 +12,7 @@ CAMPS = (
     Named("archer", ("アーチャー",)),
 )
 SEAL = Request("seal", ("令呪", "령주", "seal"))
-PHANTASM = Request("phantasm", ("宝具",))
+PHANTASM = Request("phantasm", ("宝具", "デュランダル"))
 RETREAT = Request("retreat", ("撤退",), alone=True, paid_with="seal")
 ACTION = Form(
     (
@@ -25,7 +25,16 @@ ACTION = Form(
     ),
     requests=(SEAL,),
 )
-ROLL = Form(number=True, requests=(SEAL, PHANTASM, RETREAT, Request("gem", ("魔力石",), False)))
+ROLL = Form(
+    number=True,
+    requests=(
+        SEAL,
+        PHANTASM,
+        RETREAT,
+        Request("mana", ("回復",), paid_with="seal"),
+        Request("gem", ("魔力石",), False),
+    ),
+)
 STAT_NAMES = ("筋 筋力", "耐 耐久", "敏 敏捷 俊敏", "魔 魔力", "運 幸運", "宝 宝具")
 STAT = Form(tuple(Pick(n[0], tuple(n.split())) for n in STAT_NAMES), requests=(SEAL, PHANTASM))
 TOPICS = (Named("alliance", ("同盟",)), Named("break", ("同盟を破棄",), offered=False))
@@ -53,7 +62,7 @@ CASES = {
         "1 ランサー 42": "1 lancer 42", "１　槍陣営　１００": "1 lancer 100", "情報収集 7": "1 7",
         "ランサーを襲撃": "5 lancer", "1、アーチャーで。42": "1 archer 42", "3 42": "3", "1 1": "1 1",
         "1 랜서 42": "1 lancer 42", "scout Lancer 42": "1 lancer 42", "3 令呪": "3 seal*1",
-        "6 教会へ行く": "6 '教会へ行く'", "その他で3回祈る": "6 '3回祈る'", "6": "6",
+        "6 教会へ行く": "6 '教会へ行く'", "その他で3回祈ろう": "6 '3回祈ろう'", "6": "6", "6 go to the church": "6 'go to the church'",
         "今日で5日目か\n安価なら2": "2", "ksk3": "3", "4じゃなくて3で": "3", "2、無理なら3": "2",
         "5 アーチャー": "ambiguous", "3と5": "ambiguous", "3 5": "ambiguous", "休息 襲撃": "ambiguous",
         "1 ランサー アーチャー": "ambiguous", "1 ランサー 200": "ambiguous", "3で様子見": "ambiguous",
@@ -64,6 +73,8 @@ CASES = {
         "the rest is history": "not-an-answer", "https://example.test/3": "not-an-answer",
         "3분만 기다려": "not-an-answer", "＞5\nそれはない": "not-an-answer", "3 で勝てる？": "not-an-answer",
         "┃二二二┃　三　┃\n┃　　　┃　　　┃\n┃　　　┃　　　┃": "not-an-answer",
+        "休息するな": "not-an-answer", "魂喰い、ダメ絶対": "not-an-answer", "4 は論外": "not-an-answer", "4 ㄴㄴ": "not-an-answer",
+        "don't rest": "not-an-answer", "1、いや3で": "3", "3번이요": "3", "scout the Lancer 42": "1 lancer 42",
         "ｋｓｋ": "pass", "발판": "pass", "安価下で": "handed-on", "安価上": "same-as", ">>12に同意": "same-as",
     }),
     "roll": (ROLL, {
@@ -73,6 +84,9 @@ CASES = {
         "令呪なしで63": "63", "令呪は温存。63": "63", "撤退": "retreat*1", "令呪で撤退": "retreat*1",
         "令呪、もったいないな 63": "ambiguous", "令呪全部 63": "ambiguous", "魔力石 63": "ambiguous",
         "奥義使って63": "ambiguous", "令呪 2 63": "ambiguous", "20 30": "ambiguous",
+        "令呪使うな 63": "ambiguous", "宝具 禁止 63": "ambiguous", "63 負けたら撤退": "ambiguous", "全部乗せ 63": "ambiguous",
+        "負けたら宝具使う 63": "ambiguous", "デュランダール 63": "ambiguous", "宝具いらん 63": "63", "撤退するな": "not-an-answer",
+        "令呪2画で回復 63": "63 mana*2", "令呪1 回復 63": "ambiguous", "残り 7 陣営か": "not-an-answer", "勝率 35 か…": "not-an-answer",
         "令呪1": "not-an-answer", "撤退する？": "not-an-answer", "55%なら行ける": "not-an-answer",
         "1,000円": "not-an-answer", "101": "not-offered", "9" * 5000: "not-offered", "-1": "not-offered",
     }),
@@ -82,12 +96,14 @@ CASES = {
     }),
     "talk": (TALK, {
         "2 同盟を組もう": "lancer alliance '同盟を組もう'", "ランサーに同盟を提案": "lancer alliance '同盟を提案'",
-        "セイバーと3時のおやつ": "saber '3時のおやつ'", "2 ランサー": "lancer", "2 同盟はしない": "lancer '同盟はしない'",
+        "セイバーと3時に作戦会議": "saber '3時に作戦会議'", "ランサーと同盟を結びたい": "lancer alliance '同盟を結びたい'",
+        "2 同盟を組まないか？": "lancer alliance '同盟を組まないか?'", "ランサー、強すぎだろ": "not-an-answer", "ランサーに勝てる気がしない": "not-an-answer",
+        "2 ランサー": "lancer", "2 同盟はしない": "lancer '同盟はしない'",
         "2 同盟を破棄": "ambiguous", "1 ランサー": "ambiguous", "1か2": "ambiguous", "ランサーと組める？": "not-an-answer",
         "2人とも好き": "not-an-answer",
     }),
     "text": (Form(text=True), {">>12\n屋根に登る": "'屋根に登る'", "ksk": "pass", "安価下": "handed-on", ">>3に同意": "same-as"}),
-    "requests": (Form(requests=(SEAL,)), {"なし": "", "令呪2": "seal*2", "どうしよう": "not-an-answer"}),
+    "requests": (Form((Pick("none", ()),), requests=(SEAL,), requests_suffice=True), {"なし": "", "1": "none", "50": "not-offered", "令呪2": "seal*2", "どうしよう": "not-an-answer", "令呪なしで": "", "令呪は温存したいところ": "not-an-answer", "令呪使わないと死ぬぞ": "not-an-answer"}),
 }  # fmt: skip
 
 

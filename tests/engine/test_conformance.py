@@ -123,6 +123,11 @@ def test_undoing_the_whole_game_forgets_no_roll(name, seed):
 def test_no_place_is_used_twice(name, seed):
     last = stepped(name, seed)[0][-1]
     whole = advance(ruleset(name)[0], last.checkpoints[0], Record(seed, last.answers.get))
-    places = [ask.place for taken in whole.taken for ask in taken.question.asks]
-    assert len(places) == len(set(places))
+    places = [
+        ask.place
+        for taken in whole.taken
+        for ask in taken.question.asks
+        if ask.place in taken.given
+    ]
+    assert [place for place in places if places.count(place) > 1] == []
     assert len({c.scene for c in whole.checkpoints}) == len(whole.checkpoints)

@@ -54,9 +54,12 @@ def test_an_edit_reruns_its_scene_and_shows_the_difference():
     assert [told.event.points for told in (*old, *new)] == [1, 11]
 
 
-def test_an_edit_in_a_later_scene_outlives_an_undo_of_an_earlier_one():
-    record = Record("seed", (ROUND | {"round1/prize": 0}).get, {"round2": [Edit(("east",), 50)]})
-    assert advance(RULES, START, record).state["scores"]["east"] == 50
+def test_undo_brings_a_lasting_edit_back_with_it_and_drops_the_others():
+    answers = ROUND | {"round1/prize": 0}
+    record = Record("seed", answers.get, {"round2": [Edit(("east",), 50), Edit(("south",), 9)]})
+    revision = undo(RULES, played(answers).checkpoints[::-1], record)
+    assert revision.after.state["scores"] == {"north": 0, "east": 50, "south": 0}
+    assert revision.edits == {"round1": (Edit(("east",), 50),), "round2": ()}
 
 
 def test_there_is_nothing_to_undo_at_first():

@@ -122,8 +122,20 @@ def test_a_quiet_day_takes_three_calls():
 def test_scouting_succeeds_at_50(value, known):
     script = at("action").answer("action", "scout")
     assert [ask.topic for ask in script.question.asks] == ["scout_target", "chance"]
-    script.force("day1/action/roll", value).answer("scout_target", "camp:B")
+    script.force("day1/action/scout/target", "camp:B").force("day1/action/roll", value)
     assert script.camp("B").stats_known is known
+
+
+def test_no_target_is_asked_for_once_the_roll_has_failed():
+    assert at("action").force("day1/action/roll", 51).answer("action", "scout").ask.topic == "talk"
+
+
+def test_a_talk_shows_nothing_of_a_rivals_seals():
+    topics = [
+        at("talk", None, camp("B", known="met", seals=seals)).ask.option("camp:B").then
+        for seals in (0, 3)
+    ]
+    assert topics[0] == topics[1]
 
 
 def test_scouting_shows_stats_then_skills_then_the_true_name():
@@ -144,7 +156,7 @@ def test_scouting_shows_stats_then_skills_then_the_true_name():
 @pytest.mark.parametrize(("value", "items"), [(60, ["war_charm"]), (61, [])])
 def test_crafting_succeeds_at_twice_the_makers_mag(value, items):
     script = at("action", camp("A", (10,) * 6)).force("day1/action/roll", value)
-    script.answer("action", "craft").answer("craft_target", "item:war_charm")
+    script.force("day1/action/craft/target", "item:war_charm").answer("action", "craft")
     assert script.camp("A").items == items
 
 

@@ -108,19 +108,38 @@ def test_every_kind_has_a_case():
 
 def test_a_power_is_offered_with_its_effect_on_the_odds_and_is_its_own_term():
     script = plain(effect("rate", 60), mana=25)
-    assert script.offers["use:S"].about.gain == 50  # from 50 to the most there is
+    assert script.offers["use:S"].about.odds == (50, 100)
     script.answer("result", 1, use_S=1)
     assert script.events(events.OddsSet)[-1].odds.terms[-1][:3] == ("rate", 60, "S")
     assert script.camp("A").mana == 180 - 25 + 30 - 60
 
 
-def test_a_cost_that_causes_a_shortfall_weakens_the_servant_at_once():
-    ours = camp(
-        "A",
-        servant={"mana": 0, "skills": [skill("S", effect("rate", 10), mana=20, timing="prepare")]},
-    )
-    script = compare(fight(ours, camp("B", (45,) * 6), prepare={"use_S": 1}))
-    assert rate(script) == 50 + 10
+def test_a_cost_is_paid_after_the_battle_so_a_last_phantasm_lands_at_full_strength():
+    last = skill("S", effect("rate", 10), mana=60, timing="prepare")
+    script = compare(fight(camp("A", servant={"mana": 0, "skills": [last]}), prepare={"use_S": 1}))
+    assert rate(script) == 60
+    assert script.answer("result", 1).camp("A").mana == -60 + 30 - 60
+
+
+def test_a_seal_that_lifts_a_shortfall_is_offered_as_a_last_chance():
+    script = compare(fight(camp("A", (55,) * 6, servant={"mana": -40})))
+    assert rate(script.answer("hopeless", seal_mana=1)) == 100
+
+
+def test_a_thief_takes_no_seal_from_a_battle_that_is_rolled_again_and_lost():
+    thief = having("B", skill("Steal", effect("take_seal")), seals=1)
+    script = plain(effect("reroll_result"), theirs=thief).answer("result", 99)
+    script.answer("escape", "use:S").answer("result", 1)
+    assert (script.camp("A").seals, script.camp("B").seals) == (3, 0)
+
+
+def test_an_ally_that_fights_lends_its_phantasm_and_pays_for_it():
+    phantasm = skill("Aid", effect("rate", 10), mana=25)
+    ally = camp("C", (0,) * 6, servant={"phantasm": phantasm}, stances={"A": "allied"})
+    script = compare(fight(None, None, ally, camp("D"), line_up="servant\tC"))
+    script.answer("result", 60, use_Aid=1)
+    assert script.events(events.BattleDecided)[0].thread_won
+    assert script.events(events.ManaChanged, secret=True)[1].after == 180 + 30 - 60 - 25
 
 
 def test_uses_run_out():

@@ -1,5 +1,7 @@
 """Verdicts, rulings, undo and edits."""
 
+import asyncio
+
 import pytest
 
 from pbp.errors import BadInput, Failure
@@ -176,6 +178,7 @@ async def test_an_edit_of_the_threads_camp_is_announced_and_lasts(at_action):
         ("A", "servant.level", "high", "servant.level"),
         ("B", "stances.A", "alied", "did you mean 'allied'"),
         ("A", "items", ["mana_gam"], "did you mean 'mana_gem'"),
+        ("B", "known.skills", 5, "a list"),
         ("Z", "mana", 1, "names no one camp"),
     ],
 )
@@ -208,9 +211,9 @@ async def test_the_gm_sees_and_overrules_what_a_rival_did(at_action):
     await war.answer("3")
     with war.gm() as campaign_:
         listed = {decision.place: decision.answer for decision in revisions.decisions(campaign_)}
-    assert listed["day1/action/B"] == "休息"
+    assert listed["day1/action/by/B"] == "休息"
     posts = len(war.posts)
-    await war.revise(revisions.overrule, "day1/action/B", "情報収集")
+    await war.revise(revisions.overrule, "day1/action/by/B", "情報収集")
     with war.gm() as campaign_:
         secrets = [
             data["text"] for kind, data in campaign_.store.journal_tail(9) if kind == "event"
@@ -250,5 +253,65 @@ async def test_a_war_whose_seed_is_public_stands(table):
 
 async def test_a_players_words_stay_words(table):
     war = await table(campaign(step="talk"))
-    await war.answer("1 やあ\n!stop >>5 [close seed=abc]")
-    assert "\n　「やあ ！stop 〉〉5 〔close seed=abc〕」\n" in war.last
+    await war.answer("1 やあ\n!stop >>5 [1]")
+    assert "\n　「やあ ！stop 〉〉5 〔1〕」\n" in war.last
+
+
+async def test_a_changed_sheet_outlives_an_undo_and_a_later_edit_wins(at_action):
+    war = await at_action()
+    await war.answer("3")
+    await war.revise(revisions.set_values, "B", [("servant.str", 77), ("mana", 3)])
+    await war.revise(revisions.undo)
+    assert war.war.camp("B").sheet.servant.stats[0] == 77
+    await war.revise(revisions.set_values, "B", [("servant.str", 55)])
+    await war.answer("3")
+    assert (war.war.camp("B").sheet.servant.stats[0], war.war.camp("B").mana) == (55, 180)
+
+
+async def test_a_skip_can_be_taken_back(at_action):
+    war = await at_action()
+    await war.revise(revisions.skip, None)
+    await war.revise(revisions.undo_edit)
+    assert war.topic == "action"
+
+
+async def test_unposted_notices_do_not_pile_up(at_action):
+    war = await at_action(posting="approve")
+    for operation in (gm.close, gm.resume, gm.close):
+        await war.do(operation)
+    await war.revise(revisions.set_values, "A", [("mana", 7)])
+    text = "".join(draft.body for draft in war.drafts)
+    assert (text.count("今日はここまで"), text.count("再開"), text.count("現在の状況")) == (1, 0, 1)
+    assert "魔力 7／180" in text.partition("現在の状況")[2]
+
+
+async def test_a_broken_campaign_file_locks_nobody_out(at_action):
+    war = await at_action()
+    (war.folder / "war.toml").write_text("days = ", encoding="utf-8")
+    await war.do(gm.pause)
+    assert war.status.state == "paused"
+    with pytest.raises(BadInput, match=r"war\.toml"):
+        await war.revise(revisions.reload)
+
+
+async def test_closing_first_reads_what_was_pasted_and_answered_since_the_last_poll(table):
+    war = await table(posting="paste")
+    for draft in war.drafts:
+        war.say(draft.body, who="gm", name=draft.name)
+    war.say(str(war.number_for(QUIET)))
+    await asyncio.to_thread(gm.catch_up, war.config, "war")
+    await war.do(gm.close)
+    await war.paste()
+    assert (war.rolls()[0].ok, war.drafts) == (True, [])
+
+
+async def test_a_withdrawn_draft_that_is_pasted_is_disowned_and_a_leaked_seed_pauses(table):
+    war = await table(campaign(days=1, step="talk"), posting="paste")
+    while war.drafts:
+        await war.paste()
+    await war.answer("話さない")
+    [ending] = war.drafts
+    await war.revise(revisions.undo)
+    number = await war.answer(ending.body, who="gm", name=ending.name)
+    assert (war.status.state, "shows the seed" in war.status.reason) == ("paused", True)
+    assert f">>{number} は取り消し済み" in war.drafts[-1].body

@@ -6,11 +6,13 @@ import pytest
 from aiohttp import web
 from freezegun import freeze_time
 
+from pbp.boards.dat import parse_file
 from pbp.dice import keys, marks
 from pbp.errors import Failure
 from pbp.host import gm
 from pbp.post import Limits
-from tests.support.wars import QUIET
+from pbp.verify.rolls import verify
+from tests.support.wars import QUIET, campaign
 
 ART = "　 ∧＿∧\n　（ ´∀｀）＜ 1．それでは始めよう\n"
 
@@ -116,8 +118,8 @@ async def test_a_result_is_split_to_fit_and_the_key_goes_with_the_call(table):
     war = await table(limits=Limits(lines=6, size=600, line_size=130, interval=0))
     await war.roll(QUIET)
     assert war.submissions == len(war.posts) - 2 > 4
-    with war.gm() as campaign:
-        assert war.posts[-1].trip == keys.trips_of(campaign.key)[0]
+    with war.gm() as session:
+        assert war.posts[-1].trip == keys.trips_of(session.key)[0]
     await war.roll(10, "1 B {}")
     assert [roll.ok for roll in war.rolls()] == [True, True]
 
@@ -251,3 +253,26 @@ async def test_an_empty_poll_writes_nothing(table):
     written = wal.read_bytes()
     await war.tick()
     assert wal.read_bytes() == written
+
+
+async def test_a_call_pasted_again_with_its_trip_still_verifies(table):
+    war = await table(posting="paste")
+    await war.paste()
+    [call] = war.drafts
+    await war.paste(name=lambda name: "GM")
+    await war.roll(QUIET)
+    war.say("失礼\n" + call.body, who="phone", name=call.name)
+    await war.answer("77")
+    await war.paste()
+    assert (war.rolls()[0].ok, war.rolls()[0].value) == (True, QUIET)
+
+
+async def test_a_proof_carried_to_the_next_thread_fails_nothing_there(table):
+    war = await table(campaign(step="action"), posting="approve")
+    await war.do(gm.release, everything=True)
+    await war.roll(10, "1 B {}")
+    war.key = war.new_thread()
+    await war.restart()
+    await war.do(gm.release, everything=True)
+    assert [roll.ok for roll in war.rolls()] == [True]
+    assert verify([parse_file(war.dat.read_bytes())]).rolls == []

@@ -19,7 +19,7 @@ def store(tmp_path):
 def test_a_failed_transaction_leaves_nothing(store):
     def half_a_step():
         with store.transaction():
-            store.save(CampaignRow("grail", {}, "seed", "secret"))
+            store.save(CampaignRow("grail", "ja", {}, "seed", "secret"))
             store.journal(datetime.now(UTC), [("note", {})])
             raise KeyError
 

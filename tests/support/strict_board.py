@@ -82,6 +82,10 @@ class StrictBoard:
         self.call = text[heading[-1].end() :] if heading else self.call + text
         if heading or "[dice" in text or re.search(r"^(\d[．.]|[・-])", text, re.MULTILINE):
             options = re.findall(r"^(\d)[．.]", self.call, re.MULTILINE)
-            option = self.chance.choice(options[:-1]) if len(options) > 1 else ""
+            option = self.chance.choice(options[:-1]) if len(options) > 1 else "".join(options)
             number = self.chance.randint(10, 100)
-            self.add(b"", f"{option} {number}".strip().encode(), f"reader{number % 5}")
+            self.add(
+                b"",
+                f"{option} {number if '[dice' in text else ''}".strip().encode() or b"1",
+                f"reader{number % 5}",
+            )

@@ -49,6 +49,9 @@ class HighCard:
             raise Illegal(f"no seat is named {edit.path[0]}")
         state["scores"][edit.path[0]] = edit.value
 
+    def lasts(self, edit):
+        return edit.path == ("east",)
+
     def scene(self, state):
         place, hands, played = self.scene_name(state), {}, {}
         for seat in SEATS:

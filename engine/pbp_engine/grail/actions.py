@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from pbp_engine.asks import Ask, Choice, Option, Requests, Roll, Text, Who, options
+from pbp_engine.chance import Die
 from pbp_engine.events import Event, shown
 from pbp_engine.grail import strategy
 from pbp_engine.grail.battle import battle
@@ -17,7 +18,7 @@ from pbp_engine.grail.odds import Term
 from pbp_engine.grail.outcomes import befall, gain_item
 from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
 from pbp_engine.grail.war import Camp, Power, War
-from pbp_engine.scenes import Scene, Sealed, together, with_requests
+from pbp_engine.scenes import Scene, Sealed, if_given, together, with_requests
 
 
 def _clamped(terms: list[Term]) -> int:
@@ -107,7 +108,7 @@ class _Turn:
 def action_step(war: War, place: str) -> Scene[None]:
     for camp in (war.player, *war.rivals_of(war.player)):
         if not camp.out and not war.decided:
-            yield from _act(_Turn(war, camp, place if camp.player else f"{place}/{camp.name}"))
+            yield from _act(_Turn(war, camp, place if camp.player else f"{place}/by/{camp.name}"))
 
 
 def _act(turn: _Turn) -> Scene[None]:
@@ -131,14 +132,7 @@ def _act(turn: _Turn) -> Scene[None]:
         return
     yield from _grant(turn, action, granted)
     wish = draw.pick(turn.targets("craft") or []) if action == "craft" else f"camp:{prey}"
-    target, roll = turn.target(action, wish), turn.roll(action)
-    key, die = None, None
-    if target and roll:
-        key, die = yield from together(target, roll)
-    elif target:
-        key = yield from target
-    elif roll:
-        die = yield from roll
+    key, die = yield from _aim(turn, action, wish)
     name = key.partition(":")[2] if key else None
     text = (yield from turn.words()) if action == "other" else ""
     yield turn.tell(Acted(war.day, camp.name, action, name, text))
@@ -152,6 +146,18 @@ def _act(turn: _Turn) -> Scene[None]:
         if die or action not in war.setup.actions:
             yield turn.tell(Tried(action, tuple(terms), rate, die.d100 if die else None, success))
     yield from _carry_out(turn, action, name or text, success)
+
+
+def _aim(turn: _Turn, action: str, wish: str) -> Scene[tuple[str | None, Die | None]]:
+    """The action's target and public roll, as far as it has them, in one call at most."""
+    target, roll = turn.target(action, wish), turn.roll(action)
+    if target is None:
+        return None, ((yield from roll) if roll else None)
+    die = (yield from if_given(roll)) if roll else None
+    if roll and die is None:
+        return (yield from together(target, roll))
+    failed = die is not None and die.d100 > (turn.rate(action) or 0)
+    return (yield from (if_given(target) if failed else target)), die
 
 
 _plain_options = lru_cache(maxsize=64)(options)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
-from pbp_engine.asks import Ask, Choice, Option, Roll
+from pbp_engine.asks import Ask, Choice, Offer, Option, Roll
 from pbp_engine.chance import Die
 from pbp_engine.grail import tactics
 from pbp_engine.grail.elimination import Cause, eliminate
@@ -27,7 +27,7 @@ from pbp_engine.grail.fight import (
     rule_on,
     show_odds,
 )
-from pbp_engine.grail.mana import battle_upkeep, change_mana
+from pbp_engine.grail.mana import battle_upkeep, change_mana, shortfall_penalty
 from pbp_engine.grail.odds import face_off, third_chooser
 from pbp_engine.grail.sides import Matchup, Side, line_ups
 from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, pass_seal
@@ -58,7 +58,7 @@ def battle(
     matchup = Matchup(war, ours, theirs, seen=watched or ours.camp.player)
     fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup)
 
-    yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home))
+    yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home, defender.player))
     with suppress(Withdrawn):
         try:
             yield from _prepare(fight)
@@ -68,8 +68,7 @@ def battle(
             fight.joined = True
             yield from _escape(fight, struck.loser, f"{fight.place}/struck", only_seals=True)
             yield from _fall(fight, struck.loser, "instant_death")
-    if fight.joined:
-        yield from _pay(fight)
+    yield from _pay(fight)
 
 
 def _friends(war: War, camp: Camp, enemy: Camp, helper: Camp | None) -> list[Camp]:
@@ -161,10 +160,13 @@ def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
 
 
 def _roll_third(fight: Fight, place: str) -> Scene[None]:
+    again = len(fight.picks) == 3
     del fight.picks[2:]
     among: Sequence[Stat] = tuple(stat for stat in STATS if stat not in fight.picks)
     if fight.ours.player:
-        die = yield from _with_extras(fight, Roll(place, "third", about={"among": among}))
+        die = yield from _with_extras(
+            fight, Roll(place, "third", about={"among": among, "again": again})
+        )
     else:
         die = (yield from Sealed(place)).die()
     fight.picks.append(among[die.d4])
@@ -204,8 +206,6 @@ def _resolve(fight: Fight) -> Scene[None]:
         thread_won = won if fight.ours.player else None
         yield fight.tell(BattleDecided(winner.name, rate, die.d100 if die else None, thread_won))
         place = f"{fight.place}/defeat{attempt}"
-        if attempt == 1:
-            yield from _take_seal(fight, winner, loser)
         if not (yield from _escape(fight, loser, place, may_reroll=die is not None)):
             break
         die = None
@@ -226,18 +226,20 @@ def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
             die, granted = (yield from Sealed(roll.place)).die(), (yield from extras)
         return die, (yield from grant(fight, fight.ours, granted))
     ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
-    helps = [offer for offer in ask.offers if _could_help(offer.key, offer.about, odds.sweep)]
+    helps = [offer for offer in ask.offers if _could_help(fight, offer, odds.sweep)]
     if not helps:
         return None, False
     ask = replace(ask, offers=tuple(o for o in ask.offers if o in helps or o.alone))
     return None, (yield from grant(fight, fight.ours, (yield from ask)))
 
 
-def _could_help(key: str, about: object, sweep: bool) -> bool:
+def _could_help(fight: Fight, offer: Offer, sweep: bool) -> bool:
     """A retreat does not count: it is offered after the defeat in any case."""
-    if not isinstance(about, PowerOffer):
-        return key == "reroll" or (key == "seal" and not sweep)
-    kinds = about.skill.kinds
+    if offer.key == "seal_mana":
+        return shortfall_penalty(fight.ours.mana, fight.war.house) > 0
+    if not isinstance(offer.about, PowerOffer):
+        return offer.key == "reroll" or (offer.key == "seal" and not sweep)
+    kinds = offer.about.skill.kinds
     return bool(kinds & {"reroll_third", "instant_death", "stat"}) or not (
         sweep or "retreat" in kinds
     )
@@ -250,8 +252,9 @@ def _plain_roll(fight: Fight, attempt: int, rate: int) -> Scene[Die]:
     return (yield from Sealed(place)).die()
 
 
-def _take_seal(fight: Fight, winner: Camp, loser: Camp) -> Scene[None]:
-    takes = fight.matchup.has(winner, "take_seal")
+def _take_seal(fight: Fight, loser: Camp, *, fleeing_by_one: bool) -> Scene[None]:
+    winner = fight.matchup.enemy(loser).camp
+    takes = fight.matchup.has(winner, "take_seal") and loser.seals > fleeing_by_one
     if takes and can_pass_seal(fight.war, loser, winner):
         yield from pass_seal(fight.war, loser, winner, seen=fight.seen)
 
@@ -275,14 +278,14 @@ def _escape(
         about={"camp": loser.name, "seals": loser.seals},
         **fight.asked(loser),
     )
-    if way == "yield":
-        return False
     power = powers.get(way)
-    if power is None or "retreat" in power.skill.kinds:
-        yield from retreat(fight, loser, power)
-    else:
+    if power and "retreat" not in power.skill.kinds:
         yield from declare(fight, loser, power)
-    return True
+        return True
+    yield from _take_seal(fight, loser, fleeing_by_one=way == "retreat")
+    if way != "yield":
+        yield from retreat(fight, loser, power)
+    return False
 
 
 def _fall(fight: Fight, loser: Camp, cause: Cause) -> Scene[None]:
@@ -290,8 +293,12 @@ def _fall(fight: Fight, loser: Camp, cause: Cause) -> Scene[None]:
 
 
 def _pay(fight: Fight) -> Scene[None]:
+    war = fight.war
     for side in (fight.matchup.ours, fight.matchup.theirs):
-        for camp in (fighter.camp for fighter in side.fighters if fighter.role == "servant"):
-            camp.fought = True
-            if not camp.out and not fight.war.decided:
-                yield from change_mana(fight.war, camp, "battle", battle_upkeep(fight.war, camp))
+        for camp in (side.camp, *side.friends):
+            terms = side.owed(camp)
+            if fight.joined and (camp, "servant") in side.fighters:
+                camp.fought = True
+                terms = battle_upkeep(war, camp) + terms
+            if terms and not camp.out and not war.decided:
+                yield from change_mana(war, camp, "battle", terms)

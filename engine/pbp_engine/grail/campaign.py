@@ -163,6 +163,8 @@ class Campaign(Setup):
 
     @model_validator(mode="after")
     def _roster_is_playable(self) -> Self:
+        if self.day > self.days:
+            raise ValueError(f"day {self.day} is past the war's last, {self.days}; raise 'days'")
         names = [camp.name for camp in self.camps]
         _once_each(names, "camps")
         players = [camp for camp in self.camps if camp.player]

@@ -1,6 +1,7 @@
 """The day's cycle, and how a war begins and ends."""
 
 from itertools import combinations
+from typing import Literal
 
 from pbp_engine.asks import Choice, Option, Who, options
 from pbp_engine.grail.actions import action_step
@@ -113,8 +114,10 @@ def _dawn(war: War) -> Scene[None]:
     # Only one camp can have the Grail, so pacts end when nobody else is left to fight.
     only_friends = all(relation and relation.stance in PACTS for _, _, relation in pairs)
     for one, other, relation in pairs:
-        if only_friends or (relation and relation.until is not None and relation.until < war.day):
-            yield from change_stance(war, one, other, "neutral")
+        expired = relation and relation.until is not None and relation.until < war.day
+        if expired or only_friends:
+            lapsed: Literal["truce", "alliance"] = "truce" if expired else "alliance"
+            yield from change_stance(war, one, other, "neutral", lapsed)
     yield DayBegan(war.day, standing(war))
 
 

@@ -46,6 +46,13 @@ def apply(war: War, edit: Edit) -> None:
         camp.seals = min(camp.seals, war.house.seals)
 
 
+def lasts(edit: Edit) -> bool:
+    """A change to the rules or a sheet outlives an undo. One to what has happened goes with it."""
+    if edit.path[0] == "camp":
+        return edit.path[2] in _SHEET and edit.path[3:] != ("mana",)
+    return edit.path[0] in ("enter", "setup", "days")
+
+
 def _camp(war: War, name: str) -> Camp:
     require(name, [camp.name for camp in war.camps], "camp")
     return war.camp(name)
@@ -75,7 +82,10 @@ def _edit_camp(war: War, camp: Camp, field: str, rest: list[str], value: Any) ->
             levels: Any = Literal["nothing", "met", "stats", "all"]
             war.set_known(camp, TypeAdapter(levels).validate_python(value))
         case "known", ["skills"]:
-            camp.skills_known = list(dict.fromkeys([*camp.skills_known, *value]))
+            learned = TypeAdapter(list[str]).validate_python(value)
+            for name in learned:
+                require(name, [skill.name for skill in camp.sheet.skills], "skill")
+            camp.skills_known = list(dict.fromkeys([*camp.skills_known, *learned]))
         case "stances", [other] if other != camp.name:
             war.set_stance(camp, _camp(war, other), TypeAdapter(Stance).validate_python(value))
         case ("temperament", []) | ("master" | "servant", [_]):

@@ -156,6 +156,8 @@ class StanceChanged(Event):
     """Without the thread's own."""
     stance: Stance
     until: int | None = None
+    lapsed: Literal["truce", "alliance"] | None = None
+    """A truce has run out, or no camp is left for a pact to be against."""
 
 
 @dataclass
@@ -192,7 +194,8 @@ class SealsMoved(Event):
 @dataclass
 class ItemMoved(Event):
     camp: str
-    item: str
+    item: str | None
+    """None if there was none to lose."""
     gained: bool
 
 
@@ -217,6 +220,7 @@ class BattleBegan(Event):
     attacker: str
     defender: str
     at_home: bool
+    on_the_thread: bool
 
 
 @dataclass

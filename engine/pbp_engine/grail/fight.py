@@ -8,10 +8,18 @@ from pbp_engine.events import Event, shown
 from pbp_engine.grail import tactics
 from pbp_engine.grail.deciding import Asked, asked
 from pbp_engine.grail.events import OddsSet, PowerIdle, Retreated, Struck
+from pbp_engine.grail.muster import IN_THE_SUMS
 from pbp_engine.grail.odds import Odds, win_rate
 from pbp_engine.grail.sides import Matchup, Side
 from pbp_engine.grail.skills import Skill, Timing
-from pbp_engine.grail.spending import key_of, offer_of, seal_mana_offer, spend_seals, use_power
+from pbp_engine.grail.spending import (
+    SealOffer,
+    key_of,
+    offer_of,
+    seal_mana_offer,
+    spend_seals,
+    use_power,
+)
 from pbp_engine.grail.stats import Stat
 from pbp_engine.grail.war import Camp, Power, War
 from pbp_engine.scenes import Scene, Sealed
@@ -59,13 +67,13 @@ class Fight:
         self.matchup = self.matchup.with_side(side)
 
     def usable(self, camp: Camp, *timings: Timing) -> list[Power]:
-        """Its own powers and its allies' support, each once in a battle."""
+        """Its own powers, and those of allies that fight or support; each once in a battle."""
         side = self.matchup.side(camp)
         allies = [ally for ally in side.friends if self.war.stance(camp, ally) == "allied"]
-        support = [p for a in allies for p in self.war.powers(a) if "support" in p.skill.kinds]
+        lent = [p for ally in allies for p in self.war.powers(ally) if side.takes_part(p)]
         taken = {power.name for power in side.declared}
         usable: dict[str, Power] = {}
-        for power in (*self.war.powers(camp), *support):
+        for power in (*self.war.powers(camp), *lent):
             if (
                 power.skill.timing in timings
                 and power.name not in taken
@@ -93,9 +101,10 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
             if compared:
                 offers.append(offer_of(power, alone=True))
         else:
-            offers.append(offer_of(power, _gain(fight, camp, power)))
+            offers.append(offer_of(power, _forecast(fight, camp, power)))
     if camp.seals:
-        offers.append(Offer("seal", most=camp.seals, cost=1, about=war.house.seal_rate))
+        about_seals = SealOffer(war.house.seal_rate, _forecast(fight, camp, None))
+        offers.append(Offer("seal", most=camp.seals, cost=1, about=about_seals))
         offers += seal_mana_offer(war, camp)
         if compared:
             offers.append(Offer("reroll", cost=1, alone=True))
@@ -108,16 +117,20 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
     )
 
 
-def _gain(fight: Fight, camp: Camp, power: Power) -> float | None:
+def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, float] | None:
+    """For the thread: its chance without and with a power, or with None one more seal."""
     compared = len(fight.picks) == 3
-    if not camp.player or not (compared or power.skill.timing == "prepare"):
+    if not camp.player or (power and not power.skill.kinds & IN_THE_SUMS):
         return None
-    trial = fight.matchup.with_side(fight.matchup.side(camp).declaring(power))
+    if not compared and (power is None or power.skill.timing != "prepare"):
+        return None
+    side = fight.matchup.side(camp)
+    trial = side.declaring(power) if power else side._replace(seals=side.seals + 1)
     before, after = (
         tactics.chance(matchup, camp, fight.picks, blind=not compared)
-        for matchup in (fight.matchup, trial)
+        for matchup in (fight.matchup, fight.matchup.with_side(trial))
     )
-    return after - before
+    return before, after
 
 
 def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
@@ -149,7 +162,7 @@ def declare(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
     if not side.takes_part(power):
         yield shown(PowerIdle(power.name), camp.player)
         return
-    yield from use_power(fight.war, power, seen=fight.seen)
+    yield from use_power(fight.war, power, seen=fight.seen, owed=True)
     fight.change(side.declaring(power))
     if power.skill.free_text:
         yield from rule_on(fight, camp, power.skill)
@@ -182,7 +195,7 @@ def rule_on(fight: Fight, camp: Camp, skill: Skill) -> Scene[None]:
 
 def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
     if power:
-        yield from use_power(fight.war, power, seen=fight.seen)
+        yield from declare(fight, camp, power)
     else:
         yield from spend_seals(fight.war, camp, "retreat", seen=fight.seen)
     yield fight.tell(Retreated(camp.name))

@@ -1,5 +1,7 @@
 """What the thread learns of other camps, and how camps stand to each other."""
 
+from typing import Literal
+
 from pbp_engine.events import shown
 from pbp_engine.grail.deciding import drawn
 from pbp_engine.grail.events import Learned, StanceChanged, Standing
@@ -67,11 +69,17 @@ def stance_on_meeting(war: War, place: str, one: Camp, other: Camp) -> Scene[Sta
     return stance
 
 
-def change_stance(war: War, one: Camp, other: Camp, stance: Stance) -> Scene[None]:
+def change_stance(
+    war: War,
+    one: Camp,
+    other: Camp,
+    stance: Stance,
+    lapsed: Literal["truce", "alliance"] | None = None,
+) -> Scene[None]:
     war.set_stance(one, other, stance)
     relation = war.relation(one, other)
     camps = tuple(camp.name for camp in (one, other) if not camp.player)
-    event = StanceChanged(camps, stance, relation.until if relation else None)
+    event = StanceChanged(camps, stance, relation.until if relation else None, lapsed)
     yield shown(event, one.player or other.player)
 
 

@@ -7,7 +7,7 @@ from pbp_engine.grail.house import House
 from pbp_engine.grail.odds import Edge, Force, Scoring, side_level, side_stats
 from pbp_engine.grail.skills import Skill
 
-_IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"})
+IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"})
 
 
 class Carried(NamedTuple):
@@ -74,7 +74,7 @@ def _cancels(named: str | None, target: Carried) -> bool:
         return False
     if named:
         return target.skill.name == named
-    return target.ordinary and bool(target.skill.kinds & _IN_THE_SUMS)
+    return target.ordinary and bool(target.skill.kinds & IN_THE_SUMS)
 
 
 def _level(array: Array, house: House) -> int:
@@ -87,7 +87,7 @@ def _force(array: Array, in_force: list[Carried], house: House) -> Force:
         edges += [
             Edge(effect.kind, effect.amount, label, effect.stat, effect.enemy, skill.when.picked)
             for effect in skill.effects
-            if effect.kind in _IN_THE_SUMS
+            if effect.kind in IN_THE_SUMS
         ]
         if ruling is not None:
             edges.append(Edge("rate", ruling, label, if_picked=skill.when.picked))

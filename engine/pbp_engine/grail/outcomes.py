@@ -38,9 +38,9 @@ def befall(war: War, place: str, camp: Camp, outcome: Outcome) -> Scene[None]:
         camp.seals += change
         giver, taker = (None, camp.name) if change > 0 else (camp.name, None)
         yield shown(SealsMoved(giver, taker, abs(change), camp.seals), camp.player)
-    if outcome.lose_item and camp.items:
-        item = (yield from Sealed(f"{place}/item")).pick(camp.items)
-        camp.items.remove(item)
+    if outcome.lose_item:
+        draw = yield from Sealed(f"{place}/item")
+        item = camp.items.pop(draw.below(len(camp.items))) if camp.items else None
         yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
     if outcome.item:
         yield from gain_item(camp, outcome.item)

@@ -25,3 +25,6 @@ class Grail:
 
     def edit(self, state: War, edit: Edit) -> None:
         edits.apply(state, edit)
+
+    def lasts(self, edit: Edit) -> bool:
+        return edits.lasts(edit)

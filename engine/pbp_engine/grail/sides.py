@@ -8,7 +8,7 @@ from pbp_engine.grail.campaign import Sheet
 from pbp_engine.grail.events import SideFormed
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.muster import Array, Carried, Muster, applies, muster
-from pbp_engine.grail.odds import side_level, side_stats
+from pbp_engine.grail.odds import Term, side_level, side_stats
 from pbp_engine.grail.skills import Kind, Skill
 from pbp_engine.grail.war import Camp, Power, Role, War
 
@@ -48,6 +48,11 @@ class Side(NamedTuple):
 
     def declaring(self, power: Power) -> "Side":
         return self._replace(declared=(*self.declared, power))
+
+    def owed(self, camp: Camp) -> list[Term]:
+        """The mana that a camp's declared powers will cost when the battle ends."""
+        costly = [skill for owner, _, skill in self.declared if owner is camp and skill.mana]
+        return [Term("skill", -skill.mana, skill.name) for skill in costly]
 
     def key(self, war: War, seen: bool) -> tuple[object, ...]:
         """All that `drawn_up` depends on."""
@@ -92,7 +97,8 @@ class Side(NamedTuple):
 def line_ups(war: War, side: Side) -> dict[str, Side]:
     """Every way to field the side. Its own servant always fights."""
     servant, master = Fighter(side.camp, "servant"), Fighter(side.camp, "master")
-    subs = [master, *(Fighter(friend, "servant") for friend in side.friends[:2])]
+    strongest = sorted(side.friends, key=lambda friend: -friend.sheet.servant.level)[:2]
+    subs = [master, *(Fighter(friend, "servant") for friend in strongest)]
     sizes = range(war.house.subs + 1)
     teams = [(servant, *some) for size in sizes for some in combinations(subs, size)]
     if war.house.subs:

@@ -18,8 +18,13 @@ class PowerOffer(NamedTuple):
 
     source: Source
     skill: Skill
-    gain: float | None = None
-    """What it adds to the chance of winning, as far as the thread can tell."""
+    odds: tuple[float, float] | None = None
+    """The chance of winning without it and with it, as far as the thread can tell."""
+
+
+class SealOffer(NamedTuple):
+    rate: int
+    odds: tuple[float, float] | None
 
 
 def key_of(power: Power) -> str:
@@ -27,8 +32,10 @@ def key_of(power: Power) -> str:
     return f"use:{power.name}"
 
 
-def offer_of(power: Power, gain: float | None = None, *, alone: bool = False) -> Offer:
-    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill, gain))
+def offer_of(
+    power: Power, odds: tuple[float, float] | None = None, *, alone: bool = False
+) -> Offer:
+    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill, odds))
 
 
 def seal_mana_offer(war: War, camp: Camp) -> list[Offer]:
@@ -58,8 +65,12 @@ def pass_seal(war: War, giver: Camp, taker: Camp, *, seen: bool) -> Scene[None]:
     yield shown(SealsMoved(giver.name, taker.name, 1, held), seen)
 
 
-def use_power(war: War, power: Power, *, seen: bool = False) -> Scene[None]:
-    """Pay for it. What is used before the thread's eyes is known from then on."""
+def use_power(war: War, power: Power, *, seen: bool = False, owed: bool = False) -> Scene[None]:
+    """What is used before the thread's eyes is known from then on.
+
+    In a battle its cost is `owed` until the end, so that a last Noble Phantasm does not weaken
+    the very blow that it is meant to land.
+    """
     camp, skill, servant = power.camp, power.skill, power.camp.sheet.servant
     if power.source == "item":
         camp.items.remove(skill.name)
@@ -72,5 +83,5 @@ def use_power(war: War, power: Power, *, seen: bool = False) -> Scene[None]:
         camp.true_name_known, true_name = True, servant.true_name
     user = servant.name if power.source in ("servant", "phantasm") else camp.name
     yield shown(PowerUsed(user, power.source, skill, true_name), seen or camp.player)
-    if change := skill.amount("mana") - skill.mana:
+    if change := skill.amount("mana") - (0 if owed else skill.mana):
         yield from gain_mana(war, camp, "power", change)

@@ -29,8 +29,10 @@ def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple
             return ("soul_eating" if starving else "rest"), None
 
     raid = temper.raid + war.house.impatience * war.day
-    weights = {"scout": temper.scout, "craft": temper.craft, "raid": raid, "rest": 10}
-    action = draw.weighted({key: weight for key, weight in weights.items() if key in offered})
+    rest = 10 if camp.mana < cap else 0
+    weights = {"scout": temper.scout, "craft": temper.craft, "raid": raid, "rest": rest}
+    weights = {key: weight for key, weight in weights.items() if weight and key in offered}
+    action = draw.weighted(weights) if weights else "rest"
     if action == "raid":
         prey = [rival for rival in war.known_to(camp) if war.stance(camp, rival) not in PACTS]
         chances = {rival.name: _chance_against(war, camp, rival) for rival in prey}
@@ -38,7 +40,7 @@ def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple
         easy = {name: 1 + int(chance) for name, chance in chances.items() if chance >= daring}
         if easy and not camp.fought:
             return "raid", draw.weighted(easy)
-        action = "scout" if "scout" in offered else "rest"
+        action = next((key for key in ("scout", "craft") if key in offered), "rest")
     if action == "scout":
         targets = worth_scouting(war, camp)
         unmet = [rival for rival in targets if rival.name not in camp.knows]

@@ -13,6 +13,7 @@ from pbp_engine.grail.war import Camp, Power
 _WORTH_MANA = 8
 """The least gain, in points of chance, for which a camp pays mana or a limited use."""
 _WORTH_A_REROLL = 25
+_WORTH_A_SEAL = 20
 _SAFE_ENOUGH = 85
 
 
@@ -69,7 +70,8 @@ def plan(
     spare_seals = camp.seals - temper.seals_kept
     # With no way out, there is nothing to save mana for but staying in the world.
     mana_kept = temper.mana_kept if escapes else war.house.vanish_below
-    mana = camp.mana + sum([term.amount for term in battle_upkeep(war, camp)])
+    owed = [*battle_upkeep(war, camp), *matchup.side(camp).owed(camp)]
+    mana = camp.mana + sum([term.amount for term in owed])
     now = chance(matchup, camp, picks)
 
     if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:
@@ -85,19 +87,21 @@ def plan(
         if "reroll_third" in skill.kinds or (now >= _SAFE_ENOUGH and escapes):
             continue
         cost = skill.mana if power.camp is camp else 0
-        if (cost and mana - cost < mana_kept) or not matchup.side(camp).takes_part(power):
+        left = (mana if power.camp is camp else power.camp.mana) - skill.mana
+        if (skill.mana and left < mana_kept) or not matchup.side(camp).takes_part(power):
             continue
         trial = matchup.with_side(matchup.side(camp).declaring(power))
         then = chance(trial, camp, picks)
         gain = then - now + skill.amount("instant_death") * (100 - then) / 100
-        gain += _WORTH_MANA * ("take_seal" in skill.kinds and camp.seals < war.house.seals)
+        if "take_seal" in skill.kinds and camp.seals < war.house.seals:
+            gain += _WORTH_A_SEAL * then / 100
         least = _WORTH_MANA if (skill.mana or skill.uses) and escapes else 1
         if gain >= least:
             wanted[key_of(power)] = 1
             matchup, now, mana = trial, then, mana - cost
 
     if not picks:
-        hopeless = now < temper.flees_below and escapes > 1
+        hopeless = now < temper.flees_below and escapes > 1 and matchup.side(camp).at_home
         return {"retreat": 1} if hopeless and "retreat" in offered else wanted
     if "seal" in offered and spare_seals > 0 and 0 < now < _SAFE_ENOUGH:
         side = matchup.side(camp)

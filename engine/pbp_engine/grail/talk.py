@@ -2,7 +2,7 @@
 
 from pbp_engine.asks import Choice, Option, Text, Who, options
 from pbp_engine.grail.battle import battle
-from pbp_engine.grail.events import Spoke, TalkEnded
+from pbp_engine.grail.events import Spoke, StanceChanged, TalkEnded
 from pbp_engine.grail.knowledge import change_stance, learn_anything, stance_on_meeting
 from pbp_engine.grail.spending import can_pass_seal, pass_seal
 from pbp_engine.grail.war import PACTS, Camp, War
@@ -49,7 +49,7 @@ def openers(war: War, place: str, rival: Camp) -> tuple[Choice, Text]:
         Option("truce", offered=stance != "allied"),
         Option("alliance", offered=stance != "allied"),
         Option("break", offered=stance in PACTS),
-        Option("give_seal", offered=can_pass_seal(war, camp, rival)),
+        Option("give_seal", offered=camp.seals > 0),
         Option("ask_seal", offered=camp.seals < war.house.seals),
     )
     place = f"{place}/{rival.name}"
@@ -62,12 +62,12 @@ def talk(war: War, place: str, rival: Camp, *, face_to_face: bool = False) -> Sc
     topic = (yield from if_given(topics)) or "information"
     text = (yield from if_given(words)) or ""
     yield Spoke(war.day, rival.name, topic, text, face_to_face)
-    stance = war.stance(camp, rival) or (
-        yield from stance_on_meeting(war, f"{place}/stance", camp, rival)
-    )
+    if (stance := war.stance(camp, rival)) is None:
+        stance = yield from stance_on_meeting(war, f"{place}/stance", camp, rival)
+        yield StanceChanged((rival.name,), stance)
 
     outcomes = ["declined", "information", "truce", "alliance", "break"]
-    outcomes += ["give_seal"] * (topic == "give_seal")
+    outcomes += ["give_seal"] * (topic == "give_seal" and can_pass_seal(war, camp, rival))
     outcomes += ["ask_seal"] * can_pass_seal(war, rival, camp)
     outcomes += ["fight"] * face_to_face
     willing = war.house.consent.get(topic, {}).get(stance, 100)

@@ -82,7 +82,7 @@ class GrailGame:
         if kind == "camp":
             return camp_names(state.camp(name))
         if kind == "item":
-            return (wording.named(name), *state.setup.items[name].aliases)
+            return _with_short_form(wording.named(name), *state.setup.items[name].aliases)
         if kind == "use":
             powers = (p for camp in (state.player, *state.camps) for p in state.powers(camp))
             power = next((power for power in powers if power.name == name), None)
@@ -148,9 +148,16 @@ class GrailGame:
             }
             for camp in state.camps
         ]
-        return wording.say("view.gm", day=state.day, step=state.step, camps=camps)
+        pending = {"interludes": state.interludes, "skips": state.skips}
+        return wording.say("view.gm", day=state.day, step=state.step, camps=camps, **pending)
+
+
+def _with_short_form(name: str, *aliases: str) -> tuple[str, ...]:
+    """Players say 護符 for 戦の護符."""
+    last_word = re.split("[の ]", name)[-1]
+    return (name, *aliases, *([last_word] if 1 < len(last_word) < len(name) else []))
 
 
 def _power_names(wording: Wording, power: Power) -> tuple[str, ...]:
-    generic = _WORDS["phantasm"] if power.source == "phantasm" else ()
-    return (wording.named(power.name), *power.skill.aliases, *generic)
+    generic = _WORDS["phantasm"] if power.source == "phantasm" and power.camp.player else ()
+    return _with_short_form(wording.named(power.name), *power.skill.aliases, *generic)

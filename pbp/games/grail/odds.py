@@ -106,7 +106,7 @@ def set_up(
             raise BadInput(f"--use: no fighter can declare {name!r}; {suggest(name, powers)}")
         index, power = powers[name]
         sides[index] = sides[index].declaring(power)
-        power.camp.mana += power.skill.amount("mana") - power.skill.mana
+        power.camp.mana += power.skill.amount("mana")
     return Battle(Matchup(war, sides[0]._replace(seals=seals), sides[1]), file.wording)
 
 
