@@ -118,15 +118,12 @@ def advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progre
         for edit in record.edits.get(name, ()):
             rules.edit(state, edit)
         index, question = 0, None
-        for item in _run(rules.scene(state), record.seed, record.answer):
+        for item in _run(rules.scene(state), record.seed, record.answer, taken):
             if isinstance(item, Question):
                 question = item
                 break
-            if isinstance(item, Taken):
-                taken.append(item)
-            else:
-                told.append(Told(name, index, item))
-                index += told[-1].public
+            told.append(Told(name, index, item))
+            index += told[-1].public
         if question or (following := rules.scene_name(state)) is None:
             return Progress(tuple(checkpoints), tuple(told), tuple(taken), question, state)
         checkpoints.append(Checkpoint(following, rules.dump(state)))
@@ -143,11 +140,13 @@ def play_out(
                 given = player(item)
                 item.check(given)
                 answers.update(given)
-            elif isinstance(item, Event):
+            else:
                 yield item
 
 
-def _run(scene: Scene[None], seed: str, lookup: Lookup) -> Iterator[Event | Taken | Question]:
+def _run(
+    scene: Scene[None], seed: str, lookup: Lookup, taken: list[Taken] | None = None
+) -> Iterator[Event | Question]:
     """A question is yielded, with only its open asks, again and again until it is answered."""
     reply: object = None
     while True:
@@ -155,23 +154,24 @@ def _run(scene: Scene[None], seed: str, lookup: Lookup) -> Iterator[Event | Take
             item = scene.send(reply)
         except StopIteration:
             return
-        if isinstance(item, Sealed):
+        if isinstance(item, Event):
+            reply = None
+            yield item
+        elif isinstance(item, Sealed):
             reply = Draw(seed, item.place)
-        elif isinstance(item, Question):
-            taken = _take(item, lookup)
-            while len(taken.given) < len(item.asks) and (left := item.unanswered(taken.given)):
+        else:
+            given, recorded = _take(item, lookup)
+            while len(given) < len(item.asks) and (left := item.unanswered(given)):
                 rolls = (ask.place for ask in item.reach if isinstance(ask, Roll))
                 rolled = frozenset(place for place in rolls if lookup(place) is not None)
                 yield replace(item, asks=left, rolled=rolled)
-                taken = _take(item, lookup)
-            yield taken
-            reply = taken.given
-        else:
-            reply = None
-            yield item
+                given, recorded = _take(item, lookup)
+            if taken is not None:
+                taken.append(Taken(item, given, tuple(recorded)))
+            reply = given
 
 
-def _take(question: Question, lookup: Lookup) -> Taken:
+def _take(question: Question, lookup: Lookup) -> tuple[Answers, list[str]]:
     given: dict[str, Answer] = {}
     recorded = []
     for ask in question.asks:
@@ -183,4 +183,4 @@ def _take(question: Question, lookup: Lookup) -> Taken:
             answer = ask.default if ask.presumed else ask.only_answer()
         if answer is not None:
             given[ask.place] = answer
-    return Taken(question, given, tuple(recorded))
+    return given, recorded

@@ -17,7 +17,7 @@ from pbp.render.wording import Wording
 _CALL = re.compile(r"^.*↓1$", re.MULTILINE)
 _FACE_OFF = re.compile(r"^([0-9])\D+[（(]([0-9]+) \S+ ([0-9]+)[）)]$", re.MULTILINE)
 _OFFER = re.compile(r"^[・-] ?([^\n（(]+?) ?[（(]", re.MULTILINE)
-_SECOND_TRY_SECONDS = 5
+_SECOND_TRY_SECONDS = 1
 
 
 class StandIns:
@@ -54,7 +54,12 @@ class StandIns:
         else:
             [picked] = chance.choices(sensible, [1 / n for n in sensible])
         talking = word("nobody", "option") in options.values() and 1 < picked < max(options)
-        if (talking or options[picked] == word("talk", "option")) and chance.random() < 0.6:
+        allied = re.search(f"^{picked}.*{word('allied', 'stance')}", call, re.MULTILINE)
+        if (
+            not allied
+            and (talking or options[picked] == word("talk", "option"))
+            and chance.random() < 0.6
+        ):
             return f"{picked} {self._one_of('speeches')}"
         return f"{picked} {number}" if number else self._one_of("answers").format(picked)
 
@@ -77,5 +82,5 @@ class StandIns:
             if call and loop.time() >= due:
                 for body in self.reply_to(call.body):
                     await self._chance.choice(players).post(address, "", body)
-                due = loop.time() + _SECOND_TRY_SECONDS
+                due = loop.time() + _SECOND_TRY_SECONDS + patience / 2
             await asyncio.sleep(poll)

@@ -24,11 +24,12 @@ def check_deadline(campaign: Campaign, call: CallRow, watching_since: datetime) 
         reminder = campaign.notice("reminder", call=call.post).text
         outbox.queue(campaign, [Passage(reminder, outbox.REMINDER)])
         return
-    defaults = campaign.asking(campaign.progress()).question.defaults()
+    progress = campaign.progress()
+    defaults = campaign.asking(progress).question.defaults()
     if entry.on_deadline == "gm" or defaults is None:
         call.hold = "overdue"
         campaign.store.save(call)
         return
     close_call(campaign, call)
     result = Result([campaign.notice("timed_out")], checks=void_key(campaign, call))
-    carry_on(campaign, defaults, result)
+    carry_on(campaign, progress, defaults, result)

@@ -121,7 +121,8 @@ def rule(campaign: Campaign, answer: str | None, number: int | None = None) -> N
     With neither to rule on, the answer is the GM's in the thread's stead.
     """
     call = _open_call(campaign)
-    asking = campaign.asking(campaign.progress())
+    progress = campaign.progress()
+    asking = campaign.asking(progress)
     if (number := number or call.held_post) is not None:
         post = _post_under(campaign, call, number)
         reading = asking.read(answer or post.body)
@@ -130,7 +131,7 @@ def rule(campaign: Campaign, answer: str | None, number: int | None = None) -> N
                 f"{answer or post.body[:40]!r} is no clear answer ({reading.kind}); "
                 "write what the post means, the way a player would"
             )
-        take(campaign, call, asking, post, reading, ruled=True)
+        take(campaign, call, progress, post, reading, ruled=True)
         return
     if answer is None:
         raise Illegal(f"give an answer; `pbp gm {campaign.entry.name} show` has the question")
@@ -140,7 +141,7 @@ def rule(campaign: Campaign, answer: str | None, number: int | None = None) -> N
         result = Result([*kept, campaign.notice("answered_by_gm")], checks=void_key(campaign, call))
     close_call(campaign, call)
     campaign.journal("ruling", place=call.place, answers=answers)
-    carry_on(campaign, answers, result)
+    carry_on(campaign, progress, answers, result)
 
 
 def rule_out(campaign: Campaign, number: int | None = None) -> None:

@@ -1,19 +1,20 @@
 """From the posts under an open call to its answer."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pbp.anchors import plain
 from pbp.anchors.form import Kind, Reading
 from pbp.anchors.resolver import Call, Verdict, settle
 from pbp.dice import keys, marks
 from pbp.dice.trips import trip
-from pbp.games.calls import OpenQuestion
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.host.telling import Result, carry_on, void_key
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
+from pbp_engine.play import Progress
 
 _MOST_NOTES = 4
 """On posts that were passed over. A flood of them must not make the bot flood in turn."""
@@ -33,7 +34,8 @@ def is_own(campaign: Campaign, call: Post, post: Post) -> bool:
 
 def settle_call(campaign: Campaign, call: CallRow) -> None:
     assert call.post is not None
-    asking = campaign.asking(campaign.progress())
+    progress = campaign.progress()
+    asking = campaign.asking(progress)
     call_post, *posts = campaign.store.posts(campaign.thread, call.post)
     settlement = settle(
         Call(call.post),
@@ -45,7 +47,7 @@ def settle_call(campaign: Campaign, call: CallRow) -> None:
     )
     campaign.store.put_verdicts(call, settlement.verdicts)
     if settlement.post and settlement.reading:
-        take(campaign, call, asking, settlement.post, settlement.reading)
+        take(campaign, call, progress, settlement.post, settlement.reading)
         return
     held = settlement.post.number if settlement.post else None
     if held != call.held_post:
@@ -56,13 +58,14 @@ def settle_call(campaign: Campaign, call: CallRow) -> None:
 def take(
     campaign: Campaign,
     call: CallRow,
-    asking: OpenQuestion,
+    progress: Progress[Any],
     post: Post,
     reading: Reading,
     *,
     ruled: bool = False,
 ) -> None:
     """Settle the call with this post, as the GM has `ruled` or as it reads."""
+    asking = campaign.asking(progress)
     answers, roll = asking.answers(reading), asking.question.roll
     result = Result()
     if roll and reading.number is not None:
@@ -80,7 +83,7 @@ def take(
     result.lead += _passed_over(campaign, campaign.store.verdicts(call))
     close_call(campaign, call)
     campaign.journal("settlement", place=call.place, call=call.post, post=post.number, ruled=ruled)
-    carry_on(campaign, answers, result)
+    carry_on(campaign, progress, answers, result)
 
 
 def close_call(campaign: Campaign, call: CallRow) -> None:

@@ -49,9 +49,11 @@ def tag_of(told: Told) -> str:
     return f"{told.scene}#{told.index}"
 
 
-def carry_on(campaign: Campaign, answers: Mapping[str, Answer], result: Result) -> None:
+def carry_on(
+    campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+) -> None:
     """Record the answers to the open question, and tell what comes of them."""
-    publish(campaign, _answer(campaign, campaign.progress(), answers, result), result)
+    publish(campaign, _answer(campaign, before, answers, result), result)
 
 
 def _answer(

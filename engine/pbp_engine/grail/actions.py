@@ -123,14 +123,19 @@ def _act(turn: _Turn) -> Scene[None]:
         offered = _plain_options(*possible)
     about = {"day": war.day, "camp": camp.name}
     choice = Choice(place, "action", offered, default=usual, about=about, **asked(war, camp))
-    action, granted = yield from with_requests(choice, _requests(turn, usual))
-    assert action is not None, "no request stands alone outside a battle"
+    granted: Mapping[str, int] = {}
+    if camp.player or _day_powers(turn):
+        answer, granted = yield from with_requests(choice, _requests(turn, usual))
+        action = answer or usual  # no request stands alone outside a battle
+    else:
+        action = yield from choice
 
     if _may_refuse(turn, action) and draw.chance(war.house.refusal_chance):
         yield turn.tell(Acted(war.day, camp.name, action))
         yield turn.tell(Refused(camp.sheet.servant.name))
         return
-    yield from _grant(turn, action, granted)
+    if granted:
+        yield from _grant(turn, action, granted)
     wish = draw.pick(turn.targets("craft") or []) if action == "craft" else f"camp:{prey}"
     key, die = yield from _aim(turn, action, wish)
     name = key.partition(":")[2] if key else None
@@ -203,8 +208,6 @@ def _requests(turn: _Turn, usual: str) -> Requests:
 
 
 def _grant(turn: _Turn, action: str, granted: Mapping[str, int]) -> Scene[None]:
-    if not granted:
-        return
     asked_for = [power for power in _day_powers(turn) if key_of(power) in granted]
     powers = [power for power in asked_for if _helps(turn, power, action)]
     for power in (power for power in asked_for if power not in powers):

@@ -96,12 +96,16 @@ def _prepare(fight: Fight) -> Scene[None]:
 
 def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     place = f"{fight.place}/prepare/{camp.name}"
-    teams = line_ups(fight.war, fight.matchup.side(camp))
-    # The default requests are to suit the default line-up.
-    best, fight.matchup = tactics.best_line_up(fight.matchup, teams)
+    war, side = fight.war, fight.matchup.side(camp)
+    teams = line_ups(war, side)
+    best = tactics.best_line_up(fight.matchup, side, teams)
+    if best != "servant":  # so that the default requests suit the default line-up
+        fight.change(side.fielding(teams[best]))
     offered = tuple(
-        Option(key, about=team.formed(fight.war) if camp.player else None)
-        for key, team in teams.items()
+        [
+            Option(key, about=side.fielding(team).formed(war) if camp.player else None)
+            for key, team in teams.items()
+        ]
     )
     # What can wait for the final roll is accepted now, but not worth listing.
     extras = requests(fight, camp, f"{place}/requests")
@@ -111,10 +115,10 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     key, granted = yield from with_requests(ask, extras)
     if key is not None:
         if key != best:
-            fight.change(teams[key])
+            fight.change(side.fielding(teams[key]))
         if fight.seen:
-            _reveal(fight.war, teams[key])
-        yield fight.tell(teams[key].formed(fight.war))
+            _reveal(war, fight.matchup.side(camp))
+        yield fight.tell(fight.matchup.side(camp).formed(war))
     yield from grant(fight, camp, granted)
 
 

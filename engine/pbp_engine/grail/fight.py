@@ -69,19 +69,21 @@ class Fight:
     def usable(self, camp: Camp, *timings: Timing) -> list[Power]:
         """Its own powers, and those of allies that fight or support; each once in a battle."""
         side = self.matchup.side(camp)
-        allies = [ally for ally in side.friends if self.war.stance(camp, ally) == "allied"]
-        lent = [p for ally in allies for p in self.war.powers(ally) if side.takes_part(p)]
-        taken = {power.name for power in side.declared}
+        powers = self.war.powers(camp)
+        for ally in side.friends:
+            if self.war.stance(camp, ally) == "allied":
+                powers += [power for power in self.war.powers(ally) if side.takes_part(power)]
         usable: dict[str, Power] = {}
-        for power in (*self.war.powers(camp), *lent):
+        for power in powers:
+            # Its own servant always fights, and before the line-up is known the master may.
             if (
                 power.skill.timing in timings
-                and power.name not in taken
-                # Before the line-up is known, the master may yet be in it.
-                and (side.takes_part(power) or (not self.joined and power.source == "master"))
+                and (power.source != "master" or not self.joined or side.takes_part(power))
                 and self.matchup.applies(camp, power.skill)
             ):
-                usable.setdefault(power.name, power)
+                usable.setdefault(power.skill.name, power)
+        for power in side.declared:
+            usable.pop(power.skill.name, None)
         return list(usable.values())
 
 
@@ -89,7 +91,9 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
     """All that a side may ask for at this point of the battle."""
     war, picks = fight.war, fight.picks
     compared = len(picks) == 3
-    timings: list[Timing] = ["roll", "defeat"] if fight.joined else ["prepare", "roll", "defeat"]
+    timings: list[Timing] = ["defeat"] if fight.joined else ["defeat", "prepare"]
+    if compared or camp.player:  # the thread need not wait for the roll to say so
+        timings.append("roll")
     powers = fight.usable(camp, *timings)
     offers = []
     for power in powers:
@@ -103,8 +107,9 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
         else:
             offers.append(offer_of(power, _forecast(fight, camp, power)))
     if camp.seals:
-        about_seals = SealOffer(war.house.seal_rate, _forecast(fight, camp, None))
-        offers.append(Offer("seal", most=camp.seals, cost=1, about=about_seals))
+        if "roll" in timings:
+            about_seals = SealOffer(war.house.seal_rate, _forecast(fight, camp, None))
+            offers.append(Offer("seal", most=camp.seals, cost=1, about=about_seals))
         offers += seal_mana_offer(war, camp)
         if compared:
             offers.append(Offer("reroll", cost=1, alone=True))
@@ -119,9 +124,9 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
 
 def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, float] | None:
     """For the thread: its chance without and with a power, or with None one more seal."""
-    compared = len(fight.picks) == 3
     if not camp.player or (power and not power.skill.kinds & IN_THE_SUMS):
         return None
+    compared = len(fight.picks) == 3
     if not compared and (power is None or power.skill.timing != "prepare"):
         return None
     side = fight.matchup.side(camp)
@@ -209,6 +214,6 @@ def show_odds(fight: Fight) -> Scene[Odds]:
     if odds != fight.told:
         compared = fight.told is None or fight.told.comparisons != odds.comparisons
         names = fight.ours.name, fight.theirs.name
-        yield fight.tell(OddsSet(*names, odds, compared, matchup.cancelled))
+        yield fight.tell(OddsSet(*names, odds, compared, matchup.muster.cancelled))
         fight.told = odds
     return odds

@@ -1,10 +1,12 @@
 """From sheets and declared skills to the two `Force`s of a battle."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pbp_engine.grail.campaign import Sheet
 from pbp_engine.grail.house import House
-from pbp_engine.grail.odds import Edge, Force, Scoring, side_level, side_stats
+from pbp_engine.grail.odds import Edge, Force, Prospects, Scoring, prospects, side_level, side_stats
 from pbp_engine.grail.skills import Skill
 
 IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"})
@@ -32,13 +34,20 @@ class Array(NamedTuple):
     seals: int
 
 
-class Muster(NamedTuple):
+@dataclass
+class Muster:
     arrays: tuple[Array, Array]
     forces: tuple[Force, Force]
     in_force: tuple[tuple[Carried, ...], ...]
     cancelled: tuple[tuple[str | None, str | None], ...]
     """Which skill cancels which, by their labels."""
     scoring: Scoring
+    best_line_ups: dict[str, str] = field(default_factory=dict)
+    """By camp, once worked out."""
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        return prospects(*self.forces, self.scoring)
 
 
 def applies(skill: Skill, own: Array, enemy: Array, house: House) -> bool:

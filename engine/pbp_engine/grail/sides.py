@@ -13,6 +13,7 @@ from pbp_engine.grail.skills import Kind, Skill
 from pbp_engine.grail.war import Camp, Power, Role, War
 
 _MOST_REMEMBERED = 50_000
+_Key = tuple[tuple[object, ...], tuple[object, ...]]
 
 
 class Fighter(NamedTuple):
@@ -45,6 +46,9 @@ class Side(NamedTuple):
             return power.camp is self.camp
         role = "master" if power.source == "master" else "servant"
         return (power.camp, role) in self.fighters or "support" in power.skill.kinds
+
+    def fielding(self, fighters: tuple[Fighter, ...]) -> "Side":
+        return self._replace(fighters=fighters)
 
     def declaring(self, power: Power) -> "Side":
         return self._replace(declared=(*self.declared, power))
@@ -94,35 +98,40 @@ class Side(NamedTuple):
         return SideFormed(self.camp.name, figures, stats, level, house.sub_divisor, house.level)
 
 
-def line_ups(war: War, side: Side) -> dict[str, Side]:
-    """Every way to field the side. Its own servant always fights."""
+def line_ups(war: War, side: Side) -> dict[str, tuple[Fighter, ...]]:
+    """Every way to field the side, by its key. Its own servant always fights."""
     servant, master = Fighter(side.camp, "servant"), Fighter(side.camp, "master")
-    strongest = sorted(side.friends, key=lambda friend: -friend.sheet.servant.level)[:2]
-    subs = [master, *(Fighter(friend, "servant") for friend in strongest)]
-    sizes = range(war.house.subs + 1)
-    teams = [(servant, *some) for size in sizes for some in combinations(subs, size)]
+    teams: dict[str, tuple[Fighter, ...]] = {"servant": (servant,)}
+    subs = {"master": master}
+    for friend in sorted(side.friends, key=lambda friend: -friend.sheet.servant.level)[:2]:
+        subs[friend.name] = Fighter(friend, "servant")
+    for size in range(1, min(war.house.subs, len(subs)) + 1):
+        for names in combinations(subs, size):
+            # A tab is the one character that no name holds.
+            teams["\t".join(("servant", *names))] = (servant, *[subs[name] for name in names])
     if war.house.subs:
-        teams.append((master, servant))
-    keys = [[f.role if f.camp is side.camp else f.camp.name for f in team] for team in teams]
-    # A tab is the one character that no name holds.
-    return {"\t".join(k): side._replace(fighters=t) for k, t in zip(keys, teams, strict=True)}
+        teams["master\tservant"] = (master, servant)
+    return teams
 
 
 class Matchup:
     """Two sides as they stand. Trying out a skill is making another of these."""
 
-    def __init__(self, war: War, ours: Side, theirs: Side, seen: bool = False) -> None:
+    def __init__(
+        self, war: War, ours: Side, theirs: Side, seen: bool = False, key: _Key | None = None
+    ) -> None:
         self.war, self.ours, self.theirs, self.seen = war, ours, theirs, seen
         # Rivals weigh every line-up and skill before each battle, and in a simulation the same
         # few keep meeting. Remembering each pairing is what makes one quick.
-        key, known = (ours.key(war, seen), theirs.key(war, seen)), war.setup.musters
+        self._key = key = key or (ours.key(war, seen), theirs.key(war, seen))
+        known = war.setup.musters
         if (found := known.get(key)) is None:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
             arrays = ours.drawn_up(war, seen), theirs.drawn_up(war, seen)
             found = known[key] = muster(*arrays, war.house)
-        mustered: Muster = found
-        self._arrays, self.forces, self._in_force, self.cancelled, self.scoring = mustered
+        self.muster: Muster = found
+        self.forces, self.scoring = self.muster.forces, self.muster.scoring
 
     def side(self, camp: Camp) -> Side:
         return self.ours if camp is self.ours.camp else self.theirs
@@ -131,18 +140,19 @@ class Matchup:
         return self.theirs if camp is self.ours.camp else self.ours
 
     def with_side(self, side: Side) -> "Matchup":
+        war, seen, key = self.war, self.seen, side.key(self.war, self.seen)
         if side.camp is self.ours.camp:
-            return Matchup(self.war, side, self.theirs, self.seen)
-        return Matchup(self.war, self.ours, side, self.seen)
+            return Matchup(war, side, self.theirs, seen, (key, self._key[1]))
+        return Matchup(war, self.ours, side, seen, (self._key[0], key))
 
     def applies(self, camp: Camp, skill: Skill) -> bool:
         if not skill.conditional:
             return True
-        own, enemy = self._arrays if camp is self.ours.camp else self._arrays[::-1]
+        own, enemy = self.muster.arrays[:: 1 if camp is self.ours.camp else -1]
         return applies(skill, own, enemy, self.war.house)
 
     def in_force(self, camp: Camp) -> list[Skill]:
-        return [held.skill for held in self._in_force[camp is not self.ours.camp]]
+        return [held.skill for held in self.muster.in_force[camp is not self.ours.camp]]
 
     def has(self, camp: Camp, kind: Kind) -> bool:
         return any(kind in skill.kinds for skill in self.in_force(camp))

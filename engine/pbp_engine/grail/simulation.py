@@ -38,8 +38,9 @@ def simulate(campaign: Campaign, setup: Setup, seed: str) -> Result:
     war.to_the_last = True
     fallen, winner = [], None
     for event in unattended(war, seed):
-        if isinstance(event, Secret) and isinstance(event.event, Fell):
-            fallen.append(event.event)
+        if isinstance(event, Secret):
+            if isinstance(event.event, Fell):
+                fallen.append(event.event)
         elif isinstance(event, WarEnded):
             winner = event.winner
     return Result(winner, war.day, tuple(fallen))

@@ -29,7 +29,7 @@ class SealOffer(NamedTuple):
 
 def key_of(power: Power) -> str:
     """Its key among offers and options, which cannot clash with "seal" or "retreat"."""
-    return f"use:{power.name}"
+    return "use:" + power.skill.name
 
 
 def offer_of(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pbp_engine.asks import Offer
 from pbp_engine.grail.mana import battle_upkeep
 from pbp_engine.grail.odds import prospects, win_rate
-from pbp_engine.grail.sides import Matchup, Side
+from pbp_engine.grail.sides import Fighter, Matchup, Side
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import Camp, Power
@@ -24,23 +24,21 @@ def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool =
         one, other = one.known(), other.known()
     if len(picks) == 3:
         ours: float = win_rate(one, other, tuple(picks), matchup.scoring).rate
-    elif picks:
-        first, second = picks
-        ours = prospects(one, other, matchup.scoring).after_reply[first][second]
     else:
-        ours = prospects(one, other, matchup.scoring).overall
+        ahead = prospects(one, other, matchup.scoring) if blind else matchup.muster.prospects
+        ours = ahead.after_reply[picks[0]][picks[1]] if picks else ahead.overall
     return ours if camp is matchup.ours.camp else 100 - ours
 
 
-def best_line_up(matchup: Matchup, line_ups: dict[str, Side]) -> tuple[str, Matchup]:
-    """`matchup` has the side's servant alone. No camp thinks of hiding it behind its master."""
-    camp = line_ups["servant"].camp
-    trials = {
-        key: matchup if key == "servant" else matchup.with_side(side)
-        for key, side in line_ups.items()
-        if side.fighters[0].role == "servant"
-    }
-    return max(trials.items(), key=lambda trial: chance(trial[1], camp, ()))
+def best_line_up(matchup: Matchup, side: Side, teams: dict[str, tuple[Fighter, ...]]) -> str:
+    """No camp thinks of hiding its servant behind its master."""
+    camp, known = side.camp, matchup.muster.best_line_ups
+    if camp.name not in known:
+        keys = (key for key, team in teams.items() if team[0].role == "servant")
+        known[camp.name] = max(
+            keys, key=lambda key: chance(matchup.with_side(side.fielding(teams[key])), camp, ())
+        )
+    return known[camp.name]
 
 
 def best_stat(matchup: Matchup, camp: Camp, picks: Sequence[Stat]) -> Stat:
@@ -48,7 +46,7 @@ def best_stat(matchup: Matchup, camp: Camp, picks: Sequence[Stat]) -> Stat:
         return max(
             (s for s in STATS if s not in picks), key=lambda s: chance(matchup, camp, [*picks, s])
         )
-    ahead = prospects(*matchup.forces, matchup.scoring)
+    ahead = matchup.muster.prospects
     ours = ahead.after_reply[picks[0]] if picks else ahead.after_pick
     return (max if camp is matchup.ours.camp else min)(ours, key=ours.__getitem__)
 
@@ -66,13 +64,15 @@ def plan(
     powers = [p for p in powers if p.skill.timing == ("roll" if picks else "prepare")]
     if not (picks or powers or temper.flees_below):
         return {}
+    now = chance(matchup, camp, picks)
+    if now == 100:
+        return {}
     offered = {offer.key for offer in offers}
     spare_seals = camp.seals - temper.seals_kept
     # With no way out, there is nothing to save mana for but staying in the world.
     mana_kept = temper.mana_kept if escapes else war.house.vanish_below
     owed = [*battle_upkeep(war, camp), *matchup.side(camp).owed(camp)]
     mana = camp.mana + sum([term.amount for term in owed])
-    now = chance(matchup, camp, picks)
 
     if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:
         for power in powers:

@@ -49,7 +49,7 @@ class Battle:
         matchup = self.matchup
         odds = win_rate(*matchup.forces, picks, matchup.scoring)
         names = matchup.ours.camp.name, matchup.theirs.camp.name
-        event = OddsSet(*names, odds, True, matchup.cancelled)
+        event = OddsSet(*names, odds, True, matchup.muster.cancelled)
         figures: dict[str, object] = {
             **{key: getattr(odds, key) for key in ("wins", "draws", "losses", "base")},
             **{k: sum(t.amount for t in odds.terms if t.kind == k) for k in ("total", "level")},
