@@ -5,6 +5,8 @@ Commands import what they need when they run, so that `pbp trip` does not wait f
 
 import io
 import sys
+import traceback
+from pathlib import Path
 
 import click
 
@@ -45,6 +47,10 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except click.Abort:
         _fail("stopped", 1)
+    except Exception as error:
+        *_, place = traceback.extract_tb(error.__traceback__)
+        where = f"{Path(place.filename).name}:{place.lineno}"
+        _fail(f"a fault in pbp itself, at {where}: {error!r}; please report it", 1)
 
 
 def _fail(message: str, status: int) -> None:

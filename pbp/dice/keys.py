@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import string
+from functools import lru_cache
 from typing import NewType
 
 from pbp.dice.trips import short_trip, trip
@@ -51,6 +52,7 @@ def digest(key: Key) -> str:
     return sha256(key)[:32]
 
 
-def trips_of(key: Key) -> tuple[str, str]:
+@lru_cache(maxsize=64)
+def trips_of(key: str) -> tuple[str, str]:
     """What a board with long trips shows for the key, and what one without them does."""
     return trip(key), short_trip(key)

@@ -7,7 +7,6 @@ from pbp.anchors import plain
 from pbp.anchors.form import Kind, Reading
 from pbp.anchors.resolver import Call, Verdict, settle
 from pbp.dice import keys, marks
-from pbp.dice.trips import trip
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.host.telling import Result, carry_on, void_key
@@ -24,8 +23,8 @@ def is_own(campaign: Campaign, call: Post, post: Post) -> bool:
     """Whether the GM or the bot wrote it."""
     if post.poster and post.poster == call.poster and not campaign.entry.rehearsal:
         return True
-    usual = trip(keys.usual_key(campaign.row.secret))
-    if post.trip and post.trip in (campaign.entry.gm_trip, usual, call.trip):
+    usual = keys.usual_key(campaign.row.secret)
+    if post.trip and post.trip in (campaign.entry.gm_trip, call.trip, *keys.trips_of(usual)):
         return True
     # A serial alone could be a player's quotation.
     rows = (campaign.store.by_serial(serial) for serial in marks.serials(post.body)[-3:])

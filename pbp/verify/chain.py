@@ -46,6 +46,7 @@ class Chain:
                 self._by_trip.setdefault(post.trip, []).append(at)
             if opening := marks.opening(post.body):
                 self._openings.append((at, opening))
+        self._vouched: set[int] = set()
         self._ids: set[str] = set()
         self._trips: set[str] = set()
 
@@ -55,21 +56,25 @@ class Chain:
 
     def by_gm(self, at: int) -> bool:
         post = self.posts[at]
-        return post.poster in self._ids or post.trip in self._trips
+        return at in self._vouched or post.poster in self._ids or post.trip in self._trips
 
-    def _vouch_for(self, at: int) -> None:
-        if poster := self.posts[at].poster:
-            self._ids.add(poster)
+    def _vouch_for(self, at: int, spent: tuple[str, ...] = ()) -> None:
+        """The post is the GM's. So is its trip, unless that is a key's, which gets public."""
+        post = self.posts[at]
+        signed = [at]
+        if (
+            post.trip
+            and post.trip not in (*spent, *self._trips)
+            and not marks.dice_calls(post.body)
+        ):
+            self._trips.add(post.trip)
+            signed = self._by_trip[post.trip]
+        self._vouched.add(at)
+        self._ids.update(filter(None, (self.posts[index].poster for index in signed)))
 
     def links(self) -> Iterator[Link]:
         start, opening = self._openings[0]
         self._vouch_for(start)
-        # A trip on a post that holds a roll is a key's, and is public once that key is.
-        first = self.posts[start]
-        if first.trip and not marks.dice_calls(first.body):
-            self._trips.add(first.trip)
-            for at in self._by_trip[first.trip]:
-                self._vouch_for(at)
         due, last, seen = opening.next, -1, set()
         while due not in seen:
             seen.add(due)
@@ -82,7 +87,7 @@ class Chain:
                 yield link
             if link.mark is None or link.reveal is None:
                 return
-            self._vouch_for(link.reveal)
+            self._vouch_for(link.reveal, keys.trips_of(link.mark.key))
             due, last = link.mark.next, index
 
     def _revealed(self, due: str, found: list[int]) -> tuple[int, Link]:
@@ -95,8 +100,8 @@ class Chain:
         ):
             index = next((i for i in found if self.by_gm(self._marks[i][0])), index)
             at, mark = self._marks[index]
-        self._vouch_for(at)
         trips = keys.trips_of(mark.key)
+        self._vouch_for(at, trips)
         signed = [call for call in calls if self.posts[call[0]].trip in trips]
         named = [call for call in calls if self.posts[call[0]].number == mark.call]
         ours = [call for call in calls if self.by_gm(call[0])]

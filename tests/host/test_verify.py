@@ -150,3 +150,11 @@ async def test_a_board_with_short_trips(thread):
 def test_a_thread_without_an_opening_is_no_pass():
     with pytest.raises(Failure, match="no opening post"):
         verify([Thread("", [Post(1, "hello")])])
+
+
+async def test_a_swapped_key_fails_on_a_board_without_ids_too(thread):
+    posts, rolls = thread
+    anonymous = [replace(post, id="???") for post in posts]
+    assert results(anonymous) == [True] * 4
+    for roll in rolls:
+        assert False in results(changed(anonymous, roll.reveal, roll.key, FAKE_KEY))
