@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from pbp.boards.address import Address
+from pbp.dice import marks
 from pbp.games.grail.balance import wilson
 from pbp.games.starter import starter
 from pbp.host import gm
@@ -95,14 +96,14 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
                     gm.rule(war, seen.default)
                 elif not drafts and war.store.open_call().held_post:
                     gm.rule_out(war)
-            if drafts and drafts[0].name + drafts[0].body[:-3] not in pasted:
+            if drafts and marks.serials(drafts[0].body)[0] not in pasted:
                 draft = drafts[0]
                 if not pasted:
                     [printed] = json_lines(
                         await pbp_async("gm", "winter", "draft", "--json", cwd=tmp_path)
                     )
                     assert printed == {"name": draft.name, "body": draft.body}
-                pasted.add(draft.name + draft.body[:-3])
+                pasted.update(marks.serials(draft.body))
                 board.submit(draft.name.encode(), draft.body.encode("cp932"))
     assert (process.returncode, board.posts_by_http, board.refusals) == (0, 0, [])
     assert {roll["ok"] for roll in await verified(thread)} == {True}

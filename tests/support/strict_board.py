@@ -25,7 +25,7 @@ class StrictBoard:
     def __init__(self, seed):
         self.chance = random.Random(seed)
         self.lines, self.refusals, self.posts_by_http = [], [], 0
-        self.previous, self.call = None, ""
+        self.previous, self.call, self.quiet_polls = None, "", 0
         self.app = web.Application()
         self.app.router.add_get("/anka/SETTING.TXT", self.setting)
         self.app.router.add_get("/anka/dat/1700000000.dat", self.dat)
@@ -36,6 +36,9 @@ class StrictBoard:
         return web.Response(body=SETTING)
 
     async def dat(self, request):
+        self.quiet_polls += 1
+        if self.quiet_polls > 50:
+            self.answer()  # the last answer was not one that the call takes
         raw, start = b"".join(self.lines), request.http_range.start
         return web.Response(body=raw[start:], status=200 if start is None else 206)
 
@@ -67,25 +70,24 @@ class StrictBoard:
         shown, _, key = name.partition(b"#")
         trip = base64.b64encode(hashlib.sha1(key).digest())[:12].replace(b"+", b".")
         self.add(shown + b" </b>" + "◆".encode("cp932") + trip + b" <b>", body, "gm")
-        self.answer(html.unescape(message.decode("cp932")))
+        self.read(html.unescape(message.decode("cp932")))
         return None
 
     def add(self, name, body, poster):
-        number = len(self.lines)
+        number, self.quiet_polls = len(self.lines), 0
         header = f"2027/01/01(金) 21:{number // 60:02}:{number % 60:02} ID:{poster}".encode("cp932")
         padded = b" " + body.replace(b"<br>", b" <br> ") + b" "
         self.lines.append(b"<>".join([name, b"", header, padded, b""]) + b"\n")
 
-    def answer(self, text):
+    def read(self, text):
         """A long call is split over posts, so each post that could be its last is answered."""
         heading = list(re.finditer(r"↓1$", text, re.MULTILINE))
         self.call = text[heading[-1].end() :] if heading else self.call + text
-        if heading or "[dice" in text or re.search(r"^(\d[．.]|[・-])", text, re.MULTILINE):
-            options = re.findall(r"^(\d)[．.]", self.call, re.MULTILINE)
-            option = self.chance.choice(options[:-1]) if len(options) > 1 else "".join(options)
-            number = self.chance.randint(10, 100)
-            self.add(
-                b"",
-                f"{option} {number if '[dice' in text else ''}".strip().encode() or b"1",
-                f"reader{number % 5}",
-            )
+        if heading or "[dice" in text or re.search(r"^\d[．.]", text, re.MULTILINE):
+            self.answer()
+
+    def answer(self):
+        options = re.findall(r"^(\d)[．.]", self.call, re.MULTILINE)
+        option = self.chance.choice(options[:-1] or options or [""])
+        number = self.chance.randint(10, 100) if "[dice" in self.call or not option else ""
+        self.add(b"", f"{option} {number}".strip().encode(), f"reader{len(self.lines) % 5}")
