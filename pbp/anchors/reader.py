@@ -133,7 +133,7 @@ def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
             return _ambiguous("several")
     addressed = _ADDRESSING.match(text, head.end)
     rest = text[head.after :]
-    if text[head.end : head.end + 1] == " ":
+    if text[head.end : head.end + 1] == " " and rest.strip(_TRIM):
         start = head.end
     elif not rest or rest[0] in _TRIM:
         start = head.after

@@ -10,7 +10,9 @@ import pytest
 
 from pbp_engine.asks import Who
 from pbp_engine.grail import events
+from pbp_engine.grail.campaign import Campaign
 from pbp_engine.grail.skills import Kind
+from tests.support.rulesets import starter_data
 from tests.support.wars import ATTACK, Script, camp, campaign, compare, fight, skill
 
 
@@ -180,3 +182,15 @@ def test_a_rival_uses_its_phantasm_where_it_helps_and_so_gives_its_name_away():
 def test_a_rival_picks_its_best_stat():
     script = fight(None, camp("B", (50, 50, 50, 50, 80, 50))).answer("stat", "str")
     assert script.events(events.StatsPicked)[0].picks[1] == ("B", "luk")
+
+
+def test_the_starter_shows_every_kind():
+    camps = Campaign.model_validate(starter_data("grail")).camps
+    assert [(len(c.servant.skills), bool(c.servant.phantasm)) for c in camps] == [(3, True)] * 7
+    assert {kind for c in camps for each in c.skills for kind in each.kinds} == set(get_args(Kind))
+
+
+@pytest.mark.parametrize(("seals", "topic"), [(3, "third"), (2, "result")])
+def test_a_rival_rerolls_a_bad_third_stat_only_with_seals_to_spare(seals, topic):
+    rival = camp("B", (50, 50, 40, 70, 70, 70), temperament="scheming", seals=seals)
+    assert compare(fight(None, rival)).ask.topic == topic

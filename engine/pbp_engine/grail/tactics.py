@@ -78,7 +78,8 @@ def plan(
         for power in powers:
             if "reroll_third" in power.skill.kinds and mana - power.skill.mana >= mana_kept:
                 return {key_of(power): 1}
-        if "reroll" in offered and spare_seals > 0 and escapes > 1:
+        # It may well come out no better, and then one more seal is needed to get away.
+        if "reroll" in offered and spare_seals > 0 and escapes > 2:
             return {"reroll": 1}
 
     wanted: dict[str, int] = {}
