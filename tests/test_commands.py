@@ -90,7 +90,7 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
             status = read_status(config, config.entry("winter"))
             if status.state != "waiting-for-gm":
                 continue
-            with gm.session(config, "winter") as war:
+            with gm.opened(config, "winter") as war:
                 drafts, seen = gm.drafts(war), gm.overview(war)
                 if not drafts and seen.default:
                     gm.rule(war, seen.default)

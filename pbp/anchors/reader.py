@@ -51,6 +51,8 @@ def read(form: Form, body: str) -> Reading:
         reading = _read(form, preferred) if fallback and not form.text else _NOTHING
         if reading is _NOTHING:
             reading = _read(form, part)
+        if reading.kind is Kind.ANSWER and part != text and _asks_for(form, " ".join(chatter)):
+            return _ambiguous("request")  # it must not be dropped along with the chatter
         if reading is not _NOTHING:
             return reading
 
@@ -60,6 +62,12 @@ def read(form: Form, body: str) -> Reading:
         if pointer[0] == text and 1 < int(pointer[1]) <= len(form.options):
             return _ambiguous("pointer")
     return Reading(Kind.PASS) if _PASS.search(text) else _NOTHING
+
+
+def _asks_for(form: Form, text: str) -> bool:
+    names = _names(*form.requests)
+    found = mentions.find(text, names, names)
+    return any(m.name and m.weight is Weight.FIRM and not m.declined for m in found)
 
 
 def _ambiguous(reason: str) -> Reading:

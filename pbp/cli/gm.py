@@ -22,11 +22,11 @@ class Target:
     name: str
     config: Path
 
-    def session(self, *, write: bool = True) -> "AbstractContextManager[Campaign]":
+    def opened(self, *, write: bool = True) -> "AbstractContextManager[Campaign]":
         from pbp.host.config import read_config
-        from pbp.host.gm import session
+        from pbp.host.gm import opened
 
-        return session(read_config(self.config), self.name, write=write)
+        return opened(read_config(self.config), self.name, write=write)
 
     def catch_up(self, *, always: bool = False) -> None:
         from pbp.boards.client import Unreachable, Unreadable
@@ -76,9 +76,9 @@ def _say_what_is_next(campaign: "Campaign") -> None:
 
 
 def _do(target: Target, operation: "Callable[[Campaign], object]") -> None:
-    with target.session() as campaign:
+    with target.opened() as campaign:
         operation(campaign)
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         _say_what_is_next(campaign)
 
 
@@ -89,7 +89,7 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
     from pbp.host import revisions
 
     target.catch_up()
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         seen = revisions.preview(campaign, propose(campaign))
     changes = [line for line in difflib.ndiff(*seen) if line[0] in "+-" and line[1:].strip()]
     for line in changes:
@@ -117,7 +117,7 @@ def show(target: Target) -> None:
     from pbp.host.gm import overview
 
     target.catch_up()
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         seen = overview(campaign)
         click.echo(seen.state + "\n")
         if seen.verdicts:
@@ -141,7 +141,7 @@ def draft(target: Target, everything: bool, as_json: bool) -> None:
     from pbp.host.gm import drafts
 
     target.catch_up()
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         waiting, limits = drafts(campaign), campaign.thread.limits
     if not waiting and not as_json:
         click.echo("No draft is waiting.")
@@ -212,7 +212,7 @@ _plain_command("resume", "Go on after a pause, or open the next night's play.")
 @click.pass_obj
 def log(target: Target, last: int) -> None:
     """What has happened, with what the thread has not seen marked by *."""
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         entries = campaign.store.journal_tail(last)
     for kind, data in entries:
         if kind == "event":
@@ -229,7 +229,7 @@ def decisions(target: Target) -> None:
     """List the last day's decisions, the rivals' too, by place."""
     from pbp.host import revisions
 
-    with target.session(write=False) as campaign:
+    with target.opened(write=False) as campaign:
         made = revisions.decisions(campaign)
     print_table(
         ["place", "answer", "others"], ((d.place, d.answer, ", ".join(d.others)) for d in made)

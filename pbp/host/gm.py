@@ -27,7 +27,7 @@ from pbp_engine.asks import Choice, Illegal, Who
 
 
 @contextmanager
-def session(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
+def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
     """One transaction on a campaign, whether or not `pbp run` is at it too."""
     entry = config.entry(name)
     if not config.database(entry).exists():
@@ -57,7 +57,7 @@ def _file(entry: Entry, store: Store) -> CampaignFile:
 
 def catch_up(config: Config, name: str, *, always: bool = False) -> None:
     """Read the thread now, if the GM may have pasted a draft since the last poll."""
-    with session(config, name, write=False) as campaign:
+    with opened(config, name, write=False) as campaign:
         entry, bookmark = campaign.entry, campaign.bookmark
         pasting = entry.posting == "paste" and campaign.store.unsent()
         if bookmark is None or campaign.row.paused or not (always or pasting):
@@ -68,7 +68,7 @@ def catch_up(config: Config, name: str, *, always: bool = False) -> None:
             return await client.fetch(entry.thread, bookmark)
 
     fetched = asyncio.run(fetch())
-    with session(config, name) as campaign:
+    with opened(config, name) as campaign:
         if campaign.bookmark == bookmark:
             step(campaign, fetched, campaign.now)
 

@@ -84,7 +84,7 @@ CASES = {
         "令呪なしで63": "63", "令呪は温存。63": "63", "撤退": "retreat*1", "令呪で撤退": "retreat*1",
         "令呪、もったいないな 63": "ambiguous", "令呪全部 63": "ambiguous", "魔力石 63": "ambiguous",
         "奥義使って63": "ambiguous", "令呪 2 63": "ambiguous", "20 30": "ambiguous",
-        "令呪使うな 63": "ambiguous", "宝具 禁止 63": "ambiguous", "63 負けたら撤退": "ambiguous", "全部乗せ 63": "ambiguous",
+        "令呪使って。安価なら63": "ambiguous", "令呪が惜しいな\n安価なら63": "63", "令呪使うな 63": "ambiguous", "宝具 禁止 63": "ambiguous", "63 負けたら撤退": "ambiguous", "全部乗せ 63": "ambiguous",
         "負けたら宝具使う 63": "ambiguous", "デュランダール 63": "ambiguous", "宝具いらん 63": "63", "撤退するな": "not-an-answer",
         "令呪2画で回復 63": "63 mana*2", "令呪1 回復 63": "ambiguous", "残り 7 陣営か": "not-an-answer", "勝率 35 か…": "not-an-answer",
         "令呪1": "not-an-answer", "撤退する？": "not-an-answer", "55%なら行ける": "not-an-answer",

@@ -11,8 +11,11 @@ from pbp.render.wording import LANGUAGES, stock_wording
 from pbp_engine.asks import Choice, Who
 from pbp_engine.events import Secret
 from pbp_engine.grail import events
+from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.simulation import simulate, unattended
 from pbp_engine.grail.stats import STATS
 from pbp_engine.play import play_out
+from tests.support.rulesets import starter_data
 from tests.support.wars import random_answers
 
 GAME = GAMES["grail"]
@@ -136,3 +139,15 @@ def check_printed_sum(text):
         assert int(rate) == max(0, min(100, int(base[1]) + sum(map(int, amounts))))
     else:
         assert int(rate) == (100 if "won" in terms else 0)
+
+
+@pytest.mark.parametrize("seed", "abcdef")
+def test_a_simulation_plays_the_same_war_as_a_thread_that_takes_every_default(seed):
+    data = starter_data("grail") | {"days": 99}
+    campaign = Campaign.model_validate(data)
+    secrets = (
+        told.event for told in unattended(GAME.start(data), seed) if isinstance(told, Secret)
+    )
+    fallen = [event for event in secrets if isinstance(event, events.Fell)]
+    assert fallen
+    assert list(simulate(campaign, campaign.setup, seed).fallen[: len(fallen)]) == fallen

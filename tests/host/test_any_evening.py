@@ -48,8 +48,8 @@ async def meddle(war, chance):
 
 async def do_what_is_due(war, players):
     status = war.status
-    with war.gm() as session:
-        seen, call = gm.overview(session), session.store.open_call()
+    with war.gm() as opened:
+        seen, call = gm.overview(opened), opened.store.open_call()
     if war.drafts:
         await (war.paste() if war.settings["posting"] == "paste" else war.do(gm.release))
     elif status.state == "paused":

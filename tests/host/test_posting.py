@@ -118,8 +118,8 @@ async def test_a_result_is_split_to_fit_and_the_key_goes_with_the_call(table):
     war = await table(limits=Limits(lines=6, size=600, line_size=130, interval=0))
     await war.roll(QUIET)
     assert war.submissions == len(war.posts) - 2 > 4
-    with war.gm() as session:
-        assert war.posts[-1].trip == keys.trips_of(session.key)[0]
+    with war.gm() as opened:
+        assert war.posts[-1].trip == keys.trips_of(opened.key)[0]
     await war.roll(10, "1 B {}")
     assert [roll.ok for roll in war.rolls()] == [True, True]
 

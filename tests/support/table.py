@@ -85,7 +85,7 @@ class Table:
         return await self.answer(before + draft.body + after, who="gm", name=name)
 
     def gm(self):
-        return gm.session(self.config, "war")
+        return gm.opened(self.config, "war")
 
     async def do(self, operation, *arguments, **more):
         with self.gm() as war:

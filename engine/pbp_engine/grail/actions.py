@@ -117,7 +117,7 @@ def _act(turn: _Turn) -> Scene[None]:
     possible = [action for action in actions if turn.can(action)]
     draw = yield from Sealed(place)
     usual, prey = strategy.choose_action(war, camp, possible, draw)
-    if camp.player:
+    if camp.player and not war.simulated:
         offered = tuple(_option(turn, action, action in possible) for action in actions)
     else:
         offered = _plain_options(*possible)

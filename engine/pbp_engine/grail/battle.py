@@ -55,8 +55,9 @@ def battle(
     attack = Side.alone(attacker, _friends(war, attacker, defender, helper))
     defence = Side.alone(defender, _friends(war, defender, attacker, None), at_home=at_home)
     ours, theirs = (defence, attack) if defender.player else (attack, defence)
-    matchup = Matchup(war, ours, theirs, seen=watched or ours.camp.player)
-    fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup)
+    seen = watched or ours.camp.player
+    matchup = Matchup(war, ours, theirs, masked=seen and not war.simulated)
+    fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup, seen)
 
     yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home, defender.player))
     with suppress(Withdrawn):
@@ -103,7 +104,7 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
         fight.change(side.fielding(teams[best]))
     offered = tuple(
         [
-            Option(key, about=side.fielding(team).formed(war) if camp.player else None)
+            Option(key, about=side.fielding(team).formed(war) if fight.is_read_by(camp) else None)
             for key, team in teams.items()
         ]
     )
@@ -118,7 +119,8 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
             fight.change(side.fielding(teams[key]))
         if fight.seen:
             _reveal(war, fight.matchup.side(camp))
-        yield fight.tell(fight.matchup.side(camp).formed(war))
+        if not war.simulated:
+            yield fight.tell(fight.matchup.side(camp).formed(war))
     yield from grant(fight, camp, granted)
 
 
@@ -134,7 +136,7 @@ def _reveal(war: War, side: Side) -> None:
 
 def _select_stats(fight: Fight) -> Scene[None]:
     ask = _stat_choice(fight, fight.ours, "stat")
-    first = yield from (_with_extras(fight, ask) if fight.ours.player else ask)
+    first = yield from _with_extras(fight, ask)
     fight.picks.append(_STAT[first])
     fight.picks.append(_STAT[(yield from _stat_choice(fight, fight.theirs, "reply"))])
     names = (fight.ours.name, fight.theirs.name)
@@ -151,7 +153,7 @@ def _select_stats(fight: Fight) -> Scene[None]:
 
 def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
     own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
-    if camp.player:
+    if fight.is_read_by(camp):
         own, enemy = own.known(), enemy.known()
     offered = tuple(
         Option(stat, offered=stat not in fight.picks, about=values)
@@ -179,6 +181,8 @@ def _roll_third(fight: Fight, place: str) -> Scene[None]:
 
 def _with_extras(fight: Fight, ask: Ask[T]) -> Scene[T]:
     """The thread may spend or flee at any call, while a rival does so only at its own turns."""
+    if not fight.is_read_by(fight.ours):
+        return (yield from ask)
     extras = requests(fight, fight.ours, f"{ask.place}/requests")
     answer, granted = yield from with_requests(ask, extras)
     yield from grant(fight, fight.ours, granted)

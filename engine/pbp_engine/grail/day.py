@@ -101,7 +101,7 @@ def _step(war: War) -> Scene[None]:
     if war.step != "mana":
         war.step = STEPS[STEPS.index(war.step) + 1]
         return
-    if war.day >= (LONGEST_SIMULATION if war.to_the_last else war.last_day):
+    if war.day >= (LONGEST_SIMULATION if war.simulated else war.last_day):
         yield from _time_is_up(war)
     if not war.over:
         war.day, war.step, war.interludes_played = war.day + 1, "events", 0
@@ -110,7 +110,8 @@ def _step(war: War) -> Scene[None]:
 
 
 def _dawn(war: War) -> Scene[None]:
-    pairs = [(a, b, war.relation(a, b)) for a, b in combinations(war.standing, 2)]
+    pacts = any(relation.stance in PACTS for relation in war.relations.values())
+    pairs = [(a, b, war.relation(a, b)) for a, b in combinations(war.standing, 2)] if pacts else []
     # Only one camp can have the Grail, so pacts end when nobody else is left to fight.
     only_friends = all(relation and relation.stance in PACTS for _, _, relation in pairs)
     for one, other, relation in pairs:
@@ -118,7 +119,8 @@ def _dawn(war: War) -> Scene[None]:
         if expired or only_friends:
             lapsed: Literal["truce", "alliance"] = "truce" if expired else "alliance"
             yield from change_stance(war, one, other, "neutral", lapsed)
-    yield DayBegan(war.day, standing(war))
+    if not war.simulated:
+        yield DayBegan(war.day, standing(war))
 
 
 def _mana_check(war: War, place: str) -> Scene[None]:
@@ -165,7 +167,7 @@ def _rescue(war: War, place: str, camp: Camp) -> Scene[None]:
 
 def _time_is_up(war: War) -> Scene[None]:
     winners = {f"camp:{camp.name}": camp for camp in war.standing}
-    endings = options("undecided", *([] if war.to_the_last else ["extend", *winners]))
+    endings = options("undecided", *([] if war.simulated else ["extend", *winners]))
     ruling = yield from Choice(
         f"day{war.day}/ending",
         "ending",

@@ -39,6 +39,7 @@ class Fight:
     war: War
     place: str
     matchup: Matchup
+    seen: bool
     picks: list[Stat] = field(default_factory=list)
     joined: bool = False
     """Both sides have taken the field, so their servants pay for a battle."""
@@ -53,9 +54,9 @@ class Fight:
     def theirs(self) -> Camp:
         return self.matchup.theirs.camp
 
-    @property
-    def seen(self) -> bool:
-        return self.matchup.seen
+    def is_read_by(self, camp: Camp) -> bool:
+        """Whether it is worth working out what a call would say of each choice."""
+        return camp.player and not self.war.simulated
 
     def tell(self, event: Event) -> Event:
         return shown(event, self.seen)
@@ -92,7 +93,7 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
     war, picks = fight.war, fight.picks
     compared = len(picks) == 3
     timings: list[Timing] = ["defeat"] if fight.joined else ["defeat", "prepare"]
-    if compared or camp.player:  # the thread need not wait for the roll to say so
+    if compared or fight.is_read_by(camp):  # the thread need not wait for the roll to say so
         timings.append("roll")
     powers = fight.usable(camp, *timings)
     offers = []
@@ -124,7 +125,7 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
 
 def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, float] | None:
     """For the thread: its chance without and with a power, or with None one more seal."""
-    if not camp.player or (power and not power.skill.kinds & IN_THE_SUMS):
+    if not fight.is_read_by(camp) or (power and not power.skill.kinds & IN_THE_SUMS):
         return None
     compared = len(fight.picks) == 3
     if not compared and (power is None or power.skill.timing != "prepare"):

@@ -103,7 +103,7 @@ class House(Strict):
     extension_days: Whole = Field(default=7, ge=1, le=999)
 
     gm_plays_rivals: bool = False
-    impatience: Amount = 8
+    impatience: Amount = 10
     temperaments: dict[str, Temper] = Field(default=_TEMPERS, validate_default=True)
 
     @field_validator("base_rates", "stance_weights", "consent", "temperaments", mode="before")

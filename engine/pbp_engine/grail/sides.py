@@ -58,13 +58,13 @@ class Side(NamedTuple):
         costly = [skill for owner, _, skill in self.declared if owner is camp and skill.mana]
         return [Term("skill", -skill.mana, skill.name) for skill in costly]
 
-    def key(self, war: War, seen: bool) -> tuple[object, ...]:
+    def key(self, war: War, masked: bool) -> tuple[object, ...]:
         """All that `drawn_up` depends on."""
         step = war.house.shortfall_step
-        key: list[object] = [seen, self.at_home, self.seals, self.rulings]
+        key: list[object] = [masked, self.at_home, self.seals, self.rulings]
         for camp in (self.camp, *self.friends):
             key += camp.edition, -camp.mana // step if camp.mana < 0 else 0
-            if seen:
+            if masked:
                 key += camp.skills_known
         for camp, role in self.fighters:
             key += camp.name, role
@@ -72,8 +72,8 @@ class Side(NamedTuple):
             key += camp.name, skill.name
         return tuple(key)
 
-    def drawn_up(self, war: War, seen: bool) -> Array:
-        """Where it is `seen`, the skills that the thread has not learned lose their names."""
+    def drawn_up(self, war: War, masked: bool) -> Array:
+        """If `masked`, the skills that the thread has not learned lose their names."""
         always = [
             p for camp in (self.camp, *self.friends) for p in camp.always if self.takes_part(p)
         ]
@@ -81,7 +81,7 @@ class Side(NamedTuple):
         carried = [
             Carried(
                 skill,
-                skill.name if not seen or source == "item" or camp.reveals(skill.name) else None,
+                skill.name if not masked or source == "item" or camp.reveals(skill.name) else None,
                 source in ("servant", "master"),
                 rulings.get(skill.name),
             )
@@ -118,17 +118,17 @@ class Matchup:
     """Two sides as they stand. Trying out a skill is making another of these."""
 
     def __init__(
-        self, war: War, ours: Side, theirs: Side, seen: bool = False, key: _Key | None = None
+        self, war: War, ours: Side, theirs: Side, masked: bool = False, key: _Key | None = None
     ) -> None:
-        self.war, self.ours, self.theirs, self.seen = war, ours, theirs, seen
+        self.war, self.ours, self.theirs, self.masked = war, ours, theirs, masked
         # Rivals weigh every line-up and skill before each battle, and in a simulation the same
         # few keep meeting. Remembering each pairing is what makes one quick.
-        self._key = key = key or (ours.key(war, seen), theirs.key(war, seen))
+        self._key = key = key or (ours.key(war, masked), theirs.key(war, masked))
         known = war.setup.musters
         if (found := known.get(key)) is None:
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            arrays = ours.drawn_up(war, seen), theirs.drawn_up(war, seen)
+            arrays = ours.drawn_up(war, masked), theirs.drawn_up(war, masked)
             found = known[key] = muster(*arrays, war.house)
         self.muster: Muster = found
         self.forces, self.scoring = self.muster.forces, self.muster.scoring
@@ -140,10 +140,10 @@ class Matchup:
         return self.theirs if camp is self.ours.camp else self.ours
 
     def with_side(self, side: Side) -> "Matchup":
-        war, seen, key = self.war, self.seen, side.key(self.war, self.seen)
+        war, masked, key = self.war, self.masked, side.key(self.war, self.masked)
         if side.camp is self.ours.camp:
-            return Matchup(war, side, self.theirs, seen, (key, self._key[1]))
-        return Matchup(war, self.ours, side, seen, (self._key[0], key))
+            return Matchup(war, side, self.theirs, masked, (key, self._key[1]))
+        return Matchup(war, self.ours, side, masked, (self._key[0], key))
 
     def applies(self, camp: Camp, skill: Skill) -> bool:
         if not skill.conditional:

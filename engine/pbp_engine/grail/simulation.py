@@ -35,7 +35,7 @@ def unattended(war: War, seed: str) -> Iterator[Event]:
 def simulate(campaign: Campaign, setup: Setup, seed: str) -> Result:
     """`setup` is the campaign's, which is too slow to make anew for each of many wars."""
     war = War.of(campaign, setup)
-    war.to_the_last = True
+    war.simulated = True
     fallen, winner = [], None
     for event in unattended(war, seed):
         if isinstance(event, Secret):

@@ -71,7 +71,7 @@ def plan(
     spare_seals = camp.seals - temper.seals_kept
     # With no way out, there is nothing to save mana for but staying in the world.
     mana_kept = temper.mana_kept if escapes else war.house.vanish_below
-    owed = [*battle_upkeep(war, camp), *matchup.side(camp).owed(camp)]
+    owed = [*battle_upkeep(war, camp), *matchup.side(camp).owed(camp)] if powers else []
     mana = camp.mana + sum([term.amount for term in owed])
 
     if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:

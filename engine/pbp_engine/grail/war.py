@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf
 from typing import Literal, NamedTuple
 
 from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
@@ -101,8 +100,8 @@ class War:
     skips: list[Step] = field(default_factory=list)
     begun: bool = False
     over: bool = False
-    to_the_last: bool = False
-    """A simulation goes on without the thread's camp, and past `days`."""
+    simulated: bool = False
+    """It goes on without the thread's camp and past `days`, and nobody reads its calls."""
 
     def __post_init__(self) -> None:
         self.take_setup(self.setup)
@@ -150,7 +149,7 @@ class War:
 
     @property
     def decided(self) -> bool:
-        return len(self.standing) < 2 or (self.player.out and not self.to_the_last)
+        return len(self.standing) < 2 or (self.player.out and not self.simulated)
 
     def camp(self, name: str) -> Camp:
         return next(camp for camp in self.camps if camp.name == name)
@@ -186,7 +185,9 @@ class War:
     def powers(self, camp: Camp) -> list[Power]:
         """All that it has left to declare."""
         used, items = camp.used, self.setup.items
-        powers = [p for p in camp.declarable if used.get(p.skill.name, 0) < (p.skill.uses or inf)]
+        powers = [
+            p for p in camp.declarable if not p.skill.uses or used.get(p.name, 0) < p.skill.uses
+        ]
         if not camp.items:
             return powers
         return powers + [Power(camp, "item", items[name]) for name in dict.fromkeys(camp.items)]
