@@ -63,8 +63,8 @@ class Campaign:
     def journal(self, kind: str, **data: object) -> None:
         self.store.journal(self.now, [(kind, data)])
 
-    def notice(self, name: str, **facts: object) -> Passage:
-        return Passage(self.file.wording.say(f"notice.{name}", **facts))
+    def notice(self, name: str, tag: str | None = None, **facts: object) -> Passage:
+        return Passage(self.file.wording.say(f"notice.{name}", **facts), tag)
 
     @property
     def record(self) -> Record:

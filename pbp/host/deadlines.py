@@ -6,7 +6,6 @@ from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.host.settling import close_call
 from pbp.host.telling import Result, carry_on, void_key
-from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
 
 
@@ -21,8 +20,7 @@ def check_deadline(campaign: Campaign, call: CallRow, watching_since: datetime) 
     if call.reminded_at is None:
         call.reminded_at = campaign.now
         campaign.store.save(call)
-        reminder = campaign.notice("reminder", call=call.post).text
-        outbox.queue(campaign, [Passage(reminder, outbox.REMINDER)])
+        outbox.queue(campaign, [campaign.notice("reminder", outbox.REMINDER, call=call.post)])
         return
     progress = campaign.progress()
     defaults = campaign.asking(progress).question.defaults()

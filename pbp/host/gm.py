@@ -19,7 +19,6 @@ from pbp.host.settling import close_call, settle_call, take
 from pbp.host.step import step
 from pbp.host.telling import NIGHT, Result, call_again, carry_on, void_key, where_things_stand
 from pbp.post import Post
-from pbp.render.layout import Passage
 from pbp.render.wording import stock_wording
 from pbp.store.rows import CallRow
 from pbp.store.store import Store
@@ -78,7 +77,7 @@ def drafts(campaign: Campaign) -> list[outbox.Draft]:
     return [outbox.draft_of(campaign, row) for row in campaign.store.unsent()]
 
 
-def release(campaign: Campaign, *, everything: bool = False) -> int:
+def release(campaign: Campaign, *, everything: bool = False) -> None:
     if campaign.entry.posting == "paste":
         raise Failure('with posting = "paste" nothing is sent; copy the draft into the thread')
     held = [row for row in campaign.store.unsent() if row.state == "draft"]
@@ -89,7 +88,6 @@ def release(campaign: Campaign, *, everything: bool = False) -> int:
         row.state = "released"
         campaign.store.save(row)
     campaign.journal("release", serials=[row.serial for row in released])
-    return len(released)
 
 
 def _open_call(campaign: Campaign) -> CallRow:
@@ -167,9 +165,7 @@ def close(campaign: Campaign) -> None:
     _not_paused(campaign)
     _open_call(campaign)
     campaign.update(closed=True)
-    call_again(
-        campaign, where_things_stand(campaign), Passage(campaign.notice("closed").text, NIGHT)
-    )
+    call_again(campaign, where_things_stand(campaign), campaign.notice("closed", NIGHT))
 
 
 def pause(campaign: Campaign) -> None:
@@ -188,9 +184,7 @@ def resume(campaign: Campaign) -> None:
     reopening = campaign.row.closed and not campaign.row.paused
     campaign.update(paused=None, closed=campaign.row.closed and not reopening)
     if reopening:
-        call_again(
-            campaign, Passage(campaign.notice("reopened").text, NIGHT), where_things_stand(campaign)
-        )
+        call_again(campaign, campaign.notice("reopened", NIGHT), where_things_stand(campaign))
 
 
 @dataclass(frozen=True)

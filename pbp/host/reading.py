@@ -9,7 +9,7 @@ from pbp.host import outbox
 from pbp.host.campaign import Campaign, begin
 from pbp.host.telling import call_again, open_play, opening_mark, where_things_stand, withdraw_call
 from pbp.post import Limits, Post
-from pbp.store.rows import CallRow, ThreadRow
+from pbp.store.rows import CallRow, OutboxRow, ThreadRow
 
 
 def enter_thread(campaign: Campaign, limits: Limits) -> None:
@@ -53,8 +53,14 @@ def is_full(thread: ThreadRow) -> bool:
     return thread.lines > 0 and parse_bytes(thread.lines, thread.last_line) is None
 
 
+def _drafts_in(campaign: Campaign, post: Post) -> list[OutboxRow]:
+    """Those whose serials it shows: a GM may paste several into one post."""
+    rows = (campaign.store.by_serial(serial) for serial in marks.serials(post.body)[:50])
+    return [row for row in rows if row]
+
+
 def _recognise(campaign: Campaign, post: Post, *, fresh: bool) -> None:
-    rows = [row for s in marks.serials(post.body)[:50] if (row := campaign.store.by_serial(s))]
+    rows = _drafts_in(campaign, post)
     for row in (row for row in rows if row.post is None):  # a second copy opens nothing
         row.thread, row.post = campaign.thread.id, post.number
         was_withdrawn = row.state == "withdrawn"
@@ -92,8 +98,7 @@ def _find_call_again(campaign: Campaign, posts: list[Post]) -> None:
     if call is None or call.post is None:
         return
     for post in posts:
-        rows = (campaign.store.by_serial(serial) for serial in marks.serials(post.body)[:50])
-        if any(row and row.call == call.id for row in rows):
+        if any(row.call == call.id for row in _drafts_in(campaign, post)):
             call.post = post.number
             campaign.store.save(call)
             campaign.store.forget_verdicts(call)

@@ -61,33 +61,35 @@ def edit(campaign: Campaign, edits: Sequence[Edit]) -> Proposal:
         raise Illegal(explain(error)) from None
 
 
-def _state(campaign: Campaign) -> Any:
+def _current(campaign: Campaign) -> Progress[Any]:
     _still_open(campaign)
-    return campaign.progress().state
+    return campaign.progress()
 
 
 def set_values(campaign: Campaign, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
-    return edit(campaign, campaign.file.game.edits(_state(campaign), subject, settings))
+    return edit(campaign, campaign.file.game.edits(_current(campaign).state, subject, settings))
 
 
 def insert(campaign: Campaign, scene: str, subjects: Sequence[str]) -> Proposal:
     """Before the current step, unless the thread has already seen some of that step."""
-    state, progress = _state(campaign), campaign.progress()
+    progress = _current(campaign)
     waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
-    return edit(campaign, [campaign.file.game.insertion(state, scene, subjects, waits=waits)])
+    return edit(
+        campaign, [campaign.file.game.insertion(progress.state, scene, subjects, waits=waits)]
+    )
 
 
 def skip(campaign: Campaign, step: str | None) -> Proposal:
-    return edit(campaign, [campaign.file.game.skipping(_state(campaign), step)])
+    return edit(campaign, [campaign.file.game.skipping(_current(campaign).state, step)])
 
 
 def reload(campaign: Campaign) -> Proposal:
     """Take in what the GM has changed in the campaign file since it was last read."""
     if campaign.file.problem:
         raise BadInput(campaign.file.problem)
-    edits = campaign.file.game.changes(campaign.row.file, campaign.file.data)
     if campaign.file.data == campaign.row.file:
         raise Failure(f"{campaign.file.path} has not changed")
+    edits = campaign.file.game.changes(campaign.row.file, campaign.file.data)
     return Proposal(edit(campaign, edits).revision, file=campaign.file.data)
 
 
@@ -158,8 +160,8 @@ def preview(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str
     return before, after
 
 
-def commit(campaign: Campaign, proposal: Proposal) -> bool:
-    """True if the thread is told. A change to secrets alone disturbs nothing."""
+def commit(campaign: Campaign, proposal: Proposal) -> None:
+    """A change to secrets alone disturbs nothing."""
     revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
     before, after = revision.before, revision.after
     campaign.store.put_answers(revision.answers)
@@ -179,7 +181,7 @@ def commit(campaign: Campaign, proposal: Proposal) -> bool:
     if same_question and not (retracted or added or (restated and campaign.row.closed)):
         if restated:
             outbox.queue(campaign, [campaign.notice("edited"), where_things_stand(campaign)])
-        return restated
+        return
 
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(campaign, tags)
@@ -189,7 +191,6 @@ def commit(campaign: Campaign, proposal: Proposal) -> bool:
     lead += [campaign.notice("retracted")] * bool(tags - never_posted and added)
     checks = [where_things_stand(campaign)] * restated + withdraw_call(campaign)
     publish(campaign, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
-    return not gm_only
 
 
 def _same(old: Question | None, new: Question | None) -> bool:

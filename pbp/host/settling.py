@@ -70,8 +70,11 @@ def take(
     if roll and reading.number is not None:
         key, posted = campaign.key, reading.number
         answers[roll.place] = value = keys.value(key, posted)
-        facts = {"hidden": keys.hidden(key), "posted": posted, "value": value}
-        result.lead.append(campaign.notice("rolled", post=post.number, **facts))
+        result.lead.append(
+            campaign.notice(
+                "rolled", post=post.number, hidden=keys.hidden(key), posted=posted, value=value
+            )
+        )
         result.checks = _proof(campaign, call, post, posted, ruled)
     else:
         result.lead.append(campaign.notice("taken", post=post.number))

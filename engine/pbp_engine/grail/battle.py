@@ -9,10 +9,11 @@ from typing import TypeVar
 from pbp_engine.asks import Ask, Choice, Offer, Option, Roll
 from pbp_engine.chance import Die
 from pbp_engine.grail import tactics
-from pbp_engine.grail.elimination import Cause, eliminate
+from pbp_engine.grail.elimination import eliminate
 from pbp_engine.grail.events import (
     BattleBegan,
     BattleDecided,
+    Cause,
     StatsPicked,
     ThirdPicked,
 )
@@ -30,9 +31,9 @@ from pbp_engine.grail.fight import (
 from pbp_engine.grail.mana import battle_upkeep, change_mana, shortfall_penalty
 from pbp_engine.grail.odds import face_off, third_chooser
 from pbp_engine.grail.sides import Matchup, Side, line_ups
-from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, pass_seal
+from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, option_of, pass_seal
 from pbp_engine.grail.stats import STATS, Stat
-from pbp_engine.grail.war import Camp, War
+from pbp_engine.grail.war import PACTS, Camp, War
 from pbp_engine.scenes import Scene, Sealed, with_requests
 
 T = TypeVar("T")
@@ -80,7 +81,7 @@ def _friends(war: War, camp: Camp, enemy: Camp, helper: Camp | None) -> list[Cam
         if ally not in (enemy, helper)
         and not ally.player
         and war.stance(camp, ally) == "allied"
-        and war.stance(enemy, ally) not in ("allied", "truce")
+        and war.stance(enemy, ally) not in PACTS
     ]
     return [helper, *allies] if helper else allies
 
@@ -169,12 +170,8 @@ def _roll_third(fight: Fight, place: str) -> Scene[None]:
     again = len(fight.picks) == 3
     del fight.picks[2:]
     among: Sequence[Stat] = tuple(stat for stat in STATS if stat not in fight.picks)
-    if fight.ours.player:
-        die = yield from _with_extras(
-            fight, Roll(place, "third", about={"among": among, "again": again})
-        )
-    else:
-        die = (yield from Sealed(place)).die()
+    roll = Roll(place, "third", about={"among": among, "again": again})
+    die = yield from (_with_extras(fight, roll) if fight.ours.player else _sealed(roll))
     fight.picks.append(among[die.d4])
     yield fight.tell(ThirdPicked(fight.picks[2], None, die.value, tuple(among)))
 
@@ -208,7 +205,8 @@ def _resolve(fight: Fight) -> Scene[None]:
         if not 0 < rate < 100:
             die = None
         elif die is None:
-            die = yield from _plain_roll(fight, attempt, rate)
+            roll = _result_roll(fight, rate, attempt)
+            die = yield from (roll if fight.ours.player else _sealed(roll))
         won = die.d100 <= rate if die else rate == 100
         winner, loser = (fight.ours, fight.theirs) if won else (fight.theirs, fight.ours)
         thread_won = won if fight.ours.player else None
@@ -226,12 +224,12 @@ def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
     if odds.rate == 100:
         return None, False
     if odds.rate > 0:
-        roll = Roll(f"{fight.place}/result", "result", about={"rate": odds.rate})
+        roll = _result_roll(fight, odds.rate)
         extras = requests(fight, fight.ours, f"{place}/requests")
         if fight.ours.player:
             die, granted = yield from with_requests(roll, extras)
         else:
-            die, granted = (yield from Sealed(roll.place)).die(), (yield from extras)
+            die, granted = (yield from _sealed(roll)), (yield from extras)
         return die, (yield from grant(fight, fight.ours, granted))
     ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
     helps = [offer for offer in ask.offers if _could_help(fight, offer, odds.sweep)]
@@ -253,11 +251,14 @@ def _could_help(fight: Fight, offer: Offer, sweep: bool) -> bool:
     )
 
 
-def _plain_roll(fight: Fight, attempt: int, rate: int) -> Scene[Die]:
+def _result_roll(fight: Fight, rate: int, attempt: int = 1) -> Roll:
     place = f"{fight.place}/result{attempt if attempt > 1 else ''}"
-    if fight.ours.player:
-        return (yield from Roll(place, "result", about={"rate": rate}))
-    return (yield from Sealed(place)).die()
+    return Roll(place, "result", about={"rate": rate})
+
+
+def _sealed(roll: Roll) -> Scene[Die]:
+    """The same roll in a battle that the thread is not in."""
+    return (yield from Sealed(roll.place)).die()
 
 
 def _take_seal(fight: Fight, loser: Camp, *, fleeing_by_one: bool) -> Scene[None]:
@@ -276,7 +277,7 @@ def _escape(
         for power in ([] if only_seals else fight.usable(loser, "defeat"))
         if "retreat" in power.skill.kinds or may_reroll
     }
-    ways = [Option(key, about=PowerOffer(p.source, p.skill)) for key, p in powers.items()]
+    ways = [option_of(power) for power in powers.values()]
     ways += [Option("retreat")] * (loser.seals > 0) + [Option("yield")]
     way = yield from Choice(
         f"{place}/{loser.name}",

@@ -13,7 +13,7 @@ from pbp_engine.grail.encounters import meeting, random_events, rivals_meet
 from pbp_engine.grail.events import DayBegan, StepSkipped, WarBegan, WarEnded, WarExtended
 from pbp_engine.grail.knowledge import change_stance, standing
 from pbp_engine.grail.mana import change_mana, figure, peaceful_upkeep, vanishes
-from pbp_engine.grail.spending import PowerOffer, key_of, spend_seals, use_power
+from pbp_engine.grail.spending import key_of, option_of, spend_seals, use_power
 from pbp_engine.grail.talk import talk_step
 from pbp_engine.grail.war import PACTS, Camp, War
 from pbp_engine.scenes import Scene
@@ -146,7 +146,7 @@ def _rescue(war: War, place: str, camp: Camp) -> Scene[None]:
             if power.skill.amount("mana") > power.skill.mana
             and (power.source == "item" or key_of(power) not in used)
         }
-        ways = [Option(key, about=PowerOffer(p.source, p.skill)) for key, p in powers.items()]
+        ways = [option_of(power) for power in powers.values()]
         ways += [Option("seal_mana", about=seals)] * (seals > 0) + [Option("yield")]
         way = yield from Choice(
             f"{place}/rescue{len(used) + 1}",

@@ -1,14 +1,10 @@
 """Leaving the war."""
 
-from typing import Literal
-
 from pbp_engine.asks import Choice, Who, options
 from pbp_engine.events import Secret, shown
-from pbp_engine.grail.events import Eliminated, Fell, Spared
+from pbp_engine.grail.events import Cause, Eliminated, Fell, Spared
 from pbp_engine.grail.war import Camp, War
 from pbp_engine.scenes import Scene
-
-Cause = Literal["battle", "instant_death", "mana"]
 
 
 def eliminate(war: War, place: str, camp: Camp, cause: Cause, *, seen: bool) -> Scene[None]:

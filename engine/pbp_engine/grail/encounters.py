@@ -9,7 +9,7 @@ from pbp_engine.grail.events import Met, MovedOn, RivalsMet, TableRolled
 from pbp_engine.grail.house import Stance
 from pbp_engine.grail.knowledge import change_stance, draw_camp, stance_on_meeting
 from pbp_engine.grail.outcomes import attack_on, befall, can_be_attacked, fortune
-from pbp_engine.grail.spending import PowerOffer, key_of, spend_seals, use_power
+from pbp_engine.grail.spending import key_of, option_of, spend_seals, use_power
 from pbp_engine.grail.talk import openers, talk
 from pbp_engine.grail.war import Camp, War
 from pbp_engine.scenes import Scene, Sealed
@@ -73,7 +73,7 @@ def meeting(war: War, place: str, rival: Camp) -> Scene[None]:
         Option("talk", then=openers(war, place, rival)),
         Option("fight"),
         Option("retreat" if hostile else "leave", offered=not hostile or camp.seals > 0),
-        *(Option(key, about=PowerOffer(p.source, p.skill)) for key, p in escapes.items()),
+        *(option_of(power) for power in escapes.values()),
     )
     default = "fight" if hostile and strategy.likes_its_chances(war, camp, rival) else "talk"
     about = {"camp": rival.name, "seals": camp.seals}

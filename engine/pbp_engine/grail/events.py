@@ -10,6 +10,9 @@ from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.stats import Stat
 from pbp_engine.grail.war import Source
 
+SealUse = Literal["retreat", "mana", "rate", "reroll", "command"]
+Cause = Literal["battle", "instant_death", "mana"]
+
 
 class Figure(NamedTuple):
     """A master or a servant, as seen."""
@@ -174,7 +177,7 @@ class ManaChanged(Event):
 @dataclass
 class SealsSpent(Event):
     camp: str
-    use: Literal["retreat", "mana", "rate", "reroll", "command"]
+    use: SealUse
     count: int
     left: int | None
     """None for a rival, whose seals the thread cannot count."""
@@ -289,7 +292,7 @@ class Spared(Event):
 class Eliminated(Event):
     day: int
     camp: str
-    cause: Literal["battle", "instant_death", "mana"] | None
+    cause: Cause | None
     """None where the thread did not see it."""
     camps_left: int
 

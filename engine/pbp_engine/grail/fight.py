@@ -131,7 +131,7 @@ def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, flo
     if not compared and (power is None or power.skill.timing != "prepare"):
         return None
     side = fight.matchup.side(camp)
-    trial = side.declaring(power) if power else side._replace(seals=side.seals + 1)
+    trial = side.declaring(power) if power else side.spending(1)
     before, after = (
         tactics.chance(matchup, camp, fight.picks, blind=not compared)
         for matchup in (fight.matchup, fight.matchup.with_side(trial))
@@ -153,7 +153,7 @@ def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
     if count := granted.get("seal"):
         yield from spend_seals(war, camp, "rate", count, seen=fight.seen)
         side = fight.matchup.side(camp)
-        fight.change(side._replace(seals=side.seals + count))
+        fight.change(side.spending(count))
     for power in powers:
         yield from declare(fight, camp, power)
     if "reroll" in granted:

@@ -50,6 +50,9 @@ class Side(NamedTuple):
     def fielding(self, fighters: tuple[Fighter, ...]) -> "Side":
         return self._replace(fighters=fighters)
 
+    def spending(self, seals: int) -> "Side":
+        return self._replace(seals=self.seals + seals)
+
     def declaring(self, power: Power) -> "Side":
         return self._replace(declared=(*self.declared, power))
 

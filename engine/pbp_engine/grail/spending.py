@@ -1,16 +1,14 @@
 """Spending seals, skills and items, in a battle or outside one."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pbp_engine.asks import Offer
+from pbp_engine.asks import Offer, Option
 from pbp_engine.events import shown
-from pbp_engine.grail.events import PowerUsed, SealsMoved, SealsSpent
+from pbp_engine.grail.events import PowerUsed, SealsMoved, SealsSpent, SealUse
 from pbp_engine.grail.mana import gain_mana
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.war import Camp, Power, Source, War
 from pbp_engine.scenes import Scene
-
-SealUse = Literal["retreat", "mana", "rate", "reroll", "command"]
 
 
 class PowerOffer(NamedTuple):
@@ -36,6 +34,10 @@ def offer_of(
     power: Power, odds: tuple[float, float] | None = None, *, alone: bool = False
 ) -> Offer:
     return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill, odds))
+
+
+def option_of(power: Power) -> Option:
+    return Option(key_of(power), about=PowerOffer(power.source, power.skill))
 
 
 def seal_mana_offer(war: War, camp: Camp) -> list[Offer]:

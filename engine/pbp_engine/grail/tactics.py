@@ -106,7 +106,7 @@ def plan(
         return {"retreat": 1} if hopeless and "retreat" in offered else wanted
     if "seal" in offered and spare_seals > 0 and 0 < now < _SAFE_ENOUGH:
         side = matchup.side(camp)
-        then = chance(matchup.with_side(side._replace(seals=side.seals + 1)), camp, picks)
+        then = chance(matchup.with_side(side.spending(1)), camp, picks)
         # A seal on a long shot only leaves one fewer to flee with.
         if then > max(now, 50 if escapes > 1 else _SAFE_ENOUGH):
             wanted["seal"] = 1

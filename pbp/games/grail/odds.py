@@ -107,7 +107,7 @@ def set_up(
         index, power = powers[name]
         sides[index] = sides[index].declaring(power)
         power.camp.mana += power.skill.amount("mana")
-    return Battle(Matchup(war, sides[0]._replace(seals=seals), sides[1]), file.wording)
+    return Battle(Matchup(war, sides[0].spending(seals), sides[1]), file.wording)
 
 
 def _side(war: War, option: str, names: Sequence[str], *, at_home: bool) -> Side:
