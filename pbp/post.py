@@ -17,6 +17,8 @@ class Post:
     """The time of day as the board shows it, which tells a post apart when numbers shift."""
     id: str | None = None
     deleted: bool = False
+    markup: tuple[str, ...] = ()
+    """Parts of the body that the board set apart, as it does its dice. Nobody can type one."""
 
     @property
     def poster(self) -> str | None:

@@ -10,7 +10,7 @@ from pbp.boards.address import Address
 from pbp.dice import marks
 from pbp.games.grail.balance import wilson
 from pbp.games.starter import starter
-from pbp.host import gm
+from pbp.host import gm, rulings
 from pbp.host.config import read_config
 from pbp.host.status import read_status
 from tests.support.process import COMMAND, ENVIRONMENT, json_lines, pbp, pbp_async
@@ -93,7 +93,7 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
             with gm.opened(config, "winter") as war:
                 drafts, seen = gm.drafts(war), gm.overview(war)
                 if not drafts and seen.default:
-                    gm.rule(war, seen.default)
+                    rulings.rule(war, seen.default)
                 elif not drafts and war.store.open_call().held_post:
                     gm.rule_out(war)
             if drafts and marks.serials(drafts[0].body)[0] not in pasted:

@@ -6,8 +6,9 @@ import click
 import pytest
 
 from pbp.anchors.form import Kind
+from pbp.anchors.questions import read_call
 from pbp.cli import pbp
-from pbp.games.catalog import read_campaign
+from pbp.games.catalog import GAMES, read_campaign
 from pbp.host import config
 from pbp.render.wording import load_wording
 from pbp_engine.grail import campaign, house, skills
@@ -35,6 +36,7 @@ def test_the_campaign_files_examples_make_a_war(tmp_path):
 
 
 def test_the_other_examples_load(tmp_path):
+    assert len(read_campaign(examples("free.md", tmp_path)).data["table"]) == 2
     assert config.read_config(examples("configuration.md", tmp_path)).campaigns
     wording = load_wording("grail", "ja", examples("templates.md", tmp_path))
     assert wording.tell(Retreated("剣")) == "剣は一目散に逃げ出した！"
@@ -69,6 +71,19 @@ def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
 def test_every_setting_is_documented(name, model):
     keys = [field.alias or key for key, field in model.model_fields.items()]
     assert [key for key in keys if not re.search(f"`{key}[` ]", page(name))] == []
+
+
+def test_every_call_in_the_manual_is_one():
+    rows = re.findall(
+        r"^\| [^|]+ \| (`.*`) \| ", page("calls.md").partition("## Dice")[0], re.MULTILINE
+    )
+    calls = [call for row in rows for call in re.findall("`(.*?)`", row)]
+    assert len(calls) > 30
+    assert [call for call in calls if not read_call(call + "\n1. a\n2. b", 100).questions] == []
+
+
+def test_every_ask_of_the_grail_war_is_listed():
+    assert [t for t in GAMES["grail"].topics if f"`{t}`" not in page("configuration.md")] == []
 
 
 def test_every_effect_and_verdict_is_documented():

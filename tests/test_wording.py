@@ -19,7 +19,7 @@ from pbp_engine.grail.odds import Force, Scoring, win_rate
 from tests.support.rulesets import starter_data
 
 
-@pytest.mark.parametrize("name", ["common", "grail"])
+@pytest.mark.parametrize("name", ["common", "grail", "free"])
 def test_no_language_lacks_a_message(name):
     japanese, *others = (
         set(catalogue(TEMPLATES / "posts" / lang / f"{name}.toml")) for lang in LANGUAGES
@@ -131,7 +131,15 @@ def test_the_same_text_twice_is_padded_to_another_length():
 
 
 def test_a_proof_is_read_back_even_after_a_board_rewrote_its_anchor():
-    proof = marks.prove(12, 13, "21:10:05.38", "42AbCdEfGhIjKlMn", 63, "07xxxxxxxxxxxxxx", [11])
+    proof = marks.Proof(
+        12,
+        13,
+        "21:10:05.38",
+        key := "42AbCdEfGhIjKlMn",
+        marks.sum_of(key, 63),
+        "0" * 32,
+        marks.spans_of([11]),
+    )
     assert " key=42AbCdEfGhIjKlMn 42+63=105→05 ruled=11 " in str(proof)
     assert marks.reveals(f"story {proof} story") == [proof]
     assert marks.reveals(str(proof).replace(">>13", ">>DeletedRes"))[0].answer is None

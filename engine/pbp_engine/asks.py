@@ -16,7 +16,7 @@ from pbp_engine.chance import Die
 
 T = TypeVar("T")
 
-Answer: TypeAlias = str | int | dict[str, int]
+Answer: TypeAlias = str | int | list[int] | dict[str, int]
 Answers: TypeAlias = Mapping[str, Answer]
 
 
@@ -65,13 +65,25 @@ class Ask(Generic[T]):
 
 @dataclass
 class Roll(Ask[Die]):
-    """A public roll."""
+    """A public roll. Its answer is its value, or with `handfuls` a list of that and each face."""
+
+    handfuls: tuple[tuple[int, int], ...] = ()
+    """How many dice of how many sides, where two digits cannot show them fairly."""
+    one_digit: bool = False
+    """Only its units are read."""
 
     def allows(self, answer: Answer) -> bool:
-        return isinstance(answer, int) and 0 <= answer < 100
+        if not self.handfuls:
+            return isinstance(answer, int) and 0 <= answer < 100
+        dice = [range(1, sides + 1) for count, sides in self.handfuls for _ in range(count)]
+        return (
+            isinstance(answer, list)
+            and len(answer) == 1 + len(dice)
+            and all(n in possible for n, possible in zip(answer, [range(100), *dice], strict=True))
+        )
 
-    def read(self, answer: int) -> Die:
-        return Die(answer)
+    def read(self, answer: int | list[int]) -> Die:
+        return Die(answer) if isinstance(answer, int) else Die(answer[0], tuple(answer[1:]))
 
 
 @dataclass
@@ -167,6 +179,8 @@ class Question:
     """Later asks, such as other seats' orders, whose answers are held until they open."""
     optional: bool = False
     """Never put to anybody: it only collects what came with an earlier answer."""
+    unprompted: bool = False
+    """Nobody waits for it: the GM answers when the story calls for that, if ever."""
     rolled: frozenset[str] = frozenset()
     """Places of its rolls that were made before an undo, and stand."""
 

@@ -13,6 +13,8 @@ class Die:
     """A value from 0 to 99, read in the ways that leave it uniform."""
 
     value: int
+    faces: tuple[int, ...] = ()
+    """Of the handfuls that its roll asked for."""
 
     @property
     def d100(self) -> int:

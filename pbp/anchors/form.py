@@ -14,7 +14,7 @@ class Named:
 
 @dataclass(frozen=True)
 class Pick(Named):
-    """An option. Its number is its position in the form, from 1."""
+    """An option. Its number is its position in the form, from `Form.first`."""
 
     targets: tuple[Named, ...] = ()
     takes_number: bool = False
@@ -31,15 +31,20 @@ class Request(Named):
 @dataclass(frozen=True)
 class Form:
     options: tuple[Pick, ...] = ()
+    first: int = 1
     number: bool = False
+    least: int = 0
+    most: int = 100
     text: bool = False
+    any_post: bool = False
+    """The post's own die answers, so it need not say anything."""
     requests: tuple[Request, ...] = ()
     requests_suffice: bool = False
     """They are all that is asked for, and its one option is to make none."""
 
 
 class Kind(StrEnum):
-    """What a post is to a call. The last five depend on the thread, and not on its text."""
+    """What a post is to a call. From `EARLY` on, that depends on the thread and not on its text."""
 
     ANSWER = "taken"
     PASS = "pass"
@@ -53,13 +58,19 @@ class Kind(StrEnum):
     OWN = "own"
     DELETED = "deleted"
     RULED_OUT = "ruled-out"
+    COUNTED = "counted"
+    SUPERSEDED = "superseded"
+    REPEAT_WINNER = "repeat-winner"
+    OTHER_QUESTION = "other-question"
+    WRONG_TRIP = "wrong-trip"
+    WAITING = "waiting"
 
 
 @dataclass(frozen=True)
 class Reading:
     kind: Kind
     reason: str = ""
-    """Why it is ambiguous, as a key of the wording."""
+    """Why it is ambiguous or not offered, as a key of the wording."""
     option: str | None = None
     target: str | None = None
     number: int | None = None
@@ -67,3 +78,6 @@ class Reading:
     requests: Mapping[str, int] = field(default_factory=dict)
     same_as: int | None = None
     """The post that it agrees with. None with `Kind.SAME_AS` is the one above."""
+    rolls: bool = True
+    """Whether it needs the die of a call that names one."""
+    die: int | None = None

@@ -18,6 +18,9 @@ from pbp.anchors.words import APART
 NO_NUMBER = -1
 """Stands for a number that no call offers: a fraction, a negative or a huge one."""
 
+MOST_MENTIONS = 500
+"""A post with more is a table or a flood, and no answer."""
+
 _KANJI = "〇一二三四五六七八九"
 _NOISE = (
     r"(?:>>? ?|↓)[0-9]+(?:[-,][0-9]+)*|h?ttps?://\S+|[0-9]{1,4}(?:[:/][0-9]{1,4})+"
@@ -35,8 +38,13 @@ _QUESTION = words.pattern("questions", before=_GAP)
 _WONDERING = words.pattern("wondering", after=r"\Z")
 _LEAD_IN = words.pattern("lead_ins", "passes", after=r" ?\Z")
 _SUBJECT = words.pattern("subjects", after=r"\Z")
-_MEASURE = words.pattern("measures", after=r" ?\Z")
+_MEASURE = words.pattern("measures", "scores", after=r" ?\Z")
 _VETO = words.pattern("vetoes", before=r"[^\n。.!?0-9]{0,3}?")
+_RETRACTING = words.pattern("retracting", before=r"\W{0,12}")
+_REASON = words.pattern("reasons", after=r"\Z")
+_WEAK_SUBJECT = words.pattern("weak_subjects", after=r"\Z")
+_DECIDING = words.pattern("deciding")
+_THE_END = re.compile(r"\W{0,12}\Z")
 _UNIT = words.pattern("count_units").pattern
 _COUNT = re.compile(
     rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[を을 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
@@ -91,18 +99,24 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
         if match["name"]:
             mention.name = match[0].lower()
             if mention.name in counted and (count := _COUNT.match(text, position)):
-                mention.count, mention.after = _value(count[1] or count[2]), count.end()
+                mention.count, mention.after = value_of(count[1] or count[2]), count.end()
         else:
-            mention.number = _value(match[0])
+            mention.number = value_of(match[0])
         _take_endings(text, mention, finder)
         position = mention.after
         veto = _VETO.match(text, position)
         nearer = veto and finder.search(text, position, veto.end())
         mention.vetoed = bool(veto) and not nearer
         mention.joined = bool(found) and _joined(text, found[-1], mention)
+        if found:  # `1번 아니면 3번` only begins like a veto
+            taken_back = _RETRACTING.match(text, found[-1].after, mention.start)
+            linked = _LINK.fullmatch(text, found[-1].after, mention.start)
+            found[-1].vetoed = bool(found[-1].vetoed or taken_back) and not linked
         in_a_row = bool(found) and found[-1].opens and text[found[-1].after : mention.start] == " "
         mention.opens = found[-1].opens if mention.joined else in_a_row or _opens(text, mention)
         found.append(mention)
+        if len(found) > MOST_MENTIONS:
+            return []
 
     following = None
     for mention in reversed(found):
@@ -112,9 +126,9 @@ def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Ment
     return found
 
 
-def _value(digits: str) -> int:
+def value_of(digits: str) -> int:
     if digits.isascii():
-        return int(digits) if digits.isdecimal() and len(digits) < 5 else NO_NUMBER
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else NO_NUMBER
     if digits == "百":
         return 100
     if match := re.fullmatch(f"([{_KANJI}]?)十([{_KANJI}]?)", digits):
@@ -153,6 +167,13 @@ def _opens(text: str, mention: Mention) -> bool:
         return False
     if mention.name and not mention.name.isascii() and before.endswith(" "):
         return True
+    if mention.number is not None and _THE_END.match(text, mention.after):
+        decided = _DECIDING.match(text, mention.end) and _WEAK_SUBJECT.search(before)
+        if decided or _REASON.search(before) or (before == "#" and mention.start == 1):
+            return True
+    # A bare number with Korean words on both sides is a part of their sentence.
+    if re.search("[가-힣] $", before) and re.match(" [가-힣]", text[mention.end : mention.end + 2]):
+        return mention.after > mention.end or not text[mention.start].isdecimal()
     return not (_SUBJECT.search(before) or _GLUED_LEFT.search(before))
 
 

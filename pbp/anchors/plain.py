@@ -5,56 +5,56 @@ So before it proves a roll, it asks here what an onlooker would object to, and n
 in the proof as ruled. `pbp verify` asks the same, and fails any objection that was not announced.
 """
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
 from pbp.anchors import mentions
-from pbp.anchors.form import Form, Kind, Pick
+from pbp.anchors.die import die_of, thrown
+from pbp.anchors.form import Form, Kind
 from pbp.anchors.mentions import Weight
+from pbp.anchors.options import form_of, lists_in
 from pbp.anchors.reader import read
 from pbp.anchors.words import fold
+from pbp.dice.marks import DiceCall
 from pbp.post import Post
 
-Objection = Literal["skipped", "early", "own", "number"]
-
-_OPTION = re.compile(r"^([0-9]{1,2})(?:．|\. )([^\n（(　]+)", re.MULTILINE)
+Objection = Literal["skipped", "early", "own", "number", "die"]
 
 
 def options_in(call_body: str) -> dict[int, str]:
     """The last numbered list in a post, since a GM's story may hold another above it."""
-    listed: dict[int, str] = {}
-    for digits, label in _OPTION.findall(call_body):
-        if listed and int(digits) <= max(listed):
-            listed = {}
-        listed[int(digits)] = label.strip()
-    return listed
+    lists, _ = lists_in(call_body)
+    if not lists:
+        return {}
+    return {int(pick.key): pick.names[0] for pick in lists[-1].picks if pick.names}
 
 
 def objections(
-    call: Post, offset: int, between: Sequence[Post], answer: Post, posted: int
+    call: Post, mark: DiceCall, between: Sequence[Post], answer: Post, posted: int
 ) -> dict[int, Objection]:
     """By post number. `between` are the posts after the call and before the answer."""
-    listed = options_in(call.body)
-    options = tuple(
-        Pick(str(n), (listed.get(n, ""),), n in listed, takes_number=True)
-        for n in range(1, max(listed, default=0) + 1)
-    )
-    form = Form(options, number=not options)
+    lists, _ = lists_in(call.body)
+    die = die_of(mark.source)
+    form = form_of(lists[-1], True) if lists else Form(number=not die, any_post=bool(die))
+
+    def answers(post: Post) -> bool:
+        has_die = not die or isinstance(thrown(die, post), int)
+        return has_die and read(form, post.body).kind is Kind.ANSWER
 
     def by_the_gm(post: Post) -> bool:
         return post.poster is not None and post.poster == call.poster
 
     found: dict[int, Objection] = {
         post.number: "skipped"
-        for post in between[offset - 1 :]
-        if not post.deleted and not by_the_gm(post) and read(form, post.body).kind is Kind.ANSWER
+        for post in between
+        if post.number >= call.number + mark.offset
+        if not post.deleted and not by_the_gm(post) and answers(post)
     }
-    if _number_in(form, answer.body) != posted:
-        found[answer.number] = "number"
+    if (thrown(die, answer, first=True) if die else _number_in(form, answer.body)) != posted:
+        found[answer.number] = "die" if die else "number"
     elif by_the_gm(answer):
         found[answer.number] = "own"
-    elif len(between) < offset - 1:
+    elif answer.number < call.number + mark.offset:
         found[answer.number] = "early"
     return found
 

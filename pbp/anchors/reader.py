@@ -7,16 +7,14 @@ from functools import lru_cache
 
 from pbp.anchors import mentions, words
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
+from pbp.anchors.free_text import TRIM, as_typed, plain, said_in
 from pbp.anchors.mentions import Mention, Weight
-from pbp.anchors.words import APART, fold
-from pbp.dice import marks
-
-LONGEST_TEXT = 500
+from pbp.anchors.words import fold
+from pbp.dice import board, marks
 
 _QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
 _POINTER = re.compile(r">>? ?([0-9]{1,6})")
 _LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
-_TRIM = f" \t\n.,、。!・:)」】{APART}"
 _ENDINGS = words.pattern("endings").pattern
 _MARKER = words.pattern("markers", after=" ?")
 _DOWN = words.pattern("down", after=f"{_ENDINGS}{{0,4}}")
@@ -34,13 +32,32 @@ _ADDRESSING = words.pattern("addressing")
 _NOTHING = Reading(Kind.NOT_AN_ANSWER)
 
 
+@lru_cache(maxsize=1024)  # an open call's posts are read again at each poll
 def read(form: Form, body: str) -> Reading:
-    text = _QUOTATION.sub("", fold(body)).strip()
+    text = _own_words(body)
+    reading = _read_post(form, text)
+    if form.text and reading.text:
+        return replace(reading, text=as_typed(reading.text, body))
+    if form.any_post and reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
+        return Reading(Kind.ANSWER)
+    return reading
+
+
+def _own_words(body: str) -> str:
+    return board.without_dice(_QUOTATION.sub("", fold(body))).strip()
+
+
+def meant_part(body: str) -> str:
+    """Folded, and without what a marker such as 安価なら shows to be chatter."""
+    return _LEADING_POINTERS.sub("", _MARKER.split(_own_words(body))[-1])
+
+
+def _read_post(form: Form, text: str) -> Reading:
     if marks.has_mark(text):
         return _NOTHING  # a copy or an imitation of one of the bot's posts
     *chatter, marked = _MARKER.split(text)
-    first_line = marked.strip().partition("\n")[0].strip(_TRIM)
-    direction = first_line if chatter else text.strip(_TRIM)
+    first_phrase = re.split("[\n、。,]", marked.strip(TRIM), maxsplit=1)[0].strip(TRIM)
+    direction = first_phrase if chatter else text.strip(TRIM)
     if _DOWN.fullmatch(direction):
         return Reading(Kind.HANDED_ON)
     if _UP.fullmatch(direction):
@@ -65,7 +82,7 @@ def read(form: Form, body: str) -> Reading:
 
 
 def _asks_for(form: Form, text: str) -> bool:
-    names = _names(*form.requests)
+    names = names_of(*form.requests)
     found = mentions.find(text, names, names)
     return any(m.name and m.weight is Weight.FIRM and not m.declined for m in found)
 
@@ -75,21 +92,23 @@ def _ambiguous(reason: str) -> Reading:
 
 
 @lru_cache(maxsize=1024)
-def _names(*things: Named) -> frozenset[str]:
+def names_of(*things: Named) -> frozenset[str]:
     return frozenset(fold(name).lower() for thing in things for name in thing.names)
 
 
 def _read(form: Form, text: str) -> Reading:
+    pointed = text
     text = _LEADING_POINTERS.sub("", text)
     if form.text:
-        said = _PASS.sub("", text).strip(_TRIM) and not _AGREEING.match(text.lstrip("にと "))
-        return Reading(Kind.ANSWER, text=_words(text)) if said else _NOTHING
-    if number := words.SPELLED.get(text.strip(_TRIM).lower()):
+        agrees = text != pointed and _AGREEING.match(text.lstrip("にとの에 "))
+        said = "" if agrees else said_in(text)
+        return Reading(Kind.ANSWER, text=said) if said else _NOTHING
+    if number := words.SPELLED.get(text.strip(TRIM).lower()):
         text = str(number)
 
     targets = [target for option in form.options for target in option.targets]
-    names = _names(*form.options, *targets, *form.requests)
-    found = mentions.find(text, names, _names(*form.requests))
+    names = names_of(*form.options, *targets, *form.requests)
+    found = mentions.find(text, names, names_of(*form.requests))
     if found and (spoken := _speech(form, text, found)):
         return spoken
 
@@ -99,12 +118,14 @@ def _read(form: Form, text: str) -> Reading:
         return reading
     requests, problem = _requests(form, text, found, rest)
     alone = any(request.alone and request.key in requests for request in form.requests)
-    declined = _DECLINING.fullmatch(text.strip(_TRIM)) or (
+    declined = _DECLINING.fullmatch(text.strip(TRIM)) or (
         any(mention.declined for mention in found) and not _loose_words(text, found)
     )
+    if form.any_post and not form.options:
+        reading = Reading(Kind.ANSWER)
     if reading is _NOTHING and not (alone or (form.requests_suffice and (requests or declined))):
         doubtful = (m for m in found if m.weight is Weight.DOUBTFUL)
-        meant = any(m.name is None or m.name in _names(*form.options) for m in doubtful)
+        meant = any(m.name is None or m.name in names_of(*form.options) for m in doubtful)
         return _ambiguous("unsure") if meant else _NOTHING
     if problem:
         return replace(reading, kind=Kind.AMBIGUOUS, reason=problem)
@@ -115,44 +136,41 @@ def _read(form: Form, text: str) -> Reading:
     )
 
 
-def _words(text: str) -> str:
-    return " ".join(text.replace(APART, "").split())[:LONGEST_TEXT]
-
-
-def _option(form: Form, mention: Mention) -> Pick | None:
+def option_of(form: Form, mention: Mention) -> Pick | None:
     if mention.number is not None:
-        return form.options[mention.number - 1] if 0 < mention.number <= len(form.options) else None
-    named = [option for option in form.options if mention.name in _names(option)]
+        index = mention.number - form.first
+        return form.options[index] if 0 <= index < len(form.options) else None
+    named = [option for option in form.options if mention.name in names_of(option)]
     return named[0] if len(named) == 1 else None
 
 
 def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
     """A post that begins with an option that takes words: the rest of it is those words."""
     head, *others = found
-    option, numbered = _option(form, head), head.name is None
+    option, numbered = option_of(form, head), head.name is None
     if not (option and option.takes_text and option.offered and head.opens) or head.vetoed:
         return None
-    if text[: head.start].strip(_TRIM + "(【「") or (head.name and text.endswith("?")):
+    if text[: head.start].strip(TRIM + "(【「") or (head.name and text.endswith("?")):
         return None
-    if others and _option(form, others[0]) and not text[head.after : others[0].start].strip(_TRIM):
-        if _option(form, others[0]) is option:  # its number, and then its name
+    if others and option_of(form, others[0]) and not text[head.after : others[0].start].strip(TRIM):
+        if option_of(form, others[0]) is option:  # its number, and then its name
             head, *others = others
         elif others[0].weight is Weight.FIRM:
             return _ambiguous("several")
     addressed = _ADDRESSING.match(text, head.end)
     rest = text[head.after :]
-    if text[head.end : head.end + 1] == " " and rest.strip(_TRIM):
+    if text[head.end : head.end + 1] == " " and rest.strip(TRIM):
         start = head.end
-    elif not rest or rest[0] in _TRIM:
+    elif not rest or rest[0] in TRIM:
         start = head.after
     elif addressed and (head.name or addressed[0] == "で"):
         start = addressed.end()
     else:
         return None
     raised = {m.name for m in others if not (m.declined or m.vetoed)}
-    topics = [target for target in option.targets if raised & _names(target)]
-    said = _words(text[start:].lstrip(_TRIM)) or None
-    if said and not (numbered or topics or _INTENT.search(said.rstrip(_TRIM))):
+    topics = [target for target in option.targets if raised & names_of(target)]
+    said = plain(text[start:].lstrip(TRIM)) or None
+    if said and not (numbered or topics or _INTENT.search(said.rstrip(TRIM))):
         return _NOTHING  # `ランサー、強すぎだろ` is about him, and not to him
     if len(topics) > 1 or not all(topic.offered for topic in topics):
         return _ambiguous("target")
@@ -162,29 +180,29 @@ def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
 
 
 def _number(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
-    numbers = {mention.number for mention in firm if mention.number is not None}
+    numbers = {m.number for m in firm if m.number is not None and not form.any_post}
     rest = [mention for mention in firm if mention.name]
     if len(numbers) > 1:
         return _ambiguous("several"), rest
     if not numbers:
         return _NOTHING, rest
     number = numbers.pop()
-    if not 0 <= number <= 100:
+    if not form.least <= number <= form.most:
         return Reading(Kind.NOT_OFFERED), rest
     return Reading(Kind.ANSWER, number=number), rest
 
 
 def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     """The option, its target and its number; and the mentions that are none of these."""
-    requested = _names(*form.requests)
+    requested = names_of(*form.requests)
     rest = [m for m in firm if m.name in requested and (m.used or m.count)]
     firm = [m for m in firm if not (m.name in requested and (m.used or m.count))]
-    named = {option.key: option for m in firm if m.name and (option := _option(form, m))}
+    named = {option.key: option for m in firm if m.name and (option := option_of(form, m))}
     numbers = [mention for mention in firm if mention.number is not None]
-    first_name = next((m.start for m in firm if m.name and _option(form, m)), None)
+    first_name = next((m.start for m in firm if m.name and option_of(form, m)), None)
 
     if numbers and (first_name is None or numbers[0].start < first_name):
-        by_number = _option(form, numbers[0])
+        by_number = option_of(form, numbers[0])
         if by_number is None and not named:
             return Reading(Kind.NOT_OFFERED), rest
         if by_number:
@@ -194,7 +212,7 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
         return _NOTHING, rest + [mention for mention in firm if mention.name in requested]
     option, *more = named.values()
     # `1 3` is a roll of 3 where option 1 takes one, but `1か3` names two options.
-    others = (_option(form, m) for m in numbers if m.joined or not option.takes_number)
+    others = (option_of(form, m) for m in numbers if m.joined or not option.takes_number)
     more += [other for other in others if other and other is not option]
     numbers = numbers if option.takes_number else []
     if more or len({mention.number for mention in numbers}) > 1:
@@ -206,8 +224,8 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
         return _ambiguous("number"), rest
 
     targets: dict[str, Named] = {}
-    for mention in (m for m in firm if m.name and m.name not in _names(option)):
-        if matching := [target for target in option.targets if mention.name in _names(target)]:
+    for mention in (m for m in firm if m.name and m.name not in names_of(option)):
+        if matching := [target for target in option.targets if mention.name in names_of(target)]:
             targets |= {target.key: target for target in matching}
         elif mention.name in requested:
             rest.append(mention)
@@ -230,9 +248,9 @@ def _requests(
     form: Form, text: str, found: list[Mention], firm: list[Mention]
 ) -> tuple[dict[str, int], str | None]:
     """What was asked for, and what makes that doubtful. No request is ever dropped silently."""
-    by_name = {name: r for r in reversed(form.requests) for name in _names(r)}
-    offered = [name for r in form.requests if r.offered for name in _names(r)]
-    options, loose = _names(*form.options), _loose_words(text, found)
+    by_name = {name: r for r in reversed(form.requests) for name in names_of(r)}
+    offered = [name for r in form.requests if r.offered for name in names_of(r)]
+    options, loose = names_of(*form.options), _loose_words(text, found)
     long_names = [name for name in by_name if len(name) > 3]
     doubts = [
         any(_USING.search(word) for word in loose),

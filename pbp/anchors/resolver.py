@@ -1,17 +1,57 @@
-"""Settling a call for one post. The outcome depends on the posts alone, not on when they came."""
+"""Settling a call. The outcome depends on the posts alone, and not on how they were fetched.
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+Each post is first judged by itself: whose it is, and what it says. Then the call's method walks
+down the judged posts until it has what it needs. Nothing looks ahead of the post in hand, so a
+call that is decided stays decided whatever comes after.
+"""
 
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from pbp.anchors.ballots import Ballot, Pile, Race, last_of_each, piles, will_of
+from pbp.anchors.die import thrown
 from pbp.anchors.form import Kind, Reading
+from pbp.anchors.terms import Customs, Method, Rulings, Terms
 from pbp.post import Post
+
+GRACE = timedelta(seconds=3)
+"""A post is stamped a moment before it can be read."""
+
+_RIVALS_TRIED = 10
 
 
 @dataclass(frozen=True)
 class Call:
-    number: int
-    offset: int = 1
-    """↓1 is the next post. If that is no answer, the call slides down to the first that is."""
+    post: Post
+    terms: Terms = field(default_factory=Terms)
+    customs: Customs = field(default_factory=Customs)
+    rulings: Rulings = field(default_factory=Rulings)
+    index: int = 0
+    """Among the questions of its post."""
+    last_winners: Collection[str] = ()
+    claimed: Collection[int] = ()
+    """Posts that belong to other questions."""
+    seat: str | None = None
+    """The one trip that may answer."""
+    trust_text: bool = False
+    """Board dice count without the board's markup."""
+
+    @property
+    def closes(self) -> datetime | None:
+        closes = self.terms.closes(self.post.time, self.customs.zone)
+        return closes and closes + self.rulings.extension
+
+
+class Status(StrEnum):
+    DECIDED = "decided"
+    OPEN = "open"
+    AMBIGUOUS = "ambiguous"
+    TIED = "tied"
+    LAPSED = "lapsed"
+    """It ended with no answer."""
 
 
 @dataclass(frozen=True)
@@ -23,50 +63,269 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Settlement:
+    call: Call
+    status: Status
     verdicts: tuple[Verdict, ...]
-    post: Post | None = None
-    """The post that decides, or the ambiguous one that the GM must rule on."""
-    reading: Reading | None = None
-    """None until a post decides."""
+    """One for each post."""
+    taken: tuple[Ballot, ...] = ()
+    held: Post | None = None
+    """The ambiguous post that the GM must rule on."""
+    piles: tuple[Pile, ...] = ()
+    """The count so far, the leader first. Where a die decides, each ballot is its own pile."""
+    tied: tuple[Ballot, ...] = ()
+    """The leaders, if there are several. The first of them may have been taken for that."""
 
 
 def settle(
     call: Call,
-    posts: Iterable[Post],
+    posts: Sequence[Post],
     read: Callable[[Post], Reading],
     *,
     is_own: Callable[[Post], bool],
-    ruled_out: Collection[int] = (),
-    wait_for_gm: bool = True,
+    now: datetime | None = None,
 ) -> Settlement:
-    """`posts` are those after the call, in order. Each gets one verdict, up to an ambiguous one."""
-    verdicts: list[Verdict] = []
-    readings: dict[int, Reading] = {}
-    decided: tuple[Post, Reading] | None = None
-    for post in posts:
-        if post.deleted:
-            reading = Reading(Kind.DELETED)
-        elif is_own(post):
-            reading = Reading(Kind.OWN)
-        elif decided:
-            reading = Reading(Kind.LATE)
-        elif post.number in ruled_out:
-            reading = Reading(Kind.RULED_OUT)
-        else:
-            reading = readings[post.number] = _follow(read(post), post, readings)
-            if post.number < call.number + call.offset:
-                reading = Reading(Kind.EARLY)
-        verdicts.append(Verdict(post.number, reading.kind, reading.reason))
+    """`posts` are all after the call, in order, as of `now` by the board's clock if it is known."""
+    window = _Window(call, posts, read, is_own, now)
+    settlement = _take(window) if call.terms.method.takes else _count(window)
+    number = call.rulings.chosen.get(call.index)
+    chosen = next((post for post in posts if post.number == number), None)
+    if chosen is None or (reading := window.says(chosen)).kind is not Kind.ANSWER:
+        return settlement
+
+    def overruled(verdict: Verdict) -> Verdict:
+        if verdict.post == number:
+            return Verdict(verdict.post, Kind.ANSWER, "ruled")
+        instead = Kind.RULED_OUT if call.terms.method.takes else Kind.COUNTED
+        changes = {Kind.ANSWER: instead, Kind.WAITING: Kind.LATE}
+        return replace(verdict, kind=changes.get(verdict.kind, verdict.kind))
+
+    verdicts = tuple(map(overruled, settlement.verdicts))
+    return Settlement(
+        call, Status.DECIDED, verdicts, (Ballot(chosen, reading),), piles=settlement.piles
+    )
+
+
+class _Window:
+    """The posts under a call, and what can be said of each one by itself."""
+
+    def __init__(
+        self,
+        call: Call,
+        posts: Sequence[Post],
+        read: Callable[[Post], Reading],
+        is_own: Callable[[Post], bool],
+        now: datetime | None,
+    ) -> None:
+        self.call, self.posts = call, posts
+        self._read, self._is_own, self._now = read, is_own, now
+        self._closes, self._targets = call.closes, frozenset(call.terms.targets)
+        self._said: dict[int, Reading] = {}
+        self._verdicts: dict[int, Verdict] = {}
+
+    def offset(self, post: Post) -> int:
+        return post.number - self.call.post.number
+
+    def named(self, post: Post) -> bool:
+        return self.offset(post) in self._targets
+
+    def out_of_time(self, post: Post) -> bool:
+        return bool(self._closes and post.time and post.time >= self._closes)
+
+    @property
+    def time_is_up(self) -> bool:
+        return bool(self._closes and self._now and self._now >= self._closes + GRACE)
+
+    def after_the_end(self, post: Post) -> bool:
+        return self.call.rulings.ends is not None and post.number > self.call.rulings.ends
+
+    @property
+    def ended(self) -> bool:
+        return self.call.rulings.ends is not None
+
+    def judge(self, post: Post) -> Reading:
+        call = self.call
+        if kind := self._no_players(post):
+            return Reading(kind)
+        if call.rulings.meant.get(post.number, "") is None:
+            return Reading(Kind.RULED_OUT)
+        if call.seat and post.trip != call.seat:
+            return Reading(Kind.WRONG_TRIP)
+        reading = self.says(post)
+        if reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
+            return reading
+        if post.number in call.claimed and not self.named(post):
+            return Reading(Kind.OTHER_QUESTION)
+        return Reading(Kind.REPEAT_WINNER) if self._repeats(post) else reading
+
+    def says(self, post: Post) -> Reading:
+        call = self.call
+        meant = call.rulings.meant.get(post.number)
+        reading = self._read(replace(post, body=meant) if meant else post)
+        if reading.kind is Kind.SAME_AS:  # only backwards, so no cycle can form
+            above = next((n for n in reversed(self._said) if n < post.number), -1)
+            other = self._said.get(above if reading.same_as is None else reading.same_as)
+            reading = other if other and other.kind is Kind.ANSWER else reading
+        self._said[post.number] = reading
+        # The die is always the post's own, even where its answer is another's.
+        if not (call.terms.die and reading.rolls and reading.kind in (Kind.ANSWER, Kind.AMBIGUOUS)):
+            return reading
+        ruled = bool(meant) or post.number in call.rulings.chosen.values()
+        die = thrown(call.terms.die, post, trust_text=call.trust_text, first=ruled)
+        if isinstance(die, int):
+            return replace(reading, die=die)
+        return Reading(Kind.AMBIGUOUS if die == "several_dice" else Kind.NOT_OFFERED, die)
+
+    def _no_players(self, post: Post) -> Kind | None:
+        return Kind.DELETED if post.deleted else Kind.OWN if self._is_own(post) else None
+
+    def _repeats(self, post: Post) -> bool:
+        call = self.call
+        if call.terms.method.votes or post.poster not in call.last_winners:
+            return False
+        wait = call.customs.repeat_after
+        if wait is None or (call.terms.no_repeat and not wait):
+            return True
+        return bool(wait and post.time and call.post.time and post.time < call.post.time + wait)
+
+    def rule(self, post: Post, kind: Kind, reason: str = "") -> None:
+        ruled = self.call.rulings.meant.get(post.number) and kind in (Kind.ANSWER, Kind.COUNTED)
+        self._verdicts[post.number] = Verdict(post.number, kind, "ruled" if ruled else reason)
+
+    def rule_outside(self, post: Post, reading: Reading, kind: Kind) -> None:
+        self.rule(post, reading.kind if reading.kind in (Kind.OWN, Kind.DELETED) else kind)
+
+    def verdicts(self, rest: Kind = Kind.LATE) -> tuple[Verdict, ...]:
+        return tuple(
+            self._verdicts.get(post.number) or Verdict(post.number, self._no_players(post) or rest)
+            for post in self.posts
+        )
+
+
+def _take(window: _Window) -> Settlement:
+    """Each target takes one answer: its own, or the next below it that is free."""
+    call, targets = window.call, window.call.terms.targets
+    taken: list[Ballot] = []
+    closed = False
+    for post in window.posts:
+        overtime = window.out_of_time(post)
+        if closed := window.after_the_end(post) or (overtime and bool(taken)):
+            break
+        reading = window.judge(post)
+        if targets and bisect_right(targets, window.offset(post)) <= len(taken):
+            window.rule_outside(post, reading, Kind.EARLY)
+            continue
+        window.rule(post, reading.kind, reading.reason)
+        if reading.kind is Kind.AMBIGUOUS and call.customs.wait_for_gm:
+            return Settlement(
+                call, Status.AMBIGUOUS, window.verdicts(Kind.WAITING), tuple(taken), post
+            )
         if reading.kind is Kind.ANSWER:
-            decided = post, reading
-        elif reading.kind is Kind.AMBIGUOUS and wait_for_gm:
-            return Settlement(tuple(verdicts), post)
-    return Settlement(tuple(verdicts), *(decided or ()))
+            taken.append(Ballot(post, reading))
+            if closed := overtime or len(taken) == len(targets):
+                break
+    if taken and (closed or window.ended or window.time_is_up):
+        return Settlement(call, Status.DECIDED, window.verdicts(), tuple(taken))
+    status = Status.LAPSED if window.ended else Status.OPEN
+    return Settlement(call, status, window.verdicts(), tuple(taken))
 
 
-def _follow(reading: Reading, post: Post, earlier: dict[int, Reading]) -> Reading:
-    """Agreeing only works backwards, so no cycle can form."""
-    if reading.kind is not Kind.SAME_AS:
-        return reading
-    other = earlier.get(reading.same_as or post.number - 1)
-    return other if other and other.kind is Kind.ANSWER else reading
+def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
+    """The ballots, the ambiguous posts, and whether the window has closed.
+
+    One that closes empty stays open for the first answer after it.
+    """
+    call, terms = window.call, window.call.terms
+    racing = terms.method is Method.FIRST_TO
+    # A race from one post on has no last one.
+    last = terms.targets[-1] if len(terms.targets) > racing else None
+    ballots: list[Ballot] = []
+    unclear: list[Ballot] = []
+    race = Race()
+    for post in window.posts:
+        offset = window.offset(post)
+        over = window.out_of_time(post) or (last is not None and offset > last)
+        if window.after_the_end(post) or (over and (ballots or unclear)):
+            return ballots, unclear, True
+        reading = window.judge(post)
+        inside = offset >= min(terms.targets[:1], default=0) if last is None else window.named(post)
+        if not (inside or over):
+            window.rule_outside(post, reading, Kind.EARLY)
+            continue
+        window.rule(post, reading.kind, reading.reason)
+        if reading.kind is Kind.AMBIGUOUS and call.customs.wait_for_gm:
+            unclear.append(Ballot(post, reading))
+        elif reading.kind is Kind.ANSWER:
+            ballots.append(Ballot(post, reading))
+            if racing and race.add(ballots[-1]) >= terms.votes:
+                return ballots, unclear, True
+        if (over or offset == last) and (ballots or unclear):
+            return ballots, unclear, True
+    return ballots, unclear, window.ended or (window.time_is_up and bool(ballots or unclear))
+
+
+def _count(window: _Window) -> Settlement:
+    call, terms = window.call, window.call.terms
+    ballots, unclear, closed = _gather(window)
+    ranked, leaders = _rank(terms, ballots)
+    for ballot in ballots:
+        window.rule(ballot.post, Kind.SUPERSEDED)
+    for ballot in (ballot for pile in ranked for ballot in pile):
+        window.rule(ballot.post, Kind.COUNTED)
+    if not closed:
+        return Settlement(call, Status.OPEN, window.verdicts(), piles=ranked)
+    if held := _swinging(terms, ballots, unclear):
+        return Settlement(call, Status.AMBIGUOUS, window.verdicts(), held=held, piles=ranked)
+    if not ranked:
+        return Settlement(call, Status.LAPSED, window.verdicts())
+    first, *others = (will_of(pile) for pile in ranked[:leaders])
+    tied = (first, *others) if others else ()
+    if tied and call.customs.tie != "first" and not terms.runoff:
+        return Settlement(call, Status.TIED, window.verdicts(), piles=ranked, tied=tied)
+    window.rule(first.post, Kind.ANSWER)
+    return Settlement(call, Status.DECIDED, window.verdicts(), (first,), piles=ranked, tied=tied)
+
+
+def _score(terms: Terms, ballot: Ballot) -> int | None:
+    """The more the better. Where a call names no die, the numbers that were posted compete."""
+    value = ballot.reading.die if terms.die else ballot.reading.number
+    return value if value is None or terms.method is Method.HIGHEST else -value
+
+
+def _rank(terms: Terms, ballots: Sequence[Ballot]) -> tuple[tuple[Pile, ...], int]:
+    """The piles from the best down, and how many of them share the lead."""
+    if terms.method.votes:
+        ranked = piles(last_of_each(ballots))
+        return tuple(ranked), sum(len(pile) == len(ranked[0]) for pile in ranked)
+    best_first = sorted(ballots, key=lambda ballot: -(_score(terms, ballot) or 0))
+    best = [b for b in best_first if _score(terms, b) == _score(terms, best_first[0])]
+    # Two posts with the same die and the same answer are no tie.
+    rivals = [pile[0] for pile in piles(best)] if best else []
+    rivals.sort(key=lambda ballot: ballot.post.number)
+    rest = (ballot for ballot in best_first if ballot not in rivals)
+    return tuple((ballot,) for ballot in (*rivals, *rest)), len(rivals)
+
+
+def _swinging(terms: Terms, ballots: list[Ballot], unclear: list[Ballot]) -> Post | None:
+    """The first ambiguous post, if how they are read could change the outcome."""
+    if not (ballots and unclear):
+        return unclear[0].post if unclear else None
+    ranked, _ = _rank(terms, ballots)
+    if not terms.method.votes:
+        best = _score(terms, ranked[0][0]) or 0
+        scores = ((_score(terms, ballot), ballot.post) for ballot in unclear)
+        return next((post for score, post in scores if score is None or score >= best), None)
+
+    def outcome(cast: list[Ballot]) -> object:
+        if terms.method is Method.FIRST_TO:
+            race = Race()
+            if winner := next((b for b in cast if race.add(b) >= terms.votes), None):
+                return winner.choice
+        counted, leaders = _rank(terms, cast)
+        return [pile[0].choice for pile in counted[:leaders]]
+
+    readings = [pile[0].reading for pile in ranked[:_RIVALS_TRIED]]
+    for reading in (*readings, Reading(Kind.ANSWER, option="something else")):
+        supposed = [*ballots, *(Ballot(ballot.post, reading) for ballot in unclear)]
+        if outcome(sorted(supposed, key=lambda ballot: ballot.post.number)) != outcome(ballots):
+            return unclear[0].post
+    return None

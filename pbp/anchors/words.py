@@ -31,9 +31,24 @@ def any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(patterns)})" if patterns else "(?!)"
 
 
-_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+_LISTS = {
+    name: words
+    for file in ("words.toml", "calls.toml")
+    for name, words in tomllib.loads(files(__package__).joinpath(file).read_text("utf-8")).items()
+}
 
-SPELLED = {fold(w): int(number) for number, words in _LISTS["spelled"].items() for w in words}
+SPELLED, TIME_UNITS = (
+    {fold(word): int(number) for number, words in _LISTS[table].items() for word in words}
+    for table in ("spelled", "time_units")
+)
+
+
+SAME_KANJI: list[str] = _LISTS["same_kanji"]
+
+
+def initials(*lists: str) -> str:
+    """The first characters of these words, for a character class."""
+    return re.escape("".join(sorted({fold(w)[0] for name in lists for w in _LISTS[name]})))
 
 
 def pattern(*lists: str, before: str = "", after: str = "") -> re.Pattern[str]:

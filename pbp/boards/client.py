@@ -1,9 +1,11 @@
 """Reading and posting over HTTP, as a guest: one request at a time to a host, under our name."""
 
 import asyncio
-import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import Self
 
 import aiohttp
@@ -18,6 +20,8 @@ from pbp.post import Limits
 USER_AGENT = "Monazilla/1.00 pbp-anka/0.1"
 MOST_BYTES = 32 * 2**20
 TIMEOUT_SECONDS = 30
+_IN_STEP = timedelta(seconds=2)
+"""A Date header has whole seconds, so a smaller difference says nothing."""
 
 
 class Unreachable(Failure):
@@ -44,6 +48,8 @@ class Fetched:
     lines: list[bytes]
     """Without their line feeds."""
     bookmark: Bookmark
+    at: datetime
+    """By the board's clock. Every post that is stamped well before this has been read."""
 
 
 class Client:
@@ -56,6 +62,16 @@ class Client:
             timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS),
         )
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._ahead: dict[str, timedelta] = {}
+
+    def clock(self, address: Address) -> datetime:
+        """The time on the board's host, which stamps posts whatever this computer says."""
+        return datetime.now(UTC) + self._ahead.get(address.host, timedelta())
+
+    def _set_clock(self, address: Address, response: aiohttp.ClientResponse) -> None:
+        with suppress(KeyError, ValueError, TypeError, OverflowError):
+            ahead = parsedate_to_datetime(response.headers["Date"]) - datetime.now(UTC)
+            self._ahead[address.host] = ahead if abs(ahead) > _IN_STEP else timedelta()
 
     async def __aenter__(self) -> Self:
         return self
@@ -88,17 +104,19 @@ class Client:
             headers = {"Range": f"bytes={read.size - len(overlap)}-", "Accept-Encoding": "identity"}
             status, raw = await self._get(address, address.dat, headers)
             if status == 206 and raw.startswith(overlap):
-                return _after(read, raw[len(overlap) :])
+                return _after(read, raw[len(overlap) :], self.clock(address))
             if status != 200 or b"<>" not in raw.partition(b"\n")[0]:
                 raw = None
-        return _after(Bookmark(), raw or await self.whole(address))
+        return _after(Bookmark(), raw or await self.whole(address), self.clock(address))
 
     async def post(self, address: Address, name: str, body: str, mail: str = "") -> Reply:
         """Post once, agreeing to the confirmation page. Only call this with the GM's consent."""
         fields = {
             "bbs": address.board,
             "key": address.key,
-            "time": str(int(time.time()) - 60),  # a board refuses a form from its own future
+            "time": str(
+                int(self.clock(address).timestamp()) - 60
+            ),  # a board refuses a form from its own future
             "FROM": name,
             "mail": mail,
             "MESSAGE": body,
@@ -137,6 +155,7 @@ class Client:
                     method, url, headers=headers, data=form, allow_redirects=form is None
                 ) as response,
             ):
+                self._set_clock(address, response)
                 raw = bytearray()
                 async for chunk in response.content.iter_any():
                     raw += chunk
@@ -147,8 +166,8 @@ class Client:
             raise Unreachable(f"cannot reach {address.host} ({type(error).__name__})") from error
 
 
-def _after(read: Bookmark, raw: bytes) -> Fetched:
+def _after(read: Bookmark, raw: bytes, at: datetime) -> Fetched:
     *lines, unfinished = raw.split(b"\n")  # the server may be halfway through writing a line
     size = read.size + len(raw) - len(unfinished)
     last_line = lines[-1] if lines else read.last_line
-    return Fetched(read.lines + 1, lines, Bookmark(size, read.lines + len(lines), last_line))
+    return Fetched(read.lines + 1, lines, Bookmark(size, read.lines + len(lines), last_line), at)

@@ -19,12 +19,17 @@ _ID = re.compile(r"ID:([^\s(<]+)")
 _CLOSING = re.compile(r"Over [0-9]+ Thread|停止$|移転$")
 _BREAK = re.compile(r"<br ?/?>|<hr>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
+# Not links, since a board makes one of whatever looks like a URL.
+_MARKUP = re.compile(r"<(?:b|font|span|strong)(?: [^<>]*)?>([^<>]+)</", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Thread:
     title: str
     posts: list[Post]
+    key: str | None = None
+    read_at: datetime | None = None
+    """By the board's clock, if it came from the board just now."""
 
 
 def parse_file(raw: bytes) -> Thread:
@@ -59,6 +64,7 @@ def parse_line(number: int, line: str) -> Post | None:
         time=_time(when),
         stamp=when[4],
         id=poster[1] if poster else None,
+        markup=tuple(map(unescape, _MARKUP.findall(body))) if "</" in body else (),
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli import campaigns, gm, grail, local, threads
+from pbp.cli import campaigns, gm, grail, local, tally, threads
 from pbp.errors import Failure
 
 
@@ -22,8 +22,8 @@ def pbp() -> None:
 
 for command in (
     *(local.demo, local.board),
-    *(campaigns.new, campaigns.run, campaigns.status, gm.gm),
-    *(threads.read, threads.trip, threads.verify),
+    *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
+    *(threads.read, tally.tally, threads.trip, threads.verify),
     *(grail.odds, grail.simulate),
 ):
     pbp.add_command(command)

@@ -13,6 +13,7 @@ from pbp.cli.common import (
     print_table,
     run_until_stopped,
 )
+from pbp.errors import Failure
 
 
 @click.command()
@@ -26,7 +27,39 @@ def new(name: str, rules: str, thread: str, language: str, config: Path) -> None
     from pbp.host.new import new_campaign
 
     path = new_campaign(config, name, rules, thread, language)
-    click.echo(f"Wrote {path} and added it to {config}. Make the roster yours, then `pbp run`.")
+    todo = f"Put your trip in {config} as gm_trip" if rules == "free" else "Make the roster yours"
+    click.echo(f"Wrote {path} and added it to {config}. {todo}, then `pbp check` and `pbp run`.")
+
+
+@click.command()
+@json_option
+@config_option
+def check(as_json: bool, config: Path) -> None:
+    """Check the files, and read each thread and its board's limits. Nothing is posted."""
+    import asyncio
+    from dataclasses import asdict
+
+    from pbp.host import check as checking
+    from pbp.host.config import read_config
+
+    findings = asyncio.run(checking.check(read_config(config)))
+    for found in findings:
+        if as_json:
+            print_json({"ok": not found.problems, **asdict(found)})
+            continue
+        click.echo(f"{found.name}: {'FAILED' if found.problems else 'ok'}")
+        if limits := found.limits:
+            click.echo(f"  thread: {found.title} ({found.posts} of {limits.posts} posts)")
+            click.echo(
+                f"  a post: {limits.lines} lines, {limits.size} bytes, {limits.line_size} bytes "
+                f"a line, one every {limits.interval} s"
+            )
+        for note in found.notes:
+            click.echo(f"  note: {note}")
+    if not findings and not as_json:
+        click.echo(f"{config} has no campaign yet; add one with `pbp new`.")
+    if problems := [f"{found.name}: {text}" for found in findings for text in found.problems]:
+        raise Failure("\npbp: ".join(problems))
 
 
 @click.command()

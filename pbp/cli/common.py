@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-RULES = click.Choice(["grail"])
+RULES = click.Choice(["grail", "free"])
 
 config_option = click.option(
     "--config",

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -169,42 +170,114 @@ def release(target: Target, everything: bool) -> None:
     _do(target, lambda campaign: operations.release(campaign, everything=everything))
 
 
+_which_call = click.option(
+    "--call", type=click.IntRange(0), help="The call's post, if several are open."
+)
+
+
 @gm.command(context_settings={"ignore_unknown_options": True})
 @click.argument("answer", nargs=-1)
 @click.option(
     "--post", type=click.IntRange(1), help="Take this post.  [default: the ambiguous one]"
 )
 @click.option("--pass", "pass_over", is_flag=True, help="Pass the post over instead.")
+@_which_call
 @click.pass_obj
-def rule(target: Target, answer: tuple[str, ...], post: int | None, pass_over: bool) -> None:
-    """Answer a question that is yours, or say what a post means."""
-    from pbp.host import gm as operations
+def rule(
+    target: Target, answer: tuple[str, ...], post: int | None, pass_over: bool, call: int | None
+) -> None:
+    """Answer a question that is yours, break a tie, or say what a post means."""
+    from pbp.host import rulings
 
     if pass_over and answer:
         raise BadInput("give an answer or --pass, not both")
     if pass_over:
-        _do(target, lambda campaign: operations.rule_out(campaign, post))
+        _do(target, lambda campaign: rulings.rule_out(campaign, post, call))
     else:
-        _do(target, lambda campaign: operations.rule(campaign, " ".join(answer) or None, post))
+        _do(target, lambda campaign: rulings.rule(campaign, " ".join(answer) or None, post, call))
 
 
-def _plain_command(name: str, summary: str, *, withdraws_call: bool = False) -> None:
+@gm.command()
+@_which_call
+@click.pass_obj
+def count(target: Target, call: int | None) -> None:
+    """Close a vote now, with the ballots so far."""
+    from pbp.host import rulings
+
+    target.catch_up(always=True)
+    _do(target, lambda campaign: rulings.count(campaign, call))
+
+
+@gm.command()
+@click.argument("length")
+@_which_call
+@click.pass_obj
+def extend(target: Target, length: str, call: int | None) -> None:
+    """Give the open call more time, such as 10m."""
+    from pbp.host import rulings
+    from pbp.host.config import parse_duration
+
+    try:
+        more = parse_duration(length)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    _do(target, lambda campaign: rulings.extend(campaign, more, call))
+
+
+@gm.command()
+@_which_call
+@click.pass_obj
+def dismiss(target: Target, call: int | None) -> None:
+    """Forget a call that you wrote, or a post that was taken for one."""
+    from pbp.host import rulings
+
+    _do(target, lambda campaign: rulings.dismiss(campaign, call))
+
+
+@gm.command()
+@click.argument("text", nargs=-1)
+@click.option("--file", type=click.Path(dir_okay=False, path_type=Path), help="Take it from here.")
+@click.pass_obj
+def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
+    """Queue a post in your own words. Each TEXT is a line."""
+    from pbp.files import read_text
+    from pbp.host import gm as operations
+
+    if bool(text) == bool(file):
+        raise BadInput("give the post's lines, or --file")
+    story = read_text(file) if file else "\n".join(text)
+    _do(target, lambda campaign: operations.post(campaign, story))
+
+
+@gm.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="[DICE|TABLE] [PURPOSE]", nargs=-1)
+@click.pass_obj
+def roll(target: Target, words: tuple[str, ...]) -> None:
+    """Have the thread roll 2d6+3, say, or on a table. With nothing, a d100."""
+    from pbp.host import gm as operations
+
+    _do(target, lambda campaign: operations.roll(campaign, " ".join(words)))
+
+
+def _plain_command(path: str, summary: str, *, withdraws_call: bool = False) -> None:
+    module, name = path.split(".")
+
     @gm.command(name, help=summary)
     @click.pass_obj
     def command(target: Target) -> None:
-        from pbp.host import gm as operations
-
         if withdraws_call:  # which must not be one that somebody has just answered
             target.catch_up(always=True)
-        _do(target, getattr(operations, name))
+        _do(target, getattr(import_module(f"pbp.host.{module}"), name))
 
 
-_plain_command("recall", "Withdraw the open call, and call again.", withdraws_call=True)
+_plain_command("rulings.recall", "Withdraw the open call, and call again.", withdraws_call=True)
 _plain_command(
-    "close", "End the night's play with a post of where things stand.", withdraws_call=True
+    "gm.close", "End the night's play with a post of where things stand.", withdraws_call=True
 )
-_plain_command("pause", "Stop reading and posting.")
-_plain_command("resume", "Go on after a pause, or open the next night's play.")
+_plain_command("gm.discard", "Drop the next draft.")
+_plain_command("gm.pause", "Stop reading and posting.")
+_plain_command("gm.resume", "Go on after a pause, or open the next night's play.")
+_plain_command("gm.end", "End a free campaign.", withdraws_call=True)
 
 
 @gm.command()
@@ -218,6 +291,11 @@ def log(target: Target, last: int) -> None:
         if kind == "event":
             for line in filter(None, data["text"].split("\n")):
                 click.echo(f"{' ' if data['public'] else '*'} {line}")
+        elif kind == "result":
+            for line in filter(None, data["text"].split("\n")):
+                click.echo(f"  {line}")
+        elif kind == "refusal":
+            click.echo(f"# post {data['post']}: {data['reason']}")
         elif kind not in ("answer", "settlement", "release"):
             gone = data.get("retracted")
             click.echo(f"# {kind}" + (f": the last {gone} events no longer stand" if gone else ""))

@@ -4,14 +4,16 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.common import RULES, language_option, run_until_stopped
+from pbp.cli.common import language_option, run_until_stopped
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PORT = click.IntRange(0, 65535)
 
 
 @click.command()
-@click.option("--rules", type=RULES, default="grail", show_default=True, help="The game.")
+@click.option(
+    "--rules", type=click.Choice(["grail"]), default="grail", show_default=True, help="The game."
+)
 @language_option
 @click.option("--state", type=_FOLDER, help="Where to keep it.  [default: a new temporary folder]")
 @click.option("--seed", type=int, help="Play the same war every time.")

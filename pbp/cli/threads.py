@@ -1,9 +1,14 @@
 """Commands that need a thread at most, and no campaign."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from pbp.cli.common import json_option, print_json, print_table
 from pbp.errors import Failure
+
+if TYPE_CHECKING:
+    from pbp.verify.rolls import Roll
 
 
 @click.command()
@@ -58,7 +63,7 @@ def verify(sources: tuple[str, ...], everything: bool, as_json: bool) -> None:
             (
                 (
                     *(roll.call, roll.answer, roll.reveal, roll.key),
-                    "" if roll.value is None else f"{roll.hidden}+{roll.posted} → {roll.value:02}",
+                    _sum(roll),
                     results[roll.ok] if roll.status == "rolled" else roll.status,
                     "; ".join(filter(None, [roll.problem, *roll.notes])),
                 )
@@ -77,3 +82,11 @@ def verify(sources: tuple[str, ...], everything: bool, as_json: bool) -> None:
         raise Failure(f"{failed} of {len(made)} rolls failed")
     if report.seed_ok is False:
         raise Failure("the closing post's seed is not the one that the opening post promised")
+
+
+def _sum(roll: "Roll") -> str:
+    if roll.value is None:
+        return ""
+    if roll.hidden is None:
+        return f"{roll.source or 'die'} {roll.posted}"
+    return f"{roll.hidden}+{roll.posted} → {roll.value:02}"

@@ -3,10 +3,12 @@
 import hashlib
 import hmac
 import string
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NewType
 
 from pbp.dice.trips import short_trip, trip
+from pbp_engine.chance import Draw
 
 Key = NewType("Key", str)
 
@@ -41,6 +43,12 @@ def hidden(key: Key) -> int:
 
 def value(key: Key, posted: int) -> int:
     return (hidden(key) + posted) % 100
+
+
+def faces(key: Key, posted: int, handfuls: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """Dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "posted#n")."""
+    draw = Draw(key, str(posted))
+    return [[draw.below(sides) + 1 for _ in range(count)] for count, sides in handfuls]
 
 
 def sha256(text: str) -> str:

@@ -5,6 +5,10 @@ They are the same in every language and use nothing that a board rewrites::
     [open seed=<SHA-256 of the seed> next=<digest of the first key>]
     [dice ↓1 <start of this call's digest>]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 next=<digest>]
+    [dice ↓1 <start of digest> digest 2d6]
+    [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 sums=8 next=<digest>]
+    [dice ↓1 <start of digest> comma]
+    [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn comma=38 next=<digest>]
     [void >>12 key=42AbCdEfGhIjKlMn next=<digest>]
     [close seed=<the seed>]
     [#k7m2xq]
@@ -14,9 +18,12 @@ Anybody can type a mark, so one proves nothing until it fits the chain of digest
 
 import re
 from dataclasses import dataclass
+from typing import Literal, cast
 
 from pbp.dice import keys
 from pbp.dice.keys import Key
+
+DiceSource = Literal["trip", "digest", "comma", "seconds", "board"]
 
 _SERIAL_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 _NUMBER = r"[0-9]{1,6}"
@@ -26,14 +33,21 @@ _KEY = r"key=([^\s\]]{1,64})"
 _NEXT = r"next=([0-9a-f]{32})"
 _OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}\]")
 _CLOSE = re.compile(r"\[close seed=([0-9A-Za-z]{1,64})\]")
-_CALL = re.compile(rf"\[dice ↓({_NUMBER}) ([0-9a-f]{{8}})\]")
+_HANDFUL = r"[0-9]{1,3}d[0-9]{1,7}"
+_CALL = re.compile(
+    rf"\[dice ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (digest|comma|seconds|board))?"
+    rf"(?: ({_HANDFUL}(?:,{_HANDFUL}){{0,9}}))?\]"
+)
 _ROLL = re.compile(
-    rf"\[roll {_ANCHOR} {_ANCHOR} ([0-9:.-]{{1,16}}) {_KEY} "
-    rf"({_NUMBER})\+({_NUMBER})=({_NUMBER})→({_NUMBER})(?: ruled=([0-9,-]{{1,200}}))? {_NEXT}\]"
+    rf"\[roll {_ANCHOR} {_ANCHOR} (?P<stamp>[0-9:.-]{{1,16}}) {_KEY} "
+    rf"(?:(?P<hidden>{_NUMBER})\+(?P<posted>{_NUMBER})=(?P<total>{_NUMBER})→(?P<value>{_NUMBER})"
+    rf"|(?P<source>comma|seconds|board)=(?P<die>{_NUMBER}))"
+    rf"(?: sums=(?P<sums>[0-9,]{{1,100}}))?(?: ruled=(?P<ruled>[0-9,-]{{1,200}}))? {_NEXT}\]"
 )
 _VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY} {_NEXT}\]")
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
 _ANY = re.compile(r"\[(?:(?:open|close) seed=|dice ↓|roll >>|void (?:>>|key=))")
+_WHOLE = re.compile(_ANY.pattern + r"[^\]\n]{0,400}\]")
 
 
 @dataclass(frozen=True)
@@ -58,9 +72,40 @@ class DiceCall:
     offset: int
     digest: str
     """The first eight digits are enough to say which key is meant."""
+    source: DiceSource = "trip"
+    handfuls: tuple[tuple[int, int], ...] = ()
+    """How many dice of how many sides, where they are not read from the roll's two digits."""
 
     def __str__(self) -> str:
-        return f"[dice ↓{self.offset} {self.digest[:8]}]"
+        source = "" if self.source == "trip" else f" {self.source}"
+        dice = ",".join(f"{count}d{sides}" for count, sides in self.handfuls)
+        return f"[dice ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + "]"
+
+
+@dataclass(frozen=True)
+class Sum:
+    hidden: int
+    posted: int
+    total: int
+    value: int
+
+    def __str__(self) -> str:
+        return f"{self.hidden:02}+{self.posted}={self.total}→{self.value:02}"
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A die that the answer carried by itself."""
+
+    source: DiceSource
+    posted: int
+
+    @property
+    def value(self) -> int:
+        return self.posted % (10 if self.source == "seconds" else 100)
+
+    def __str__(self) -> str:
+        return f"{self.source}={self.posted}"
 
 
 @dataclass(frozen=True)
@@ -69,20 +114,20 @@ class Proof:
     answer: int | None
     stamp: str | None
     key: Key
-    hidden: int
-    posted: int
-    total: int
-    value: int
+    roll: Sum | Shown
     next: str
     ruled: tuple[range, ...] = ()
     """Posts that were read, taken or passed over otherwise than their plain text says."""
+    sums: tuple[int, ...] = ()
+    """Of each of the call's handfuls."""
 
     def __str__(self) -> str:
         spans = (f"{r[0]}-{r[-1]}" if len(r) > 1 else str(r[0]) for r in self.ruled)
         ruled = f" ruled={','.join(spans)}" if self.ruled else ""
+        sums = f" sums={','.join(map(str, self.sums))}" if self.sums else ""
         return (
             f"[roll >>{self.call} >>{self.answer} {self.stamp or '-'} key={self.key} "
-            f"{self.hidden:02}+{self.posted}={self.total}→{self.value:02}{ruled} next={self.next}]"
+            f"{self.roll}{sums}{ruled} next={self.next}]"
         )
 
 
@@ -99,16 +144,16 @@ class Void:
         return f"[void {call}key={self.key} next={self.next}]"
 
 
-def prove(
-    call: int, answer: int, stamp: str | None, key: Key, posted: int, then: Key, ruled: list[int]
-) -> Proof:
-    # Past a handful, one span keeps the line within every board's limit.
-    spans = [range(n, n + 1) for n in ruled] if len(ruled) < 6 else [range(ruled[0], ruled[-1] + 1)]
+def sum_of(key: Key, posted: int) -> Sum:
     hidden = keys.hidden(key)
-    total, value = hidden + posted, keys.value(key, posted)
-    return Proof(
-        call, answer, stamp, key, hidden, posted, total, value, keys.digest(then), tuple(spans)
-    )
+    return Sum(hidden, posted, hidden + posted, keys.value(key, posted))
+
+
+def spans_of(ruled: list[int]) -> tuple[range, ...]:
+    """Past a handful, one span keeps the line within every board's limit."""
+    if len(ruled) < 6:
+        return tuple(range(number, number + 1) for number in ruled)
+    return (range(ruled[0], ruled[-1] + 1),)
 
 
 def opening(body: str) -> Opening | None:
@@ -120,7 +165,15 @@ def closing(body: str) -> Closing | None:
 
 
 def dice_calls(body: str) -> list[DiceCall]:
-    return [DiceCall(int(offset), digest) for offset, digest in _CALL.findall(body)]
+    return [
+        DiceCall(
+            int(offset),
+            digest,
+            source or "trip",
+            tuple((int(n), int(sides)) for n, sides in re.findall("([0-9]+)d([0-9]+)", dice)),
+        )
+        for offset, digest, source, dice in _CALL.findall(body)
+    ]
 
 
 def reveals(body: str) -> list[Proof | Void]:
@@ -128,25 +181,29 @@ def reveals(body: str) -> list[Proof | Void]:
     for match in _VOID.finditer(body):
         found[match.start()] = Void(_maybe(match[1]), Key(match[2]), match[3])
     for match in _ROLL.finditer(body):
-        call, answer, stamp, key, hidden, posted, total, value, ruled, following = match.groups()
-        spans = re.findall(rf"({_NUMBER})(?:-({_NUMBER}))?", ruled or "")
+        call, answer, stamp, key, *_, following = match.groups()
+        spans = re.findall(rf"({_NUMBER})(?:-({_NUMBER}))?", match["ruled"] or "")
         found[match.start()] = Proof(
             _maybe(call),
             _maybe(answer),
             None if stamp == "-" else stamp,
             Key(key),
-            int(hidden),
-            int(posted),
-            int(total),
-            int(value),
+            Shown(cast(DiceSource, match["source"]), int(match["die"]))
+            if match["source"]
+            else Sum(*(int(match[term]) for term in ("hidden", "posted", "total", "value"))),
             following,
             tuple(range(int(first), int(last or first) + 1) for first, last in spans),
+            tuple(map(int, re.findall("[0-9]+", match["sums"] or ""))),
         )
     return [found[start] for start in sorted(found)]
 
 
 def has_mark(text: str) -> bool:
     return _ANY.search(text) is not None
+
+
+def without_marks(text: str) -> str:
+    return _SERIAL.sub("", _WHOLE.sub("", text))
 
 
 def nth_serial(secret: str, index: int) -> str:

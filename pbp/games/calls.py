@@ -1,13 +1,17 @@
 """An open question on its way to the thread and back: its text, its form, and its answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from pbp.anchors.die import Die, die_of
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading
 from pbp.anchors.reader import read
+from pbp.anchors.terms import Terms
 from pbp.anchors.words import fold
+from pbp.dice.marks import DiceSource
 from pbp.games.game import Game
+from pbp.games.results import anchor_text
 from pbp.render.wording import Wording
 from pbp_engine.asks import (
     Answer,
@@ -44,6 +48,20 @@ class OpenQuestion:
     wording: Wording
     state: Any
     question: Question
+    terms: Terms = field(default_factory=Terms)
+    dice: DiceSource | None = "trip"
+    """Of its roll. None leaves the roll to a call of its own, as a vote must."""
+    among: tuple[str, ...] = ()
+    """In a run-off, the options that tied."""
+
+    @property
+    def roll(self) -> Roll | None:
+        return self.question.roll if self.dice else None
+
+    @property
+    def die(self) -> Die | None:
+        """What the answering post must carry, for the roll or to compete with."""
+        return die_of(self.dice) if self.dice and self.roll else self.terms.die
 
     @property
     def _choice(self) -> Choice | None:
@@ -53,6 +71,10 @@ class OpenQuestion:
     def _requests(self) -> Requests | None:
         return _first(Requests, self.question.asks)
 
+    @property
+    def can_run_off(self) -> bool:
+        return self._choice is not None
+
     def names(self, ask: Ask[Any], key: str) -> tuple[str, ...]:
         return self.game.names(self.state, self.wording, ask, key)
 
@@ -61,7 +83,7 @@ class OpenQuestion:
         options = [
             Line(number, option.key, self.names(ask, option.key)[0], option.about)
             for number, option in enumerate(choice.options if choice else (), 1)
-            if option.offered
+            if self._offered(option)
         ]
         offers = [
             Line(offer.most, offer.key, self.names(requests, offer.key)[0], offer.about)
@@ -69,15 +91,20 @@ class OpenQuestion:
             if requests
         ]
         return self.wording.say(
-            f"call.{ask.topic}",
+            "call.runoff" if self.among else f"call.{ask.topic}",
+            anchor=anchor_text(self.wording, self.terms),
             options=options,
             offers=offers,
-            roll=self.question.roll is not None,
+            roll=self.dice if self.roll else None,
+            number=self.roll is not None and self.die is None,
             targets={
                 option.key: self._labels(option) for option in (choice.options if choice else ())
             },
             **ask.about,
         )
+
+    def _offered(self, option: Option) -> bool:
+        return option.offered and (not self.among or option.key in self.among)
 
     def _labels(self, option: Option) -> list[str]:
         then = _first(Choice, option.then)
@@ -88,10 +115,12 @@ class OpenQuestion:
         asks, choice = self.question.asks, self._choice
         picks = tuple(self._pick(choice, option) for option in choice.options) if choice else ()
         requests_suffice = isinstance(asks[0], Requests)
+        only_a_roll = not picks and _first(Roll, asks) is not None
         return Form(
             (Pick("none", ()),) if requests_suffice else picks,
             requests_suffice=requests_suffice,
-            number=not picks and _first(Roll, asks) is not None,
+            number=only_a_roll and self.die is None,
+            any_post=only_a_roll and self.die is not None,
             text=_first(Text, asks) is not None,
             requests=self.game.requests(self.state, self.wording, self._requests),
         )
@@ -101,7 +130,7 @@ class OpenQuestion:
         return Pick(
             option.key,
             self.names(choice, option.key),
-            option.offered,
+            self._offered(option),
             tuple(Named(o.key, self.names(then, o.key), o.offered) for o in then.options)
             if then
             else (),
@@ -112,14 +141,34 @@ class OpenQuestion:
     def read(self, body: str) -> Reading:
         """Whether an answer is legal is the engine's to say."""
         reading = read(self.form, body)
-        if reading.kind is Kind.ANSWER:
-            try:
-                self.question.check(self.answers(reading))
-            except Illegal:
-                return replace(reading, kind=Kind.AMBIGUOUS, reason="not_allowed")
-            if self.question.roll is None:  # it was rolled before an undo
-                return replace(reading, number=None)
-        return reading
+        if reading.kind is not Kind.ANSWER:
+            return replace(reading, rolls=self.terms.die is not None)
+        try:
+            self.question.check(self.answers(reading))
+        except Illegal:
+            return replace(reading, kind=Kind.AMBIGUOUS, reason="not_allowed", rolls=False)
+        picked = next((pick for pick in self.form.options if pick.key == reading.option), None)
+        alone = any(r.alone and r.key in reading.requests for r in self.form.requests)
+        rolls = bool(self.roll) and not alone and (picked is None or picked.takes_number)
+        return replace(
+            reading,
+            option=reading.option if self._choice else None,
+            number=reading.number if rolls and self.die is None else None,
+            rolls=rolls or self.terms.die is not None,
+        )
+
+    def label(self, reading: Reading) -> str:
+        """A ballot's choice, as a count shows it."""
+        if (choice := self._choice) and reading.option:
+            number = [option.key for option in choice.options].index(reading.option) + 1
+            name = self.names(choice, reading.option)[0]
+            return self.wording.say("result.option", number=number, label=name)
+        requests = self._requests
+        asked = (
+            f"{self.names(requests, k)[0]}×{n}" for k, n in reading.requests.items() if requests
+        )
+        text = reading.text or " ".join(asked) or self.wording.word("nothing", "sign")
+        return self.wording.say("result.words", text=text)
 
     def answers(self, reading: Reading) -> dict[str, Answer]:
         """By place, and without the roll, which takes a key."""
@@ -168,6 +217,6 @@ class OpenQuestion:
         reading = self.read(typed)
         if reading.kind is not Kind.ANSWER:
             raise Illegal(f"{typed!r} is no clear answer ({reading.kind}); give an option's number")
-        if reading.number is not None:
+        if reading.number is not None or (self.form.any_post and reading.rolls):
             raise Illegal("a roll's number must come from a player's post; name it with --post")
         return self.answers(reading)

@@ -7,12 +7,13 @@ from typing import Any
 
 from pbp.errors import BadInput
 from pbp.files import explain, read_toml
+from pbp.games.free.game import FreeGame
 from pbp.games.game import Game
 from pbp.games.grail.game import GrailGame
 from pbp.render.wording import LANGUAGES, Wording, load_wording
 from pbp_engine.schema import suggest
 
-GAMES: dict[str, Game[Any]] = {"grail": GrailGame()}
+GAMES: dict[str, Game[Any]] = {"grail": GrailGame(), "free": FreeGame()}
 _SHARED_KEYS = ("rules", "language", "templates")
 
 

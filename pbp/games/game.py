@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
 from pbp.anchors.form import Request
+from pbp.dice.marks import DiceSource
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Requests
 from pbp_engine.play import Edit, Ruleset
@@ -17,6 +18,14 @@ class Game(Protocol[S]):
 
     @property
     def rules(self) -> Ruleset[S]: ...
+
+    @property
+    def topics(self) -> Mapping[str, str]:
+        """What it asks of the thread, each with its sort: "choice", "text" or "roll"."""
+
+    @property
+    def dice(self) -> tuple[DiceSource, ...]:
+        """The sources that can make its rolls."""
 
     def start(self, data: Mapping[str, Any]) -> S:
         """The first state, from a campaign file. Raises `ValueError`."""

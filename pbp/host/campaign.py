@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from pbp.anchors.terms import Terms
 from pbp.boards.client import Bookmark
 from pbp.dice import keys
 from pbp.dice.keys import Key
@@ -14,9 +15,11 @@ from pbp.errors import BadInput, Failure
 from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import CampaignFile
 from pbp.host.config import Entry
+from pbp.host.customs import dice_for, terms_for
 from pbp.render.layout import Passage
-from pbp.store.rows import CampaignRow, ThreadRow
+from pbp.store.rows import CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
+from pbp_engine.asks import Question, Who
 from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
 
 
@@ -77,10 +80,27 @@ class Campaign:
     def progress(self) -> Progress[Any]:
         return advance(self.file.game.rules, self.checkpoint, self.record)
 
-    def asking(self, progress: Progress[Any]) -> OpenQuestion:
+    def asking(self, progress: Progress[Any], call: CallRow | None = None) -> OpenQuestion:
+        """The open question as `call` puts it, or else as a new call would."""
         if progress.question is None:
             raise Failure(f"{self.entry.name} has ended")
-        return OpenQuestion(self.file.game, self.file.wording, progress.state, progress.question)
+        call = call or self.new_call(progress.question)
+        game, wording = self.file.game, self.file.wording
+        return OpenQuestion(
+            game,
+            wording,
+            progress.state,
+            progress.question,
+            call.terms,
+            call.dice,
+            tuple(call.among),
+        )
+
+    def new_call(self, question: Question) -> CallRow:
+        for_gm = question.who is Who.GM
+        terms = Terms() if for_gm else terms_for(self.entry, question)
+        dice = dice_for(self.entry, question, terms)
+        return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
 
 
 @contextmanager

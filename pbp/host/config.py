@@ -9,8 +9,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, PlainValidator, ValidationInfo, field_validator, model_validator
 
+from pbp.anchors.questions import read_call
+from pbp.anchors.terms import Method, Terms, Tie
 from pbp.boards.address import Address
 from pbp.boards.text import ENCODING
+from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.files import explain, read_toml
 from pbp.host.hours import Hours
@@ -28,6 +31,35 @@ def parse_duration(value: object) -> timedelta:
     return timedelta(seconds=sum(float(n) * _UNITS[unit] for n, unit in re.findall(_AMOUNT, text)))
 
 
+def parse_repeat(value: object) -> timedelta | None:
+    """How long the last winner must wait."""
+    if value in ("allow", "skip"):
+        return timedelta() if value == "allow" else None
+    try:
+        return parse_duration(value)
+    except ValueError:
+        raise ValueError(
+            f'{value!r} is not known; write "allow", "skip", or a wait like "5m"'
+        ) from None
+
+
+def _terms(value: object) -> Terms:
+    """They are written as a call is. The bot can keep those that it can post again and again."""
+    said = read_call(f"{value}\n1. a\n2. b", 0)
+    terms = said.questions[0].terms if len(said.questions) == 1 else None
+    if terms and not terms.until and not terms.runoff:
+        targets, method = terms.targets, terms.method
+        in_a_row = not targets or targets[-1] - targets[0] == len(targets) - 1
+        ends = targets or terms.lasts or method is Method.FIRST_TO
+        contest = not (method.takes or method.votes) and terms.die
+        if in_a_row and ends and (contest or ((terms.one_post or method.votes) and not terms.die)):
+            return terms
+    raise ValueError(
+        f'{value!r} is no way to settle the bot\'s calls; write it like "↓1", "↓1-5 vote", '
+        '"first to 3", "vote for 10 minutes" or "↓1-3 highest comma"'
+    )
+
+
 def check_name(name: str) -> str:
     """A campaign's name is also the name of its files."""
     if not re.fullmatch(r"\w[\w-]{0,39}", name) or re.fullmatch(_DEVICE, name, re.IGNORECASE):
@@ -35,7 +67,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def _zone(name: object) -> ZoneInfo:
+def parse_zone(name: object) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
@@ -67,14 +99,17 @@ class Entry(Strict):
     handle: str = Field(default="GM", max_length=40)
     gm_trip: str | None = None
     rehearsal: bool = False
-    dice: Literal["trip"] = "trip"
+    dice: DiceSource = "trip"
+    settle: dict[str, Annotated[Terms, PlainValidator(_terms)]] = Field(default_factory=dict)
+    tie: Tie = "first"
+    repeat_winner: Annotated[timedelta | None, PlainValidator(parse_repeat)] = timedelta()
     poll: Duration = timedelta(seconds=30)
     post_interval: Duration | None = None
     resend_after: Duration | None = None
     deadline: Duration = timedelta(minutes=10)
     on_deadline: Literal["wait", "default", "gm"] = "wait"
     hours: Annotated[Hours, PlainValidator(Hours.parse)] = Hours()
-    timezone: Annotated[ZoneInfo, PlainValidator(_zone)] = ZoneInfo("Asia/Tokyo")
+    timezone: Annotated[ZoneInfo, PlainValidator(parse_zone)] = ZoneInfo("Asia/Tokyo")
 
     _name = field_validator("name")(check_name)
 

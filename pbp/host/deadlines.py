@@ -1,33 +1,55 @@
-"""What happens when nobody answers: one reminder, and a deadline later what the GM has set."""
+"""What happens when a call stays open: one reminder, and a deadline later what the GM has set."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from pbp.games.results import length_text
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
-from pbp.host.settling import close_call
-from pbp.host.telling import Result, carry_on, void_key
+from pbp.host.settling import case_of, count_now
 from pbp.store.rows import CallRow
 
 
-def check_deadline(campaign: Campaign, call: CallRow, watching_since: datetime) -> None:
-    """The clock runs only inside `hours`, and only since the bot has been reading without a gap."""
+def check_deadline(
+    campaign: Campaign, call: CallRow, now: datetime, watching_since: datetime
+) -> None:
+    """Times are the board's. The clock runs only inside `hours`, and only since the bot has been
+    reading without a gap. For a call that names its own time, it starts when that is up.
+    """
     entry = campaign.entry
     if call.opened_at is None or call.hold or (call.reminded_at and entry.on_deadline == "wait"):
         return
-    start = max(call.reminded_at or call.opened_at, watching_since)
-    if entry.hours.between(start, campaign.now, entry.timezone) < entry.deadline:
+    start = max(filter(None, (call.opened_at, call.closes_at, call.reminded_at, watching_since)))
+    if entry.hours.between(start, now, entry.timezone) < entry.deadline + call.grace:
         return
     if call.reminded_at is None:
-        call.reminded_at = campaign.now
+        call.reminded_at, call.grace = now, timedelta()
         campaign.store.save(call)
         outbox.queue(campaign, [campaign.notice("reminder", outbox.REMINDER, call=call.post)])
-        return
-    progress = campaign.progress()
-    defaults = campaign.asking(progress).question.defaults()
-    if entry.on_deadline == "gm" or defaults is None:
+    elif entry.on_deadline == "gm" or not (
+        count_now(campaign, call) or case_of(campaign, call).go_without()
+    ):
         call.hold = "overdue"
         campaign.store.save(call)
-        return
-    close_call(campaign, call)
-    result = Result([campaign.notice("timed_out")], checks=void_key(campaign, call))
-    carry_on(campaign, progress, defaults, result)
+
+
+def extend(campaign: Campaign, call: CallRow, length: timedelta) -> None:
+    """Move the time that the call names, or else its next deadline."""
+    entry, until = campaign.entry, None
+    if call.closes_at:
+        # After the close, the time is added to the present.
+        added = length + max(campaign.now - call.closes_at, timedelta())
+        call.rulings.extension += added
+        call.closes_at += added
+        local = call.closes_at.astimezone(entry.timezone)
+        until = f"{local:%H:%M:%S}".removesuffix(":00")
+    elif call.hold == "overdue":
+        call.reminded_at, call.grace = campaign.now, length - entry.deadline
+    else:
+        call.grace += length
+    call.hold = None if call.hold == "overdue" else call.hold
+    campaign.store.save(call)
+    seconds = max(round(length.total_seconds()), 1)
+    campaign.journal("extension", call=call.post, seconds=seconds)
+    said = length_text(campaign.file.wording, seconds)
+    notice = campaign.notice("extended", outbox.REMINDER, call=call.post, until=until, length=said)
+    outbox.queue(campaign, [notice])

@@ -1,4 +1,4 @@
-"""What a GM can do while play goes on. Changing what has happened is in `revisions`."""
+"""What a GM can do while play goes on. Calls are in `rulings`, and the past in `revisions`."""
 
 import asyncio
 from collections.abc import Iterator
@@ -6,21 +6,24 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pbp.anchors.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.client import Client, Fetched
+from pbp.dice import marks
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import GAMES, CampaignFile, read_campaign
+from pbp.games.free.game import ENDING
 from pbp.host import outbox
+from pbp.host.by_hand import give_order, is_free, order_roll
 from pbp.host.campaign import Campaign, loaded
+from pbp.host.cases import close_call
 from pbp.host.config import Config, Entry
 from pbp.host.reading import is_full
-from pbp.host.settling import close_call, settle_call, take
+from pbp.host.rulings import not_paused, open_call
+from pbp.host.settling import case_of
 from pbp.host.step import step
-from pbp.host.telling import NIGHT, Result, call_again, carry_on, void_key, where_things_stand
-from pbp.post import Post
+from pbp.host.telling import NIGHT, call_again, where_things_stand
+from pbp.render.layout import Passage
 from pbp.render.wording import stock_wording
-from pbp.store.rows import CallRow
 from pbp.store.store import Store
 from pbp_engine.asks import Choice, Illegal, Who
 
@@ -69,7 +72,7 @@ def catch_up(config: Config, name: str, *, always: bool = False) -> None:
     fetched = asyncio.run(fetch())
     with opened(config, name) as campaign:
         if campaign.bookmark == bookmark:
-            step(campaign, fetched, campaign.now)
+            step(campaign, fetched, fetched.at)
 
 
 def drafts(campaign: Campaign) -> list[outbox.Draft]:
@@ -90,80 +93,52 @@ def release(campaign: Campaign, *, everything: bool = False) -> None:
     campaign.journal("release", serials=[row.serial for row in released])
 
 
-def _open_call(campaign: Campaign) -> CallRow:
-    if call := campaign.store.open_call():
-        return call
-    name = campaign.entry.name
-    if campaign.row.closed:
-        raise Failure(f"{name} is closed for the night; open it with `pbp gm {name} resume`")
-    raise Failure(f"{name} has no open question")
+def discard(campaign: Campaign) -> None:
+    """Drop the next draft, if nothing depends on its being posted."""
+    row = next(iter(campaign.store.unsent()), None)
+    if row is None or row.state == "sending":
+        raise Failure("no draft waits")
+    if row.call or any(marks.has_mark(text) for text, _ in row.passages):
+        raise Failure("that draft holds a call or lines that the dice need, so it must be posted")
+    row.state = "withdrawn"
+    campaign.store.save(row)
+    campaign.journal("discard", serial=row.serial)
 
 
-def _not_paused(campaign: Campaign) -> None:
-    if campaign.row.paused:
-        raise Failure("it is paused, so an answer may be waiting unread; `resume` it first")
+def post(campaign: Campaign, story: str) -> None:
+    """Queue the GM's own words."""
+    story = story.strip("\n")
+    if not story.strip():
+        raise BadInput("the post is empty")
+    if marks.has_mark(story) or marks.serials(story):
+        raise BadInput("the post has one of pbp's own lines in [ ]; take it out")
+    outbox.queue(campaign, [Passage(story, outbox.STORY)])
 
 
-def _post_under(campaign: Campaign, call: CallRow, number: int) -> Post:
-    if call.post is None:
-        raise Failure("no call is open in the thread, so no post can answer")
-    posts = campaign.store.posts(campaign.thread, max(number, call.post + 1))
-    if not posts or posts[0].number != number or posts[0].deleted:
-        raise BadInput(f"post {number} is not one that has been read under the call, {call.post}")
-    return posts[0]
+def _free(campaign: Campaign, what: str) -> None:
+    if not is_free(campaign):
+        raise Failure(f'{what} by its rules; this is for a campaign with rules = "free"')
 
 
-def rule(campaign: Campaign, answer: str | None, number: int | None = None) -> None:
-    """Answer the GM's own ask, or say what a post means: by default the ambiguous one.
-
-    With neither to rule on, the answer is the GM's in the thread's stead.
-    """
-    call = _open_call(campaign)
-    progress = campaign.progress()
-    asking = campaign.asking(progress)
-    if (number := number or call.held_post) is not None:
-        post = _post_under(campaign, call, number)
-        reading = asking.read(answer or post.body)
-        if reading.kind is not Kind.ANSWER:
-            raise Illegal(
-                f"{answer or post.body[:40]!r} is no clear answer ({reading.kind}); "
-                "write what the post means, the way a player would"
-            )
-        take(campaign, call, progress, post, reading, ruled=True)
-        return
-    if answer is None:
-        raise Illegal(f"give an answer; `pbp gm {campaign.entry.name} show` has the question")
-    answers, result = asking.ruling(answer), Result()
-    if not call.for_gm:
-        kept, _ = outbox.take_back(campaign, ())
-        result = Result([*kept, campaign.notice("answered_by_gm")], checks=void_key(campaign, call))
-    close_call(campaign, call)
-    campaign.journal("ruling", place=call.place, answers=answers)
-    carry_on(campaign, progress, answers, result)
+def roll(campaign: Campaign, typed: str) -> None:
+    _free(campaign, f"{campaign.entry.name} rolls")
+    order_roll(campaign, typed)
 
 
-def rule_out(campaign: Campaign, number: int | None = None) -> None:
-    """Pass over a post, by default the ambiguous one, so that the call slides on."""
-    call = _open_call(campaign)
-    if (number := number or call.held_post) is None:
-        raise Illegal("no post is ambiguous; name the one to pass over with --post")
-    post = _post_under(campaign, call, number)
-    campaign.store.put_verdicts(call, [Verdict(post.number, Kind.RULED_OUT)])
-    campaign.journal("ruling", place=call.place, ruled_out=post.number)
-    settle_call(campaign, call)
-
-
-def recall(campaign: Campaign) -> None:
-    _not_paused(campaign)
-    if _open_call(campaign).for_gm:
-        raise Failure("the open question is yours, not the thread's; answer it with `rule`")
-    call_again(campaign, campaign.notice("called_again"))
+def end(campaign: Campaign) -> None:
+    _free(campaign, f"{campaign.entry.name} ends")
+    if campaign.store.open_call():
+        raise Failure("a roll is open; wait for its answer, or `undo` it")
+    for call in campaign.store.open_calls():
+        close_call(campaign, call)
+    give_order(campaign, ENDING)
 
 
 def close(campaign: Campaign) -> None:
     """End the night's play with a post of where things stand. `resume` calls again."""
-    _not_paused(campaign)
-    _open_call(campaign)
+    not_paused(campaign)
+    if campaign.row.closed or campaign.row.finished:
+        open_call(campaign)  # which says why there is none
     campaign.update(closed=True)
     call_again(campaign, where_things_stand(campaign), campaign.notice("closed", NIGHT))
 
@@ -201,15 +176,21 @@ class Overview:
 def overview(campaign: Campaign) -> Overview:
     thread = campaign.thread
     progress = campaign.progress()
-    question = default = None
-    if progress.question:
-        asking, ask = campaign.asking(progress), progress.question.asks[0]
-        question = asking.text()
+    questions, default = [], None
+    if progress.question and not progress.question.unprompted:
+        asking = campaign.asking(progress, campaign.store.open_call())
+        questions.append(asking.text())
+        ask = progress.question.asks[0]
         if ask.who is Who.GM and isinstance(ask, Choice):
             default = asking.names(ask, str(ask.default))[0]
+    posted = [call for call in campaign.store.open_calls() if call.post is not None]
+    for each in (each for each in posted if each.written or not each.terms.one_post):
+        questions += case_of(campaign, each).standing()
     verdicts = []
-    if (call := campaign.store.last_call(in_thread=True)) and call.thread == thread.id:
-        bodies = {post.number: post.body for post in campaign.store.posts(thread, call.post or 1)}
+    latest = posted[-1] if posted else campaign.store.last_posted_call()
+    if (call := next((c for c in posted if c.hold), latest)) and call.thread == thread.id:
+        bodies = {post.number: post.body for post in campaign.store.posts(thread, call.post or 0)}
         verdicts = [(v, bodies.get(v.post, "")) for v in campaign.store.verdicts(call)]
+    question = "\n".join(questions) or None
     state = campaign.file.game.gm_view(progress.state, campaign.file.wording)
     return Overview(state, question, default, verdicts, campaign.file.data != campaign.row.file)

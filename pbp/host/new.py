@@ -29,6 +29,10 @@ def new_campaign(config: Path, name: str, rules: str, thread: str, language: str
         item = tomlkit.item(value)
         item.comment(hint)
         entry[key] = item
+    if rules == "free":
+        entry.add(
+            tomlkit.comment('gm_trip = "jZk8zfYo4m4X"  # yours: pbp settles the calls under it')
+        )
     entries = document.setdefault("campaign", tomlkit.aot())
     entries.append(entry if isinstance(entries, AoT) else entry.unwrap())
     parsed = parse_config(config, document.unwrap())

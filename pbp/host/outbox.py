@@ -17,6 +17,8 @@ CALL = "call"
 ENDING = "ending"
 REMINDER = "reminder"
 """Tags of the passages that no revision keeps."""
+STORY = "story"
+"""The tag of the GM's own words, in which a free campaign looks for calls."""
 
 MOST_TRIES = 3
 THREAD_CLOSED = "the thread takes no more posts: put the next one's URL in `thread`, and restart"
@@ -53,7 +55,7 @@ def queue(campaign: Campaign, passages: Sequence[Passage], call: CallRow | None 
         row = OutboxRow(serial, [(passage.text, passage.tag) for passage in post])
         if call and post is posts[-1]:
             row.call = call.id
-            row.key_index = campaign.row.keys_spent if call.has_key else None
+            row.key_index = campaign.row.keys_spent if call.dice == "trip" else None
         campaign.store.save(row)
 
 

@@ -5,8 +5,12 @@ from pbp.anchors.resolver import Verdict
 from pbp.boards.client import Fetched
 from pbp.boards.dat import parse_bytes
 from pbp.dice import marks
+from pbp.errors import Failure
 from pbp.host import outbox
+from pbp.host.by_hand import find_calls, is_free
 from pbp.host.campaign import Campaign, begin
+from pbp.host.cases import close_call
+from pbp.host.customs import board_lacks
 from pbp.host.telling import call_again, open_play, opening_mark, where_things_stand, withdraw_call
 from pbp.post import Limits, Post
 from pbp.store.rows import CallRow, OutboxRow, ThreadRow
@@ -15,6 +19,8 @@ from pbp.store.rows import CallRow, OutboxRow, ThreadRow
 def enter_thread(campaign: Campaign, limits: Limits) -> None:
     """Start in the configured thread, or move to it from the one before."""
     first = campaign.store.thread() is None
+    for call in (call for call in campaign.store.open_calls() if call.written):
+        close_call(campaign, call)  # its targets were posts of the thread before
     campaign.store.save(ThreadRow(str(campaign.entry.thread), limits))
     campaign.journal("thread", url=str(campaign.entry.thread))
     if first:
@@ -44,6 +50,10 @@ def take_in(campaign: Campaign, fetched: Fetched) -> None:
         _find_call_again(campaign, posts)
     for post in posts:
         _recognise(campaign, post, fresh=post.number > known)
+    if is_free(campaign):
+        find_calls(campaign, [post for post in posts if post.number > known], first_read=not known)
+    if thread.id == 1 and not known and (lack := board_lacks(campaign.entry, posts)):
+        raise Failure(f"{lack}, and restart")
     if is_full(thread) and not (campaign.row.finished and not campaign.store.unsent()):
         outbox.pause(campaign, outbox.THREAD_CLOSED)
 
@@ -71,7 +81,7 @@ def _recognise(campaign: Campaign, post: Post, *, fresh: bool) -> None:
             _disown(campaign, post)
         elif call and call.id == row.call:
             _open(campaign, call, post)
-    last = campaign.store.last_call(in_thread=True)
+    last = campaign.store.last_posted_call()
     if fresh and last and last.state == "settled" and last.thread == campaign.thread.id:
         campaign.store.put_verdicts(last, [Verdict(post.number, Kind.OWN if rows else Kind.LATE)])
 
@@ -86,10 +96,13 @@ def _disown(campaign: Campaign, post: Post) -> None:
 
 
 def _open(campaign: Campaign, call: CallRow, post: Post) -> None:
-    call.thread, call.post, call.opened_at = campaign.thread.id or 0, post.number, campaign.now
+    call.thread, call.post = campaign.thread.id or 0, post.number
+    call.opened_at = post.time or campaign.now
     campaign.store.save(call)
-    if call.has_key and any(campaign.key in text for text in (post.name, post.mail, post.body)):
+    if call.dice and any(campaign.key in text for text in (post.name, post.mail, post.body)):
         call_again(campaign, campaign.notice("key_shown"))
+    elif call.dice in ("comma", "seconds") and (lack := board_lacks(campaign.entry, [post])):
+        outbox.pause(campaign, f"{lack}, restart, and `recall` the call once it has resumed")
 
 
 def _find_call_again(campaign: Campaign, posts: list[Post]) -> None:

@@ -9,6 +9,7 @@ from pbp.errors import BadInput, Failure
 from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.host import outbox
+from pbp.host.by_hand import is_free
 from pbp.host.campaign import Campaign
 from pbp.host.telling import Result, keep, publish, tag_of, where_things_stand, withdraw_call
 from pbp_engine import revise
@@ -41,7 +42,7 @@ def undo(campaign: Campaign, place: str | None = None) -> Proposal:
         campaign.store.checkpoints(),
         campaign.record,
         place,
-        rulings=campaign.entry.rulings == "ask",
+        rulings=campaign.entry.rulings == "ask" or is_free(campaign),
     )
     return Proposal(revision, undoing=True)
 
@@ -139,7 +140,8 @@ def overrule(campaign: Campaign, place: str, typed: str) -> Proposal:
 
 
 def _question(campaign: Campaign, progress: Progress[Any]) -> str:
-    return campaign.asking(progress).text() if progress.question else ""
+    asked = progress.question and not progress.question.unprompted
+    return campaign.asking(progress).text() if asked else ""
 
 
 def preview(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]]:

@@ -140,7 +140,7 @@ class Runner:
         fetched = await self._client.fetch(self.entry.thread, bookmark or Bookmark())
         now = datetime.now(UTC)
         if self._last_read is None or now - self._last_read > self.entry.poll + _ASLEEP:
-            self._watching_since = now
+            self._watching_since = fetched.at
         self._last_read = now
         if recheck or fetched.bookmark != bookmark:
             self._blocked = False

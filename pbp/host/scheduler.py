@@ -16,6 +16,7 @@ from pbp.boards.client import Client
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
 from pbp.host.config import Config
+from pbp.host.customs import check_against_game
 from pbp.host.runner import Pace, Runner
 
 _WATCH_SECONDS = 0.25
@@ -58,6 +59,8 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
     if not config.campaigns:
         raise BadInput("the configuration has no [[campaign]]; add one with `pbp new`")
     files = [read_campaign(entry.file) for entry in config.campaigns]
+    for entry, file in zip(config.campaigns, files, strict=True):
+        check_against_game(entry, file)
     # It would warn of every poll that falls in a tick that is still waiting its turn to post.
     logging.getLogger("apscheduler").setLevel(logging.CRITICAL)
     scheduler = AsyncIOScheduler(

@@ -7,6 +7,7 @@ from typing import Literal
 from pbp.errors import Failure
 from pbp.host.config import Config, Entry
 from pbp.host.outbox import THREAD_CLOSED
+from pbp.render.wording import stock_wording
 from pbp.store.rows import CallRow, CampaignRow, OutboxRow
 from pbp.store.store import Store
 
@@ -42,7 +43,8 @@ def status_of(store: Store, entry: Entry) -> Status:
     row = store.campaign()
     if row is None:
         return _not_started(entry)
-    call = store.open_call()
+    calls = store.open_calls()
+    call = next((call for call in calls if call.hold), calls[-1] if calls else None)
     state, reason = _state(entry, row, call, store.unsent())
     return Status(entry.name, state, reason, str(entry.thread), call.post if call else None)
 
@@ -75,8 +77,20 @@ def _state(
             "waiting-for-gm",
             f"post {call.held_post} is ambiguous: `{gm} show`, then `{gm} rule`",
         )
+    if call and call.hold == "tied":
+        return (
+            "waiting-for-gm",
+            f"the call at post {call.post} is tied: `{gm} show`, then `{gm} rule`",
+        )
+    if call and call.hold == "unclear":
+        why = stock_wording("free", "en").word(call.problem or "none", "problem")
+        return "waiting-for-gm", (
+            f"post {call.post} looks like a call, but {why}: write it again, or `{gm} dismiss`"
+        )
     if call and call.hold == "overdue":
-        return "waiting-for-gm", f"nobody has answered post {call.post}: `{gm} rule`, or wait"
+        way = "dismiss" if call.written else "rule"
+        ways = f"`{gm} {way}`, `count` what there is, `extend`, or wait"
+        return "waiting-for-gm", f"the call at post {call.post} is overdue: {ways}"
     if call and call.for_gm:
         return "waiting-for-gm", f"a ruling is due: `{gm} show`, then `{gm} rule`"
     return "running", None

@@ -2,11 +2,13 @@
 
 from datetime import datetime
 
+from pbp.anchors.resolver import GRACE
 from pbp.boards.client import Fetched
 from pbp.host.campaign import Campaign
+from pbp.host.cases import close_call
 from pbp.host.deadlines import check_deadline
 from pbp.host.reading import take_in
-from pbp.host.settling import close_call, settle_call
+from pbp.host.settling import settle_call
 from pbp.host.telling import Result, publish
 
 
@@ -17,16 +19,15 @@ def step(
     news = bool(fetched.lines) and (fetched.first > 1 or fetched.bookmark != campaign.bookmark)
     if news:
         take_in(campaign, fetched)
-    call = campaign.store.open_call()
-    if call is None:
-        return
-    if call.for_gm:
-        # The GM may have switched to automatic rulings while this one waited.
-        if recheck and campaign.entry.rulings == "auto" and not call.hold:
-            close_call(campaign, call)
-            publish(campaign, campaign.progress(), Result())
-    elif call.post is not None:
-        if news or recheck:
-            settle_call(campaign, call)
-        if call.state == "open":
-            check_deadline(campaign, call, watching_since)
+    for call in campaign.store.open_calls():
+        if call.for_gm:
+            # The GM may have switched to automatic rulings while this one waited.
+            if recheck and campaign.entry.rulings == "auto" and not call.hold:
+                close_call(campaign, call)
+                publish(campaign, campaign.progress(), Result())
+        elif call.post is not None:
+            time_is_up = call.closes_at and not call.hold and fetched.at >= call.closes_at + GRACE
+            if news or recheck or time_is_up:
+                settle_call(campaign, call, fetched.at)
+            if call.state == "open":
+                check_deadline(campaign, call, fetched.at, watching_since)

@@ -1,15 +1,16 @@
 """Moving the game on, and queuing what the thread is told of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pbp.anchors.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
-from pbp_engine.asks import Answer, Who
+from pbp_engine.asks import Answer, Roll, Who
 from pbp_engine.events import Secret
 from pbp_engine.play import Progress, Told
 
@@ -90,7 +91,7 @@ def publish(
         (question := progress.question)
         and question.who is Who.GM
         and campaign.entry.rulings == "auto"
-        and not undone
+        and not (undone or question.unprompted)
         and (defaults := question.defaults()) is not None
     ):
         before = len(result.told)
@@ -107,25 +108,39 @@ def publish(
     if question is None:
         closing = f"{campaign.notice('closing').text}\n{marks.Closing(campaign.row.seed)}"
         outbox.queue(campaign, [*passages, Passage(closing, outbox.ENDING)])
-    elif campaign.row.closed:
+    elif campaign.row.closed or question.unprompted:
         outbox.queue(campaign, passages)
     else:
-        _call(campaign, progress, passages, undone=undone)
+        call = campaign.new_call(question)
+        call.hold = "undone" if undone and call.for_gm else None
+        _call(campaign, progress, passages, call)
+
+
+def call_runoff(
+    campaign: Campaign,
+    progress: Progress[Any],
+    lead: Sequence[Passage],
+    terms: Terms,
+    among: list[str],
+) -> None:
+    call = campaign.new_call(campaign.asking(progress).question)
+    _call(campaign, progress, lead, replace(call, terms=terms, among=among, dice=None))
+
+
+def dice_mark(campaign: Campaign, call: CallRow, roll: Roll) -> marks.DiceCall:
+    offset, digest = call.terms.targets[0], keys.digest(campaign.key)
+    return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls)
 
 
 def _call(
-    campaign: Campaign, progress: Progress[Any], result: Sequence[Passage], *, undone: bool
+    campaign: Campaign, progress: Progress[Any], result: Sequence[Passage], call: CallRow
 ) -> None:
-    asking = campaign.asking(progress)
-    question = asking.question
-    for_gm = question.who is Who.GM
-    call = CallRow(campaign.thread.id or 0, question.place, for_gm, question.roll is not None)
-    call.hold = "undone" if undone and for_gm else None
     campaign.store.save(call)
-    if for_gm:
+    if call.for_gm:
         outbox.queue(campaign, result)
         return
-    mark = f"\n{marks.DiceCall(1, keys.digest(campaign.key))}" if call.has_key else ""
+    asking = campaign.asking(progress, call)
+    mark = f"\n{dice_mark(campaign, call, asking.roll)}" if asking.roll else ""
     passage = Passage(f"\n{asking.text()}{mark}", outbox.CALL)
     # A line that only says whose post was taken is no result to tell a story round.
     if campaign.entry.posting == "auto" or not any(told.tag for told in result):
@@ -137,7 +152,7 @@ def _call(
 
 def void_key(campaign: Campaign, call: CallRow) -> list[Passage]:
     """A key serves one call, so one that made no roll is revealed all the same."""
-    if not call.has_key:
+    if call.dice is None:
         return []
     spent, following = campaign.spend_key()
     number = call.post if call.thread == campaign.thread.id else None
@@ -171,5 +186,5 @@ def open_play(campaign: Campaign) -> None:
     first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
     tell = campaign.file.wording.tell
     lead = [Passage(tell(told.event)) for told in first if told.public]
-    lead += [campaign.notice("opening"), opening_mark(campaign)]
+    lead += [campaign.notice("opening", dice=campaign.entry.dice), opening_mark(campaign)]
     publish(campaign, progress, Result(lead, list(progress.told[len(first) :])))

@@ -26,8 +26,16 @@ _TOO_MUCH = {
     "line_size": "長すぎる行があります！",
     "anchors": "レスアンカーリンクが多すぎます！",
 }
+_DICE = re.compile(r"!([1-9][0-9]?)[dD]([1-9][0-9]{0,3})(?![0-9])")
 _NO_FAKES = str.maketrans("◆★", "◇☆")
 _WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
+
+
+def _roll(command: re.Match[str]) -> str:
+    """In markup, which nobody can type."""
+    count, sides = map(int, command.groups())
+    total = sum(secrets.randbelow(sides) + 1 for _ in range(count))
+    return f"<b>【{count}D{sides}:{total}】</b>"
 
 
 class Refusal(Exception):
@@ -133,6 +141,7 @@ class Board:
         header = f"{day} {now:%H:%M:%S}.{now.microsecond // 10000:02}"
         header += f" ID:{base64.b64encode(mac)[:8].decode()}"
         stored = "<br>".join(f" {text.escape(line)} " for line in body.split("\n"))
+        stored = _DICE.sub(_roll, stored)
         return "<>".join([shown or NAMELESS, mail, header, stored, text.escape(title)]) + "\n"
 
     def _check(

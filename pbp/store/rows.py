@@ -1,11 +1,13 @@
 """The rows that change as a campaign runs."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import Json
 
+from pbp.anchors.terms import Rulings, Terms
+from pbp.dice.marks import DiceSource
 from pbp.post import Limits
 
 
@@ -41,16 +43,33 @@ class ThreadRow:
 class CallRow:
     thread: int
     place: str
-    for_gm: bool
-    has_key: bool
+    for_gm: bool = False
+    written: bool = False
+    """By the GM's hand. Its terms are in its post, and the rules know nothing of it."""
+    terms: Json[Terms] = field(default_factory=Terms)
+    among: Json[list[str]] = field(default_factory=list)
+    """In a run-off, the options that tied."""
+    dice: DiceSource | None = None
+    """Of its roll, if it has one and so a key."""
     state: Literal["open", "settled", "withdrawn"] = "open"
     post: int | None = None
     """Where it was found in the thread, and so opened."""
     opened_at: datetime | None = None
+    closes_at: datetime | None = None
+    """For a call that names its own time."""
     reminded_at: datetime | None = None
-    hold: Literal["ambiguous", "overdue", "undone"] | None = None
+    grace: timedelta = timedelta()
+    """What the GM has added to the deadline that is running."""
+    hold: Literal["ambiguous", "tied", "unclear", "overdue", "undone"] | None = None
     """Why it waits for the GM."""
     held_post: int | None = None
+    held_at: datetime | None = None
+    problem: str | None = None
+    """Why it is unclear."""
+    rulings: Json[Rulings] = field(default_factory=Rulings)
+    decided: int | None = None
+    """The last post that it took."""
+    winners: Json[list[str]] = field(default_factory=list)
     id: int | None = None
 
 

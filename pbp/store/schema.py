@@ -51,14 +51,25 @@ create table call (
     thread integer not null references thread,
     place text not null,
     for_gm integer not null,
-    has_key integer not null,
+    written integer not null,
+    terms text not null,
+    among text not null,
+    dice text,
     state text not null,
     post integer,
     opened_at text,
+    closes_at text,
     reminded_at text,
+    grace real not null,        -- seconds
     hold text,
-    held_post integer
+    held_post integer,
+    held_at text,
+    problem text,
+    rulings text not null,
+    decided integer,
+    winners text not null
 );
+create index call_by_state on call (state);
 create table verdict (
     call integer not null references call,
     post integer not null,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +33,8 @@ def _json(value: object) -> str:
 def _column(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
     return value if isinstance(value, str | int | bytes | None) else _json(value)
 
 
@@ -80,12 +82,21 @@ class Store:
     def thread(self) -> ThreadRow | None:
         return self._last(ThreadRow)
 
-    def last_call(self, *, in_thread: bool = False) -> CallRow | None:
-        return self._last(CallRow, "where post is not null" if in_thread else "")
+    def last_posted_call(self) -> CallRow | None:
+        return self._last(CallRow, "where post is not null")
+
+    def open_calls(self) -> list[CallRow]:
+        return self._rows(CallRow, "where state = 'open' order by id")
 
     def open_call(self) -> CallRow | None:
-        call = self.last_call()
-        return call if call and call.state == "open" else None
+        """The one that the rules wait on."""
+        return self._last(CallRow, "where state = 'open' and not written")
+
+    def last_winners(self, call: CallRow) -> list[str]:
+        """Of the last call that was decided above this one."""
+        where = "where id < ? and decided is not null and (thread < ? or decided < ?)"
+        last = self._last(CallRow, where, call.id or 2**62, call.thread, call.post)
+        return last.winners if last else []
 
     # The outbox
 

@@ -8,10 +8,11 @@ it from a reader who only pretends to.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from pbp.boards.dat import Thread
 from pbp.dice import keys, marks
-from pbp.dice.marks import Opening, Proof, Void
+from pbp.dice.marks import DiceCall, Opening, Proof, Void
 from pbp.post import Post
 
 
@@ -20,7 +21,8 @@ class Link:
     """One key's life. Posts are given by their position among the posts of all the threads."""
 
     call: int | None
-    offset: int = 1
+    terms: DiceCall | None = None
+    """What that call says of its roll."""
     reveal: int | None = None
     mark: Proof | Void | None = None
     broken: bool = False
@@ -36,12 +38,12 @@ class Chain:
         self._by_digest: dict[str, list[int]] = {}
         for index, (_, mark) in enumerate(self._marks):
             self._by_digest.setdefault(keys.digest(mark.key), []).append(index)
-        self._calls: dict[str, list[tuple[int, int]]] = {}
+        self._calls: dict[str, list[tuple[int, DiceCall]]] = {}
         self._by_trip: dict[str, list[int]] = {}
         self._openings: list[tuple[int, Opening]] = []
         for at, post in enumerate(self.posts):
             for call in marks.dice_calls(post.body):
-                self._calls.setdefault(call.digest, []).append((at, call.offset))
+                self._calls.setdefault(call.digest, []).append((at, call))
             if post.trip:
                 self._by_trip.setdefault(post.trip, []).append(at)
             if opening := marks.opening(post.body):
@@ -65,7 +67,7 @@ class Chain:
         if (
             post.trip
             and post.trip not in (*spent, *self._trips)
-            and not marks.dice_calls(post.body)
+            and all(call.source != "trip" for call in marks.dice_calls(post.body))
         ):
             self._trips.add(post.trip)
             signed = self._by_trip[post.trip]
@@ -108,19 +110,19 @@ class Chain:
         # The first copy is the call, even if only a second one was pasted with its trip.
         serials = {s for at, _ in signed for s in marks.serials(self.posts[at].body)}
         copies = [c for c in named if serials & set(marks.serials(self.posts[c[0]].body))]
-        call, offset = min(signed + ours + copies or named, default=(None, 1))
+        call, terms = min(signed + ours + copies or named, key=itemgetter(0), default=(None, None))
         if signed:
             self._vouch_for(signed[0][0])
-        return index, Link(call, offset, at, mark)
+        return index, Link(call, terms, at, mark)
 
     def _unrevealed(self, due: str, last: int, start: int) -> tuple[int, Link]:
         calls = (call for call in self._calls.get(due[:8], ()) if self.by_gm(call[0]))
-        call, offset = next(calls, (None, 1))
+        call, terms = next(calls, (None, None))
         after = 1 + (start if call is None else call)
         for index in range(last + 1, len(self._marks)):
             at, mark = self._marks[index]
             # A late second copy of an old proof is not a new one.
             repeat = self._by_digest[keys.digest(mark.key)][0] <= last
             if at >= after and self.by_gm(at) and not repeat:
-                return index, Link(call, offset, at, mark, broken=True)
-        return last, Link(call, offset)
+                return index, Link(call, terms, at, mark, broken=True)
+        return last, Link(call, terms)

@@ -1,13 +1,15 @@
 """Judging each link of the chain."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pbp.anchors import plain
+from pbp.anchors.die import die_of
 from pbp.boards.dat import Thread
 from pbp.dice import keys, marks
-from pbp.dice.marks import Proof
+from pbp.dice.marks import DiceCall, DiceSource, Proof, Shown, Sum
 from pbp.errors import Failure
 from pbp.post import Post
 from pbp.verify.chain import Chain, Link
@@ -17,6 +19,7 @@ _OBJECTIONS = {
     "early": "post {post} is above the one that the call selects",
     "own": "post {post} has the ID of the call",
     "number": "the number in post {post} is not {posted}",
+    "die": "the die that the board gave post {post} is not {posted}",
 }
 
 
@@ -32,6 +35,7 @@ class Roll:
     ok: bool | None = None
     problem: str | None = None
     status: Literal["rolled", "open", "withdrawn"] = "rolled"
+    source: DiceSource | None = None
     notes: list[str] = field(default_factory=list)
 
     def fail(self, problem: str) -> "Roll":
@@ -76,6 +80,7 @@ def _never_revealed(from_call_to_end: list[Post]) -> Roll:
 def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
     posts, mark = chain.posts, link.mark
     roll = Roll(call=None if link.call is None else posts[link.call].number)
+    roll.source = link.terms.source if link.terms else None
     if mark is None or link.reveal is None:
         roll.status = "open"
         return [roll]
@@ -86,8 +91,8 @@ def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
         ]
     roll.reveal, roll.key = posts[link.reveal].number, mark.key
     if isinstance(mark, Proof):
-        roll.answer, roll.hidden = mark.answer, mark.hidden
-        roll.posted, roll.value = mark.posted, mark.value
+        roll.answer, roll.posted, roll.value = mark.answer, mark.roll.posted, mark.roll.value
+        roll.hidden = mark.roll.hidden if isinstance(mark.roll, Sum) else None
     if link.broken:
         return [roll.fail("the key that was promised never showed, and this is another")]
     if not isinstance(mark, Proof):
@@ -107,10 +112,10 @@ def _lost_reveal(chain: Chain, link: Link) -> Link | None:
         call = next((c for c in marks.dice_calls(post.body) if c.digest == digest), None)
         deleted = any(earlier.deleted for earlier in chain.posts[start:at])
         if call and (deleted or post.number < (link.mark.call or 0)):
-            return Link(at, call.offset, link.reveal, link.mark)
+            return Link(at, call, link.reveal, link.mark)
     # In one post with the next call, a reveal takes that call with it.
     named = next((p for p in chain.posts[start : link.reveal] if p.number == link.mark.call), None)
-    return Link(None, 1, link.reveal, link.mark) if named and named.deleted else None
+    return Link(None, None, link.reveal, link.mark) if named and named.deleted else None
 
 
 def _shift(chain: Chain, link: Link) -> int:
@@ -122,14 +127,23 @@ def _shift(chain: Chain, link: Link) -> int:
 
 def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[Link]) -> Roll:
     assert link.reveal is not None
-    total = proof.hidden + proof.posted
-    if (f"{proof.hidden:02}", proof.total, proof.value) != (proof.key[:2], total, total % 100):
+    if isinstance(made := proof.roll, Sum) and not (
+        re.match("[0-9]{2}", proof.key) and made == marks.sum_of(proof.key, made.posted)
+    ):
         return roll.fail("the sum is wrong")
-    if link.call is None:
+    if link.call is None or link.terms is None:
         roll.call = proof.call
         return roll.uncheckable("its call was deleted, or is in a thread that was not given")
-    call, shift = chain.posts[link.call], _shift(chain, link)
-    if call.trip not in keys.trips_of(proof.key):
+    call, terms, shift = chain.posts[link.call], link.terms, _shift(chain, link)
+    if (made.source if isinstance(made, Shown) else None) != (
+        die_of(terms.source) and terms.source
+    ):
+        return roll.fail(f"its call says that the dice are {terms.source}, and these are not")
+    if any(sides < 1 for _, sides in terms.handfuls) or proof.sums != tuple(
+        map(sum, keys.faces(proof.key, made.posted, terms.handfuls))
+    ):
+        return roll.fail("the dice are not those that the key and the number give")
+    if terms.source == "trip" and call.trip not in keys.trips_of(proof.key):
         roll.notes.append("the call does not show the key's trip, but the digest binds the key")
 
     window = chain.posts[link.call + 1 : link.reveal]
@@ -141,7 +155,7 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
     problems = []
     for at, answer in reversed(list(enumerate(window))):
         if answer.stamp == proof.stamp and answer.number <= stated and not answer.deleted:
-            problem = _objection(call, link.offset, window[:at], answer, proof, shift)
+            problem = _objection(call, terms, window[:at], answer, proof, shift)
             if problem is None:
                 roll.answer, roll.ok = answer.number, True
                 roll.notes += [f"a ruling was announced on {_span(span)}" for span in proof.ruled]
@@ -156,14 +170,17 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
 
 
 def _objection(
-    call: Post, offset: int, between: list[Post], answer: Post, proof: Proof, shift: int
+    call: Post, terms: DiceCall, between: list[Post], answer: Post, proof: Proof, shift: int
 ) -> str | None:
     """The first that the proof does not announce as a ruling."""
     most_shift = max(shift, (proof.answer or 0) - answer.number)
-    for number, objection in plain.objections(call, offset, between, answer, proof.posted).items():
+    posted = proof.roll.posted
+    for number, objection in plain.objections(call, terms, between, answer, posted).items():
         first, last = number + shift, number + most_shift
-        if not any(span and span[0] <= last and first <= span[-1] for span in proof.ruled):
-            return _OBJECTIONS[objection].format(post=number, posted=proof.posted)
+        announced = any(span and span[0] <= last and first <= span[-1] for span in proof.ruled)
+        # A GM can say what a player meant, but not what the board rolled.
+        if objection == "die" or not announced:
+            return _OBJECTIONS[objection].format(post=number, posted=posted)
     return None
 
 

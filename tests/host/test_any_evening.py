@@ -8,7 +8,7 @@ import pytest
 from pbp.demo.standins import StandIns
 from pbp.dice import marks
 from pbp.errors import Failure
-from pbp.host import gm, revisions
+from pbp.host import gm, revisions, rulings
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from tests.support.rulesets import starter_data
@@ -38,9 +38,9 @@ async def meddle(war, chance):
             ),
             lambda: war.revise(revisions.skip, None),
             lambda: war.revise(overrule_something, chance),
-            lambda: war.do(gm.recall),
+            lambda: war.do(rulings.recall),
             lambda: war.do(gm.close),
-            lambda: war.do(gm.rule, "1"),
+            lambda: war.do(rulings.rule, "1"),
             war.restart,
         ]
     )()
@@ -56,12 +56,14 @@ async def do_what_is_due(war, players):
         assert "closed for the night" in status.reason
         await war.do(gm.resume)
     elif call.held_post:
-        await war.do(gm.rule_out)
+        await war.do(rulings.rule_out)
     elif call.for_gm:
-        await war.do(gm.rule, "1" if seen.default is None else seen.default)
+        await war.do(rulings.rule, "1" if seen.default is None else seen.default)
     else:
         await war.answer(
-            players.reply_to(seen.question + f"\n{marks.DiceCall(1, '0' * 8)}" * call.has_key)[-1]
+            players.reply_to(seen.question + f"\n{marks.DiceCall(1, '0' * 8)}" * bool(call.dice))[
+                -1
+            ]
         )
 
 

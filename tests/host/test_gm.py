@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from pbp.errors import BadInput, Failure
-from pbp.host import gm, revisions
+from pbp.host import gm, revisions, rulings
 from tests.support.wars import LUCKY, QUIET, camp, campaign
 
 
@@ -62,8 +62,8 @@ async def test_the_gm_says_what_an_ambiguous_post_means(at_action):
     await war.answer("3")
     assert (war.status.state, war.topic) == ("waiting-for-gm", "action")
     with pytest.raises(BadInput, match="no clear answer"):
-        await war.do(gm.rule, "9")
-    await war.do(gm.rule, "1 B 42")
+        await war.do(rulings.rule, "9")
+    await war.do(rulings.rule, "1 B 42")
     [roll] = war.rolls()
     assert (roll.ok, roll.answer, roll.notes) == (
         True,
@@ -76,7 +76,7 @@ async def test_the_gm_passes_over_an_ambiguous_post(at_action):
     war = await at_action(rulings="ask")
     war.say("1か3")
     await war.answer("3")
-    await war.do(gm.rule_out)
+    await war.do(rulings.rule_out)
     assert war.war.camp("A").mana == 70
     assert "GM裁定により安価下" in war.last
 
@@ -84,8 +84,8 @@ async def test_the_gm_passes_over_an_ambiguous_post(at_action):
 async def test_the_gm_can_answer_for_the_thread_but_never_roll(at_action):
     war = await at_action()
     with pytest.raises(BadInput, match="player's post"):
-        await war.do(gm.rule, "1 B 42")
-    await war.do(gm.rule, "rest")
+        await war.do(rulings.rule, "1 B 42")
+    await war.do(rulings.rule, "rest")
     assert (war.topic, war.rolls()[0].status) == ("talk", "withdrawn")
 
 
@@ -94,7 +94,7 @@ async def test_a_ruling_waits_for_the_gm_and_is_not_posted(table):
     await war.roll(LUCKY)
     assert (war.status.state, war.status.call) == ("waiting-for-gm", None)
     assert "選んでください" not in war.last
-    await war.do(gm.rule, "拾い物")
+    await war.do(rulings.rule, "拾い物")
     assert war.war.camp("A").items == ["mana_gem"]
 
 

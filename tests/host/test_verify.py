@@ -92,7 +92,14 @@ async def test_a_readers_imitations_neither_pass_nor_fail_anything(thread):
     posts, rolls = thread
     for roll in rolls:
         due = keys.digest(roll.key)
-        forged = marks.prove(roll.call, roll.answer, "00:00:00.00", FAKE_KEY, 1, FAKE_KEY, [])
+        forged = marks.Proof(
+            roll.call,
+            roll.answer,
+            "00:00:00.00",
+            FAKE_KEY,
+            marks.sum_of(FAKE_KEY, 1),
+            keys.digest(FAKE_KEY),
+        )
         opening = marks.Opening("0" * 64, keys.digest(FAKE_KEY))
         for fake in (
             f"{marks.DiceCall(1, due)}",

@@ -119,14 +119,17 @@ def random_answers(question, chance):
 
 def _any_answer(ask, chance):
     if isinstance(ask, Roll):
-        return chance.randrange(100)
+        faces = [chance.randint(1, sides) for count, sides in ask.handfuls for _ in range(count)]
+        return [chance.randrange(100), *faces] if faces else chance.randrange(100)
     if isinstance(ask, Choice):
         if ask.topic in ("ending", "escape") and chance.random() < 0.8:
             return ask.default  # or most wars would end at the first defeat, and a few never
+        if ask.topic == "order" and chance.random() < 0.9:
+            return chance.choice(ask.offered[:-1])  # the last ends the campaign
         return chance.choice(ask.offered)
     if isinstance(ask, Number):
         return chance.randint(ask.least, ask.most)
     if isinstance(ask, Text):
-        return "a few words"
+        return chance.choice(["1d100", "3d6+1d4"]) if ask.topic == "dice" else "a few words"
     wanted = {o.key: chance.randint(1, o.most) for o in ask.offers if chance.random() < 0.1}
     return wanted if ask.allows(wanted) else {}

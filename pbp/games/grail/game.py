@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from pbp.anchors.form import Request
+from pbp.dice.marks import DiceSource
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Illegal, Requests
 from pbp_engine.grail import edits
@@ -24,6 +25,13 @@ from pbp_engine.schema import suggest
 _WORDS: dict[str, Sequence[str]] = {
     **tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8")),
     **{str(stat): spellings for stat, spellings in SPELLINGS.items()},
+}
+_TOPICS = {
+    **dict.fromkeys(("action", "scout_target", "raid_target", "craft_target", "talk"), "choice"),
+    **dict.fromkeys(("meeting", "onlooker", "line_up", "stat", "third_choice"), "choice"),
+    **dict.fromkeys(("hopeless", "requests", "escape", "rescue"), "choice"),
+    **dict.fromkeys(("tables", "chance", "third", "result"), "roll"),
+    "free_action": "text",
 }
 _SEAL_USES = ("seal", "seal_mana", "reroll", "retreat")
 _CAMP_SUFFIX = re.compile(r" ?(?:陣営|組|진영|camp)$", re.IGNORECASE)
@@ -53,6 +61,8 @@ def find_camp(war: War, typed: str) -> Camp:
 class GrailGame:
     name: str = "grail"
     rules: Grail = field(default_factory=Grail)
+    topics: Mapping[str, str] = field(default_factory=lambda: _TOPICS)
+    dice: tuple[DiceSource, ...] = ("trip", "digest", "comma", "board")
 
     def start(self, data: Mapping[str, Any]) -> War:
         return War.of(Campaign.model_validate(data))

@@ -1,0 +1,83 @@
+"""A free campaign's file: its title, and the tables that the GM rolls on."""
+
+import re
+import unicodedata
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from pbp_engine.free.formula import Formula
+from pbp_engine.schema import Name, Strict
+
+_SPAN = re.compile(r"(-?[0-9]{1,9})(?: ?[-~〜] ?(-?[0-9]{1,9}))?")
+
+
+class Row(NamedTuple):
+    least: int
+    most: int
+    text: str
+
+
+class Table(Strict):
+    name: Name
+    dice: str | None = None
+    rows: dict[str, str] = Field(min_length=2, max_length=1000)
+    """By the numbers that bring each. A plain list is numbered from 1."""
+
+    @field_validator("rows", mode="before")
+    @classmethod
+    def _numbered(cls, rows: Any) -> Any:
+        return {str(n): row for n, row in enumerate(rows, 1)} if isinstance(rows, list) else rows
+
+    @property
+    def in_order(self) -> list[Row]:
+        rows = []
+        for key, text in self.rows.items():
+            match = _SPAN.fullmatch(unicodedata.normalize("NFKC", key).strip())
+            # A d100 shows 100 as 00.
+            ends = [100 if n == "00" else int(n) for n in match.groups(match[1])] if match else []
+            if not ends or ends[0] > ends[1]:
+                raise ValueError(f"{key!r} names no numbers; write it like 7 or 1-30")
+            rows.append(Row(ends[0], ends[1], text))
+        return sorted(rows)
+
+    @property
+    def by_last_digit(self) -> bool:
+        rows = self.in_order
+        return self.dice is None and (rows[0].least, rows[-1].most) == (0, 9)
+
+    @property
+    def formula(self) -> Formula:
+        return Formula.parse(self.dice or f"1d{self.in_order[-1].most + self.by_last_digit}")
+
+    def row(self, number: int) -> str:
+        return next(row.text for row in self.in_order if number <= row.most)
+
+    @model_validator(mode="after")
+    def _one_row_for_each_number(self) -> Self:
+        rows = self.in_order
+        least, most = (0, 9) if self.by_last_digit else self.formula.span
+        if rows[0].least < least or rows[-1].most > most:
+            raise ValueError(
+                f"its dice give {least} to {most}, and its rows are for {rows[0].least} to "
+                f"{rows[-1].most}; change `dice` or the rows"
+            )
+        for row in (*rows, Row(most + 1, most + 1, "")):
+            if row.least > least:
+                raise ValueError(f"no row is for {least}; add one, or change `dice`")
+            if row.least < least:
+                raise ValueError(f"two rows are for {row.least}; change one")
+            least = row.most + 1
+        return self
+
+
+class Campaign(Strict):
+    title: Name
+    tables: tuple[Table, ...] = Field(default=(), alias="table")
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        names = [table.name for table in self.tables]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two tables are named {twice!r}; rename one")
+        return self

@@ -1,0 +1,68 @@
+"""Dice that a post carries by itself: the digits of its stamp, or what the board rolled in it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pbp.dice.board import Rolled, rolled_in
+from pbp.dice.marks import DiceSource
+from pbp.post import Post
+
+
+class Source(StrEnum):
+    COMMA = "comma"
+    COMMA_DIGIT = "comma-digit"
+    COMMA_LAST_TWO = "comma-last-two"
+    """Differs from `COMMA` on a board that shows three digits."""
+    COMMA_REVERSED = "comma-reversed"
+    SECONDS = "seconds"
+    BOARD = "board"
+
+
+@dataclass(frozen=True)
+class Die:
+    source: Source
+    count: int = 1
+    sides: int | None = None
+    """Of a board's die. None takes any."""
+
+    def in_stamp(self, stamp: str | None) -> int | None:
+        """Zero is the top of the range, as on a ten-sided die. None if the stamp lacks it."""
+        time, _, fraction = (stamp or "").partition(".")
+        if self.source is Source.SECONDS:
+            digits = time[-1] if time.count(":") == 2 else ""
+        elif len(fraction) < 2:
+            digits = ""
+        else:
+            digits = {
+                Source.COMMA_DIGIT: fraction[1],
+                Source.COMMA_LAST_TWO: fraction[-2:],
+                Source.COMMA_REVERSED: fraction[1::-1],
+            }.get(self.source, fraction[:2])
+        return (int(digits) or 10 ** len(digits)) if digits else None
+
+    def fits(self, rolled: Rolled) -> bool:
+        asked = (self.count, 1, self.sides) == (rolled.count, rolled.least, rolled.most)
+        return rolled.possible and (asked or self.sides is None)
+
+
+def die_of(source: DiceSource) -> Die | None:
+    """What a campaign's rolls are read from. None where a player's number joins a hidden one."""
+    return None if source in ("trip", "digest") else Die(Source(source), sides=100)
+
+
+def board_dice(post: Post) -> list[Rolled]:
+    """Those that the board is known to have rolled."""
+    return [rolled for text in post.markup for rolled in rolled_in(text)]
+
+
+def thrown(die: Die, post: Post, *, trust_text: bool = False, first: bool = False) -> int | str:
+    """The die's value, or else the reason why it has none. With `first`, extra dice do no harm."""
+    if die.source is not Source.BOARD:
+        return die.in_stamp(post.stamp) or "no_die"
+    dice = board_dice(post)
+    if not dice and (dice := rolled_in(post.body)) and not trust_text:
+        return "typed_die"
+    fitting = [rolled for rolled in dice if die.fits(rolled)]
+    if not fitting:
+        return "wrong_die" if dice else "no_die"
+    return fitting[0].value if len(fitting) == 1 or first else "several_dice"

@@ -1,0 +1,205 @@
+"""Calls that a GM wrote by hand, and the later posts that replace, extend or end them."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
+from functools import partial
+
+from pbp.anchors.die import Source, board_dice
+from pbp.anchors.form import Form, Kind, Reading
+from pbp.anchors.options import form_of
+from pbp.anchors.questions import Question, read_call
+from pbp.anchors.reader import read
+from pbp.anchors.resolver import Call, Settlement, Status, Verdict, settle
+from pbp.anchors.several import read_several
+from pbp.anchors.terms import Customs, Rulings, Terms
+from pbp.post import Post
+
+_TELLING = (Kind.ANSWER, Kind.COUNTED, Kind.AMBIGUOUS, Kind.SUPERSEDED, Kind.REPEAT_WINNER)
+_SILENT = (Kind.EARLY, Kind.LATE, Kind.OTHER_QUESTION)
+
+
+@dataclass
+class Written:
+    post: Post
+    questions: tuple[Question, ...]
+    problem: str | None = None
+    replaced_by: Post | None = None
+    remarks: list[tuple[Post, timedelta | time | None]] = field(default_factory=list)
+    """The GM's later posts that extend it, or with None close it."""
+
+    def named(self, question: Question) -> set[int]:
+        return {self.post.number + offset for offset in question.terms.targets}
+
+    def reader(self, index: int) -> Callable[[Post], Reading]:
+        """Questions with the same targets are answered by one post."""
+        terms = self.questions[index].terms
+        sharing = [at for at, other in enumerate(self.questions) if other.terms == terms]
+        forms = [self.questions[at].form for at in sharing]
+        if len(sharing) > 1 and all(form.options for form in forms):
+            return lambda post: read_several(forms, post.body)[sharing.index(index)]
+        return lambda post: read(self.questions[index].form, post.body)
+
+
+def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
+    """The calls among a GM's posts, in order."""
+    calls: list[Written] = []
+    above = None
+    for post in by_gm:
+        said = read_call(post.body, post.number, thread)
+        last = next((call for call in reversed(calls[-5:]) if call.questions), None)
+        call = Written(post, said.questions, said.problem)
+        if last and (said.closes or said.extension):
+            last.remarks.append((post, None if said.closes else said.extension))
+        if _has_no_options(call) and not said.lists:
+            [question] = call.questions
+            if above and not (above.questions or above.problem) and above.lists:
+                listed = above.lists[-1]  # a long call's options are in the post before it
+                call.questions = (replace(question, form=form_of(listed), options=listed.labels),)
+            elif last and said.replaces:
+                call.questions = (_as_before(question, last),)
+            elif last and _repeats(call, last):
+                call.questions = ()
+        if last and said.replaces and (call.questions or call.problem):
+            last.replaced_by = last.replaced_by or post
+        if _lacks_its_die(call):
+            call.questions, call.problem = (), "no_die"
+        if call.questions or call.problem:
+            calls.append(call)
+        above = said
+    return calls
+
+
+def _has_no_options(call: Written) -> bool:
+    return len(call.questions) == 1 and call.questions[0].form == Form(text=True)
+
+
+def _as_before(question: Question, last: Written) -> Question:
+    """`再安価 >>108` changes the target, and nothing that it does not name."""
+    alike = [
+        old for old in last.questions if len(last.questions) == 1 or old.label == question.label
+    ]
+    if not alike:
+        return question
+    old, terms = alike[0], question.terms
+    if terms == Terms(targets=terms.targets) and (old.terms.one_post or not terms.one_post):
+        terms = replace(old.terms, targets=terms.targets, until=None)
+    return replace(old, terms=terms)
+
+
+def _repeats(call: Written, last: Written) -> bool:
+    """Whether it only reminds readers of the last call."""
+    [question] = call.questions
+    if question.terms.targets:
+        return any(call.named(question) == last.named(old) for old in last.questions)
+    return any(old.options and old.terms == question.terms for old in last.questions)
+
+
+def _lacks_its_die(call: Written) -> bool:
+    dice = (question.terms.die for question in call.questions)
+    return any(
+        die and die.source is not Source.BOARD and not die.in_stamp(call.post.stamp) for die in dice
+    )
+
+
+def settle_written(
+    written: Written,
+    calls: Sequence[Written],
+    posts: Sequence[Post],
+    *,
+    is_own: Callable[[Post], bool],
+    customs: Customs,
+    rulings: Rulings,
+    last_winners: Collection[str] = (),
+    now: datetime | None = None,
+) -> list[Settlement]:
+    """`calls` and `posts` are the thread's, from well before this call."""
+    below = [post for post in posts if post.number > written.post.number]
+    marked = next((post.number for post in posts if post.markup and board_dice(post)), None)
+    claimed = _claimed_by_others(written, calls)
+    settled: list[Settlement] = []
+    for index, question in enumerate(written.questions):
+        others = [(q, written.named(q)) for q in written.questions if q.terms != question.terms]
+        taken = (earlier.taken for earlier in settled if earlier.call.terms != question.terms)
+        call = Call(written.post, question.terms, customs, rulings, index, last_winners)
+        call = replace(
+            _as_remarked(call, written, calls),
+            claimed=claimed.union(
+                *(named for other, named in others if other.terms.method.takes),
+                (ballot.post.number for ballots in taken for ballot in ballots),
+            )
+            if question.terms.method.takes
+            else (),
+            trust_text=True,
+        )
+        run = partial(settle, read=written.reader(index), is_own=is_own)
+        window, until = below, now
+        if replacement := written.replaced_by:
+            window = [post for post in below if post.number <= replacement.number]
+            until = replacement.time
+        settlement = run(call, window, now=until)
+        # On a board that is seen to mark its dice, text that only looks like them is typed.
+        judged = [v.post for v in settlement.verdicts if v.kind not in (Kind.LATE, Kind.OWN)]
+        if question.terms.die and marked is not None and marked <= max(judged, default=marked):
+            call = replace(call, trust_text=False)
+            settlement = run(call, window, now=until)
+        if replacement and settlement.status is not Status.DECIDED:
+            settlement = Settlement(call, Status.LAPSED, settlement.verdicts)
+        rest = (
+            Verdict(p.number, Kind.DELETED if p.deleted else Kind.OWN if is_own(p) else Kind.LATE)
+            for p in below[len(window) :]
+        )
+        settled.append(replace(settlement, verdicts=(*settlement.verdicts, *rest)))
+    return settled
+
+
+def _claimed_by_others(written: Written, calls: Sequence[Written]) -> set[int]:
+    return {
+        number
+        for other in calls
+        if other is not written and not other.replaced_by
+        for question in other.questions
+        if question.terms.method.takes
+        for number in other.named(question)
+    }
+
+
+def _as_remarked(call: Call, written: Written, calls: Sequence[Written]) -> Call:
+    """With the time that the GM added, and ended where the GM closed it or went on without it."""
+    ends = [] if call.rulings.ends is None else [call.rulings.ends]
+    for post, extension in written.remarks:
+        closes = call.closes
+        if extension is None:
+            ends += [] if call.terms.one_post else [post.number]
+        elif closes and post.time and post.time < closes:
+            later = Terms(until=extension) if isinstance(extension, time) else None
+            moved = later and later.closes(post.time, call.customs.zone)
+            added = extension if isinstance(extension, timedelta) else (moved or closes) - closes
+            added = call.rulings.extension + max(added, timedelta())
+            call = replace(call, rulings=replace(call.rulings, extension=added))
+    last_named = written.post.number + max(call.terms.targets, default=0)
+    closes = call.closes
+    for post in (other.post for other in calls if other.questions):
+        timed_out = closes and post.time and post.time >= closes
+        passed = post.number > last_named and (call.terms.targets or not closes)
+        if (timed_out or passed) and post is not written.replaced_by:
+            ends.append(post.number)
+    return replace(call, rulings=replace(call.rulings, ends=min(ends, default=None)))
+
+
+def merged_verdicts(settlements: Sequence[Settlement]) -> list[Verdict]:
+    """One a post: that of the question to which it meant the most."""
+
+    def weight(verdict: Verdict) -> int:
+        if verdict.kind in _TELLING:
+            return _TELLING.index(verdict.kind)
+        return len(_TELLING) + (verdict.kind in _SILENT)
+
+    rows = zip(*(settlement.verdicts for settlement in settlements), strict=True)
+    return [min(row, key=weight) for row in rows]
+
+
+def winners(settlements: Sequence[Settlement]) -> list[str]:
+    """The IDs that the repeat-winner rule bars from the next call. A vote has none."""
+    taken = (b for each in settlements if not each.call.terms.method.votes for b in each.taken)
+    return [ballot.post.poster for ballot in taken if ballot.post.poster]

@@ -1,0 +1,167 @@
+"""Settling one hand-written call from a thread alone, with no campaign."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pbp.anchors.ballots import Ballot
+from pbp.anchors.resolver import Settlement, Status, Verdict
+from pbp.anchors.terms import Customs, Method, Rulings
+from pbp.anchors.written import Written, calls_in, merged_verdicts, settle_written, winners
+from pbp.boards.dat import Thread
+from pbp.errors import BadInput
+from pbp.games.results import answer_text, headings_of, terms_of_total, written_result
+from pbp.post import Post
+from pbp.render.wording import Wording, stock_wording
+
+_LATE_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Tally:
+    written: Written
+    settlements: Sequence[Settlement]
+    posts: dict[int, Post]
+    wording: Wording
+
+    @property
+    def why_no_call(self) -> str | None:
+        """In the thread's language."""
+        replacement = self.written.replaced_by
+        if self.settlements and any(s.status is not Status.LAPSED for s in self.settlements):
+            return None
+        if self.settlements:
+            return self.wording.say("tally.lapsed", by=replacement and replacement.number)
+        return self.wording.word(self.written.problem or "none", "problem")
+
+    def headings(self) -> list[str]:
+        return headings_of(self.wording, self.written, self.settlements)
+
+    def rows(self) -> Iterator[tuple[Post, Verdict, str]]:
+        """Each post with its verdict and the reason in words, up to a few that came too late."""
+        verdicts = merged_verdicts(self.settlements)
+        over = not any(s.status in (Status.OPEN, Status.AMBIGUOUS) for s in self.settlements)
+        judged = [i for i, v in enumerate(verdicts, 1) if v.kind not in ("late", "own", "deleted")]
+        read_as: dict[int, list[str]] = {}
+        for question, settlement in zip(self.written.questions, self.settlements, strict=True):
+            piled = [ballot for pile in settlement.piles for ballot in pile]
+            for ballot in piled or settlement.taken:
+                reading = ballot.reading
+                parts = [answer_text(self.wording, question, reading), reading.die]
+                read_as.setdefault(ballot.post.number, []).extend(str(p) for p in parts if p)
+        for verdict in verdicts[: max(judged, default=0) + _LATE_SHOWN] if over else verdicts:
+            reason = " ".join([self._reason(verdict), *read_as.get(verdict.post, ())])
+            yield self.posts[verdict.post], verdict, reason
+
+    def _reason(self, verdict: Verdict) -> str:
+        if verdict.reason:
+            return self.wording.word(verdict.reason, "reason")
+        return self.wording.word(verdict.kind, "verdict")
+
+    def result(self) -> str:
+        return "\n".join(written_result(self.wording, self.written, self.settlements))
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """One a question, and where a question takes several answers, one for each of those."""
+        if not self.settlements:
+            problem = self.written.problem
+            post = self.written.post.number if problem else None
+            yield _record("ambiguous" if problem else "no-call", post, reason=problem)
+        for question, settled in zip(self.written.questions, self.settlements, strict=True):
+            terms, taken = settled.call.terms, settled.taken
+            shared = {
+                "label": question.label,
+                "verdicts": [
+                    {"post": v.post, "verdict": str(v.kind), "reason": self._reason(v)}
+                    for v in settled.verdicts
+                ],
+                "counts": [
+                    {"value": _value(pile[0]), "posts": [ballot.post.number for ballot in pile]}
+                    for pile in settled.piles
+                ],
+            }
+            if settled.status is Status.DECIDED and terms.method is Method.TOTAL:
+                yield _record(
+                    "decided", taken[-1].post.number, sum(terms_of_total(settled)), **shared
+                )
+                continue
+            for ballot in () if terms.method is Method.TOTAL else taken:
+                by_die = terms.method.takes and terms.die and not ballot.reading.option
+                value = ballot.reading.die if by_die else _value(ballot)
+                yield _record(
+                    "decided", ballot.post.number, value, die=ballot.reading.die, **shared
+                )
+            if settled.status is Status.LAPSED:
+                reason = "replaced" if self.written.replaced_by else "lapsed"
+                yield _record("no-call", None, reason=reason, **shared)
+            elif settled.status is not Status.DECIDED:
+                held = settled.held.number if settled.held else None
+                yield _record(str(settled.status), held, **shared)
+
+
+def _value(ballot: Ballot) -> int | str | None:
+    reading = ballot.reading
+    if reading.option:
+        return int(reading.option)
+    return reading.number if reading.number is not None else reading.text or reading.die
+
+
+def _record(status: str, post: int | None, value: object = None, **more: object) -> dict[str, Any]:
+    record = {"status": status, "post": post, "value": value, "label": "", "die": None}
+    return {**record, "reason": None, "counts": [], "verdicts": [], **more}
+
+
+def tally(
+    thread: Thread, number: int, customs: Customs, rulings: Rulings, language: str | None = None
+) -> Tally:
+    """The GM is whoever has the call's trip or its ID."""
+    posts = thread.posts
+    by_number = {post.number: post for post in posts}
+    call_post = by_number.get(number)
+    if call_post is None:
+        span = f"{posts[0].number} to {posts[-1].number}"
+        raise BadInput(f"--call: there is no post {number}; the thread has posts {span}")
+
+    def is_own(post: Post) -> bool:
+        signed = post.trip and post.trip == call_post.trip
+        return post is call_post or bool(
+            signed or (post.poster and post.poster == call_post.poster)
+        )
+
+    calls = calls_in([post for post in posts if is_own(post)], thread.key)
+    written = next((call for call in calls if call.post is call_post), Written(call_post, ()))
+    barring = customs.repeat_after != Customs().repeat_after or any(
+        question.terms.no_repeat for question in written.questions
+    )
+    settled: list[list[Settlement]] = []
+    for call in (*(c for c in calls if barring and c.post.number < number), written):
+        # The winners that count are those of the last call that was decided above this one.
+        decided = (
+            earlier
+            for earlier in reversed(settled)
+            if (taken := [ballot.post.number for each in earlier for ballot in each.taken])
+            and max(taken) < call.post.number
+        )
+        settled.append(
+            settle_written(
+                call,
+                calls,
+                posts,
+                is_own=is_own,
+                customs=customs,
+                rulings=rulings if call is written else Rulings(),
+                last_winners=winners(next(decided, [])),
+                now=thread.read_at,
+            )
+        )
+    wording = stock_wording("free", language or _language_of([call_post, *posts[:20]]))
+    return Tally(written, settled[-1], by_number, wording)
+
+
+def _language_of(posts: Sequence[Post]) -> str:
+    for post in posts:
+        for language, letters in (("ko", "[가-힣]"), ("ja", "[ぁ-ヿ一-龥]"), ("en", "[a-z]{4}")):
+            if re.search(letters, post.body):
+                return language
+    return "ja"

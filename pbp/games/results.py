@@ -1,0 +1,180 @@
+"""Saying how a call came out, in words that are ready to post."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+from pbp.anchors.ballots import Ballot, will_of
+from pbp.anchors.die import Die, Source, board_dice
+from pbp.anchors.form import Kind, Reading
+from pbp.anchors.questions import Question
+from pbp.anchors.resolver import Settlement, Status
+from pbp.anchors.terms import Method, Terms
+from pbp.anchors.written import Written, merged_verdicts
+from pbp.render.wording import Wording
+
+_MOST_NOTES = 4
+"""On posts that were passed over. A flood of them must not make the bot flood in turn."""
+_MOST_PILES = 8
+_NOTES = {
+    Kind.RULED_OUT: "ruled_out",
+    Kind.AMBIGUOUS: "passed_over",
+    Kind.REPEAT_WINNER: "repeat_winner",
+}
+
+
+class Shown(NamedTuple):
+    """A ballot, for a template."""
+
+    post: int
+    answer: str
+    votes: int
+    die: str
+
+
+def anchor_text(wording: Wording, terms: Terms) -> str:
+    """Terms in words that `read_call` reads back as the same."""
+    seconds = int((terms.lasts or timedelta()).total_seconds())
+    return wording.say(
+        "part.anchor",
+        method=str(terms.method),
+        first=min(terms.targets, default=None),
+        last=max(terms.targets, default=None),
+        votes=terms.votes,
+        length=length_text(wording, seconds) if seconds else "",
+        die=_die_name(wording, terms),
+        no_repeat=terms.no_repeat,
+        runoff=terms.runoff,
+    ).strip()
+
+
+def length_text(wording: Wording, seconds: int) -> str:
+    unit = next(unit for unit in (3600, 60, 1) if seconds % unit == 0)
+    return wording.say("part.length", amount=seconds // unit, unit=unit)
+
+
+def _die_name(wording: Wording, terms: Terms) -> str:
+    die = terms.die
+    if die and die.source is Source.BOARD and die.sides:
+        return f"{die.count}d{die.sides}"
+    return wording.word(die.source, "die") if die else ""
+
+
+def is_doubles(die: Die, value: int) -> bool:
+    """ゾロ目, which many threads reward."""
+    one_digit = die.source in (Source.COMMA_DIGIT, Source.SECONDS, Source.BOARD)
+    return not one_digit and value % 100 % 11 == 0
+
+
+def outcome_lines(
+    wording: Wording, settlement: Settlement, describe: Callable[[Reading], str], label: str = ""
+) -> list[str]:
+    """One question's outcome, or where it stands, and the remarks that it needs."""
+    terms = settlement.call.terms
+
+    def shown(ballot: Ballot, votes: int = 1) -> Shown:
+        value = ballot.reading.die
+        die = ""
+        if terms.die and value is not None:
+            name, doubles = _die_name(wording, terms), is_doubles(terms.die, value)
+            die = wording.say("result.die", name=name, value=value, doubles=doubles)
+        return Shown(ballot.post.number, describe(ballot.reading), votes, die)
+
+    taken = [shown(ballot) for ballot in settlement.taken]
+    piles = [shown(will_of(pile), len(pile)) for pile in settlement.piles]
+    facts = {
+        "label": label,
+        "method": str(terms.method),
+        "taken": taken,
+        "piles": piles[:_MOST_PILES],
+    }
+    if terms.method is Method.TOTAL:
+        lines = [wording.say("result.total", **facts, terms=terms_of_total(settlement))]
+    else:
+        name = "take" if terms.method.takes else "vote" if terms.method.votes else "contest"
+        lines = [wording.say(f"result.{name}", **facts, more=len(piles[_MOST_PILES:]))]
+    counted = [*settlement.taken, *(ballot for pile in settlement.piles for ballot in pile)]
+    from_board = terms.die and terms.die.source is Source.BOARD
+    remarks = {
+        "first_of_tied": settlement.tied and settlement.status is Status.DECIDED,
+        "tied": settlement.status is Status.TIED,
+        "without_ids": terms.method.votes and any(b.post.poster is None for b in counted),
+        "unchecked_dice": from_board and not all(board_dice(b.post) for b in counted),
+    }
+    lines += [wording.say(f"result.{name}", **facts) for name, due in remarks.items() if due]
+    return [line for line in lines if line]
+
+
+def terms_of_total(settlement: Settlement) -> list[int]:
+    die = settlement.call.terms.die
+    return [(b.reading.die if die else b.reading.number) or 0 for b in settlement.taken]
+
+
+def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
+    """Where a reader might have expected another outcome, the result says why."""
+    sliding = all(each.call.terms.method.takes for each in settlements)
+    held = {each.held.number for each in settlements if each.held}
+    said, passed = [], 0
+    for verdict in merged_verdicts(settlements):
+        name = "passed_over" if verdict.reason == "typed_die" else _NOTES.get(verdict.kind)
+        if verdict.reason == "ruled":
+            said.append(wording.say("notice.ruled", post=verdict.post))
+        elif name and verdict.post not in held and (passed := passed + 1) <= _MOST_NOTES:
+            said.append(wording.say(f"notice.{name}", **vars(verdict), sliding=sliding))
+    return said
+
+
+def answer_text(wording: Wording, question: Question, reading: Reading) -> str:
+    if reading.option:
+        number = int(reading.option)
+        return wording.say("result.option", number=number, label=question.options[number])
+    if reading.number is not None:
+        return str(reading.number)
+    if question.options and reading.die is not None:  # a table, whose last row may be 0
+        row = question.options.get(reading.die) or question.options.get(reading.die % 10)
+        return wording.say("result.words", text=row) if row else ""
+    shown = reading.text and not (
+        question.form.any_post
+        and question.terms.die
+        and question.terms.die.source is not Source.BOARD
+    )
+    return wording.say("result.words", text=reading.text) if shown else ""
+
+
+def written_result(
+    wording: Wording, written: Written, settlements: Sequence[Settlement]
+) -> list[str]:
+    """Nothing, if no question has got anywhere."""
+    lines = []
+    for number, (question, settlement) in enumerate(
+        zip(written.questions, settlements, strict=True), 1
+    ):
+        if settlement.status is not Status.LAPSED and (settlement.taken or settlement.piles):
+            label = question.label or (f"Q{number}" if len(settlements) > 1 else "")
+            describe = partial(answer_text, wording, question)
+            lines += outcome_lines(wording, settlement, describe, label)
+    final = not any(each.status in (Status.OPEN, Status.AMBIGUOUS) for each in settlements)
+    heading = wording.say("result.heading", call=written.post.number, final=final)
+    return [heading, *lines, *notes(wording, settlements)] if lines else []
+
+
+def headings_of(wording: Wording, written: Written, settlements: Sequence[Settlement]) -> list[str]:
+    """How each question was understood, and how far it has got."""
+    headings = []
+    for question, settlement in zip(written.questions, settlements, strict=True):
+        call, stamped = settlement.call, written.post.time
+        closes = call.closes and call.closes.astimezone(
+            call.customs.zone or (stamped.tzinfo if stamped else None)
+        )
+        headings.append(
+            wording.say(
+                "tally.question",
+                label=question.label,
+                terms=anchor_text(wording, call.terms),
+                closes=closes and f"{closes:%H:%M:%S}",
+                status=str(settlement.status),
+                held=settlement.held and settlement.held.number,
+            )
+        )
+    return headings
