@@ -5,7 +5,7 @@ by a few characters on either side, and no character is looked at more than a fe
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import time, timedelta
 
@@ -123,6 +123,10 @@ def tokens(line: str) -> Iterator[Token]:
             yield Token(found_value[0], match.start(), position, found_value[1])
 
 
+def first(row: Sequence[Token], *kinds: str) -> Token | None:
+    return next((token for token in row if token.kind in kinds), None)
+
+
 def _number(digits: str) -> int:
     """Anything too long to be meant counts as merely too far."""
     return 10**9 if len(digits) > 9 else value_of(digits)
@@ -179,8 +183,8 @@ def _target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
     return target, up_to.end() if up_to else end
 
 
-def _spans(line: str, first: int, end: int) -> tuple[list[tuple[int, int]], int]:
-    spans = [(first, first)]
+def _spans(line: str, number: int, end: int) -> tuple[list[tuple[int, int]], int]:
+    spans = [(number, number)]
     while len(spans) <= FARTHEST and (more := _MORE.match(line, end)):
         number, (start, last) = _number(more["number"]), spans[-1]
         if _UNIT.match(line, more.end()):
