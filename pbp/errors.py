@@ -11,3 +11,7 @@ class BadInput(Failure):
     """An argument or a file is wrong, and nothing was changed."""
 
     exit_status = 2
+
+
+class StorageFailure(Failure):
+    """A campaign's database cannot be used, so not even a pause can be written into it."""

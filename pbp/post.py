@@ -1,7 +1,9 @@
 """The values that every layer shares."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any, Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,18 @@ class Post:
 
 
 @dataclass(frozen=True)
+class Thread:
+    title: str
+    posts: list[Post]
+    key: str | None = None
+    read_at: datetime | None = None
+    """By the board's clock, if it came from the board just now."""
+
+
+Measure = Literal["cp932", "euc-jp", "utf-8", "characters"]
+
+
+@dataclass(frozen=True)
 class Limits:
     """What a board takes in one post. The defaults are those of a new 0ch+ board."""
 
@@ -40,3 +54,14 @@ class Limits:
     posts: int = 1000
     interval: int = 10
     """Seconds between two posts from one poster."""
+    thread_size: int = 512
+    """In KiB. 0 is no limit."""
+    in_a_row: int = 0
+    among: int = 7
+    """A post is refused if `in_a_row`, unless 0, of the board's last `among` are its poster's."""
+    measure: Measure = "cp932"
+    """What the sizes count: bytes of that encoding after escaping, or characters."""
+
+    def changed(self, numbers: Mapping[str, int]) -> "Limits":
+        changes: dict[str, Any] = dict(numbers)
+        return replace(self, **changes)

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from contextlib import asynccontextmanager
 
 import pytest
 
@@ -10,10 +9,10 @@ from pbp.boards.address import Address
 from pbp.dice import marks
 from pbp.games.grail.balance import wilson
 from pbp.games.starter import starter
-from pbp.host import gm, rulings
+from pbp.host import desk, gm, rulings
 from pbp.host.config import read_config
 from pbp.host.status import read_status
-from tests.support.process import COMMAND, ENVIRONMENT, json_lines, pbp, pbp_async
+from tests.support.process import background, json_lines, pbp, pbp_async
 from tests.support.strict_board import StrictBoard
 from tests.test_files import CAMPAIGN
 
@@ -42,20 +41,6 @@ def add_campaign(tmp_path, aiohttp_server):
         return board, thread
 
     return add
-
-
-@asynccontextmanager
-async def background(*arguments, cwd):
-    process = await asyncio.create_subprocess_exec(
-        *COMMAND, *arguments, cwd=cwd, env=ENVIRONMENT, stdout=asyncio.subprocess.PIPE
-    )
-    try:
-        async with asyncio.timeout(180):
-            yield process
-    finally:
-        if process.returncode is None:
-            process.kill()
-        await process.wait()
 
 
 async def verified(thread):
@@ -90,12 +75,12 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
             status = read_status(config, config.entry("winter"))
             if status.state != "waiting-for-gm":
                 continue
-            with gm.opened(config, "winter") as war:
+            with desk.opened(config, "winter") as war:
                 drafts, seen = gm.drafts(war), gm.overview(war)
                 if not drafts and seen.default:
                     rulings.rule(war, seen.default)
                 elif not drafts and war.store.open_call().held_post:
-                    gm.rule_out(war)
+                    rulings.rule_out(war)
             if drafts and marks.serials(drafts[0].body)[0] not in pasted:
                 draft = drafts[0]
                 if not pasted:

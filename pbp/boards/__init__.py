@@ -1,1 +1,1 @@
-"""Text boards: their bytes as posts, and fetching and posting. Today's dialect is 2ch's."""
+"""Text boards: their bytes as posts, and fetching and posting, with a module for each dialect."""

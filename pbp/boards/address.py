@@ -1,12 +1,33 @@
-"""A thread's URL, and the other URLs that follow from it."""
+"""A thread's URL, and the dialect that its shape and its host point to."""
 
 import ipaddress
 import re
 from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import urlsplit
 
-_PAGE = re.compile(r"(.*)/test/read\.cgi/([\w-]+)/([0-9]+)(?:/.*)?", re.ASCII)
-_DAT = re.compile(r"(.*)/([\w-]+)/(?:dat|kako(?:/[0-9]+)+)/([0-9]+)\.dat", re.ASCII)
+DialectName = Literal["2ch", "5ch", "eddist", "shitaraba", "chamchi"]
+
+_KEY = r"(?P<key>[0-9]{1,12})"
+_BOARD = r"(?P<board>[\w-]+)"
+_NESTED = r"(?P<board>[\w-]+/[0-9]+)"
+_PATHS: list[tuple[DialectName, str]] = [
+    ("2ch", rf"/test/read\.cgi/{_BOARD}/{_KEY}(?:/.*)?"),
+    ("2ch", rf"/{_BOARD}/(?:dat|(?:kako|oyster)(?:/[0-9]+)+)/{_KEY}\.(?:dat|html)"),
+    ("shitaraba", rf"/bbs/(?:read|read_archive|rawmode|lite/read)\.cgi/{_NESTED}/{_KEY}(?:/.*)?"),
+    ("shitaraba", rf"/{_NESTED}/storage/{_KEY}\.html"),
+    ("chamchi", rf"/api/boards/{_BOARD}/threads/{_KEY}(?:/responses)?/?"),
+    ("chamchi", rf"/(?:trace|trace\.php|archive)/{_BOARD}/{_KEY}(?:/.*)?"),
+    ("eddist", rf"/{_BOARD}/{_KEY}/?"),
+]
+_HOSTS: dict[str, DialectName] = {
+    "5ch.net": "5ch",
+    "5ch.io": "5ch",
+    "2ch.net": "5ch",
+    "bbspink.com": "5ch",
+    "eddibb.cc": "eddist",
+}
+_PAGES = {"shitaraba": "/bbs/read.cgi/{}/{}/", "chamchi": "/trace/{}/{}"}
 
 
 @dataclass(frozen=True)
@@ -14,23 +35,34 @@ class Address:
     root: str
     board: str
     key: str
+    dialect: DialectName = "2ch"
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str, dialect: DialectName | None = None) -> "Address":
         try:
             parts = urlsplit(url.strip())
             usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
             usable = False
-        if usable and (match := _PAGE.fullmatch(parts.path) or _DAT.fullmatch(parts.path)):
-            return cls(f"{parts.scheme}://{parts.netloc}{match[1]}", match[2], match[3])
+        host = f".{parts.hostname}" if usable else ""
+        known = next((name for end, name in _HOSTS.items() if host.endswith(f".{end}")), None)
+        for shape, path in _PATHS if usable else ():
+            match = re.fullmatch(f"(?P<prefix>.*?){path}", parts.path, re.ASCII)
+            # eddist's short form could be any site's, so it needs the host or the setting.
+            if match and (shape != "eddist" or shape in (known, dialect)):
+                root = f"{parts.scheme}://{parts.netloc}{match['prefix']}"
+                chosen = dialect or (known if known and shape == "2ch" else shape)
+                if _PAGES.get(chosen) != _PAGES.get(shape):
+                    raise ValueError(f"{url!r} is not a URL of {chosen}; leave `dialect` out")
+                return cls(root, match["board"], match["key"], chosen)
         raise ValueError(
-            f"{url!r} is not the URL of a 2ch-compatible thread; "
-            "write it like https://HOST/test/read.cgi/BOARD/1700000000/"
+            f"{url!r} is not the URL of a thread; write it like "
+            "https://HOST/test/read.cgi/BOARD/KEY/, …/bbs/read.cgi/DIR/BBS/KEY/ or …/trace/BOARD/N"
         )
 
     def __str__(self) -> str:
-        return f"{self.root}/test/read.cgi/{self.board}/{self.key}/"
+        page = _PAGES.get(self.dialect, "/test/read.cgi/{}/{}/")
+        return self.root + page.format(self.board, self.key)
 
     @property
     def host(self) -> str:
@@ -38,24 +70,12 @@ class Address:
 
     @property
     def on_loopback(self) -> bool:
-        name = urlsplit(self.root).hostname or ""
-        try:
-            return ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return name == "localhost"
+        return is_loopback(self.root)
 
-    @property
-    def dat(self) -> str:
-        return f"{self.root}/{self.board}/dat/{self.key}.dat"
 
-    @property
-    def archived_dat(self) -> str:
-        return f"{self.root}/{self.board}/kako/{self.key[:4]}/{self.key[:5]}/{self.key}.dat"
-
-    @property
-    def settings(self) -> str:
-        return f"{self.root}/{self.board}/SETTING.TXT"
-
-    @property
-    def bbs_cgi(self) -> str:
-        return f"{self.root}/test/bbs.cgi"
+def is_loopback(url: str) -> bool:
+    name = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"

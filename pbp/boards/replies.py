@@ -5,13 +5,13 @@ reply is judged by its title and its own error line, never by searching the page
 """
 
 import re
-import warnings
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bs4 import BeautifulSoup
 
-from pbp.boards.text import decode_page
+from pbp.boards.pages import soup_of, text_of
+from pbp.boards.text import decode_page, unescape
 
 
 class Outcome(StrEnum):
@@ -23,7 +23,11 @@ class Outcome(StrEnum):
     CONSECUTIVE = "consecutive"
     DUPLICATE = "duplicate"
     OVER_LIMIT = "over-limit"
-    CLOSED = "closed"
+    FULL = "full"
+    """Or dropped. Either is the usual end of a thread."""
+    STOPPED = "stopped"
+    BUSY = "busy"
+    """The server asked for a rest, and has not seen the post."""
     CAPTCHA = "captcha"
     BANNED = "banned"
     REFUSED = "refused"
@@ -37,28 +41,29 @@ class Reply:
     """The board's own words, for the GM."""
     wait: int | None = None
     """Seconds, where the board names them."""
+    counts_down: bool = False
+    """They are what is left of its interval, and not all of it."""
     form: dict[str, str] = field(default_factory=dict)
     """The hidden fields of a confirmation page."""
 
 
 _ERRORS = {
     Outcome.BANNED: r"^59[49] ",
+    Outcome.REFUSED: r"立てすぎ",
     Outcome.TOO_SOON: r"^593 |落ち着いて|もちつけ",
     Outcome.CONSECUTIVE: r"連続投稿",
     Outcome.DUPLICATE: r"二重かきこ",
     Outcome.OVER_LIMIT: r"(改行|アンカー).{0,4}多すぎ|長すぎ|本文が(ありません|無い)",
-    Outcome.CLOSED: r"停止|を超えてます|限界|サイズオーバー|移転",
+    Outcome.STOPPED: r"停止",
+    Outcome.FULL: r"を超えてます|限界|サイズオーバー|移転",
 }
 _ERROR_LINE = re.compile(r"ＥＲＲＯＲ(?:：| - )")
 _SECONDS = re.compile(r"([0-9]{1,5}) ?(?:sec|秒)")
 
 
 def classify(status: int, raw: bytes) -> Reply:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # bs4 remarks on pages that look like a URL or XML
-        # bs4 raises on an absurdly long reference, and the page may repeat one that was posted.
-        page = BeautifulSoup(re.sub(r"&#\w{9,}", "", decode_page(raw)), "html.parser")
-    title = page.title.get_text(strip=True) if page.title else ""
+    page = soup_of(decode_page(raw))
+    title = text_of(page.title)
     if "Captcha" in title:
         return Reply(Outcome.CAPTCHA, title)
     if status >= 500:
@@ -69,7 +74,7 @@ def classify(status: int, raw: bytes) -> Reply:
         return Reply(Outcome.POSTED, title)
     if status == 200 and "書き込み確認" in title:
         hidden = page.select("form input[type=hidden][name]")
-        form = {str(tag["name"]): str(tag.get("value", "")) for tag in hidden}
+        form = {str(tag["name"]): unescape(str(tag.get("value", ""))) for tag in hidden}
         return Reply(Outcome.CONFIRM, title, form=form)
     return Reply(Outcome.UNKNOWN, f"HTTP {status} {title[:80]}".strip())
 

@@ -11,20 +11,27 @@ KEYS = {
     "mail_size": "BBS_MAIL_COUNT",
     "title_size": "BBS_SUBJECT_COUNT",
     "posts": "BBS_RES_MAX",
+    "thread_size": "BBS_DATMAX",
     "interval": "BBS_SAMBATIME",
+    "in_a_row": "timeclose",
+    "among": "timecount",
 }
 
 
-def parse_limits(raw: bytes) -> Limits:
-    """A key that is missing or empty has the server's hidden default."""
+def published_in(raw: bytes) -> dict[str, int]:
     pairs = (line.partition("=") for line in decode_page(raw).split("\n"))
-    published = {key.strip(): value.strip() for key, _, value in pairs}
+    texts = {key.strip(): value.strip() for key, _, value in pairs}
+    return {key: int(text) for key, text in texts.items() if text.isdecimal() and len(text) < 10}
+
+
+def parse_limits(raw: bytes, usual: Limits = Limits(), *, doubles_lines: bool = True) -> Limits:  # noqa: B008
+    """A key that is missing or empty has the server's hidden default."""
+    published = published_in(raw)
     found = {
-        name: int(text)
+        name: published[key]
         for name, key in KEYS.items()
-        if (text := published.get(key, "")).isdecimal() and len(text) < 10
-        if int(text) > 0 or name == "interval"
+        if key in published and (published[key] > 0 or name in ("interval", "thread_size"))
     }
-    if "lines" in found:
-        found["lines"] *= 2  # the servers allow twice what they publish
-    return Limits(**found)
+    if "lines" in found and doubles_lines:
+        found["lines"] *= 2
+    return usual.changed(found)

@@ -1,26 +1,16 @@
 """A thread named on the command line: a URL or a saved file."""
 
 import asyncio
-from dataclasses import replace
 from pathlib import Path
 
 from pbp.boards.address import Address
-from pbp.boards.dat import Thread, parse_file
+from pbp.boards.saved import read_saved
 from pbp.errors import BadInput
+from pbp.post import Thread
 
 
 def read_source(source: str) -> Thread:
-    thread = asyncio.run(_download(source)) if "://" in source else _saved(source)
-    if all(post.deleted for post in thread.posts):
-        raise BadInput(f"{source}: no posts found; give a 2ch-compatible thread's URL or its dat")
-    return thread
-
-
-def _saved(source: str) -> Thread:
-    try:
-        return replace(parse_file(Path(source).read_bytes()), key=Path(source).stem)
-    except OSError as error:
-        raise BadInput(f"{source}: {error.strerror}; give a thread's URL or a dat file") from None
+    return asyncio.run(_download(source)) if "://" in source else read_saved(Path(source))
 
 
 async def _download(url: str) -> Thread:
@@ -31,5 +21,7 @@ async def _download(url: str) -> Thread:
     except ValueError as error:
         raise BadInput(str(error)) from None
     async with Client() as client:
-        thread = parse_file(await client.whole(address))
-        return replace(thread, key=address.key, read_at=client.clock(address))
+        thread = await client.thread(address)
+    if not thread.posts:
+        raise BadInput(f"{url}: the thread has no posts")
+    return thread

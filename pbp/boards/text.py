@@ -1,11 +1,13 @@
-"""Text as a 2ch-compatible board stores and measures it."""
+"""Text as a board stores and measures it."""
 
 import codecs
 import re
+from collections.abc import Callable, Mapping
 from html.entities import html5
 from urllib.parse import urlencode
 
-from pbp.post import Limits
+from pbp.boards import eucjp
+from pbp.post import Limits, Measure
 
 ENCODING = "cp932"
 
@@ -17,27 +19,44 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+_JAPANESE = re.compile(r"[ぁ-んァ-ン]|\([月火水木金土日]\)")
+_DECODERS: list[tuple[Callable[[bytes], str], re.Pattern[str]]] = [
+    (lambda raw: raw.decode(ENCODING, "replace"), _JAPANESE),
+    (eucjp.decode, _JAPANESE),
+    (
+        lambda raw: raw.decode("euc-kr", "replace"),
+        re.compile(r"[가-힣] [가-힣]|\([월화수목금토일]\)"),
+    ),
+]
+
+
 def encode(text: str) -> bytes:
     return text.encode(ENCODING, "xmlcharrefreplace")
 
 
-def encode_form(fields: dict[str, str]) -> bytes:
-    return urlencode(fields, encoding=ENCODING, errors="xmlcharrefreplace").encode()
+def encode_form(fields: Mapping[str, str], encoder: Callable[[str], bytes] = encode) -> bytes:
+    return urlencode({name: encoder(value) for name, value in fields.items()}).encode()
 
 
 def decode_page(raw: bytes) -> str:
-    return raw.decode(detect_encoding(raw), "replace")
-
-
-def detect_encoding(raw: bytes) -> str:
-    """cp932 as boards serve it, or what an editor made of it."""
+    """As a board serves it, or as an editor or a browser saved it. What a page says of its own
+    encoding is often untrue by then, so only the bytes count.
+    """
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Japanese in cp932 is next to never valid UTF-8, so a few bad bytes do not tip the scale.
-    sample = raw[:65536].decode("utf-8", "replace")
-    bad = sample.count("\ufffd")
-    wide = len(sample) - len(sample.encode("ascii", "ignore")) - bad
-    return "utf-8-sig" if wide > 4 * bad else ENCODING
+        return raw.decode("utf-16", "replace")
+    # A page may begin with a great deal of script.
+    start = match.start() if (match := re.search(rb"[\x80-\xff]", raw)) else 0
+    sample = raw[start : start + 16384]
+    # The older encodings are next to never valid UTF-8, so a few bad bytes do not tip the scale.
+    as_utf8 = sample.decode("utf-8", "replace")
+    bad = as_utf8.count("\ufffd")
+    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 5 * bad:
+        return raw.decode("utf-8-sig", "replace")
+    return max(_DECODERS, key=lambda pair: _likeness(pair[0](sample), pair[1]))[0](raw)
+
+
+def _likeness(text: str, telltale: re.Pattern[str]) -> int:
+    return len(telltale.findall(text)) - text.count("\ufffd")
 
 
 def escape(text: str) -> str:
@@ -50,6 +69,10 @@ def unescape(text: str) -> str:
         text = _REFERENCE.sub(_character, text)
         if _SURROGATE.search(text):  # some browsers send an emoji as two references
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return without_controls(text)
+
+
+def without_controls(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
@@ -64,19 +87,27 @@ def _character(match: re.Match[str]) -> str:
     return " " if character < " " else character
 
 
-def size(text: str) -> int:
-    """As 0ch+ counts: bytes after escaping. ex0ch counts characters, which is never more."""
-    return len(encode(escape(text)))
+def size(text: str, measure: Measure = "cp932") -> int:
+    """0ch+ counts bytes after escaping. ex0ch counts characters, which is never more."""
+    match measure:
+        case "cp932":
+            return len(encode(escape(text)))
+        case "euc-jp":
+            return len(eucjp.encode(escape(text)))
+        case "utf-8":  # eddist escapes quotation marks too
+            return len(escape(text).encode(errors="replace")) + 5 * sum(map(text.count, "\"'"))
+        case "characters":  # as JavaScript counts them
+            return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def broken_limit(body: str, limits: Limits) -> str | None:
     """The name of the first limit that a board would refuse this body for."""
     lines = body.split("\n")
-    if size(body) > limits.size:
+    if size(body, limits.measure) > limits.size:
         return "size"
     if len(lines) > limits.lines:
         return "lines"
-    if any(size(line) > limits.line_size for line in lines):
+    if any(size(line, limits.measure) > limits.line_size for line in lines):
         return "line_size"
     if len(_ANCHOR.findall(body)) > limits.anchors:
         return "anchors"

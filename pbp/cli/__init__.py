@@ -23,6 +23,7 @@ def pbp() -> None:
 for command in (
     *(local.demo, local.board),
     *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
+    *(campaigns.backup, campaigns.restore),
     *(threads.read, tally.tally, threads.trip, threads.verify),
     *(grail.odds, grail.simulate),
 ):

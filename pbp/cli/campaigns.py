@@ -49,11 +49,15 @@ def check(as_json: bool, config: Path) -> None:
             continue
         click.echo(f"{found.name}: {'FAILED' if found.problems else 'ok'}")
         if limits := found.limits:
-            click.echo(f"  thread: {found.title} ({found.posts} of {limits.posts} posts)")
+            if found.posts is not None:
+                click.echo(f"  thread: {found.title} ({found.posts} of {limits.posts} posts)")
+            click.echo(f"  dialect: {found.dialect}")
             click.echo(
                 f"  a post: {limits.lines} lines, {limits.size} bytes, {limits.line_size} bytes "
                 f"a line, one every {limits.interval} s"
             )
+            if limits.in_a_row:
+                click.echo(f"  in a row: {limits.in_a_row} of the board's last {limits.among}")
         for note in found.notes:
             click.echo(f"  note: {note}")
     if not findings and not as_json:
@@ -89,3 +93,35 @@ def status(as_json: bool, config: Path) -> None:
     else:
         rows = ((s.name, s.state, s.call, s.thread, s.reason) for s in statuses)
         print_table(["name", "state", "call", "thread", "reason"], rows)
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="A folder, or a name that ends in .zip.  [default: backups, beside the configuration]",
+)
+@config_option
+def backup(out: Path | None, config: Path) -> None:
+    """Save every campaign in one zip file, also while it runs."""
+    from pbp.host import backup as backups
+
+    click.echo(f"Wrote {backups.backup(config, out)}. It holds the dice keys, so keep it private.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@config_option
+def restore(file: Path, names: tuple[str, ...], config: Path) -> None:
+    """Put back a backup's campaigns, or only those named. Nothing is overwritten."""
+    from pbp.host import backup as backups
+
+    done = backups.restore(config, file, names)
+    for path in done.set_aside:
+        click.echo(f"The database that was there is now {path}.")
+    for path in done.written:
+        click.echo(f"Wrote {path}, which was missing.")
+    click.echo(
+        f"Restored {', '.join(done.names)}. `pbp run` catches up with what was played since."
+    )

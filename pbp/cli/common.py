@@ -8,6 +8,8 @@ from pathlib import Path
 
 import click
 
+from pbp.post import Post
+
 RULES = click.Choice(["grail", "free"])
 
 config_option = click.option(
@@ -31,6 +33,14 @@ def print_json(value: object) -> None:
     # U+2028 and its like would end the line for some readers.
     line = json.dumps(value, ensure_ascii=False)
     click.echo(line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}))
+
+
+def print_post(post: Post) -> None:
+    date = f"{post.time:%Y/%m/%d}" if post.time else None
+    trip_mark, id_mark = post.trip and f"◆{post.trip}", post.id and f"ID:{post.id}"
+    header = [post.name, trip_mark, date, post.stamp, id_mark]
+    click.echo(f"{post.number} {' '.join(filter(None, header))}")
+    click.echo("".join(f"    {line}\n" for line in post.body.split("\n")))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_table
+from pbp.cli.common import json_option, print_json, print_post, print_table
 from pbp.errors import Failure
 
 if TYPE_CHECKING:
@@ -15,20 +15,16 @@ if TYPE_CHECKING:
 @click.argument("source")
 @json_option
 def read(source: str, as_json: bool) -> None:
-    """Print a thread. SOURCE is its URL or a saved dat."""
+    """Print a thread. SOURCE is its URL or a saved file."""
     from pbp.boards.source import read_source
 
     for post in read_source(source).posts:
-        time = post.time.isoformat() if post.time else None
         if as_json:
             keys = ("number", "name", "trip", "mail", "time", "id", "body", "deleted")
+            time = post.time.isoformat() if post.time else None
             print_json({key: getattr(post, key) for key in keys} | {"time": time})
-            continue
-        date = f"{post.time:%Y/%m/%d}" if post.time else None
-        trip_mark, id_mark = post.trip and f"◆{post.trip}", post.id and f"ID:{post.id}"
-        header = [post.name, trip_mark, date, post.stamp, id_mark]
-        click.echo(f"{post.number} {' '.join(filter(None, header))}")
-        click.echo("".join(f"    {line}\n" for line in post.body.split("\n")))
+        else:
+            print_post(post)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

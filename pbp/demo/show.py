@@ -22,7 +22,9 @@ from pbp.post import Limits
 PATIENCE_SECONDS = 12
 _STAND_INS = 4
 # Hangul costs eight bytes a syllable on a Shift_JIS board, so the demo's is a roomy one.
-_LIMITS = Limits(lines=60, size=8192, line_size=1024, title_size=256, interval=0)
+_LIMITS = Limits(
+    posts=5000, lines=60, size=8192, line_size=1024, title_size=256, interval=0, thread_size=0
+)
 
 
 async def demo(

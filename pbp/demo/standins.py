@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from pbp.anchors.plain import options_in
 from pbp.boards.address import Address
-from pbp.boards.client import Bookmark, Client
-from pbp.boards.dat import parse_bytes
+from pbp.boards.client import Client
+from pbp.boards.lines import Bookmark
 from pbp.dice import marks
 from pbp.post import Post
 from pbp.render.wording import Wording
@@ -74,9 +74,8 @@ class StandIns:
         while True:
             fetched = await players[0].fetch(address, bookmark)
             bookmark = fetched.bookmark
-            for number, line in enumerate(fetched.lines, fetched.first):
-                post = parse_bytes(number, line)
-                if post and post.trip and marks.serials(post.body):
+            for post in fetched.thread(address.key).posts:
+                if post.trip and marks.serials(post.body):
                     call = post if _CALL.search(post.body) else None
                     due = loop.time() + patience
             if call and loop.time() >= due:

@@ -3,21 +3,23 @@
 They are the same in every language and use nothing that a board rewrites::
 
     [open seed=<SHA-256 of the seed> next=<digest of the first key>]
-    [dice ↓1 <start of this call's digest>]
+    [call ↓1 <start of this call's digest>]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 next=<digest>]
-    [dice ↓1 <start of digest> digest 2d6]
+    [call ↓1 <start of digest> digest 2d6]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 sums=8 next=<digest>]
-    [dice ↓1 <start of digest> comma]
+    [call ↓1 <start of digest> comma]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn comma=38 next=<digest>]
     [void >>12 key=42AbCdEfGhIjKlMn next=<digest>]
+    [gone 21:10:05.38]
     [close seed=<the seed>]
     [#k7m2xq]
 
+A proof or a void whose posts are in an earlier thread names it, as ``thread=<its key>``.
 Anybody can type a mark, so one proves nothing until it fits the chain of digests.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 from pbp.dice import keys
@@ -31,22 +33,26 @@ _NUMBER = r"[0-9]{1,6}"
 _ANCHOR = rf">>(?:({_NUMBER})|DeletedRes)"
 _KEY = r"key=([^\s\]]{1,64})"
 _NEXT = r"next=([0-9a-f]{32})"
+_THREAD = r"(?: thread=(?P<thread>[0-9]{1,12}))?"
+_STAMP = r"[0-9:.-]{1,16}"
 _OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}\]")
 _CLOSE = re.compile(r"\[close seed=([0-9A-Za-z]{1,64})\]")
 _HANDFUL = r"[0-9]{1,3}d[0-9]{1,7}"
 _CALL = re.compile(
-    rf"\[dice ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (digest|comma|seconds|board))?"
+    rf"\[call ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (digest|comma|seconds|board))?"
     rf"(?: ({_HANDFUL}(?:,{_HANDFUL}){{0,9}}))?\]"
 )
 _ROLL = re.compile(
-    rf"\[roll {_ANCHOR} {_ANCHOR} (?P<stamp>[0-9:.-]{{1,16}}) {_KEY} "
+    rf"\[roll {_ANCHOR} {_ANCHOR} (?P<stamp>{_STAMP}) {_KEY} "
     rf"(?:(?P<hidden>{_NUMBER})\+(?P<posted>{_NUMBER})=(?P<total>{_NUMBER})→(?P<value>{_NUMBER})"
     rf"|(?P<source>comma|seconds|board)=(?P<die>{_NUMBER}))"
-    rf"(?: sums=(?P<sums>[0-9,]{{1,100}}))?(?: ruled=(?P<ruled>[0-9,-]{{1,200}}))? {_NEXT}\]"
+    rf"(?: sums=(?P<sums>[0-9,]{{1,100}}))?(?: ruled=(?P<ruled>[0-9,-]{{1,200}}))?"
+    rf"{_THREAD} {_NEXT}\]"
 )
-_VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY} {_NEXT}\]")
+_VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY}{_THREAD} {_NEXT}\]")
+_GONE = re.compile(rf"\[gone ({_STAMP})\]")
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
-_ANY = re.compile(r"\[(?:(?:open|close) seed=|dice ↓|roll >>|void (?:>>|key=))")
+_ANY = re.compile(r"\[(?:(?:open|close) seed=|call ↓|roll >>|gone [0-9]|void (?:>>|key=))")
 _WHOLE = re.compile(_ANY.pattern + r"[^\]\n]{0,400}\]")
 
 
@@ -79,7 +85,7 @@ class DiceCall:
     def __str__(self) -> str:
         source = "" if self.source == "trip" else f" {self.source}"
         dice = ",".join(f"{count}d{sides}" for count, sides in self.handfuls)
-        return f"[dice ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + "]"
+        return f"[call ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + "]"
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,7 @@ class Proof:
     """Posts that were read, taken or passed over otherwise than their plain text says."""
     sums: tuple[int, ...] = ()
     """Of each of the call's handfuls."""
+    thread: str | None = None
 
     def __str__(self) -> str:
         spans = (f"{r[0]}-{r[-1]}" if len(r) > 1 else str(r[0]) for r in self.ruled)
@@ -127,7 +134,7 @@ class Proof:
         sums = f" sums={','.join(map(str, self.sums))}" if self.sums else ""
         return (
             f"[roll >>{self.call} >>{self.answer} {self.stamp or '-'} key={self.key} "
-            f"{self.roll}{sums}{ruled} next={self.next}]"
+            f"{self.roll}{sums}{ruled}{_thread(self.thread)} next={self.next}]"
         )
 
 
@@ -138,10 +145,25 @@ class Void:
     call: int | None
     key: Key
     next: str
+    thread: str | None = None
 
     def __str__(self) -> str:
         call = "" if self.call is None else f">>{self.call} "
-        return f"[void {call}key={self.key} next={self.next}]"
+        return f"[void {call}key={self.key}{_thread(self.thread)} next={self.next}]"
+
+
+@dataclass(frozen=True)
+class Gone:
+    """Word that the answer with this stamp has vanished, and left no gap to show for it."""
+
+    stamp: str
+
+    def __str__(self) -> str:
+        return f"[gone {self.stamp}]"
+
+
+def _thread(key: str | None) -> str:
+    return f" thread={key}" if key else ""
 
 
 def sum_of(key: Key, posted: int) -> Sum:
@@ -179,7 +201,7 @@ def dice_calls(body: str) -> list[DiceCall]:
 def reveals(body: str) -> list[Proof | Void]:
     found: dict[int, Proof | Void] = {}
     for match in _VOID.finditer(body):
-        found[match.start()] = Void(_maybe(match[1]), Key(match[2]), match[3])
+        found[match.start()] = Void(_maybe(match[1]), Key(match[2]), match[4], match["thread"])
     for match in _ROLL.finditer(body):
         call, answer, stamp, key, *_, following = match.groups()
         spans = re.findall(rf"({_NUMBER})(?:-({_NUMBER}))?", match["ruled"] or "")
@@ -194,8 +216,26 @@ def reveals(body: str) -> list[Proof | Void]:
             following,
             tuple(range(int(first), int(last or first) + 1) for first, last in spans),
             tuple(map(int, re.findall("[0-9]+", match["sums"] or ""))),
+            match["thread"],
         )
     return [found[start] for start in sorted(found)]
+
+
+def gone(body: str) -> list[Gone]:
+    return list(map(Gone, _GONE.findall(body)))
+
+
+def marks_in(text: str) -> list[str]:
+    """As they are written, serials aside."""
+    return _WHOLE.findall(text)
+
+
+def carried_from(thread: str, text: str) -> str:
+    """For posting in a later thread."""
+    for mark in reveals(text):
+        if mark.call is not None:
+            text = text.replace(str(mark), str(replace(mark, thread=mark.thread or thread)))
+    return text
 
 
 def has_mark(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from pbp.anchors.form import Reading
@@ -163,6 +163,24 @@ class ByHand:
         return wording.say(
             "call.runoff", anchor=anchor, options=sorted(options), label=question.label
         )
+
+    def restated(self) -> str:
+        """For another thread. A time of day becomes the time that is left."""
+        campaign, wording, calls = self._campaign, self._campaign.file.wording, []
+        left = (self._call.closes_at or campaign.now) - campaign.now
+        for question in () if self._call.problem else self.written.questions:
+            terms = question.terms
+            if terms.until:
+                minutes = max(left // timedelta(minutes=1), 0) + 1
+                terms = replace(terms, until=None, lasts=timedelta(minutes=minutes))
+            options = [Line(n, "", label, None) for n, label in sorted(question.options.items())]
+            anchor = anchor_text(wording, terms)
+            calls.append(
+                wording.say(
+                    "notice.call_restated", anchor=anchor, options=options, label=question.label
+                )
+            )
+        return "\n".join(calls)
 
     def standing(self) -> list[str]:
         wording, settlements = self._campaign.file.wording, self.settle(self._call.held_at)

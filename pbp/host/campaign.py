@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from pbp.anchors.terms import Terms
-from pbp.boards.client import Bookmark
+from pbp.boards.address import Address
+from pbp.boards.lines import Bookmark
 from pbp.dice import keys
 from pbp.dice.keys import Key
 from pbp.errors import BadInput, Failure
@@ -16,8 +17,9 @@ from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import CampaignFile
 from pbp.host.config import Entry
 from pbp.host.customs import dice_for, terms_for
+from pbp.post import Limits
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow, CampaignRow, ThreadRow
+from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
 from pbp_engine.asks import Question, Who
 from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
@@ -40,12 +42,18 @@ class Campaign:
         raise Failure(f"{self.entry.name} has not read its thread yet; see `pbp status`")
 
     @property
-    def bookmark(self) -> Bookmark | None:
-        """None until the thread that the configuration names has been read once."""
+    def address(self) -> Address:
+        return address_of(self.store, self.entry) or self.entry.thread
+
+    @property
+    def bookmark(self) -> Bookmark:
         thread = self.store.thread()
-        if thread is None or thread.url != str(self.entry.thread):
-            return None
-        return Bookmark(thread.size, thread.lines, thread.last_line)
+        return Bookmark(thread.size, thread.last, thread.last_line) if thread else Bookmark()
+
+    def limits(self, published: Limits) -> Limits:
+        """The GM's word goes before what the board has shown, and that before what it says."""
+        shown = {name: max(n, getattr(published, name)) for name, n in self.row.learned.items()}
+        return published.changed(shown | self.entry.limits)
 
     @property
     def key(self) -> Key:
@@ -65,6 +73,10 @@ class Campaign:
 
     def journal(self, kind: str, **data: object) -> None:
         self.store.journal(self.now, [(kind, data)])
+
+    def alert(self, name: str, **facts: object) -> None:
+        """Tell the GM, and not the thread."""
+        self.store.save(AlertRow(self.now, self.file.wording.say(f"alert.{name}", **facts)))
 
     def notice(self, name: str, tag: str | None = None, **facts: object) -> Passage:
         return Passage(self.file.wording.say(f"notice.{name}", **facts), tag)
@@ -103,6 +115,18 @@ class Campaign:
         return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
 
 
+def address_of(store: Store, entry: Entry) -> Address | None:
+    """Of the thread that play is in, if the configuration names that one or an earlier one."""
+    named, visited = entry.thread, [Address.parse(thread.url) for thread in store.threads()]
+    then = next((a for a in visited if (a.board, a.key) == (named.board, named.key)), None)
+    if then is None:
+        return None
+    if visited[-1].root not in (then.root, named.root):
+        return visited[-1]
+    # The site is the configuration's, since boards change their host names and keep their threads.
+    return replace(named, board=visited[-1].board, key=visited[-1].key)
+
+
 @contextmanager
 def loaded(
     store: Store, entry: Entry, file: CampaignFile, now: datetime, *, write: bool = True
@@ -110,7 +134,7 @@ def loaded(
     with store.transaction(write=write):
         row = store.campaign()
         if row is None:
-            raise Failure(f"{entry.name} has not started; start it with `pbp run`")
+            raise Failure(f"{entry.name} has not started; {entry.how_to_start}")
         if row.rules != file.game.name:
             raise BadInput(f'{file.path}: rules: the campaign began as "{row.rules}"; put it back')
         yield Campaign(entry, file, store, row, now)

@@ -1,15 +1,22 @@
 """Looking a campaign over before it runs. Nothing is posted, and nothing stored."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from pbp.boards.address import Address
 from pbp.boards.client import Client
-from pbp.boards.dat import parse_file
+from pbp.boards.dialects import DIALECTS
+from pbp.boards.lines import Bookmark
 from pbp.errors import Failure
 from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.games.free.game import FreeGame
+from pbp.host.campaign import address_of
 from pbp.host.config import Config, Entry
-from pbp.host.customs import board_lacks, check_against_game
+from pbp.host.customs import board_lacks, bots_unwelcome, check_against_game
 from pbp.post import Limits, Post
+from pbp.store.database import examine
+from pbp.store.store import Store
 
 _SHORT_TRIP = 10
 
@@ -20,6 +27,7 @@ class Findings:
     problems: list[str] = field(default_factory=list)
     """Each keeps the campaign from running."""
     notes: list[str] = field(default_factory=list)
+    dialect: str | None = None
     title: str | None = None
     posts: int | None = None
     limits: Limits | None = None
@@ -32,20 +40,42 @@ async def check(config: Config) -> list[Findings]:
         check_against_game(entry, file)
     async with Client() as client:
         pairs = zip(config.campaigns, files, strict=True)
-        return [await _check_board(client, entry, file) for entry, file in pairs]
+        return [await _check(client, e, file, config.database(e)) for e, file in pairs]
 
 
-async def _check_board(client: Client, entry: Entry, file: CampaignFile) -> Findings:
-    found = Findings(entry.name)
+def _examined(entry: Entry, database: Path) -> Address:
+    """The thread that play has got to."""
+    if not database.exists():
+        return entry.thread
+    examine(database)
+    with closing(Store(database, read_only=True)) as store, store.transaction(write=False):
+        return (store.campaign() and address_of(store, entry)) or entry.thread
+
+
+async def _check(client: Client, entry: Entry, file: CampaignFile, database: Path) -> Findings:
+    found = Findings(entry.name, dialect=entry.thread.dialect)
+    usual = DIALECTS[entry.thread.dialect].usual_limits
     try:
-        thread = parse_file(await client.whole(entry.thread))
-        found.limits = await client.limits(entry.thread)
+        address = _examined(entry, database)
+        if entry.reading == "feed":
+            found.limits = usual.changed(entry.limits)
+            found.notes.append("the board was not asked, so see that `limits` are its own")
+            return found
+        fetched, published = await client.fetch(address, Bookmark()), await client.limits(address)
     except Failure as error:
         found.problems.append(str(error))
         return found
-    found.title, found.posts = thread.title, len(thread.posts)
-    found.problems += filter(None, [board_lacks(entry, thread.posts)])
-    found.notes += _advice(entry, file, thread.posts)
+    posts = fetched.thread(address.key).posts
+    found.limits = published.changed(entry.limits)
+    found.title, found.posts = fetched.title, len(posts)
+    found.problems += filter(None, [board_lacks(entry, posts), bots_unwelcome(entry, posts)])
+    if fetched.ending:
+        found.notes.append(f"the thread is {fetched.ending}, so play needs another")
+    if address.dialect == "shitaraba" and not entry.limits:
+        found.notes.append(
+            "したらば publishes no limits for a post; if it allows more, set `limits`"
+        )
+    found.notes += _advice(entry, file, posts)
     return found
 
 

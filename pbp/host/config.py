@@ -11,12 +11,14 @@ from pydantic import Field, PlainValidator, ValidationInfo, field_validator, mod
 
 from pbp.anchors.questions import read_call
 from pbp.anchors.terms import Method, Terms, Tie
-from pbp.boards.address import Address
+from pbp.boards.address import Address, DialectName
+from pbp.boards.dialects import DIALECTS
 from pbp.boards.text import ENCODING
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.files import explain, read_toml
 from pbp.host.hours import Hours
+from pbp.post import Limits
 from pbp_engine.schema import Strict, Whole, suggest
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -83,6 +85,14 @@ def _beside_config(value: object, info: ValidationInfo) -> Path:
     return folder / value.replace("\\", "/")
 
 
+def _address(url: object, info: ValidationInfo) -> Address:
+    return Address.parse(str(url), (info.data or {}).get("dialect"))
+
+
+def _usual_dice(settings: dict[str, Any]) -> DiceSource:
+    return "trip" if DIALECTS[settings["thread"].dialect].known_trips else "digest"
+
+
 Duration = Annotated[timedelta, PlainValidator(parse_duration)]
 Relative = Annotated[Path, PlainValidator(_beside_config)]
 
@@ -92,18 +102,22 @@ class Entry(Strict):
 
     name: str
     file: Relative
-    thread: Annotated[Address, PlainValidator(lambda url: Address.parse(str(url)))]
+    dialect: DialectName | None = None
+    thread: Annotated[Address, PlainValidator(_address)]
+    limits: dict[str, Annotated[Whole, Field(ge=0, le=10**7)]] = Field(default_factory=dict)
+    reading: Literal["poll", "feed"] = "poll"
     posting: Literal["paste", "approve", "auto"] = "paste"
     rulings: Literal["ask", "auto"] = "ask"
     accept_terms: bool = False
     handle: str = Field(default="GM", max_length=40)
     gm_trip: str | None = None
     rehearsal: bool = False
-    dice: DiceSource = "trip"
+    dice: DiceSource = Field(default_factory=_usual_dice)
     settle: dict[str, Annotated[Terms, PlainValidator(_terms)]] = Field(default_factory=dict)
     tie: Tie = "first"
     repeat_winner: Annotated[timedelta | None, PlainValidator(parse_repeat)] = timedelta()
     poll: Duration = timedelta(seconds=30)
+    recheck: Duration = timedelta(minutes=15)
     post_interval: Duration | None = None
     resend_after: Duration | None = None
     deadline: Duration = timedelta(minutes=10)
@@ -115,14 +129,24 @@ class Entry(Strict):
 
     @field_validator("handle")
     @classmethod
-    def _keeps_its_trip(cls, handle: str) -> str:
+    def _keeps_its_trip(cls, handle: str, info: ValidationInfo) -> str:
         # 0ch+ takes the # of a character reference for the start of the trip key.
-        if (
-            re.search("[#＃\n]", handle)
-            or handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
-        ):
+        unicode = "thread" in info.data and info.data["thread"].dialect == "chamchi"
+        lost = not unicode and handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
+        if lost or re.search("[#＃\n]", handle):
             raise ValueError("a # or a character outside Shift_JIS breaks the trip; leave it out")
         return handle
+
+    @field_validator("limits")
+    @classmethod
+    def _are_limits(cls, limits: dict[str, int]) -> dict[str, int]:
+        known = [name for name, usual in vars(Limits()).items() if isinstance(usual, int)]
+        for name, value in limits.items():
+            if name not in known:
+                raise ValueError(f"there is no limit {name!r}; {suggest(name, known)}")
+            if not value and name not in ("interval", "thread_size", "in_a_row"):
+                raise ValueError(f"{name} is zero, which leaves no room; write the board's limit")
+        return limits
 
     @field_validator("gm_trip")
     @classmethod
@@ -137,11 +161,28 @@ class Entry(Strict):
         for key in ("poll", "deadline", "resend_after"):
             if getattr(self, key) == timedelta():
                 raise ValueError(f"{key} is zero; write a longer time")
-        for key, least in (("poll", 10), ("resend_after", 10), ("post_interval", 1)):
+        leasts = {"poll": 10, "resend_after": 10, "post_interval": 1, "recheck": 60}
+        for key, least in leasts.items():
             time = getattr(self, key)
             if not self.thread.on_loopback and time is not None and time.total_seconds() < least:
                 raise ValueError(f'{key} is too short for a real board; write "{least}s" or more')
         return self
+
+    @model_validator(mode="after")
+    def _suits_its_board(self) -> Self:
+        name = self.thread.dialect
+        if self.posting != "paste" and not DIALECTS[name].takes_bots:
+            raise ValueError(f'{name} allows no bots; set posting = "paste"')
+        if self.posting != "paste" and self.reading == "feed":
+            raise ValueError('a thread that is fed cannot be posted to; set posting = "paste"')
+        if self.dice == "trip" and not DIALECTS[name].known_trips:
+            raise ValueError(f'nobody can check a trip of {name}; set dice = "digest"')
+        return self
+
+    @property
+    def how_to_start(self) -> str:
+        fed = f"give it its thread with `pbp gm {self.name} feed FILE`"
+        return fed if self.reading == "feed" else "start it with `pbp run`"
 
     @property
     def resend_wait(self) -> timedelta:

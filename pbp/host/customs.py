@@ -61,6 +61,20 @@ def board_lacks(entry: Entry, posts: Sequence[Post]) -> str | None:
     return None
 
 
+def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> str | None:
+    """eddist runs under many host names. Its stamps, with three digits, give it away."""
+    stamp = next((post.stamp for post in posts if post.stamp), "")
+    unsure = (
+        entry.dialect is None and entry.thread.dialect == "2ch" and not entry.thread.on_loopback
+    )
+    if entry.posting == "paste" or not (unsure and len(stamp.partition(".")[2]) == 3):
+        return None
+    return (
+        'the board looks like eddist, which allows no bots; set posting = "paste", '
+        'or if it is not, dialect = "2ch"'
+    )
+
+
 def _lack(die: Die, posts: Sequence[Post]) -> str | None:
     if die.source is Source.BOARD:
         if any(board_dice(post) for post in posts):

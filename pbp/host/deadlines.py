@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from pbp.games.results import length_text
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.host.settling import case_of, count_now
@@ -50,6 +49,7 @@ def extend(campaign: Campaign, call: CallRow, length: timedelta) -> None:
     campaign.store.save(call)
     seconds = max(round(length.total_seconds()), 1)
     campaign.journal("extension", call=call.post, seconds=seconds)
-    said = length_text(campaign.file.wording, seconds)
-    notice = campaign.notice("extended", outbox.REMINDER, call=call.post, until=until, length=said)
-    outbox.queue(campaign, [notice])
+    if until:  # the thread knows of no other deadline
+        outbox.queue(
+            campaign, [campaign.notice("extended", outbox.REMINDER, call=call.post, until=until)]
+        )

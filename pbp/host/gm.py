@@ -1,107 +1,58 @@
 """What a GM can do while play goes on. Calls are in `rulings`, and the past in `revisions`."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from pbp.anchors.resolver import Verdict
-from pbp.boards.client import Client, Fetched
+from pbp.boards.dialect import Message
 from pbp.dice import marks
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import GAMES, CampaignFile, read_campaign
 from pbp.games.free.game import ENDING
-from pbp.host import outbox
+from pbp.host import outbox, rejoining
 from pbp.host.by_hand import give_order, is_free, order_roll
-from pbp.host.campaign import Campaign, loaded
+from pbp.host.campaign import Campaign
 from pbp.host.cases import close_call
-from pbp.host.config import Config, Entry
-from pbp.host.reading import is_full
 from pbp.host.rulings import not_paused, open_call
 from pbp.host.settling import case_of
-from pbp.host.step import step
 from pbp.host.telling import NIGHT, call_again, where_things_stand
+from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.render.wording import stock_wording
-from pbp.store.store import Store
-from pbp_engine.asks import Choice, Illegal, Who
+from pbp.store.rows import OutboxRow
+from pbp_engine.asks import Choice, Who
 
 
-@contextmanager
-def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
-    """One transaction on a campaign, whether or not `pbp run` is at it too."""
-    entry = config.entry(name)
-    if not config.database(entry).exists():
-        raise Failure(f"{name} has not started; start it with `pbp run`")
-    with (
-        closing(Store(config.database(entry))) as store,
-        loaded(store, entry, _file(entry, store), datetime.now(UTC), write=write) as campaign,
-    ):
-        try:
-            yield campaign
-        except Illegal as error:
-            raise BadInput(str(error)) from None
+def waiting(campaign: Campaign) -> list[OutboxRow]:
+    """In the order in which the GM should deal with them."""
+    rows, thread = campaign.store.unsent(None), campaign.thread
+    if campaign.row.next_url:
+        return [row for row in rows if row.kind == "link"]
+    first = "opener" if thread.ending or thread.handed_over else "post"
+    return sorted(rows, key=lambda row: (row.kind != first, row.kind == "detail"))
 
 
-def _file(entry: Entry, store: Store) -> CampaignFile:
-    """A half-edited campaign file must not lock the GM out of a running campaign."""
-    try:
-        return read_campaign(entry.file)
-    except BadInput as error:
-        if (row := store.campaign()) is None:
-            raise
-        wording = stock_wording(row.rules, row.language)
-        return CampaignFile(
-            entry.file, GAMES[row.rules], row.language, wording, row.file, str(error)
-        )
-
-
-def catch_up(config: Config, name: str, *, always: bool = False) -> None:
-    """Read the thread now, if the GM may have pasted a draft since the last poll."""
-    with opened(config, name, write=False) as campaign:
-        entry, bookmark = campaign.entry, campaign.bookmark
-        pasting = entry.posting == "paste" and campaign.store.unsent()
-        if bookmark is None or campaign.row.paused or not (always or pasting):
-            return
-
-    async def fetch() -> Fetched:
-        async with Client() as client:
-            return await client.fetch(entry.thread, bookmark)
-
-    fetched = asyncio.run(fetch())
-    with opened(config, name) as campaign:
-        if campaign.bookmark == bookmark:
-            step(campaign, fetched, fetched.at)
-
-
-def drafts(campaign: Campaign) -> list[outbox.Draft]:
-    """All that waits to be posted, in order."""
-    return [outbox.draft_of(campaign, row) for row in campaign.store.unsent()]
+def drafts(campaign: Campaign) -> list[Message]:
+    return [outbox.draft_of(campaign, row) for row in waiting(campaign)]
 
 
 def release(campaign: Campaign, *, everything: bool = False) -> None:
     if campaign.entry.posting == "paste":
         raise Failure('with posting = "paste" nothing is sent; copy the draft into the thread')
-    held = [row for row in campaign.store.unsent() if row.state == "draft"]
+    by_hand = "opener" if campaign.thread.handed_over else None
+    held = [row for row in waiting(campaign) if row.state == "draft" and row.kind != by_hand]
     if not held:
         raise Failure("no draft waits to be released")
     released = held if everything else held[:1]
-    for row in released:
-        row.state = "released"
-        campaign.store.save(row)
+    outbox.release(campaign, *released)
     campaign.journal("release", serials=[row.serial for row in released])
 
 
 def discard(campaign: Campaign) -> None:
     """Drop the next draft, if nothing depends on its being posted."""
-    row = next(iter(campaign.store.unsent()), None)
+    row = next((row for row in waiting(campaign) if row.kind != "opener"), None)
     if row is None or row.state == "sending":
         raise Failure("no draft waits")
     if row.call or any(marks.has_mark(text) for text, _ in row.passages):
         raise Failure("that draft holds a call or lines that the dice need, so it must be posted")
-    row.state = "withdrawn"
-    campaign.store.save(row)
+    outbox.withdraw(campaign, row)
     campaign.journal("discard", serial=row.serial)
 
 
@@ -148,18 +99,45 @@ def pause(campaign: Campaign) -> None:
 
 
 def resume(campaign: Campaign) -> None:
+    thread = campaign.store.thread()
+    if campaign.row.restored and not campaign.row.paused:
+        rejoining.finish(campaign)
+        return
     if not (campaign.row.paused or campaign.row.closed):
         raise Failure(f"{campaign.entry.name} is neither paused nor closed")
-    if campaign.bookmark and is_full(campaign.thread):
-        raise Failure(outbox.THREAD_CLOSED)
+    if thread and thread.ending == "stopped":  # its owner may have opened it again
+        thread.ending = thread.handed_over = None
+        campaign.store.save(thread)
+        outbox.withdraw(campaign, *campaign.store.unsent("opener"))
     campaign.journal("resume")
-    for row in campaign.store.unsent():
+    campaign.update(crowded=0)
+    for row in campaign.store.unsent(None):
         row.tries = min(row.tries, 1)
         campaign.store.save(row)
     reopening = campaign.row.closed and not campaign.row.paused
     campaign.update(paused=None, closed=campaign.row.closed and not reopening)
     if reopening:
         call_again(campaign, campaign.notice("reopened", NIGHT), where_things_stand(campaign))
+
+
+def read_alerts(campaign: Campaign) -> list[str]:
+    """Each is given once."""
+    unseen = [alert for alert in campaign.store.alerts() if not alert.seen]
+    for alert in unseen:
+        alert.seen = True
+        campaign.store.save(alert)
+    return [alert.text for alert in unseen]
+
+
+def lost_posts(campaign: Campaign) -> list[tuple[str, str, Post]]:
+    """As they were before the board deleted or edited them, each with its thread and its fate."""
+    return [
+        (thread.url, fate, post)
+        for thread in campaign.store.threads()
+        for fate in ("deleted", "edited")
+        for line in campaign.store.former_lines(thread, fate)
+        if (post := line.post()) and not post.deleted
+    ]
 
 
 @dataclass(frozen=True)

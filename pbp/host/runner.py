@@ -2,55 +2,48 @@
 
 import asyncio
 import logging
-import time
-from asyncio import sleep
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
-from contextlib import asynccontextmanager
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from pbp.boards.client import Bookmark, Client, Unreachable
-from pbp.boards.replies import Outcome, Reply
-from pbp.errors import Failure
+from pbp.boards.address import Address
+from pbp.boards.client import Client
+from pbp.boards.dialect import Gone, Message, Unreachable
+from pbp.boards.lines import Bookmark, Fetched
+from pbp.boards.replies import Outcome
+from pbp.errors import Failure, StorageFailure
 from pbp.games.catalog import CampaignFile
-from pbp.host import outbox
-from pbp.host.campaign import Campaign, enrol, loaded
+from pbp.host import arriving, crowding, next_thread, outbox, seeking, sending
+from pbp.host.campaign import Campaign, address_of, enrol, loaded
 from pbp.host.config import Entry
-from pbp.host.reading import enter_thread
+from pbp.host.pace import MARGIN_SECONDS, Pace, Polling
+from pbp.host.reading import only_shorter
 from pbp.host.status import Status, status_of
 from pbp.host.step import step
 from pbp.post import Limits
+from pbp.store.database import Locked
+from pbp.store.rows import OutboxRow
 from pbp.store.store import Store
 
 T = TypeVar("T")
 
 log = logging.getLogger("pbp")
 
-MARGIN_SECONDS = 2
-_ASLEEP = timedelta(minutes=2)
-"""A gap this much longer than `poll` means that the computer slept or the network was out."""
-_CONSECUTIVE = "the board allows no more posts in a row; it goes on when somebody else posts"
+_MOST_MISSES = 3
+"""Of a thread that the board still lists."""
 
 
-class Pace:
-    """One queue a host, so that campaigns on the same board share its interval."""
+@dataclass(frozen=True)
+class _Errand:
+    """What to ask the board for."""
 
-    def __init__(self) -> None:
-        self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._last: dict[str, float] = {}
-
-    def posted(self, host: str, at: float) -> None:
-        self._last[host] = max(at, self._last.get(host, 0))
-
-    @asynccontextmanager
-    async def turn(self, host: str, seconds: float) -> AsyncIterator[None]:
-        async with self._queues[host]:
-            # Never longer than the interval, even if the clock has been set back.
-            await sleep(min(seconds, self._last.get(host, 0) + seconds - time.time()))
-            yield
+    address: Address
+    bookmark: Bookmark
+    entering: bool = False
+    dropped: bool = False
 
 
 class Runner:
@@ -67,149 +60,277 @@ class Runner:
         self.entry = entry
         self.status: Status | None = None
         self.busy = False
+        self.stopped = False
+        """For good, since its database cannot be used."""
         self._file, self._database, self._seed = file, database, seed
         self._client, self._pace, self._worker = client, pace, worker
+        self._polling = Polling(entry)
         self._store: Store | None = None
         self._version = 0
-        self._limits: Limits | None = None
+        self._resettle = True
+        self._published: Limits | None = None
         self._last_read: datetime | None = None
         self._watching_since = datetime.now(UTC)
-        self._least_interval = 0
-        self._told_too_soon = 0
-        self._blocked = False
+        self._doubting = False
+        self._misses = 0
 
     def woken(self) -> bool:
         """Whether the GM has written since the last tick. Call it on the worker thread."""
         try:
-            return self._store is not None and self._store.version() != self._version
+            changed = self._store is not None and self._store.version() != self._version
         except Failure:
             return False  # the next tick reports it
+        self._resettle |= changed
+        return changed and not self.stopped
 
     def close(self) -> None:
         """Call it on the worker thread."""
         if self._store:
             self._store.close()
 
+    async def start(self) -> None:
+        """Before any campaign's first tick: the board remembers us, though we have restarted."""
+        await self._guarded(lambda: self._with_campaign(self._recall))
+
+    async def poll(self) -> None:
+        if self._polling.is_due() or (self._resettle and not self._polling.failing):
+            await self.tick()
+
     async def tick(self) -> None:
+        await self._guarded(self._tick)
+
+    async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
         """Never raises: a fault pauses this campaign, and no other."""
-        self.busy = True
+        if self.stopped:
+            return
+        self.busy, failed = True, True
         try:
             try:
-                await self._tick()
+                await work()
+                failed = False
+            except (StorageFailure, Locked):
+                raise
             except Unreachable as error:
-                trouble = f"{error}; trying again"
-                self._last_read = None
+                self._last_read, trouble = None, f"{error}; trying again"
                 await self._with_campaign(lambda campaign: campaign.update(trouble=trouble))
             except Exception as error:
                 reason = str(error) if isinstance(error, Failure) else f"a fault in pbp: {error!r}"
                 await self._with_campaign(lambda campaign: outbox.pause(campaign, reason))
+                failed = False
         except Exception as error:  # not even the pause could be stored
+            self.stopped = not isinstance(error, Locked)
+            thread = self.status.thread if self.status else str(self.entry.thread)
             self._report(
-                Status(self.entry.name, "paused", str(error), str(self.entry.thread), None)
+                Status(
+                    self.entry.name,
+                    "paused" if self.stopped else "running",
+                    str(error),
+                    thread,
+                    None,
+                )
             )
         finally:
+            self._polling.tried(failed=failed)
             self.busy = False
 
-    async def _tick(self) -> None:
-        version = self._version
-        bookmark, idle = await self._with_campaign(self._look)
-        if idle:
-            self._last_read = None
-            return
-        recheck = self._last_read is None or version != self._version
-        if self._limits is None or bookmark is None:
-            self._limits = await self._client.limits(self.entry.thread)
-        limits = self._limits
-        while await self._read(bookmark, limits, recheck) and await self._send(limits):
-            bookmark = await self._with_campaign(lambda campaign: campaign.bookmark)
-
-    def _look(self, campaign: Campaign) -> tuple[Bookmark | None, bool]:
-        row, unsent = campaign.row, campaign.store.unsent()
-        self._version = campaign.store.version()
-        if self.status is None and campaign.bookmark is None:
-            campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
+    def _recall(self, campaign: Campaign) -> None:
+        row, host, name = campaign.row, campaign.address.host, self.entry.name
+        queue = self._pace[host]
+        queue.last_post = max(queue.last_post, row.tried_at.timestamp() if row.tried_at else 0)
+        queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
+        if row.rest_until:
+            self._client.session.rest(host, row.rest_until)
         campaign.update(language=self._file.language)
-        if self._limits is None:  # the board remembers our last post, though we have restarted
-            for post in (campaign.store.last_sent(), *unsent[:1]):
-                if post and post.tried_at:
-                    self._pace.posted(self.entry.thread.host, post.tried_at.timestamp())
-        return campaign.bookmark, bool(row.paused or ((row.finished or row.closed) and not unsent))
+        if address_of(campaign.store, self.entry) is None:
+            campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
+            return
+        self._share_traffic(campaign)
+        if row.file != self._file.data:
+            log.info(
+                "%s: %s has changed; take that in with `pbp gm %s reload`",
+                name,
+                self._file.path,
+                name,
+            )
 
-    async def _read(self, bookmark: Bookmark | None, limits: Limits, recheck: bool) -> bool:
-        """True if a post is due."""
-        fetched = await self._client.fetch(self.entry.thread, bookmark or Bookmark())
-        now = datetime.now(UTC)
-        if self._last_read is None or now - self._last_read > self.entry.poll + _ASLEEP:
+    def _share_traffic(self, campaign: Campaign) -> None:
+        address = campaign.address
+        if campaign.thread.limits.in_a_row and self.entry.posting != "paste":
+            seen = crowding.traffic_in(campaign)
+            self._pace[address.host].traffic[address.board][self.entry.name] = seen
+
+    async def _tick(self) -> None:
+        while (errand := await self._with_campaign(self._look)) and await self._run(errand):
+            pass
+        if errand is None:
+            self._last_read, self._resettle = None, False
+
+    def _look(self, campaign: Campaign) -> _Errand | None:
+        row, version = campaign.row, campaign.store.version()
+        self._resettle |= version != self._version
+        self._version = version
+        resting = (row.finished or row.closed) and not campaign.store.unsent(None)
+        if row.paused or (resting and not row.restored) or self.entry.reading == "feed":
+            return None
+        if destination := next_thread.destination(campaign):
+            return _Errand(destination, Bookmark(), entering=True)
+        address = campaign.address
+        if address_of(campaign.store, self.entry) is None:
+            return None  # a ruling is due in the thread that is being left
+        return _Errand(address, campaign.bookmark, dropped=campaign.thread.ending == "dropped")
+
+    async def _run(self, errand: _Errand) -> bool:
+        """True if the board is worth reading again at once."""
+        address, read_at = errand.address, datetime.now(UTC)
+        if self._published is None or errand.entering:
+            self._published = await self._client.limits(address)
+        fetched, published = await self._fetch(errand), self._published
+        if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
             self._watching_since = fetched.at
-        self._last_read = now
-        if recheck or fetched.bookmark != bookmark:
-            self._blocked = False
+        self._last_read = read_at
+        queue, name = self._pace[address.host], self.entry.name
 
-        def take_step(campaign: Campaign) -> bool:
-            if campaign.bookmark != bookmark:
-                return False  # `pbp gm` has read further meanwhile, and wakes us
-            if bookmark is None:
-                enter_thread(campaign, limits)
-            elif (thread := campaign.thread).limits != limits:
-                thread.limits = limits
-                campaign.store.save(thread)
-            step(campaign, fetched, self._watching_since, recheck=recheck)
-            campaign.update(trouble=_CONSECUTIVE if self._blocked else None)
-            return not self._blocked and outbox.due(campaign) is not None
+        def take_step(campaign: Campaign) -> tuple[OutboxRow | None, OutboxRow | None, bool]:
+            if not self._take_step(campaign, errand, published, fetched):
+                return None, None, False
+            due = sending.due(campaign, read_at, queue.elsewhere(address.board, name))
+            # A thread that was started shows in the board's list, and not in this one.
+            openers = () if campaign.row.next_url else campaign.store.unsent("opener")
+            sought = next((row for row in openers if row.state == "sending" or row == due), None)
+            if (
+                due
+                or sought
+                or any(c.closes_at and not c.hold for c in campaign.store.open_calls())
+            ):
+                self._polling.stir()
+            return due, sought, next_thread.destination(campaign) is not None
 
-        return await self._with_campaign(take_step)
+        due, sought, leaving = await self._with_campaign(take_step)
+        if sought and await self._seek(address, sought):
+            return True
+        return leaving or (due is not None and await self._send(address, read_at))
 
-    async def _send(self, limits: Limits) -> bool:
-        """True if the thread is worth reading again at once."""
-        entry = self.entry
-        usual = limits.interval + MARGIN_SECONDS
-        interval = usual if entry.post_interval is None else entry.post_interval.total_seconds()
-        async with self._pace.turn(entry.thread.host, max(interval, self._least_interval)):
-            started = await self._with_campaign(outbox.start_sending)
-            if started is None:
+    async def _fetch(self, errand: _Errand) -> Fetched:
+        client, address, last = self._client, errand.address, errand.bookmark
+        if errand.entering:
+            return await client.fetch(address, last)
+        if errand.dropped:
+            return seeking.nothing_new(client, address, last)
+        whole = self._polling.wants_it_whole()
+        try:
+            fetched = await seeking.fetch_or_dropped(
+                client, address, Bookmark() if whole else last, last
+            )
+        except Gone as error:
+            self._misses += 1
+            if self._misses < _MOST_MISSES:
+                raise Unreachable(f"{address} is missing") from error
+            raise
+        self._misses = 0
+        if fetched.whole:
+            self._polling.read_whole()
+        return fetched
+
+    def _take_step(
+        self, campaign: Campaign, errand: _Errand, published: Limits, fetched: Fetched
+    ) -> bool:
+        """False if what was fetched is of no use. `pbp gm` may have read or moved on meanwhile."""
+        destination = next_thread.destination(campaign)
+        if errand.entering:
+            usable = destination == errand.address and arriving.enter(
+                campaign, errand.address, published, fetched
+            )
+        else:
+            usable = not destination and (campaign.address, campaign.bookmark) == (
+                errand.address,
+                errand.bookmark,
+            )
+        if not usable:
+            return False
+        self._doubting = not self._doubting and only_shorter(campaign, fetched)
+        if self._doubting:
+            return False
+        arriving.keep_to(campaign, campaign.limits(published))
+        resettle, self._resettle = self._resettle, False
+        if step(campaign, fetched, self._watching_since, resettle=resettle) or resettle:
+            self._polling.stir()
+            self._share_traffic(campaign)
+        return True
+
+    async def _seek(self, address: Address, opener: OutboxRow) -> bool:
+        """True if that has changed what is due."""
+        found = await seeking.seek(self._client, address, opener)
+
+        def note(campaign: Campaign) -> bool:
+            if isinstance(found, Address):
+                next_thread.found(campaign, found)
+            elif found and not campaign.thread.handed_over:
+                next_thread.hand_over(campaign, found)
+            else:
+                return False
+            return True
+
+        return await self._with_campaign(note)
+
+    async def _send(self, address: Address, read_at: datetime) -> bool:
+        entry, queue = self.entry, self._pace[address.host]
+        assert self._published
+        interval = entry.limits.get("interval", self._published.interval)
+        chosen = entry.post_interval
+        async with queue.turn(
+            interval + MARGIN_SECONDS if chosen is None else chosen.total_seconds()
+        ):
+            elsewhere = queue.elsewhere(address.board, entry.name)
+
+            def start(campaign: Campaign) -> tuple[str, Message] | None:
+                still_there = campaign.address == address
+                return sending.start(campaign, read_at, elsewhere) if still_there else None
+
+            if (started := await self._with_campaign(start)) is None:
                 return False
             serial, draft = started
-            reply = await self._client.post(entry.thread, draft.name, draft.body)
-            self._pace.posted(entry.thread.host, time.time())  # a refused try restarts its timer
-        self._heed(reply, usual)
-        # The fourth early try draws a warning, and the sixth a ban.
-        patient = self._told_too_soon < 3
+            reply = await self._client.post(address, draft.name, draft.body, draft.title)
+            queue.heed(reply, interval)
+            if reply.outcome is Outcome.POSTED and not draft.title:  # until it is read back
+                now = self._client.session.clock(address.host)
+                queue.traffic[address.board].setdefault(entry.name, []).append((now, True))
+                del queue.traffic[address.board][entry.name][:-200]
 
         def record(campaign: Campaign) -> None:
-            outbox.take_reply(campaign, serial, reply, patient=patient)
-            campaign.update(trouble=_CONSECUTIVE if self._blocked else None)
+            sending.take_reply(campaign, serial, reply, patient=queue.patient)
+            if queue.least_interval:
+                campaign.update(learned=campaign.row.learned | {"interval": queue.least_interval})
 
         await self._with_campaign(record)
-        return reply.outcome is Outcome.POSTED
-
-    def _heed(self, reply: Reply, usual: int) -> None:
-        too_soon = reply.outcome is Outcome.TOO_SOON
-        self._told_too_soon = self._told_too_soon + 1 if too_soon else 0
-        if too_soon:
-            self._least_interval = reply.wait + MARGIN_SECONDS if reply.wait else usual
-        self._blocked = reply.outcome is Outcome.CONSECUTIVE
+        if reply.outcome is Outcome.BUSY:
+            raise Unreachable(f"{address.host} is busy ({reply.message})")
+        return reply.outcome in (Outcome.POSTED, Outcome.FULL)
 
     async def _with_campaign(self, work: Callable[[Campaign], T]) -> T:
         """One transaction, on the worker thread."""
         now = datetime.now(UTC)
 
-        def transact() -> tuple[T, Status]:
+        def transact() -> tuple[T, Status, list[str]]:
             if self._store is None:
                 self._store = Store(self._database)
                 enrol(self._store, self._file, self._seed)
             with loaded(self._store, self.entry, self._file, now) as campaign:
-                if (
-                    self.status is None
-                    and campaign.bookmark
-                    and campaign.row.file != self._file.data
-                ):
-                    log.info(
-                        "%s: %s has changed; take that in with `pbp gm %s reload`",
-                        *(self.entry.name, self._file.path, self.entry.name),
-                    )
-                return work(campaign), status_of(self._store, self.entry)
+                result = work(campaign)
+                if until := self._client.session.resting_until(self.entry.thread.host):
+                    campaign.update(rest_until=until)
+                unlogged = [alert for alert in self._store.alerts() if not alert.logged]
+                for alert in unlogged:
+                    self._store.save(replace(alert, logged=True))
+                return (
+                    result,
+                    status_of(self._store, self.entry, alerts=False),
+                    [a.text for a in unlogged],
+                )
 
-        result, status = await asyncio.get_running_loop().run_in_executor(self._worker, transact)
+        loop = asyncio.get_running_loop()
+        result, status, alerts = await loop.run_in_executor(self._worker, transact)
+        for alert in alerts:
+            log.info("%s: %s", self.entry.name, alert)
         self._report(status)
         return result
 

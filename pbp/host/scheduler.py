@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -17,8 +18,10 @@ from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
 from pbp.host.config import Config
 from pbp.host.customs import check_against_game
-from pbp.host.runner import Pace, Runner
+from pbp.host.pace import Pace
+from pbp.host.runner import Runner
 
+_LOG_BYTES = 5 * 2**20
 _WATCH_SECONDS = 0.25
 _LONGEST_STAGGER = timedelta(seconds=0.5)
 
@@ -42,16 +45,22 @@ class Running:
     scheduler: AsyncIOScheduler
     runners: list[Runner]
 
-    async def done(self) -> None:
-        """Wait until no campaign can go on by itself. Raises if any has not finished."""
-        while not all(  # noqa: ASYNC110 - a few reads a second, and simpler than an event
-            not runner.busy and runner.status and runner.status.state in ("finished", "paused")
-            for runner in self.runners
-        ):
+    async def _until(self, idle: Callable[[Runner], object]) -> None:
+        """Raises if a campaign is paused by then."""
+        while not all(map(idle, self.runners)):  # noqa: ASYNC110 - simpler than an event
             await asyncio.sleep(0.05)
         for status in (runner.status for runner in self.runners):
             if status and status.state == "paused":
                 raise Failure(f"{status.name} is paused: {status.reason}")
+
+    async def done(self) -> None:
+        """Wait until no campaign can go on by itself."""
+        ends = ("finished", "paused")
+        await self._until(lambda r: not r.busy and r.status and r.status.state in ends)
+
+    async def stopped(self) -> None:
+        """Wait until no campaign has a database left to work with."""
+        await self._until(lambda runner: runner.stopped)
 
 
 @asynccontextmanager
@@ -68,11 +77,14 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
     )
     loop, pace = asyncio.get_running_loop(), Pace()
     with only_run(config.state), ThreadPoolExecutor(1, "pbp-store") as worker:
-        async with Client() as client:
+        async with Client(config.state / "cookies.json") as client:
             runners = [
                 Runner(entry, file, config.database(entry), client, pace, worker, seed)
                 for entry, file in zip(config.campaigns, files, strict=True)
             ]
+
+            for runner in runners:
+                await runner.start()
 
             async def wake() -> None:
                 idle = [runner for runner in runners if not runner.busy]
@@ -84,7 +96,7 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
                 poll = runner.entry.poll
                 gap = min(poll / len(runners), _LONGEST_STAGGER)
                 scheduler.add_job(
-                    runner.tick,
+                    runner.poll,
                     "interval",
                     seconds=poll.total_seconds(),
                     id=runner.entry.name,
@@ -107,6 +119,21 @@ def _close(runners: list[Runner]) -> None:
         runner.close()
 
 
+@contextmanager
+def _logged_in(folder: Path) -> Iterator[None]:
+    handler = RotatingFileHandler(folder / "pbp.log", "a", _LOG_BYTES, 3, "utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.raiseExceptions = False  # a full disk is the database's to report
+    logging.getLogger("pbp").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("pbp").removeHandler(handler)
+        with suppress(OSError):
+            handler.close()
+
+
 async def run(config: Config, *, until_done: bool) -> None:
-    async with running(config) as campaigns:
-        await (campaigns.done() if until_done else asyncio.Event().wait())
+    with _logged_in(config.state):
+        async with running(config) as campaigns:
+            await (campaigns.done() if until_done else campaigns.stopped())

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pbp.errors import Failure
+from pbp.host.campaign import address_of
 from pbp.host.config import Config, Entry
-from pbp.host.outbox import THREAD_CLOSED
 from pbp.render.wording import stock_wording
-from pbp.store.rows import CallRow, CampaignRow, OutboxRow
+from pbp.store.rows import CallRow, CampaignRow, OutboxRow, ThreadRow
 from pbp.store.store import Store
 
 State = Literal["running", "waiting-for-gm", "paused", "finished"]
@@ -36,25 +36,42 @@ def read_status(config: Config, entry: Entry) -> Status:
 
 
 def _not_started(entry: Entry) -> Status:
-    return Status(entry.name, "paused", "not started; start `pbp run`", str(entry.thread), None)
+    return Status(
+        entry.name, "paused", f"not started; {entry.how_to_start}", str(entry.thread), None
+    )
 
 
-def status_of(store: Store, entry: Entry) -> Status:
-    row = store.campaign()
-    if row is None:
+def status_of(store: Store, entry: Entry, *, alerts: bool = True) -> Status:
+    row, thread = store.campaign(), store.thread()
+    if row is None or (thread is None and entry.reading == "feed"):
         return _not_started(entry)
-    calls = store.open_calls()
+    calls, waiting = store.open_calls(), store.unsent(None)
     call = next((call for call in calls if call.hold), calls[-1] if calls else None)
-    state, reason = _state(entry, row, call, store.unsent())
-    return Status(entry.name, state, reason, str(entry.thread), call.post if call else None)
-
-
-def _state(
-    entry: Entry, row: CampaignRow, call: CallRow | None, unsent: list[OutboxRow]
-) -> tuple[State, str | None]:
     gm = f"pbp gm {entry.name}"
-    if row.paused and row.paused.startswith(THREAD_CLOSED):
-        return "paused", row.paused
+    unsent = [each for each in waiting if each.kind == "post"]
+    ruling = _ruling(gm, call)
+    state: State = "waiting-for-gm"
+    if halted := _halted(entry, row, unsent):
+        state, reason = halted
+    elif row.restored and ruling:
+        reason = f"catching up with the thread, so rule as you did before; {ruling}"
+    elif not (
+        reason := _move(entry, row, thread, waiting) or _draft(entry, row, waiting) or ruling
+    ):
+        state, reason = "running", row.trouble
+    if state == "finished" and waiting:
+        reason = f"{len(waiting)} posts of detail wait for the board to take them: `{gm} draft`"
+    unseen = [alert.text for alert in store.alerts() if not alert.seen] if alerts else []
+    if unseen and not reason:
+        reason = f"{unseen[-1]} (`{gm} show`)"
+    address = address_of(store, entry) or entry.thread
+    return Status(entry.name, state, reason, str(address), call.post if call else None)
+
+
+def _halted(
+    entry: Entry, row: CampaignRow, unsent: list[OutboxRow]
+) -> tuple[State, str | None] | None:
+    gm = f"pbp gm {entry.name}"
     if row.paused:
         return "paused", f"{row.paused}; to go on, `{gm} resume`"
     if not unsent and row.finished:
@@ -66,31 +83,44 @@ def _state(
             "nothing is posted until you have read the board's terms, its owner allows a bot, "
             "and accept_terms = true"
         )
-    if row.trouble:
-        return "running", row.trouble
-    if unsent and entry.posting == "paste":
-        return "waiting-for-gm", f"a draft waits to be pasted: `{gm} draft`"
-    if unsent and entry.posting == "approve" and unsent[0].state == "draft":
-        return "waiting-for-gm", f"a draft waits: `{gm} draft`, then `{gm} release`"
-    if call and call.hold == "ambiguous":
-        return (
-            "waiting-for-gm",
-            f"post {call.held_post} is ambiguous: `{gm} show`, then `{gm} rule`",
-        )
-    if call and call.hold == "tied":
-        return (
-            "waiting-for-gm",
-            f"the call at post {call.post} is tied: `{gm} show`, then `{gm} rule`",
-        )
-    if call and call.hold == "unclear":
+    return None
+
+
+def _move(
+    entry: Entry, row: CampaignRow, thread: ThreadRow | None, waiting: list[OutboxRow]
+) -> str | None:
+    gm = f"pbp gm {entry.name}"
+    if row.next_url:
+        return f"give it the new thread: `{gm} feed FILE`" if entry.reading == "feed" else None
+    if thread and thread.handed_over and any(each.kind == "opener" for each in waiting):
+        return f"{thread.handed_over}: start the next from `{gm} draft`, then `{gm} move URL`"
+    return None
+
+
+def _draft(entry: Entry, row: CampaignRow, waiting: list[OutboxRow]) -> str | None:
+    gm, drafts = f"pbp gm {entry.name}", [each for each in waiting if each.state == "draft"]
+    if row.next_url:
+        return None
+    if waiting and entry.posting == "paste":
+        return f"a draft waits to be pasted: `{gm} draft`"
+    going_out = not row.trouble and any(w.kind != "detail" and w.state != "draft" for w in waiting)
+    if drafts and entry.posting == "approve" and not going_out:
+        return f"a draft waits: `{gm} draft`, then `{gm} release`"
+    return None
+
+
+def _ruling(gm: str, call: CallRow | None) -> str | None:
+    if call is None:
+        return None
+    if call.hold == "ambiguous":
+        return f"post {call.held_post} is ambiguous: `{gm} show`, then `{gm} rule`"
+    if call.hold == "tied":
+        return f"the call at post {call.post} is tied: `{gm} show`, then `{gm} rule`"
+    if call.hold == "unclear":
         why = stock_wording("free", "en").word(call.problem or "none", "problem")
-        return "waiting-for-gm", (
-            f"post {call.post} looks like a call, but {why}: write it again, or `{gm} dismiss`"
-        )
-    if call and call.hold == "overdue":
+        return f"post {call.post} looks like a call, but {why}: write it again, or `{gm} dismiss`"
+    if call.hold == "overdue":
         way = "dismiss" if call.written else "rule"
         ways = f"`{gm} {way}`, `count` what there is, `extend`, or wait"
-        return "waiting-for-gm", f"the call at post {call.post} is overdue: {ways}"
-    if call and call.for_gm:
-        return "waiting-for-gm", f"a ruling is due: `{gm} show`, then `{gm} rule`"
-    return "running", None
+        return f"the call at post {call.post} is overdue: {ways}"
+    return f"a ruling is due: `{gm} show`, then `{gm} rule`" if call.for_gm else None

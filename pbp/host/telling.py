@@ -9,7 +9,7 @@ from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow
+from pbp.store.rows import CallRow, OutboxRow
 from pbp_engine.asks import Answer, Roll, Who
 from pbp_engine.events import Secret
 from pbp_engine.play import Progress, Told
@@ -127,6 +127,35 @@ def call_runoff(
     _call(campaign, progress, lead, replace(call, terms=terms, among=among, dice=None))
 
 
+def carry_call(campaign: Campaign, lead: Sequence[Passage], call: CallRow) -> None:
+    """Put an open call again as it was, with the same key."""
+    call.state = "withdrawn"
+    campaign.store.save(call)
+    fresh = CallRow(campaign.thread.id or 0, call.place, terms=call.terms, among=call.among)
+    _call(campaign, campaign.progress(), lead, replace(fresh, dice=call.dice))
+
+
+def say_first(campaign: Campaign, *lead: Passage) -> None:
+    """Put `lead` before all that waits to go out, and disturb no call."""
+    waiting = [row for row in campaign.store.unsent() if row.state != "sending"]
+    if waiting and campaign.entry.posting == "auto":
+        requeue(campaign, waiting, [*lead, *outbox.passages_of(waiting)])
+    else:  # the GM may have copied or approved them as they are
+        outbox.queue(campaign, lead)
+
+
+def requeue(
+    campaign: Campaign, rows: Sequence[OutboxRow], passages: Sequence[Passage]
+) -> list[OutboxRow]:
+    """Lay `rows` out anew as `passages`, with the call that one of them may hold."""
+    outbox.withdraw(campaign, *rows)
+    call = campaign.store.open_call()
+    if not (call and any(row.call == call.id for row in rows)):
+        return outbox.queue(campaign, passages)
+    in_order = sorted(passages, key=lambda passage: passage.tag == outbox.CALL)
+    return outbox.queue(campaign, in_order, call)
+
+
 def dice_mark(campaign: Campaign, call: CallRow, roll: Roll) -> marks.DiceCall:
     offset, digest = call.terms.targets[0], keys.digest(campaign.key)
     return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls)
@@ -177,7 +206,10 @@ def call_again(campaign: Campaign, *lead: Passage) -> None:
 
 
 def opening_mark(campaign: Campaign) -> Passage:
-    return Passage(str(marks.Opening(keys.sha256(campaign.row.seed), keys.digest(campaign.key))))
+    """It promises the first key that the thread has yet to see."""
+    unseen = (mark.key for row in campaign.store.unsent() for mark in marks.reveals(row.text))
+    due = keys.digest(next(unseen, campaign.key))
+    return Passage(str(marks.Opening(keys.sha256(campaign.row.seed), due)))
 
 
 def open_play(campaign: Campaign) -> None:

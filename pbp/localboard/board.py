@@ -10,7 +10,8 @@ from datetime import datetime
 from pathlib import Path
 
 from pbp.boards import text
-from pbp.boards.dat import JST, parse_bytes
+from pbp.boards.dat import parse_bytes
+from pbp.boards.fields import JST
 from pbp.boards.settings import KEYS
 from pbp.dice.trips import trip
 from pbp.post import Limits
@@ -65,6 +66,7 @@ class Board:
         folder.mkdir(parents=True, exist_ok=True)
         self._salt = secrets.token_bytes(16)
         self._last_post: dict[str, datetime] = {}
+        self._latest: list[str] = []
         self._last_body: dict[tuple[str, str], str] = {}
 
     def _path(self, key: str) -> Path:
@@ -112,7 +114,12 @@ class Board:
         last = raw.rstrip(b"\n").rpartition(b"\n")[2]
         if count >= most or parse_bytes(count, last) is None:
             raise Refusal(f"{most}を超えてます。このスレッドにはもう書けない。。。")
+        if 0 < self.limits.thread_size * 1024 <= len(raw):
+            raise Refusal("datファイルのサイズが限界を超えました。")
+        if 0 < self.limits.in_a_row <= self._latest.count(submission.visitor):
+            raise Refusal("連続投稿ですか？？")
         lines = self._line(key, submission)
+        self._latest = [*self._latest, submission.visitor][-self.limits.among :]
         if count + 1 == most:
             number = str(most + 1).translate(_WIDE_DIGITS)
             lines += f"{number}<><>Over {most} Thread<>レスが上限に達しました。<>\n"

@@ -24,7 +24,7 @@ def _body(body: str) -> Markup:
         html = _ANCHOR.sub(r'<a href="#p\1">\g<0></a>', str(escape(line)))
         is_mark = line.startswith("[") and (marks.has_mark(line) or marks.serials(line))
         lines.append(f'<span class="mark">{html}</span>' if is_mark else html)
-    return Markup("\n".join(lines))
+    return Markup("<br>".join(lines))
 
 
 _JINJA = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pbp.boards.text import broken_limit, looks_repeated, size
 from pbp.dice import marks
 from pbp.errors import Failure
-from pbp.post import Limits
+from pbp.post import Limits, Measure
 
 _MOST_PADDING = 4
 """A duplicate check objects to four lengths at most."""
@@ -23,10 +23,17 @@ class Passage:
     """What it tells, so that an undo can take it out of a draft."""
 
 
-def lay_out(passages: Sequence[Passage], limits: Limits) -> list[list[Passage]]:
+def lay_out(
+    passages: Sequence[Passage], limits: Limits, heading: Passage | None = None
+) -> list[list[Passage]]:
+    """A `heading` begins every post."""
+    if heading:
+        room = limits.size - size(heading.text + "\n", limits.measure)
+        smaller = replace(limits, lines=limits.lines - 1, size=room)
+        return [[heading, *post] for post in lay_out(passages, smaller)]
     posts: list[list[Passage]] = []
     for passage in (piece for whole in passages for piece in _pieces(whole, limits)):
-        if posts and _fits([*posts[-1], passage], limits):
+        if posts and fits([*posts[-1], passage], limits):
             posts[-1].append(passage)
         else:
             posts.append([passage])
@@ -46,31 +53,33 @@ def _text(passages: Sequence[Passage]) -> str:
     return "\n".join(passage.text for passage in passages).strip("\n")
 
 
-def _fits(passages: Sequence[Passage], limits: Limits) -> bool:
+def fits(passages: Sequence[Passage], limits: Limits) -> bool:
     return broken_limit(_text(passages) + _ROOM_FOR_SERIAL, limits) is None
 
 
 def _pieces(passage: Passage, limits: Limits) -> list[Passage]:
     """Cut from the end, so that the post in which a call opens holds as much of it as can be."""
     width = min(limits.line_size, limits.size - size(_ROOM_FOR_SERIAL))
-    lines = [part for line in passage.text.split("\n") for part in _wrap(line, width)]
+    lines = [
+        part for line in passage.text.split("\n") for part in _wrap(line, width, limits.measure)
+    ]
     pieces: list[Passage] = []
     for line in reversed(lines):
         longer = replace(passage, text=f"{line}\n{pieces[0].text}") if pieces else None
-        if longer and _fits([longer], limits):
+        if longer and fits([longer], limits):
             pieces[0] = longer
-        elif _fits([piece := replace(passage, text=line)], limits):
+        elif fits([piece := replace(passage, text=line)], limits):
             pieces.insert(0, piece)
         else:
             raise Failure(f"the board's limits are too small for the line {line[:20]}…")
     return [piece for piece in pieces if piece.text.strip("\n")]
 
 
-def _wrap(line: str, width: int) -> Iterator[str]:
+def _wrap(line: str, width: int, measure: Measure) -> Iterator[str]:
     """What runs over is indented, so a player's words never come to start a line."""
-    while size(line) > width and not marks.has_mark(line):
+    while size(line, measure) > width and not marks.has_mark(line):
         used = end = 0
-        while (used := used + size(line[end])) <= width:
+        while (used := used + size(line[end], measure)) <= width:
             end += 1
         if end < 2:
             break

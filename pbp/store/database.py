@@ -2,13 +2,29 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from pbp.errors import Failure
+from pbp.errors import Failure, StorageFailure
 from pbp.store.schema import MIGRATIONS
+
+_DAMAGED = "it is damaged, or is no database; go back to a backup with `pbp restore`"
+_UNWRITABLE = "the disk is full or failing; make room on it, and start again"
+_MENDS = {
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_FULL: _UNWRITABLE,
+    sqlite3.SQLITE_IOERR: _UNWRITABLE,
+    sqlite3.SQLITE_READONLY: "it is read-only; let it and its folder be written",
+    sqlite3.SQLITE_CANTOPEN: "see that its folder can be written, and that the disk has room",
+}
+
+
+class Locked(Failure):
+    """Another program holds the database. Trying again later may help."""
 
 
 @contextmanager
@@ -16,9 +32,11 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        raise Failure(
-            f"{path}: {error}; nothing was overwritten. Check the disk, or restore a copy"
-        ) from error
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            raise Locked(f"{path}: another program has it locked") from error
+        mend = _MENDS.get(code, _DAMAGED)
+        raise StorageFailure(f"{path}: {mend} ({error}; nothing was overwritten)") from error
 
 
 def connect(path: Path, *, read_only: bool = False) -> Database:
@@ -31,7 +49,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
         connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
         try:
             db = Database(connection, execute_plugins=False)
-            _refuse_newer(db, path)
+            _refuse_unknown(db, path)
             if not read_only:
                 db.execute("pragma journal_mode = wal")
                 db.execute("pragma synchronous = full")
@@ -45,11 +63,28 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
     return db
 
 
-def _refuse_newer(db: Database, path: Path) -> None:
+@cache
+def _known_migrations() -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
-        known = {migration.name for migration in MIGRATIONS.pending(empty)}
-    if any(migration.name not in known for migration in MIGRATIONS.applied(db)):
-        raise Failure(f"{path}: a newer release of pbp wrote this; upgrade pbp to open it")
+        return {migration.name for migration in MIGRATIONS.pending(empty)}
+
+
+def _refuse_unknown(db: Database, path: Path) -> None:
+    applied = {migration.name for migration in MIGRATIONS.applied(db)}
+    if applied - _known_migrations():
+        raise StorageFailure(f"{path}: a newer release of pbp wrote this; upgrade pbp to open it")
+    if not applied and any(not name.startswith("_") for name in db.table_names()):
+        raise StorageFailure(f"{path}: this is another program's database; move it away")
+
+
+def examine(path: Path, copy_to: Path | None = None) -> None:
+    """Read every page. A copy is of one moment, whoever is writing meanwhile."""
+    with closing(connect(path, read_only=True)) as db, explained(path):
+        if (finding := db.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(" ".join(finding.split())[:100])
+        if copy_to:
+            with explained(copy_to):
+                db.execute("vacuum into ?", [str(copy_to)])
 
 
 @contextmanager
@@ -60,5 +95,6 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
         yield
         db.commit()
     except BaseException:
-        db.rollback()
+        if db.conn.in_transaction:  # a full disk ends it by itself
+            db.rollback()
         raise

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import Json
 
 from pbp.anchors.terms import Rulings, Terms
+from pbp.boards.lines import Ending
 from pbp.dice.marks import DiceSource
 from pbp.post import Limits
 
@@ -23,6 +24,12 @@ class CampaignRow:
     closed: bool = False
     paused: str | None = None
     trouble: str | None = None
+    tried_at: datetime | None = None
+    rest_until: datetime | None = None
+    learned: Json[dict[str, int]] = field(default_factory=dict)
+    crowded: int = 0
+    next_url: str | None = None
+    restored: bool = False
     id: int = 1
 
     def __repr__(self) -> str:
@@ -33,9 +40,12 @@ class CampaignRow:
 class ThreadRow:
     url: str
     limits: Json[Limits]
+    title: str = ""
     size: int = 0
-    lines: int = 0
+    last: int = -1
     last_line: bytes = b""
+    ending: Ending | None = None
+    handed_over: str | None = None
     id: int | None = None
 
 
@@ -65,7 +75,7 @@ class CallRow:
     held_post: int | None = None
     held_at: datetime | None = None
     problem: str | None = None
-    """Why it is unclear."""
+    """Why it is unclear, or "deleted" for one that was withdrawn for that."""
     rulings: Json[Rulings] = field(default_factory=Rulings)
     decided: int | None = None
     """The last post that it took."""
@@ -73,10 +83,17 @@ class CallRow:
     id: int | None = None
 
 
+OutboxKind = Literal["post", "detail", "opener", "link"]
+"""A detail is what a crowded post left out. An opener starts the next thread, and a link
+leads there."""
+
+
 @dataclass
 class OutboxRow:
     serial: str
     passages: Json[list[tuple[str, str | None]]]
+    kind: OutboxKind = "post"
+    title: str | None = None
     key_index: int | None = None
     call: int | None = None
     """Set on the post in which a call opens."""
@@ -86,4 +103,19 @@ class OutboxRow:
     tried_at: datetime | None = None
     thread: int | None = None
     post: int | None = None
+    id: int | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for text, _ in self.passages)
+
+
+@dataclass
+class AlertRow:
+    """Something that happened on the board, which the GM should know of."""
+
+    at: datetime
+    text: str
+    logged: bool = False
+    seen: bool = False
     id: int | None = None

@@ -16,24 +16,42 @@ create table campaign (
     finished integer not null,
     closed integer not null,    -- for the night
     paused text,                -- why; only the GM ends a pause
-    trouble text                -- what is in the way for now, and may pass by itself
+    trouble text,               -- what is in the way for now, and may pass by itself
+    tried_at text,              -- of the last post, since the board's interval outlives a restart
+    rest_until text,            -- as the board asked with Retry-After
+    learned text not null,      -- JSON: limits that the board keeps and does not publish
+    crowded integer not null,   -- refusals for posting in a row, since somebody else last posted
+    next_url text,              -- of the thread that play is about to move to
+    restored integer not null   -- from a backup, and not yet level with the thread
 );
 create table thread (
     id integer primary key,
     url text not null,
     limits text not null,
-    size integer not null,
-    lines integer not null,
-    last_line blob not null
+    title text not null,
+    size integer not null,      -- with the next two, how far it has been read
+    last integer not null,
+    last_line blob not null,
+    ending text,                -- why it takes no more posts
+    handed_over text            -- why it is for the GM to start the next
 );
 create table post (
     id integer primary key,
     thread integer not null references thread,
     number integer not null,
     line blob not null,         -- byte for byte
-    replaced integer not null   -- the board has since changed or removed it
+    form text not null,         -- of those bytes
+    fate text                   -- 'edited' or 'deleted', once the board shows it no longer
 );
-create unique index post_by_number on post (thread, number) where not replaced;
+create index post_by_number on post (thread, number);
+create table alert (
+    id integer primary key,
+    at text not null,
+    text text not null,
+    logged integer not null,
+    seen integer not null
+);
+create index alert_unseen on alert (id) where not seen or not logged;
 create table checkpoint (id integer primary key, scene text not null unique, state text not null);
 create table answer (place text primary key, value text not null);
 create table edit (
@@ -81,6 +99,8 @@ create table outbox (
     id integer primary key,
     serial text not null unique,
     passages text not null,
+    kind text not null,
+    title text,                 -- of the thread that it starts
     key_index integer,          -- of the dice key that goes in the name field
     call integer references call,
     state text not null,
@@ -90,7 +110,7 @@ create table outbox (
     thread integer references thread,
     post integer
 );
-create index outbox_by_state on outbox (state);
+create index outbox_by_state on outbox (state, thread, post);
 """
 
 

@@ -6,23 +6,30 @@ from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from pbp.anchors.form import Kind
 from pbp.anchors.resolver import Verdict
-from pbp.boards.dat import parse_bytes
+from pbp.boards.lines import Line
 from pbp.post import Post
 from pbp.store.database import connect, explained, transaction
-from pbp.store.rows import CallRow, CampaignRow, OutboxRow, ThreadRow
+from pbp.store.rows import AlertRow, CallRow, CampaignRow, OutboxKind, OutboxRow, ThreadRow
 from pbp_engine.asks import Answer
 from pbp_engine.play import Checkpoint, Edit
 
-Row = TypeVar("Row", CampaignRow, ThreadRow, CallRow, OutboxRow)
+Row = TypeVar("Row", CampaignRow, ThreadRow, CallRow, OutboxRow, AlertRow)
+Fate = Literal["edited", "deleted"]
 
-_TABLES = {CampaignRow: "campaign", ThreadRow: "thread", CallRow: "call", OutboxRow: "outbox"}
+_TABLES = {
+    CampaignRow: "campaign",
+    ThreadRow: "thread",
+    CallRow: "call",
+    OutboxRow: "outbox",
+    AlertRow: "alert",
+}
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
 
 
@@ -82,6 +89,16 @@ class Store:
     def thread(self) -> ThreadRow | None:
         return self._last(ThreadRow)
 
+    def threads(self) -> list[ThreadRow]:
+        return self._rows(ThreadRow, "order by id")
+
+    def alerts(self) -> list[AlertRow]:
+        """Those that the GM has not seen, or the log not had."""
+        return self._rows(AlertRow, "where not seen or not logged order by id")
+
+    def calls_in(self, thread: ThreadRow) -> list[CallRow]:
+        return self._rows(CallRow, "where thread = ? order by id", thread.id)
+
     def last_posted_call(self) -> CallRow | None:
         return self._last(CallRow, "where post is not null")
 
@@ -100,11 +117,19 @@ class Store:
 
     # The outbox
 
-    def unsent(self) -> list[OutboxRow]:
-        return self._rows(OutboxRow, "where state in ('draft', 'released', 'sending') order by id")
+    def unsent(self, kind: OutboxKind | None = "post") -> list[OutboxRow]:
+        where = "where state in ('draft', 'released', 'sending') and kind = coalesce(?, kind)"
+        return self._rows(OutboxRow, f"{where} order by id", kind)
+
+    def posted_in(self, thread: ThreadRow) -> list[OutboxRow]:
+        return self._rows(OutboxRow, "where thread = ? order by id", thread.id)
 
     def last_sent(self) -> OutboxRow | None:
-        return self._last(OutboxRow, "where state = 'sent'")
+        """A detail goes out after posts that were queued later than it."""
+        latest = self._rows(
+            OutboxRow, "where state = 'sent' order by thread desc, post desc limit 1"
+        )
+        return latest[0] if latest else None
 
     def by_serial(self, serial: str) -> OutboxRow | None:
         return self._last(OutboxRow, "where serial = ?", serial)
@@ -114,33 +139,48 @@ class Store:
 
     # The thread
 
-    def posts(self, thread: ThreadRow, first: int = 1) -> list[Post]:
-        posts = (parse_bytes(n, line) for n, line in self._lines(thread, first).items())
-        return [post for post in posts if post]
+    def posts(self, thread: ThreadRow, first: int = 0) -> list[Post]:
+        return [post for line in self.lines(thread, first) if (post := line.post())]
 
-    def _lines(self, thread: ThreadRow, first: int) -> dict[int, bytes]:
-        rows = self._db.execute(
-            "select number, line from post where thread = ? and number >= ? and not replaced "
-            "order by number",
-            [thread.id, first],
-        )
-        return dict(rows.fetchall())
+    def _lines(self, where: str, *values: object) -> list[Line]:
+        rows = self._db.execute(f"select number, line, form from post {where}", values)
+        return [Line(*row) for row in rows.fetchall()]
 
-    def put_lines(self, thread: ThreadRow, first: int, lines: Sequence[bytes]) -> bool:
-        """From `first` to the thread's end. What they replace is kept; True if there was any."""
-        old, new = self._lines(thread, first), dict(enumerate(lines, first))
-        gone = [number for number, line in old.items() if new.get(number) != line]
-        for number in gone:
-            self._db.execute(
-                "update post set replaced = 1 where thread = ? and number = ? and not replaced",
-                [thread.id, number],
-            )
+    def lines(self, thread: ThreadRow, first: int = 0) -> list[Line]:
+        """As the board last showed them."""
+        where = "where thread = ? and number >= ? and fate is null order by number"
+        return self._lines(where, thread.id, first)
+
+    def former_lines(self, thread: ThreadRow, fate: Fate) -> list[Line]:
+        """As they were before that befell them. Each has the last number that it had."""
+        return self._lines("where thread = ? and fate = ? order by number, id", thread.id, fate)
+
+    def latest_lines(self, count: int) -> list[Line]:
+        """Newest first, in whichever thread, and whether or not they have been deleted since."""
+        where = "where fate is not 'edited' order by thread desc, number desc limit ?"
+        return self._lines(where, count)
+
+    def add_lines(self, thread: ThreadRow, lines: Iterable[Line]) -> None:
         self._db.table("post").insert_all(
-            {"thread": thread.id, "number": number, "line": line, "replaced": 0}
-            for number, line in new.items()
-            if old.get(number) != line
+            {"thread": thread.id, "number": line.number, "line": line.raw, "form": line.form}
+            for line in lines
         )
-        return bool(gone)
+
+    def retire_lines(self, thread: ThreadRow, fates: Mapping[int, Fate]) -> None:
+        """They are kept, but are the thread no longer."""
+        self._db.conn.executemany(
+            "update post set fate = ? where thread = ? and number = ? and fate is null",
+            [(fate, thread.id, number) for number, fate in fates.items()],
+        )
+
+    def renumber_lines(self, thread: ThreadRow, moved: Mapping[int, int]) -> None:
+        rows = self._db.execute(
+            "select id, number from post where thread = ? and fate is not 'deleted'", [thread.id]
+        )
+        self._db.conn.executemany(
+            "update post set number = ? where id = ?",
+            [(moved[n], row) for row, n in rows.fetchall() if moved.get(n, n) != n],
+        )
 
     def verdicts(self, call: CallRow) -> list[Verdict]:
         rows = self._db.table("verdict").rows_where("call = ?", [call.id], order_by="post")

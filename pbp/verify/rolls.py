@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pbp.anchors import plain
 from pbp.anchors.die import die_of
-from pbp.boards.dat import Thread
 from pbp.dice import keys, marks
 from pbp.dice.marks import DiceCall, DiceSource, Proof, Shown, Sum
 from pbp.errors import Failure
-from pbp.post import Post
+from pbp.post import Post, Thread
 from pbp.verify.chain import Chain, Link
 
 _OBJECTIONS = {
@@ -56,17 +55,20 @@ class Report:
 
 def verify(threads: Sequence[Thread]) -> Report:
     chain = Chain(threads)
-    if chain.opening is None:
+    if not (promised := chain.seed_digests()):
         raise Failure("no opening post of pbp was found; give the thread in which play began")
     links = list(chain.links())
     closings = {at: c for at, post in enumerate(chain.posts) if (c := marks.closing(post.body))}
-    true = [at for at, c in closings.items() if keys.sha256(c.seed) == chain.opening.seed_digest]
+    true = [at for at, c in closings.items() if keys.sha256(c.seed) in promised]
     rolls: list[Roll] = []
     for index, link in enumerate(links):
-        if true and link.mark is None and link.call is not None and link.call < true[0]:
+        if link.unseen:
+            call = None if link.call is None else chain.posts[link.call].number
+            rolls.append(Roll(call).uncheckable("play went on in a thread that was not given"))
+        elif true and link.mark is None and link.call is not None and link.call < true[0]:
             rolls.append(_never_revealed(chain.posts[link.call : true[0]]))
         else:
-            rolls += _judge(chain, link, links[index + 1 : index + 2])
+            rolls += _as_corrected(chain, link, links[index + 1 : index + 2])
     return Report(rolls, True if true else False if any(map(chain.by_gm, closings)) else None)
 
 
@@ -75,6 +77,19 @@ def _never_revealed(from_call_to_end: list[Post]) -> Roll:
     if any(post.deleted for post in from_call_to_end):
         return roll.uncheckable("the post that revealed its key was deleted")
     return roll.fail("the campaign ended, and its key never showed")
+
+
+def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
+    """The key and the thread allow one proof only, so putting a spoilt one right gains nothing."""
+    rolls = _judge(chain, link, following)
+    for at, mark in link.corrections if rolls[-1].ok is not True else ():
+        again = _judge(chain, replace(link, reveal=at, mark=mark), following)
+        if again[-1].ok:
+            again[-1].notes.append(
+                f"the proof in post {rolls[-1].reveal} was wrong, and is corrected"
+            )
+            return again
+    return rolls
 
 
 def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
@@ -146,7 +161,10 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
     if terms.source == "trip" and call.trip not in keys.trips_of(proof.key):
         roll.notes.append("the call does not show the key's trip, but the digest binds the key")
 
-    window = chain.posts[link.call + 1 : link.reveal]
+    if link.carried is not None and (left := _left_behind(chain, link.carried, terms)):
+        roll.notes.append(f"post {left} of the thread before answered the call's first copy")
+
+    window = _below(chain, link.call, link.reveal)
     stated = None if proof.answer is None else proof.answer - shift
     if stated is None or any(post.deleted and post.number == stated for post in window):
         return roll.uncheckable("its answer was deleted")
@@ -162,11 +180,30 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
                 return roll
             problems.append(problem)
     moved_up = any(_shift(chain, later) > shift for later in following)
-    if moved_up or chain.posts[link.reveal].number == stated:
+    moved_up |= (
+        chain.part[link.call] == chain.part[link.reveal]
+        and chain.posts[link.reveal].number == stated
+    )
+    if chain.part[link.call] != chain.part[link.reveal] and not proof.thread:
+        return roll.uncheckable("its call was deleted, or is in a thread that was not given")
+    if moved_up or chain.said_gone(proof.stamp, link.call):
         return roll.uncheckable("its answer was deleted")
     return roll.fail(
         problems[0] if problems else f"post {stated} is not stamped {proof.stamp}, as claimed"
     )
+
+
+def _below(chain: Chain, call: int, end: int) -> list[Post]:
+    return [chain.posts[at] for at in range(call + 1, end) if chain.part[at] == chain.part[call]]
+
+
+def _left_behind(chain: Chain, copy: int, terms: DiceCall) -> int | None:
+    """An answer that was there before the next thread was."""
+    call, below = chain.posts[copy], _below(chain, copy, len(chain.posts))
+    moved = chain.posts[copy + len(below) + 1].time
+    early = [post for post in below if moved and post.time and post.time < moved]
+    objections = plain.objections(call, terms, early, call, 0)
+    return next((number for number, why in objections.items() if why == "skipped"), None)
 
 
 def _objection(

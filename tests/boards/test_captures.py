@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 
 from pbp.boards.address import Address
-from pbp.boards.client import Bookmark
 from pbp.boards.dat import parse_file, parse_line
+from pbp.boards.lines import Bookmark
 from pbp.boards.replies import Outcome, classify
 from pbp.boards.settings import parse_limits
 from pbp.boards.text import broken_limit, looks_repeated
@@ -23,7 +23,8 @@ EITHER = {
     Outcome.BANNED: [9, 10, 11],
     Outcome.CONSECUTIVE: [17],
     Outcome.OVER_LIMIT: [20, 22, 24, 25, 27, 30, 31, 32],
-    Outcome.CLOSED: [33, 55, 57, 61],
+    Outcome.FULL: [33, 57, 61],
+    Outcome.STOPPED: [55],
     Outcome.REFUSED: [3, 18, 35],
 }
 ONLY = {
@@ -74,7 +75,7 @@ def test_other_boards_replies(reference):
 @pytest.mark.parametrize("server", SERVERS)
 def test_default_limits(reference, server):
     assert parse_limits(payload(reference, server, 1)) == Limits(
-        24, 2048, 256, 10, 128, 64, 48, 1000, 10
+        24, 2048, 256, 10, 128, 64, 48, 1000, 10, 512, 5, 7
     )
 
 
@@ -152,4 +153,6 @@ async def test_captured_range_replies(
     app.router.add_get("/anka/dat/1.dat", dat)
     address = Address(str((await aiohttp_server(app)).make_url("")).rstrip("/"), "anka", "1")
     fetched = await client.fetch(address, (await client.fetch(address, Bookmark())).bookmark)
-    assert fetched.lines == (payload(reference, server, whole).split(b"\n")[:-1] if whole else [])
+    assert [line.raw for line in fetched.lines] == (
+        payload(reference, server, whole).split(b"\n")[:-1] if whole else []
+    )

@@ -1,13 +1,18 @@
 """The local board as a client meets it, and the client against it."""
 
+from dataclasses import replace
+
 import aiohttp
 import pytest
 from bs4 import BeautifulSoup
 
 from pbp.boards.address import Address
-from pbp.boards.client import Bookmark, Client, Unreachable, Unreadable
+from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
+from pbp.boards.dialect import Unreachable, Unreadable
+from pbp.boards.lines import Bookmark, Line
 from pbp.boards.replies import Outcome
+from pbp.boards.saved import parse_saved
 from pbp.boards.text import encode_form
 from pbp.localboard.board import Board, Submission
 from pbp.localboard.server import make_app, serving
@@ -34,18 +39,21 @@ async def browser():
 
 async def test_a_post_comes_back_with_its_trip_and_an_id_for_each_visitor(address, client):
     body = " <b>&x</b>\n　한글 ①"
-    assert (await client.post(address, "◆GM#test", body, "sage#cap")).outcome is Outcome.POSTED
+    assert (await client.post(address, "◆GM#test", body)).outcome is Outcome.POSTED
     await client.post(address, "", "again")
     async with Client() as other:
         await other.post(address, "", "somebody else")
-    _, ours, again, theirs = parse_file(await client.whole(address)).posts
-    assert (ours.name, ours.trip, ours.mail, ours.body) == ("◇GM", ".CzKQna1OU", "sage", body)
+    _, ours, again, theirs = (await client.thread(address)).posts
+    assert (ours.name, ours.trip, ours.body) == ("◇GM", ".CzKQna1OU", body)
     assert ours.id == again.id != theirs.id
 
 
 async def test_a_first_post_is_asked_to_confirm_and_then_starts_a_thread(address, browser):
     form = encode_form({"bbs": "anka", "subject": "新スレ", "MESSAGE": "立てた"})
-    pages = [await (await browser.post(address.bbs_cgi, data=form)).text("cp932") for _ in range(2)]
+    pages = [
+        await (await browser.post(f"{address.root}/test/bbs.cgi", data=form)).text("cp932")
+        for _ in range(2)
+    ]
     assert [BeautifulSoup(p, "html.parser").title.text for p in pages] == [
         "■ 書き込み確認 ■",
         "書きこみました。",
@@ -86,21 +94,19 @@ async def test_a_thread_stops_at_1000_and_is_kept_on_disk(board, address, client
     dat = board.folder / f"{address.key}.dat"
     dat.write_bytes(dat.read_bytes() * 999)
     outcomes = [(await client.post(address, "", body)).outcome for body in ("1000", "1001")]
-    assert outcomes == [Outcome.POSTED, Outcome.CLOSED]
+    assert outcomes == [Outcome.POSTED, Outcome.FULL]
     raw = Board(board.folder, Limits()).dat(address.key)
     assert (raw.count(b"\n"), len(parse_file(raw).posts)) == (1001, 1000)
     assert b"<>Over 1000 Thread<>" in raw
 
 
 async def test_range_requests(board, address, browser):
-    raw = board.dat(address.key)
-    tail = await browser.get(address.dat, headers={"Range": f"bytes={len(raw) - 1}-"})
+    raw, url = board.dat(address.key), f"{address.root}/anka/dat/{address.key}.dat"
+    tail = await browser.get(url, headers={"Range": f"bytes={len(raw) - 1}-"})
     assert (tail.status, await tail.read()) == (206, b"\n")
     assert tail.headers["Content-Range"] == f"bytes {len(raw) - 1}-{len(raw) - 1}/{len(raw)}"
-    assert (await browser.get(address.dat, headers={"Range": f"bytes={len(raw)}-"})).status == 416
-    assert (
-        await browser.get(address.dat, headers={"If-None-Match": tail.headers["ETag"]})
-    ).status == 304
+    assert (await browser.get(url, headers={"Range": f"bytes={len(raw)}-"})).status == 416
+    assert (await browser.get(url, headers={"If-None-Match": tail.headers["ETag"]})).status == 304
 
 
 async def test_the_client_reads_only_what_is_new_and_whole(board, address, client):
@@ -112,22 +118,33 @@ async def test_the_client_reads_only_what_is_new_and_whole(board, address, clien
     assert (await client.fetch(address, first.bookmark)).lines == []
     dat.write_bytes(whole)
     second = await client.fetch(address, first.bookmark)
-    assert (second.first, second.lines) == (2, whole.split(b"\n")[1:2])
+    assert (second.whole, second.lines) == (False, [Line(2, whole.split(b"\n")[1])])
     dat.write_bytes(whole.replace(b"first", b"1st"))
-    assert (await client.fetch(address, second.bookmark)).first == 1
+    assert (await client.fetch(address, second.bookmark)).whole
 
 
 async def test_a_missing_thread_and_a_missing_board_differ(address, client, tmp_path):
     with pytest.raises(Unreadable, match="no such thread"):
-        await client.whole(Address(address.root, "anka", "1"))
+        await client.thread(Address(address.root, "anka", "1"))
     async with serving(make_app(Board(tmp_path, Limits())), 0) as gone:
         pass
     with pytest.raises(Unreachable):
-        await client.whole(Address(gone, "anka", "1"))
+        await client.thread(Address(gone, "anka", "1"))
 
 
-async def test_markup_stays_text_on_the_page(address, client, browser):
-    await client.post(address, "<i>n</i>", "<script>x</script> &#60;img src=x&#62; >>1", "<u>")
+async def test_its_page_reads_as_its_dat_does(address, client, browser):
+    await client.post(address, "GM#test", "一行目 <b>\n　二行目 >>1\n[#k7m2xq]")
+    saved = parse_saved(await (await browser.get(str(address))).read(), "page")
+    assert saved.posts[1] == replace(
+        (await client.thread(address)).posts[1], markup=saved.posts[1].markup
+    )
+
+
+async def test_markup_stays_text_on_the_page(board, address, browser):
+    board.post(
+        address.key,
+        Submission("x", "<i>n</i>", "<u>", "<script>x</script> &#60;img src=x&#62; >>1"),
+    )
     page = BeautifulSoup(await (await browser.get(str(address))).text("cp932"), "html.parser")
     assert {tag.name for tag in page.select("main *")} == {
         "h1",
@@ -136,10 +153,13 @@ async def test_markup_stays_text_on_the_page(address, client, browser):
         "header",
         "a",
         "b",
+        "span",
     }
-    assert page.select(".body")[1].text == "<script>x</script> <img src=x> >>1"
+    assert page.select(".message")[1].text == "<script>x</script> <img src=x> >>1"
 
 
 @pytest.mark.parametrize("headers", [{"Origin": "http://example.test"}, {"Host": "example.test"}])
 async def test_another_sites_page_is_refused(address, browser, headers):
-    assert (await browser.post(address.bbs_cgi, data=b"bbs=anka", headers=headers)).status == 403
+    assert (
+        await browser.post(f"{address.root}/test/bbs.cgi", data=b"bbs=anka", headers=headers)
+    ).status == 403

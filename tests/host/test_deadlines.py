@@ -98,7 +98,8 @@ async def test_the_scheduler_polls_when_the_time_has_come(clock, table):
 
     async with running(war.config) as campaigns:
         [runner] = campaigns.runners
-        await until(lambda: runner.status and not runner.busy)
+        await until(lambda: campaigns.scheduler.get_job("war").next_run_time > datetime.now(UTC))
+        await until(lambda: not runner.busy)
         assert reminders(war) == 0
         clock.tick(timedelta(seconds=90))  # late, which by default APScheduler would skip
         campaigns.scheduler.wakeup()

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
-from pbp.boards.dat import Thread
 from pbp.dice import keys
 from pbp.host import gm
 from pbp.host.check import check
+from pbp.post import Thread
 from pbp.verify.rolls import verify
 from tests.host.test_free import FREE
 from tests.support.wars import QUIET, campaign

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from pbp.errors import BadInput, Failure
-from pbp.host import gm, revisions, rulings
+from pbp.host import desk, gm, revisions, rulings
 from tests.support.wars import LUCKY, QUIET, camp, campaign
 
 
@@ -122,7 +122,7 @@ async def test_undo_is_announced_and_is_no_free_reroll(at_action):
     await war.roll(99, "1 B {}")
     await war.revise(revisions.undo)
     assert "巻き戻します" in war.last
-    assert "[dice" not in war.last
+    assert "[call" not in war.last
     await war.answer("1 C 7")
     assert "出目 99 → 失敗" in war.last
     assert [roll.value for roll in war.rolls()] == [99]
@@ -299,7 +299,7 @@ async def test_closing_first_reads_what_was_pasted_and_answered_since_the_last_p
     for draft in war.drafts:
         war.say(draft.body, who="gm", name=draft.name)
     war.say(str(war.number_for(QUIET)))
-    await asyncio.to_thread(gm.catch_up, war.config, "war")
+    await asyncio.to_thread(desk.catch_up, war.config, "war")
     await war.do(gm.close)
     await war.paste()
     assert (war.rolls()[0].ok, war.drafts) == (True, [])

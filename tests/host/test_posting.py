@@ -7,25 +7,15 @@ from aiohttp import web
 from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
-from pbp.dice import keys, marks
+from pbp.dice import keys
 from pbp.errors import Failure
 from pbp.host import gm
 from pbp.post import Limits
 from pbp.verify.rolls import verify
+from tests.support.table import error, page
 from tests.support.wars import QUIET, campaign
 
 ART = "　 ∧＿∧\n　（ ´∀｀）＜ 1．それでは始めよう\n"
-
-
-def page(title, text=""):
-    async def reply(request, handler):
-        return web.Response(body=f"<title>{title}</title>{text}".encode("cp932"))
-
-    return reply
-
-
-def error(text):
-    return page("ＥＲＲＯＲ！", f"<b>ＥＲＲＯＲ：{text}</b>")
 
 
 async def test_auto_puts_a_result_and_the_next_call_in_one_post(table):
@@ -131,7 +121,6 @@ async def test_a_result_is_split_to_fit_and_the_key_goes_with_the_call(table):
         (page("ＥＲＲＯＲ！", "ＥＲＲＯＲ - 594 だめです"), "banned"),
         (page("Checking your browser"), "does not know"),
         (page("■ 書き込み確認 ■"), "confirmation"),
-        (error("このスレッドは停止されてます"), "no more posts"),
         (error("読取専用"), "読取専用"),
     ],
 )
@@ -194,7 +183,7 @@ def waits(monkeypatch):
     async def sleep(seconds):
         asked.append(round(seconds))
 
-    monkeypatch.setattr("pbp.host.runner.sleep", sleep)
+    monkeypatch.setattr("pbp.host.pace.sleep", sleep)
     with freeze_time("2027-01-01", real_asyncio=True):
         yield asked
 
@@ -215,36 +204,12 @@ async def test_told_that_it_is_too_soon_it_waits_and_stops_short_of_a_ban(table,
     assert (waits[1:], war.submissions, war.status.state) == ([47, 47], 3, "paused")
 
 
-async def test_a_full_thread_pauses_and_the_war_goes_on_in_the_next(table):
-    war = await table(limits=Limits(posts=5, interval=0))
-    await war.roll(QUIET)
-    await war.roll(10, "1 B {}")
-    assert war.status.state == "paused"
-    war.board.limits, war.key = Limits(interval=0), war.new_thread()
-    await war.restart()
-    assert marks.opening(" ".join(post.body for post in war.posts))
-    await war.answer("話さない")
-    await war.roll(QUIET)
-    assert [roll.ok for roll in war.rolls() if roll.status == "rolled"] == [True, True, True]
-
-
 async def test_a_mistyped_thread_can_be_mended(table):
     war = await table(posting="paste")
     war.key = war.new_thread()
     await war.restart()
     await war.paste()
     assert await war.paste() == war.status.call
-
-
-async def test_an_open_call_is_found_again_when_numbers_shift(table):
-    war = await table()
-    await war.answer("こんばんは")
-    await war.roll(QUIET)
-    lines = war.dat.read_bytes().splitlines(keepends=True)
-    war.dat.write_bytes(b"".join(lines[:2] + lines[3:]))
-    await war.roll(10, "1 B {}")
-    assert war.topic == "talk"
-    assert [roll.ok for roll in war.rolls()] == [True, True]
 
 
 async def test_an_empty_poll_writes_nothing(table):
@@ -275,4 +240,4 @@ async def test_a_proof_carried_to_the_next_thread_fails_nothing_there(table):
     await war.restart()
     await war.do(gm.release, everything=True)
     assert [roll.ok for roll in war.rolls()] == [True]
-    assert verify([parse_file(war.dat.read_bytes())]).rolls == []
+    assert verify([parse_file(war.dat.read_bytes())]).rolls[0].ok is None

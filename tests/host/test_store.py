@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from pbp.errors import Failure
-from pbp.post import Limits
-from pbp.store.rows import CampaignRow, ThreadRow
+from pbp.store.rows import CampaignRow
 from pbp.store.store import Store
 
 
@@ -36,15 +35,6 @@ def test_the_journal_is_append_only(store, statement):
         pytest.raises(sqlite3.Error, match="append-only"),
     ):
         other.execute(statement)
-
-
-def test_a_post_that_the_board_changes_is_kept_as_first_seen(store):
-    thread = store.save(ThreadRow("url", Limits()))
-    assert not store.put_lines(thread, 1, [b"one", b"two"])
-    assert store.put_lines(thread, 1, [b"one", b"gone"])
-    with closing(sqlite3.connect(store.path)) as other:
-        rows = other.execute("select line, replaced from post where number = 2 order by id")
-        assert rows.fetchall() == [(b"two", 1), (b"gone", 0)]
 
 
 def test_a_newer_releases_file_and_a_corrupt_one_are_left_alone(tmp_path):

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from pbp.boards.dat import Thread
 from pbp.dice import keys, marks
 from pbp.errors import Failure
-from pbp.post import Post
+from pbp.post import Post, Thread
 from pbp.verify.rolls import verify
 from tests.support.wars import QUIET, campaign
 

@@ -22,7 +22,7 @@ async def test_actions_by_a_vote_and_rolls_by_the_next_post(table):
         settle={"action": "↓1～5 多数決"},
     )
     assert "↓1～5 多数決" in war.last
-    assert "[dice" not in war.last
+    assert "[call" not in war.last
     vote(war, "3", "1 B 42", "情報収集", "ksk")
     await war.tick()
     assert war.topic == "action"

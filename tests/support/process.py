@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -31,3 +32,17 @@ async def pbp_async(*arguments, cwd=None):
 
 def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@asynccontextmanager
+async def background(*arguments, cwd):
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND, *arguments, cwd=cwd, env=ENVIRONMENT, stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        async with asyncio.timeout(180):
+            yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()

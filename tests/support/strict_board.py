@@ -83,11 +83,11 @@ class StrictBoard:
         """A long call is split over posts, so each post that could be its last is answered."""
         heading = list(re.finditer(r"↓1$", text, re.MULTILINE))
         self.call = text[heading[-1].end() :] if heading else self.call + text
-        if heading or "[dice" in text or re.search(r"^\d[．.]", text, re.MULTILINE):
+        if heading or "[call" in text or re.search(r"^\d[．.]", text, re.MULTILINE):
             self.answer()
 
     def answer(self):
         options = re.findall(r"^(\d)[．.]", self.call, re.MULTILINE)
         option = self.chance.choice(options[:-1] or options or [""])
-        number = self.chance.randint(10, 100) if "[dice" in self.call or not option else ""
+        number = self.chance.randint(10, 100) if "[call" in self.call or not option else ""
         self.add(b"", f"{option} {number}".strip().encode(), f"reader{len(self.lines) % 5}")

@@ -12,15 +12,29 @@ from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
-from pbp.host import gm, revisions
+from pbp.host import desk, gm, revisions
 from pbp.host.config import read_config
-from pbp.host.runner import Pace, Runner
+from pbp.host.pace import Pace
+from pbp.host.runner import Runner
 from pbp.host.status import read_status
 from pbp.localboard.board import NAME, Board, Submission
 from pbp.localboard.server import make_app, serving
 from pbp.post import Limits
 from pbp.verify.rolls import verify
 from tests.support.wars import campaign
+
+
+def page(title, text=""):
+    """For `meddle`: a reply in place of the board's."""
+
+    async def reply(request, handler):
+        return web.Response(body=f"<title>{title}</title>{text}".encode("cp932"))
+
+    return reply
+
+
+def error(text):
+    return page("ＥＲＲＯＲ！", f"<b>ＥＲＲＯＲ：{text}</b>")
 
 
 class Table:
@@ -30,7 +44,9 @@ class Table:
         self.runner = None
         self.meddle = None
         """Stands between the bot and bbs.cgi: `async (request, handler) -> response`."""
-        self.submissions = 0
+        self.obstruct = None
+        """The same for every other request."""
+        self.submissions = self.reads = 0
         self.key = self.new_thread()
 
     def new_thread(self):
@@ -53,6 +69,7 @@ class Table:
         entry = self.config.entry("war")
         file, database = read_campaign(entry.file), self.config.database(entry)
         self.runner = Runner(entry, file, database, self._client, Pace(), self._worker, seed=1)
+        await self.runner.start()
         await self.tick()
 
     async def stop(self):
@@ -61,6 +78,20 @@ class Table:
 
     async def tick(self):
         await self.runner.tick()
+
+    def follow(self):
+        """To the thread that play is in."""
+        self.key = Address.parse(self.status.thread).key
+
+    def delete(self, number, *, shifting=False):
+        lines = self.dat.read_bytes().splitlines(keepends=True)
+        lines[number - 1] = b"" if shifting else "<>".join(["あぼーん"] * 5).encode("cp932") + b"\n"
+        self.dat.write_bytes(b"".join(lines))
+
+    @property
+    def alerts(self):
+        with self.gm() as war:
+            return "\n".join(gm.read_alerts(war))
 
     def say(self, body, who="player", name=""):
         return self.board.post(self.key, Submission(who, name, "", body))
@@ -85,7 +116,7 @@ class Table:
         return await self.answer(before + draft.body + after, who="gm", name=name)
 
     def gm(self):
-        return gm.opened(self.config, "war")
+        return desk.opened(self.config, "war")
 
     async def do(self, operation, *arguments, **more):
         with self.gm() as war:
@@ -144,7 +175,12 @@ async def open_table(folder):
         async def start(data=None, limits=None, meddle=None, **settings):
             @web.middleware
             async def in_between(request, handler):
-                if request.method != "POST" or not request.cookies:
+                if request.method != "POST":
+                    table.reads += 1
+                    return await (
+                        table.obstruct(request, handler) if table.obstruct else handler(request)
+                    )
+                if not request.cookies:
                     return await handler(request)
                 table.submissions += 1
                 return await (table.meddle(request, handler) if table.meddle else handler(request))

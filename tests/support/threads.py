@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from pbp.boards.dat import JST, parse_file
+from pbp.boards.dat import parse_file
+from pbp.boards.fields import JST
 
 START = datetime(2027, 1, 1, 20, 0, tzinfo=JST)
 

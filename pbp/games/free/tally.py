@@ -9,10 +9,9 @@ from pbp.anchors.ballots import Ballot
 from pbp.anchors.resolver import Settlement, Status, Verdict
 from pbp.anchors.terms import Customs, Method, Rulings
 from pbp.anchors.written import Written, calls_in, merged_verdicts, settle_written, winners
-from pbp.boards.dat import Thread
 from pbp.errors import BadInput
 from pbp.games.results import answer_text, headings_of, terms_of_total, written_result
-from pbp.post import Post
+from pbp.post import Post, Thread
 from pbp.render.wording import Wording, stock_wording
 
 _LATE_SHOWN = 3

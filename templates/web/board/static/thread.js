@@ -5,7 +5,7 @@ const form = document.getElementById("reply");
 const problem = document.getElementById("problem");
 
 async function refresh() {
-  const last = posts.lastElementChild?.dataset.number ?? 0;
+  const last = posts.lastElementChild?.dataset.id ?? 0;
   try {
     const reply = await fetch(`${location.pathname}?after=${last}`);
     if (!reply.ok) throw new Error(reply.statusText);

@@ -1,0 +1,109 @@
+"""OpenChamchiJS (참치 인터넷 어장): a JSON API. Posts count from 0, with gaps."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from pbp.boards.address import Address
+from pbp.boards.dialect import Get, Message, Page, Submission, from_page, gone, not_the_thread
+from pbp.boards.lines import Bookmark, Fetched, Line
+from pbp.boards.replies import Outcome, Reply
+from pbp.boards.responses import RESPONSES
+from pbp.post import Limits
+
+_PAST_ANY_POST = 999_999
+_LIMITS = Limits(
+    lines=20_000,
+    size=20_000,
+    line_size=20_000,
+    anchors=20_000,
+    name_size=60,
+    title_size=50,
+    thread_size=0,
+    measure="characters",
+)
+
+
+def _object(page: Page) -> dict[str, Any]:
+    try:
+        value = from_json(page.raw)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _api(address: Address) -> str:
+    return f"{address.root}/api/boards/{address.board}/threads/{address.key}"
+
+
+@dataclass
+class Chamchi:
+    usual_limits: Limits = _LIMITS
+    takes_bots: bool = True
+    starts_threads: bool = False
+    """A thread there has a password, which should be the GM's own."""
+    skips_numbers: bool = True
+    known_trips: bool = False
+
+    async def limits(self, get: Get, address: Address) -> Limits:
+        board = _object(await get(f"{address.root}/api/boards/{address.board}"))
+        posts = board.get("maxResponsesPerThread")
+        return replace(_LIMITS, posts=posts) if isinstance(posts, int) and posts > 0 else _LIMITS
+
+    async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched:
+        start = read.last if read.last_line else 0
+        page = await get(f"{_api(address)}/responses?startSeq={start}&endSeq={_PAST_ANY_POST}")
+        if page.status == 404:  # it is archived, or the board runs the older lightuna
+            for view in ("archive", "trace.php"):
+                url = f"{address.root}/{view}/{address.board}/{address.key}"
+                if found := from_page(await get(url), dropped=view == "archive"):
+                    return found
+            raise gone(address)
+        try:
+            numbers = [response.seq for response in RESPONSES.validate_json(page.raw)]
+        except ValueError:
+            raise not_the_thread(address, page) from None
+        raws = dict(zip(numbers, map(to_json, from_json(page.raw)), strict=True))
+        lines = [Line(number, raw, "response") for number, raw in sorted(raws.items())]
+        if read.last_line:
+            if raws.get(read.last) != read.last_line:  # it has been hidden or edited
+                return await self.fetch(get, address, Bookmark())
+            fresh = [line for line in lines if line.number > read.last]
+            return Fetched(fresh, False, Bookmark(0, lines[-1].number, lines[-1].raw), page.at)
+        about = _object(await get(_api(address)))
+        bookmark = Bookmark(0, lines[-1].number, lines[-1].raw) if lines else Bookmark()
+        title = str(about.get("title", ""))
+        return Fetched(
+            lines, True, bookmark, page.at, title, "stopped" if about.get("ended") else None
+        )
+
+    async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
+        return None
+
+    def submission(
+        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+    ) -> Submission:
+        fields = {"username": message.name, "content": message.body, "noup": False}
+        return Submission(
+            f"{_api(address)}/responses", json.dumps(fields).encode(), "application/json"
+        )
+
+    def classify(self, page: Page) -> Reply:
+        answer = _object(page)
+        error = str(answer.get("error", ""))[:200]
+        if page.status in (200, 201) and "seq" in answer:
+            return Reply(Outcome.POSTED)
+        if page.status >= 500 or not error:
+            return Reply(
+                Outcome.UNCLEAR if page.status >= 500 else Outcome.UNKNOWN, f"HTTP {page.status}"
+            )
+        if page.status == 403:
+            return Reply(Outcome.REFUSED if error == "WRITE_LOCKED" else Outcome.BANNED, error)
+        if isinstance(answer["error"], dict):  # the fields that failed its validation
+            return Reply(Outcome.OVER_LIMIT, error)
+        ended = page.status == 404 or any(w in error.lower() for w in ("ended", "full", "max"))
+        return Reply(Outcome.STOPPED if ended else Outcome.REFUSED, error)

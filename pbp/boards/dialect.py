@@ -1,0 +1,105 @@
+"""What a kind of board has to provide, and what it is given to do that with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from pbp.boards.address import Address
+from pbp.boards.lines import Bookmark, Fetched, Line
+from pbp.boards.pages import parse_text
+from pbp.boards.replies import Reply
+from pbp.boards.text import decode_page
+from pbp.errors import Failure
+from pbp.post import Limits
+
+
+class Unreachable(Failure):
+    """The network or the server failed. Trying again later may help."""
+
+
+class Unreadable(Failure):
+    """The board answered, and not with the thread. Trying again will not help."""
+
+
+class Gone(Unreadable):
+    """The board says that it has no such thread."""
+
+
+@dataclass(frozen=True)
+class Page:
+    status: int
+    raw: bytes
+    at: datetime
+    """By the board's clock."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """In lower case."""
+    moved_to: str | None = None
+    """Where a redirect led."""
+
+
+class Get(Protocol):
+    async def __call__(self, url: str, headers: Mapping[str, str] | None = None, /) -> Page: ...
+
+
+@dataclass(frozen=True)
+class Message:
+    """What goes into the board's form. With a title, it starts a thread."""
+
+    name: str
+    body: str
+    title: str | None = None
+
+    def __repr__(self) -> str:
+        return "Message()"  # the name holds a secret key
+
+
+@dataclass(frozen=True)
+class Submission:
+    url: str
+    data: bytes = field(repr=False)
+    content_type: str = "application/x-www-form-urlencoded"
+
+
+class Dialect(Protocol):
+    usual_limits: Limits
+    """Where the board publishes none."""
+    takes_bots: bool
+    starts_threads: bool
+    skips_numbers: bool
+    known_trips: bool
+    """Whether a player can work out a key's trip away from the board."""
+
+    async def limits(self, get: Get, address: Address) -> Limits: ...
+
+    async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched: ...
+
+    async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
+        """The board's live threads by key. None if it does not list them."""
+
+    def submission(
+        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+    ) -> Submission:
+        """`confirming` has the hidden fields of the confirmation page that is being agreed to."""
+
+    def classify(self, page: Page) -> Reply: ...
+
+
+def from_page(page: Page, *, dropped: bool = False) -> Fetched | None:
+    """A thread's web page, for a board that gives nothing better."""
+    thread = parse_text(decode_page(page.raw)) if page.status == 200 else None
+    if not (thread and thread.posts):
+        return None
+    bookmark, lines = Bookmark(0, thread.posts[-1].number), list(map(Line.of, thread.posts))
+    return Fetched(lines, True, bookmark, page.at, thread.title, "dropped" if dropped else None)
+
+
+def not_the_thread(address: Address, page: Page) -> Unreadable:
+    return Unreadable(
+        f"{address}: the board answered with something other than the thread (HTTP {page.status}); "
+        'open it in a browser to see why. If it keeps programs out, set reading = "feed"'
+    )
+
+
+def gone(address: Address) -> Gone:
+    return Gone(f"{address}: no such thread; check the URL, or it has been dropped")

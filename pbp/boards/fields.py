@@ -1,0 +1,90 @@
+"""A post from the HTML fragments that every Japanese board, and every page, is made of."""
+
+import re
+from datetime import datetime, timedelta, timezone
+
+from pbp.boards.text import unescape
+from pbp.post import Post
+
+JST = timezone(timedelta(hours=9))
+LONGEST_POST = 2**20
+"""In characters. No board takes a twentieth of that."""
+
+TIME = re.compile(
+    r"(?<![0-9])([0-9]{4}|[0-9]{2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{1,2})[^0-9]{1,24}"
+    r"(([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:\.([0-9]{1,6}))?)?)"
+)
+# Posters cannot make a raw "</b>", so a trip is recognised before anything is unescaped.
+_MARKED_TRIP = re.compile(r" ?</b> ?◆([^\s<]+) ?<b>")
+_BARE_TRIP = re.compile(r" ?◆([^\s<]{3,20}) ?")
+_ID = re.compile(r"ID:([^\s(<]+)")
+_CLOSING = re.compile(r"Over [0-9]+ ?(?:Thread)?|停止$|移転$")
+_BREAK = re.compile(r"<br ?/?>|<hr ?/?>", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*>")
+# Not links, since a board makes one of whatever looks like a URL.
+_MARKUP = re.compile(r"<(?:b|font|span|strong)(?: [^<>]*)?>([^<>]+)</", re.IGNORECASE)
+
+
+def post_of(
+    number: int, name: str, mail: str, header: str, body: str, *, bare_trip: bool = False
+) -> Post | None:
+    """None for the board's own closing lines. A broken post keeps its number, as deleted.
+
+    With `bare_trip`, any ◆ in the name is the board's, as it turns a typed one into ◇.
+    """
+    if len(body) > LONGEST_POST:
+        return Post(
+            number, f"(pbp reads no post of over {LONGEST_POST:,} characters)", deleted=True
+        )
+    when = TIME.search(header)
+    if when is None:
+        if _CLOSING.match(header):
+            return None
+        return Post(number, plain(body).strip(" "), plain(name), deleted=True)
+    trip = _MARKED_TRIP.search(name) or (_BARE_TRIP.search(name) if bare_trip else None)
+    poster = _ID.search(header)
+    return Post(
+        number,
+        body=_body(body),
+        name=plain(trip.re.sub("", name) if trip else name).strip(" "),
+        trip=trip[1] if trip else None,
+        mail=plain(mail),
+        time=_time(when),
+        stamp=when[4],
+        id=poster[1] if poster else None,
+        markup=tuple(map(unescape, _MARKUP.findall(body))) if "</" in body else (),
+    )
+
+
+def plain(field: str) -> str:
+    return unescape(_TAG.sub("", field))
+
+
+def _body(field: str) -> str:
+    # 0ch+ and 5ch pad every line with a space at each end, eddist only the whole body, and
+    # ex0ch nothing. Only the padding goes: art depends on every other space.
+    lines = _BREAK.split(field)
+    if all(len(line) > 1 and line[0] == line[-1] == " " for line in lines):
+        lines = [line[1:-1] for line in lines]
+    elif len(field) > 1 and field[0] == field[-1] == " ":
+        lines = _BREAK.split(field[1:-1])
+    return plain("\n".join(lines))
+
+
+def _time(match: re.Match[str]) -> datetime | None:
+    year, month, day, _, hour, minute, second, fraction = match.groups("0")
+    century = 2000 if len(year) == 2 else 0
+    date = int(year) + century, int(month), int(day)
+    try:
+        time = datetime(
+            *date, int(hour), int(minute), int(second), int(fraction.ljust(6, "0")), tzinfo=JST
+        )
+    except ValueError:  # boards show impossible dates on April Fools' Day
+        return None
+    return time if 1990 < time.year < 3000 else None
+
+
+def lines_of(text: str) -> list[str]:
+    """Of a saved file, however an editor has ended them."""
+    text = text.rstrip("\r\n\t \x1a")
+    return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r") if text]

@@ -1,0 +1,67 @@
+"""Posts as they are fetched and stored: the board's own bytes, and the form that they are in."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from pbp.boards import dat, eucjp, rawmode
+from pbp.boards.responses import Response
+from pbp.post import Post, Thread
+
+_POST = TypeAdapter(Post)
+
+Form = Literal["dat", "rawmode", "response", "page"]
+Ending = Literal["full", "dropped", "stopped"]
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    raw: bytes
+    form: Form = "dat"
+
+    @classmethod
+    def of(cls, post: Post) -> "Line":
+        """For a post that was read from a page, and so has no bytes of its own."""
+        return cls(post.number, _POST.dump_json(post), "page")
+
+    def post(self) -> Post | None:
+        """None for the board's own closing lines."""
+        match self.form:
+            case "dat":
+                return dat.parse_bytes(self.number, self.raw)
+            case "rawmode":
+                return rawmode.parse_line(self.number, eucjp.decode(self.raw))
+            case "response":
+                return Response.model_validate_json(self.raw).post()
+            case "page":
+                return _POST.validate_json(self.raw)
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """How much of a thread has been read."""
+
+    size: int = 0
+    last: int = -1
+    last_line: bytes = b""
+    """Asked for again, since it shows whether what is above has moved. Empty reads all anew."""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    lines: list[Line]
+    whole: bool
+    """They are the thread as it now stands, and not only what is new in it."""
+    bookmark: Bookmark
+    at: datetime
+    """By the board's clock. Every post that is stamped well before this has been read."""
+    title: str = ""
+    ending: Ending | None = None
+    """Why it takes no more posts."""
+
+    def thread(self, key: str) -> Thread:
+        posts = (line.post() for line in self.lines)
+        return Thread(self.title, [post for post in posts if post], key, self.at)

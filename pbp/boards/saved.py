@@ -1,0 +1,67 @@
+"""A thread in a file, whichever board it is from and however it was saved."""
+
+import re
+from dataclasses import replace
+from email import message_from_bytes
+from pathlib import Path
+
+from pbp.boards import dat, pasted, rawmode
+from pbp.boards.text import decode_page
+from pbp.errors import BadInput
+from pbp.post import Thread
+
+MOST_BYTES = 64 * 2**20
+
+_HTML = re.compile(r"<(?:!doctype|html|head|body|dl|dt|div|article|meta)\b", re.IGNORECASE)
+
+
+def read_saved(path: Path) -> Thread:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}; give a thread's URL or a saved file") from None
+    return replace(parse_saved(raw, str(path)), key=path.stem)
+
+
+def parse_saved(raw: bytes, name: str) -> Thread:
+    if len(raw) > MOST_BYTES:
+        raise BadInput(f"{name}: it is over {MOST_BYTES >> 20} MiB, which no thread is")
+    try:
+        thread = _parse(decode_page(_page_in_archive(raw) or raw))
+    except ValueError as error:
+        cause = (
+            "it is JSON, but no list of responses" if "validation error" in str(error) else error
+        )
+        raise BadInput(f"{name}: {cause}") from None
+    if all(post.deleted for post in thread.posts):
+        raise BadInput(
+            f"{name}: no posts found; give a thread's URL, its dat, its saved page or its text"
+        )
+    return thread
+
+
+def _page_in_archive(raw: bytes) -> bytes | None:
+    """Browsers can save a page as one .mhtml file."""
+    if not (raw.startswith((b"From:", b"MIME-Version:")) and b"multipart/related" in raw[:4096]):
+        return None
+    parts = (p for p in message_from_bytes(raw).walk() if p.get_content_type() == "text/html")
+    page = next((part.get_payload(decode=True) for part in parts), None)
+    return page if isinstance(page, bytes) else None
+
+
+def _parse(text: str) -> Thread:
+    head = text[:200_000].replace("\r", "\n").lstrip()
+    lines = [line for line in head.split("\n")[:50] if line.count("<>") >= 3]
+    if re.match(r"\[\s*\{", head):
+        from pbp.boards import responses  # pydantic is slow to import
+
+        return responses.parse_text(text)
+    if lines and not _HTML.match(head):
+        numbered = any(line.count("<>") >= 6 and rawmode.number_of(line) for line in lines)
+        return rawmode.parse_text(text) if numbered else dat.parse_text(text)
+    if _HTML.search(head[:4096]):
+        from pbp.boards import pages  # and so is bs4
+
+        return pages.parse_text(text)
+    return pasted.parse_text(text)

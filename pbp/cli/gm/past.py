@@ -1,0 +1,165 @@
+"""Looking at what has happened, and changing it."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pbp.cli.common import print_table
+from pbp.cli.gm.group import Target, do, gm
+from pbp.errors import BadInput, Failure
+
+if TYPE_CHECKING:
+    from pbp.host.campaign import Campaign
+    from pbp.host.revisions import Proposal
+
+
+_yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
+
+
+def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
+    """No lock is held while the GM reads, so the change is proposed again before it is made."""
+    import difflib
+
+    from pbp.host import revisions
+
+    target.catch_up()
+    with target.opened(write=False) as campaign:
+        seen = revisions.preview(campaign, propose(campaign))
+    changes = [line for line in difflib.ndiff(*seen) if line[0] in "+-" and line[1:].strip()]
+    for line in changes:
+        click.secho(line, fg="green" if line[0] == "+" else "red")
+    if not changes:
+        click.echo("Nothing changes so far. An edit holds as of the start of this step.")
+    if not yes and not sys.stdin.isatty():
+        raise Failure("nothing was changed; add --yes to commit this")
+    if not yes and not click.confirm("Commit this?"):
+        raise Failure("nothing was changed")
+
+    def commit(campaign: "Campaign") -> None:
+        proposal = propose(campaign)
+        if revisions.preview(campaign, proposal) != seen:
+            raise Failure("play has moved on meanwhile, and nothing was changed; try again")
+        revisions.commit(campaign, proposal)
+
+    do(target, commit)
+
+
+@gm.command()
+@click.option("--last", type=click.IntRange(1), default=60, show_default=True, help="Entries.")
+@click.pass_obj
+def log(target: Target, last: int) -> None:
+    """What has happened, with what the thread has not seen marked by *."""
+    with target.opened(write=False) as campaign:
+        entries = campaign.store.journal_tail(last)
+    for kind, data in entries:
+        if kind == "event":
+            for line in filter(None, data["text"].split("\n")):
+                click.echo(f"{' ' if data['public'] else '*'} {line}")
+        elif kind == "result":
+            for line in filter(None, data["text"].split("\n")):
+                click.echo(f"  {line}")
+        elif kind == "refusal":
+            click.echo(f"# post {data['post']}: {data['reason']}")
+        elif kind not in ("answer", "settlement", "release"):
+            gone = data.get("retracted")
+            click.echo(f"# {kind}" + (f": the last {gone} events no longer stand" if gone else ""))
+
+
+@gm.command()
+@click.pass_obj
+def decisions(target: Target) -> None:
+    """List the last day's decisions, the rivals' too, by place."""
+    from pbp.host import revisions
+
+    with target.opened(write=False) as campaign:
+        made = revisions.decisions(campaign)
+    print_table(
+        ["place", "answer", "others"], ((d.place, d.answer, ", ".join(d.others)) for d in made)
+    )
+
+
+@gm.command()
+@click.argument("place", required=False)
+@click.option("--edit", is_flag=True, help="Take back the last insert, skip or edit of the story.")
+@_yes
+@click.pass_obj
+def undo(target: Target, place: str | None, edit: bool, yes: bool) -> None:
+    """Take back the last decision, or all from PLACE on. Rolls stand."""
+    from pbp.host import revisions
+
+    if edit and place:
+        raise BadInput("give a PLACE or --edit, not both")
+    _revise(target, yes, revisions.undo_edit if edit else lambda war: revisions.undo(war, place))
+
+
+@gm.command(context_settings={"ignore_unknown_options": True})
+@click.argument("place")
+@click.argument("answer", nargs=-1, required=True)
+@_yes
+@click.pass_obj
+def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> None:
+    """Change what was decided at PLACE, such as a rival's action."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.overrule(campaign, place, " ".join(answer)))
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A value is TOML where it can be, so that lists and true work, and otherwise plain text."""
+    import tomllib
+
+    key, equals, value = text.replace("＝", "=").partition("=")
+    if not equals:
+        raise BadInput(f"{text!r} sets nothing; write it like mana=50")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+@gm.command()
+@click.argument("camp")
+@click.argument("settings", metavar="KEY=VALUE...", nargs=-1, required=True)
+@_yes
+@click.pass_obj
+def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> None:
+    """Change a camp, as of the start of this step: mana=50 seals=2 servant.str=60."""
+    from pbp.host import revisions
+
+    parsed = [_setting(text) for text in settings]
+    _revise(target, yes, lambda campaign: revisions.set_values(campaign, camp, parsed))
+
+
+@gm.command()
+@_yes
+@click.pass_obj
+def reload(target: Target, yes: bool) -> None:
+    """Take in your changes to the campaign file."""
+    from pbp.host import revisions
+
+    _revise(target, yes, revisions.reload)
+
+
+@gm.command()
+@click.argument("scene", type=click.Choice(["battle", "meeting"]))
+@click.argument("camps", metavar="CAMP CAMP", nargs=2)
+@_yes
+@click.pass_obj
+def insert(target: Target, scene: str, camps: tuple[str, str], yes: bool) -> None:
+    """Put in a battle, which the first camp starts, or a meeting."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.insert(campaign, scene, camps))
+
+
+@gm.command()
+@click.argument("step", required=False)
+@_yes
+@click.pass_obj
+def skip(target: Target, step: str | None, yes: bool) -> None:
+    """Skip this step, or the next STEP: events, action, talk or mana."""
+    from pbp.host import revisions
+
+    _revise(target, yes, lambda campaign: revisions.skip(campaign, step))

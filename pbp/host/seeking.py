@@ -1,0 +1,49 @@
+"""What a board's list of threads tells: whether one has dropped, and whether the next is there."""
+
+from dataclasses import replace
+
+from pbp.anchors.words import fold
+from pbp.boards.address import Address
+from pbp.boards.client import Client
+from pbp.boards.dialect import Gone
+from pbp.boards.lines import Bookmark, Fetched
+from pbp.dice import marks
+from pbp.store.rows import OutboxRow
+
+_MOST_LOOKALIKES = 3
+
+
+async def fetch_or_dropped(
+    client: Client, address: Address, read: Bookmark, last: Bookmark
+) -> Fetched:
+    """For a thread that has been read up to `last`. A 404 alone may be a server's bad moment."""
+    try:
+        return await client.fetch(address, read)
+    except Gone:
+        titles = await client.titles(address)
+        if titles is None or address.key in titles:
+            raise
+        return nothing_new(client, address, last)
+
+
+def nothing_new(client: Client, address: Address, last: Bookmark) -> Fetched:
+    """From a thread that has dropped."""
+    return Fetched([], False, last, client.session.clock(address.host), ending="dropped")
+
+
+async def seek(client: Client, address: Address, opener: OutboxRow) -> Address | str | None:
+    """The thread that `opener` has started, or else why the bot should start none."""
+    titles = await client.titles(address)
+    if titles is None:
+        return "the board lists no threads, so pbp could not find one that it started"
+    wanted = "".join(fold(opener.title or "").split())
+    alike = [
+        replace(address, key=key)
+        for key, title in sorted(titles.items())
+        if int(key) > int(address.key) and "".join(fold(title).split()).startswith(wanted)
+    ]
+    for candidate in alike[:_MOST_LOOKALIKES]:
+        posts = (await client.thread(candidate)).posts
+        if posts and opener.serial in marks.serials(posts[0].body):
+            return candidate
+    return f"somebody has already started {alike[0]}" if alike else None
