@@ -8,7 +8,9 @@ import itertools
 import os
 import random
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from datetime import timedelta
 
 import pytest
 
@@ -18,6 +20,8 @@ from pbp.games.starter import starter
 from pbp.host import desk, gm
 from pbp.host.campaign import enrol
 from pbp.host.config import read_config
+from pbp.host.pace import Pace
+from pbp.host.runner import Runner
 from pbp.host.status import read_status
 from pbp.store.store import Store
 from tests.support.process import background, json_lines, pbp_async
@@ -71,6 +75,8 @@ async def audit(config, board):
     board.happened["doubled"] = sum(len(delays) > 1 for delays in copies.values())
 
     board.faults = 0
+    for key, lines in board.threads.items():  # to look at, should this fail
+        (config.state / f"{key}.dat").write_bytes(b"".join(lines))
     result = await pbp_async("verify", *threads, "--json")
     assert [roll for roll in json_lines(result) if roll["ok"] is False] == []
     assert result.returncode == 0, result.stderr
@@ -93,6 +99,37 @@ async def test_a_war_crosses_threads_on_a_quiet_board_and_is_never_refused(
     skipping = await pbp_async("verify", threads[0], *threads[2:], "--json")
     assert {roll["ok"] for roll in json_lines(skipping)} == {True, None}
     assert threads[-1] in (config.state / "pbp.log").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("seed", range(KILLS // 3))
+async def test_no_deletion_makes_a_fair_roll_fail(tmp_path, aiohttp_server, client, seed):
+    board = RoughBoard(seed, posts=40, faults=0.25, only=["deleted"])
+    config = await set_up(tmp_path, aiohttp_server, board, 3)
+    entry = config.entry("war")
+    entry = entry.model_copy(
+        update={"resend_after": timedelta(milliseconds=1), "poll": timedelta(microseconds=1)}
+    )
+    with ThreadPoolExecutor(1) as worker:
+        runner = Runner(
+            entry, read_campaign(entry.file), config.database(entry), client, Pace(), worker
+        )
+        for _ in range(1000):
+            before = len(board.stored)
+            await runner.tick()
+            if runner.status.state == "finished":
+                break
+            if runner.status.state == "paused":
+                assert (
+                    "keeps deleting" in runner.status.reason
+                    or "never showed" in runner.status.reason
+                )
+                with desk.opened(config, "war") as war:
+                    gm.resume(war)
+            elif board.call and len(board.stored) == before:
+                board.answer()
+        worker.submit(runner.close)
+    assert board.happened["deleted"]
+    await audit(config, board)
 
 
 async def run_until_killed(config, board, chance):

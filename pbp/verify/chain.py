@@ -135,7 +135,7 @@ class Chain:
             if found := self._by_digest.get(due):
                 index, link = self._revealed(due, found)
             else:
-                index, link = self._unrevealed(due, last, start)
+                index, link = self._unrevealed(due, last, start, seen)
                 if resumed := self._after_a_missing_thread(
                     self._marks[last][0] if last >= 0 else start, link
                 ):
@@ -196,14 +196,15 @@ class Chain:
         corrections = tuple(m for m in again if self.by_gm(m[0]) and type(m[1]) is type(mark))
         return index, Link(call, terms, at, mark, corrections=corrections, carried=carried)
 
-    def _unrevealed(self, due: str, last: int, start: int) -> tuple[int, Link]:
+    def _unrevealed(self, due: str, last: int, start: int, seen: set[str]) -> tuple[int, Link]:
         calls = [call for call in self._calls.get(due[:8], ()) if self.by_gm(call[0])]
         call, terms = max(calls, key=lambda call: self.part[call[0]], default=(None, None))
         after = 1 + (start if call is None else call)
         for index in range(last + 1, len(self._marks)):
             at, mark = self._marks[index]
-            # A late second copy of an old proof is not a new one.
-            repeat = self._by_digest[keys.digest(mark.key)][0] <= last
+            # An old proof that comes late, or again, is not a new one.
+            digest = keys.digest(mark.key)
+            repeat = digest in seen or self._by_digest[digest][0] <= last
             if at >= after and self.by_gm(at) and not repeat:
                 return index, Link(call, terms, at, mark, broken=True)
         return last, Link(call, terms)

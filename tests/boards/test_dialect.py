@@ -158,7 +158,7 @@ def test_a_board_without_long_trips_uses_eight_bytes():
     ],
 )
 def test_a_threads_url(url):
-    assert Address.parse(url).dat == "https://example.test/bbs/anka/dat/1700000000.dat"
+    assert Address.parse(url) == Address("https://example.test/bbs", "anka", "1700000000")
 
 
 @pytest.mark.parametrize(

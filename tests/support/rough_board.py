@@ -31,9 +31,9 @@ class Stored:
 
 
 class RoughBoard:
-    def __init__(self, seed, *, posts=1000, faults=0.0, resend_after=0.6):
+    def __init__(self, seed, *, posts=1000, faults=0.0, resend_after=0.6, only=()):
         self.chance, self.most, self.faults = random.Random(seed), posts, faults
-        self.resend_after = resend_after
+        self.resend_after, self.only = resend_after, only
         self.threads, self.titles, self.hosts = {}, {}, []
         self.stored, self.happened, self.tasks = [], Counter(), set()
         self.clock, self.call, self.asked = 0, None, asyncio.Event()
@@ -46,7 +46,7 @@ class RoughBoard:
         self.add(self.start(b"war"), b"", b"first", "starter")
 
     def fault(self, name, weight=1.0):
-        happens = self.chance.random() < self.faults * weight
+        happens = name in (self.only or [name]) and self.chance.random() < self.faults * weight
         self.happened[name] += happens
         return happens
 
