@@ -27,6 +27,8 @@ class Ballot:
     def choice(self) -> Hashable:
         """What it is a vote for. An option's target and requests are counted afterwards."""
         reading = self.reading
+        if reading.written_in:
+            return reading.option, gist(reading.text or "")
         return reading.option or (reading.number, gist(reading.text or ""), self.requests)
 
 

@@ -24,6 +24,8 @@ class Die:
     count: int = 1
     sides: int | None = None
     """Of a board's die. None takes any."""
+    from_zero: bool = False
+    """A stamp's 00 is 0, where the custom is 100."""
 
     def in_stamp(self, stamp: str | None) -> int | None:
         """Zero is the top of the range, as on a ten-sided die. None if the stamp lacks it."""
@@ -38,7 +40,13 @@ class Die:
                 Source.COMMA_LAST_TWO: fraction[-2:],
                 Source.COMMA_REVERSED: fraction[1::-1],
             }.get(self.source, fraction[:2])
-        return (int(digits) or 10 ** len(digits)) if digits else None
+        return (int(digits) or (0 if self.from_zero else self.top)) if digits else None
+
+    @property
+    def top(self) -> int:
+        if self.source is Source.BOARD:
+            return self.count * (self.sides or 100)
+        return 10 if self.source in (Source.COMMA_DIGIT, Source.SECONDS) else 100
 
     def fits(self, rolled: Rolled) -> bool:
         asked = (self.count, 1, self.sides) == (rolled.count, rolled.least, rolled.most)
@@ -58,7 +66,8 @@ def board_dice(post: Post) -> list[Rolled]:
 def thrown(die: Die, post: Post, *, trust_text: bool = False, first: bool = False) -> int | str:
     """The die's value, or else the reason why it has none. With `first`, extra dice do no harm."""
     if die.source is not Source.BOARD:
-        return die.in_stamp(post.stamp) or "no_die"
+        value = die.in_stamp(post.stamp)
+        return "no_die" if value is None else value
     dice = board_dice(post)
     if not dice and (dice := rolled_in(post.body)) and not trust_text:
         return "typed_die"

@@ -19,6 +19,10 @@ class Pick(Named):
     targets: tuple[Named, ...] = ()
     takes_number: bool = False
     takes_text: bool = False
+    blank: bool = False
+    """It means nothing by itself, as その他 does: the player's words are the choice."""
+    stems: tuple[str, ...] = ()
+    """Parts of its name, by which a post may seem to mean it."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Form:
     text: bool = False
     any_post: bool = False
     """The post's own die answers, so it need not say anything."""
+    write_ins: bool = False
+    """A player may propose something that the options lack, without naming any."""
     requests: tuple[Request, ...] = ()
     requests_suffice: bool = False
     """They are all that is asked for, and its one option is to make none."""
@@ -81,3 +87,7 @@ class Reading:
     rolls: bool = True
     """Whether it needs the die of a call that names one."""
     die: int | None = None
+    written_in: bool = False
+    """Its words are a choice of their own, and no detail of its option."""
+    unless_repeat: bool = False
+    """Its poster withdraws it if they won the last call."""

@@ -18,10 +18,20 @@ _ONLY_A_PASS = words.pattern(
     after=rf" ?){{1,9}}{_ENDINGS}{{0,4}}{_SIGNS}",
 )
 _ENDS_IN_A_PASS = words.pattern("plain_passes", after=rf"{_ENDINGS}{{0,4}}\W{{0,9}}\Z")
-_BEGINS_WITH_A_PASS = words.pattern("plain_passes", after=r"\W+")
+_BY_THE_WAY = words.pattern("by_the_way").pattern
+_BEGINS_WITH_A_PASS = words.pattern("plain_passes", after=rf"(?:{_BY_THE_WAY}\W*|\W+)")
+_CHEERED = words.pattern("cheered", after=" ?").pattern
 _CHEERING = words.pattern(
-    "cheers", before=rf"{_SIGNS}(?:", after=rf"{_ENDINGS}{{0,3}}{_SIGNS}){{1,3}}"
+    "cheers",
+    before=rf"(?>{_SIGNS})(?:(?:{_CHEERED}){{0,3}}",
+    after=rf"(?:{_ENDINGS}|{words.pattern('cheer_endings').pattern}){{0,3}}(?>{_SIGNS})){{1,3}}",
 )
+_ABOUT_THE_CALL = words.pattern(
+    "anchor", after=f"[はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}"
+)
+_ABOUT_THE_THREAD = words.pattern("thread_words", before="(?<![ァ-ヿ])", after="(?![ァ-ヿ])")
+_TO_THE_GM = words.pattern("to_the_gm")
+_ASKS = re.compile(r"\?[!?w.。ㅋ ]{0,9}\Z")
 _CLOSING = words.pattern("ballot_endings", before=r"(?<=..)", after=r"+\Z")
 
 
@@ -29,12 +39,31 @@ def plain(text: str) -> str:
     return " ".join(text.replace(APART, "").split())[:LONGEST_TEXT]
 
 
+def is_chatter(line: str) -> bool:
+    """Whether a line surely speaks of the thread or to its GM, and answers nothing."""
+    if len(line) >= 60:
+        return False
+    asks_about_it = _ASKS.search(line) and _ABOUT_THE_THREAD.search(line)
+    return bool(
+        _CHEERING.fullmatch(line)
+        or _ABOUT_THE_CALL.search(line)
+        or _TO_THE_GM.search(line)
+        or asks_about_it
+    )
+
+
+def may_be_chatter(said: str) -> bool:
+    """A question may be a hero's line, and 更新 something that a hero does."""
+    quoted = said.startswith(("「", "『", '"', "“"))
+    return not quoted and bool(_ASKS.search(said) or _ABOUT_THE_THREAD.search(said))
+
+
 def said_in(folded: str) -> str:
     """A post without the lines that only cheer, or only move the thread along."""
     kept = []
     for line in (line.strip() for line in folded.split("\n")):
         if len(line) < 60:
-            if _ONLY_A_PASS.fullmatch(line) or _CHEERING.fullmatch(line):
+            if _ONLY_A_PASS.fullmatch(line):
                 continue
             if ending := _ENDS_IN_A_PASS.search(line):
                 # `屋根に登る ksk` says something, and `もういっちょksk` does not.
@@ -42,7 +71,8 @@ def said_in(folded: str) -> str:
                 line = before if before.endswith(" ") else ""
         if leading := _BEGINS_WITH_A_PASS.match(line):
             line = line[leading.end() :]
-        kept.append(line)
+        if not is_chatter(line):
+            kept.append(line)
     text = plain(" ".join(kept))
     return text if any(character.isalnum() for character in text) else ""
 

@@ -1,10 +1,13 @@
 """What the words of one question come to: its method, its die and the numbers that it asks for."""
 
-from datetime import time, timedelta
+from dataclasses import replace
+from datetime import timedelta
 
 from pbp.anchors.die import Die, Source
-from pbp.anchors.terms import FARTHEST, Method, Terms
+from pbp.anchors.sentences import TIE
+from pbp.anchors.terms import FARTHEST, Method, Terms, Tie, TieBreak
 from pbp.anchors.tokens import Token, first
+from pbp.anchors.when import Moment
 
 MOST_DICE = 100
 LONGEST = timedelta(days=31)
@@ -27,6 +30,7 @@ def numbers_asked(row: list[Token], *, has_options: bool) -> tuple[int, int] | N
 
 
 def die_named(row: list[Token]) -> Die | None:
+    from_zero = bool(first(row, "zero"))
     if first(row, "comma"):
         readings = {
             "reversing": Source.COMMA_REVERSED,
@@ -34,9 +38,9 @@ def die_named(row: list[Token]) -> Die | None:
             "last_digit": Source.COMMA_DIGIT,
         }
         reading = first(row, *readings)
-        return Die(readings[reading.kind] if reading else Source.COMMA)
+        return Die(readings[reading.kind] if reading else Source.COMMA, from_zero=from_zero)
     if first(row, "seconds"):
-        return Die(Source.SECONDS)
+        return Die(Source.SECONDS, from_zero=from_zero)
     if (dice := first(row, "dice")) and isinstance(dice.value, tuple):
         count, sides = dice.value
         if not (0 < count <= MOST_DICE and sides > 1):
@@ -48,45 +52,72 @@ def die_named(row: list[Token]) -> Die | None:
     return None
 
 
+def _tie_rule(row: list[Token]) -> tuple[Tie | None, TieBreak | None]:
+    """A rule that is not understood leaves the tie to the GM."""
+    rule = [replace(t, kind=t.kind.removeprefix(TIE)) for t in row if t.kind.startswith(TIE)]
+    die, extreme = die_named(rule), first(rule, "highest", "lowest")
+    if die and extreme and not first(rule, "adding", "target", "other_rules"):
+        return "gm", TieBreak(die, extreme.kind == "highest")
+    if first(rule, "runoffs"):
+        return "runoff", None
+    return ("first" if first(rule, "first") and not die else "gm" if rule else None), None
+
+
+def _method(row: list[Token], *, scored: bool, timed_list: bool) -> tuple[Method, int]:
+    """And the votes that end it. `scored` is whether each post brings a die or a number."""
+    extreme = first(row, "highest", "lowest") if scored else None
+    voting = first(row, "voting", "polling", "runoffs")
+    if counted := first(row, "race") or first(row, "quorum"):
+        if not (isinstance(counted.value, int) and 0 < counted.value <= FARTHEST):
+            raise Unclear("votes")
+        if counted.kind == "quorum" and not first(row, "voting"):
+            raise Unclear("method")  # so many in all, or for one option?
+        return Method.FIRST_TO if counted.kind == "race" else Method.VOTE, counted.value
+    if (scored and first(row, "other_rules")) or (extreme and first(row, "voting")):
+        raise Unclear("method")
+    if extreme:
+        return Method(extreme.kind), 0
+    if voting or timed_list:
+        return Method.VOTE, 0
+    return Method.TOTAL if scored and first(row, "adding") else Method.TAKE, 0
+
+
 def terms_of(
     row: list[Token], targets: tuple[int, ...], die: Die | None, *, has_options: bool, numbers: bool
 ) -> Terms:
-    votes = 0
     timed = first(row, "until", "lasts") or (first(row, "voting") and first(row, "length"))
     when = timed.value if timed else None
-    extreme = first(row, "highest", "lowest") if die or numbers else None
-    comers = first(row, "comers")
-    if (race := first(row, "race")) and isinstance(race.value, int):
-        method, votes = Method.FIRST_TO, race.value
-        if not 0 < votes <= FARTHEST:
-            raise Unclear("votes")
-    elif extreme:
-        method = Method(extreme.kind)
-    elif first(row, "voting", "polling", "runoffs") or (has_options and timed and not targets):
-        method, die = Method.VOTE, None
-    else:
-        method = Method.TOTAL if (die or numbers) and first(row, "adding") else Method.TAKE
-        if len(targets) < 2 and comers and isinstance(comers.value, int):
-            start = targets[0] if targets else 1
-            targets = tuple(range(start, start + min(max(comers.value, 1), FARTHEST)))
-        elif not (targets or timed):
-            targets = (1,)
+    timed_list = has_options and bool(timed) and not targets
+    method, votes = _method(row, scored=bool(die or numbers), timed_list=timed_list)
+    comers, since = first(row, "comers"), first(row, "since")
+    if method.takes and len(targets) < 2 and comers and isinstance(comers.value, int):
+        start = targets[0] if targets else 1
+        targets = tuple(range(start, start + min(max(comers.value, 1), FARTHEST)))
+    elif method.takes and not (targets or timed):
+        targets = (1,)
     if len(targets) == 1 and method not in (Method.TAKE, Method.FIRST_TO):
         # `↓5 多数決` is a vote of five posts, and `↓1から 22:10まで` of all that are in time.
-        targets = () if timed and targets == (1,) else tuple(range(1, targets[0] + 1))
+        targets = () if (timed or votes) and targets == (1,) else tuple(range(1, targets[0] + 1))
     if method is Method.FIRST_TO and targets == (1,):
         targets = ()
     if method is Method.TAKE and len(targets) == 1:
         when = None
+    elif first(row, "vague"):
+        raise Unclear("time")
     if isinstance(when, timedelta) and not timedelta() < when <= LONGEST:
         raise Unclear("too_long")
+    tie, tie_break = (None, None) if method.takes else _tie_rule(row)
     return Terms(
         method,
         targets,
         votes,
         lasts=when if isinstance(when, timedelta) else None,
-        until=when if isinstance(when, time) else None,
-        die=die,
+        until=when.clock if isinstance(when, Moment) else None,
+        until_day=when.day if isinstance(when, Moment) else None,
+        since=since.value if since and isinstance(since.value, Moment) else None,
+        die=None if method is Method.VOTE else die,
         no_repeat=bool(first(row, "no_repeats")),
         runoff=bool(first(row, "runoffs")),
+        tie=tie,
+        tie_break=tie_break,
     )

@@ -8,6 +8,8 @@ from itertools import pairwise, permutations
 from pbp.anchors import words
 from pbp.anchors.form import Form, Pick
 from pbp.anchors.free_text import as_typed
+from pbp.anchors.inflection import forms_of, stems_of
+from pbp.anchors.when import times_in, without_times
 from pbp.anchors.words import APART, fold
 
 MOST_OPTIONS = 200
@@ -17,19 +19,22 @@ _FRAME = "|│┃║｜"
 _ITEM = re.compile(
     rf"(?:^|(?<=[\s{_FRAME}/:?,、。・])|(?={APART}))"
     rf"(?:{APART}(?P<circled>[0-9]{{1,2}}){APART}[.:、]?"
-    r"|[(\[【](?P<bracketed>[0-9]{1,3}|[A-Z])[)\]】]"
-    r"|(?P<dotted>[0-9]{1,3}|[A-Z])(?:番|번)?(?:[.)、・:](?![0-9]{1,2}(?![0-9\w]))| - |[.)] )"
+    r"|[(\[【](?P<bracketed>[0-9]{1,3}|[A-Za-z])[)\]】]"
+    r"|(?P<dotted>[0-9]{1,3}|[A-Za-z])(?:番|번)?"
+    r"(?:[.)、・:](?![0-9]{1,2}(?![0-9\w]))| - |[.)] | ?(?:[→⇒]|[-=]>)(?! ?[0-9]+(?!\w)))"
     r"|(?P<spaced>[0-9]{1,2})(?:番|번)? )"
     r" *(?=\S)"
 )
 _LABEL_ENDS = words.pattern(
-    "calling", "voting", "just_below", before=rf"  |[{_FRAME}]|↓|>>| 下[0-9]| "
+    "calling", "voting", "just_below", "next_post", before=rf"  |[{_FRAME}]|↓|>>| 下[0-9]| "
 )
 _REMARK = re.compile(r" ?[(（].*|　.*")
 _APART_FROM_TEXT = re.compile(rf"(?:^ ?|  |[{_FRAME}] ?)\Z")
 _NOUN = words.pattern("after_a_noun", before=r"([一-龥々ァ-ヿ]+|[가-힣]+?)")
 _NEGATING = words.pattern("negating")
-_FIRST = {"1", "A", "0"}
+_OTHER = words.pattern("other_options", "free_options")
+_FREE = words.pattern("free_options")
+_FIRST = {"1", "A", "a", "0"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Listed:
                 str(number),
                 tuple(name for name in names.get(number, ()) if uses[name] == 1),
                 number in self.labels,
+                stems=stems_of(_REMARK.sub("", fold(self.labels.get(number, "")))),
             )
             for number in range(min(1, *self.labels), max(self.labels) + 1)
         )
@@ -61,14 +67,23 @@ class Listed:
         names += (short.replace(a, b) for kanji in words.SAME_KANJI for a, b in permutations(kanji))
         if (noun := _NOUN.match(short)) and not _NEGATING.search(short):
             names.append(noun[1])
+        names += forms_of(short)
         if self.lettered:
             names.append(chr(ord("A") + number - 1))
         return list(dict.fromkeys(name for name in names if name))
 
 
-def form_of(listed: Listed, with_number: bool = False) -> Form:
-    picks = tuple(replace(pick, takes_number=with_number) for pick in listed.picks)
-    return Form(picks, first=int(picks[0].key))
+def form_of(listed: Listed, with_number: bool = False, *, write_ins: bool = False) -> Form:
+    labels = {} if with_number else {str(n): fold(label) for n, label in listed.labels.items()}
+    others = {key for key, label in labels.items() if _OTHER.search(label)}
+    write_ins = write_ins or any(map(_FREE.search, labels.values()))
+    picks = tuple(
+        replace(
+            pick, takes_number=with_number, takes_text=pick.key in others, blank=pick.key in others
+        )
+        for pick in listed.picks
+    )
+    return Form(picks, first=int(picks[0].key), write_ins=write_ins)
 
 
 @dataclass(frozen=True)
@@ -78,10 +93,12 @@ class _Item:
     end: int
     mark: str
     style: str
+    sign: str
+    """What stands between its mark and its label."""
 
     @property
     def number(self) -> int:
-        return int(self.mark) if self.mark.isdecimal() else ord(self.mark) - ord("A") + 1
+        return int(self.mark) if self.mark.isdecimal() else ord(self.mark.upper()) - ord("A") + 1
 
 
 def _follows(run: list[_Item], item: _Item) -> bool:
@@ -90,8 +107,11 @@ def _follows(run: list[_Item], item: _Item) -> bool:
         return False
     # Only a plain list may skip a number, as the bot's does for what is not on offer.
     may_skip = item.style == "dotted" and item.start == last.start == 0 and item.mark.isdecimal()
+    alike = item.sign == last.sign
+    if not alike and item.sign == ":":
+        return False  # a time of day
     step = item.number - last.number
-    return (step == 1 or (step > 1 and may_skip)) and item.number <= MOST_OPTIONS
+    return (step == 1 or (step > 1 and may_skip and alike)) and item.number <= MOST_OPTIONS
 
 
 def lists_in(body: str) -> tuple[list[Listed], list[str]]:
@@ -100,9 +120,10 @@ def lists_in(body: str) -> tuple[list[Listed], list[str]]:
     lines = [fold(line) for line in typed]
     runs: list[list[_Item]] = []
     for index, line in enumerate(lines):
-        for match in _ITEM.finditer(line):
+        for match in _ITEM.finditer(without_times(line, list(times_in(line)))):
             style = match.lastgroup or ""
-            item = _Item(index, match.start(), match.end(), match[style], style)
+            sign = line[match.end(style) : match.end()].strip()
+            item = _Item(index, match.start(), match.end(), match[style], style, sign)
             # A stray number in a label or in art starts a run of its own, which comes to nothing.
             run = next((run for run in reversed(runs[-4:]) if _follows(run, item)), None)
             if run and (item.mark != "1" or run is runs[-1]):

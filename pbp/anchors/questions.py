@@ -6,36 +6,43 @@ lines nearby, where they could not be story. The numbered list nearest to it hol
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import time, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from itertools import islice
 
 from pbp.anchors import words
 from pbp.anchors.die import Die, Source
 from pbp.anchors.form import Form
+from pbp.anchors.labels import heading_in, label_in, prompt_in
 from pbp.anchors.meaning import Unclear, die_named, numbers_asked, terms_of
 from pbp.anchors.options import Listed, form_of, lists_in
-from pbp.anchors.terms import FARTHEST, Terms
-from pbp.anchors.tokens import Target, Token, first, tokens
+from pbp.anchors.sentences import DICE, TIE, meant, sentence_of
+from pbp.anchors.tables import Table, tables_in
+from pbp.anchors.targets import MOST_QUESTIONS, Aimed, targets_in
+from pbp.anchors.terms import Terms
+from pbp.anchors.tokens import Style, Token, first, tokens
+from pbp.anchors.when import Moment
+from pbp.anchors.words import fold
 from pbp.dice import board, marks
-
-MOST_QUESTIONS = 30
 
 _MOST_TOKENS = 200
 _TITLE = re.compile(r"[《≪]([^《》≪≫\n]{0,60})[》≫]")
 _QUOTED = re.compile(r"「[^「」\n]{0,200}」|“[^“”\n]{0,200}”|\"[^\"\n]{0,200}\"")
 _QUOTED_ARROW = re.compile(r"[「“\"'‘]↓[0-9]?[」”\"'’]")
 _QUOTATION = re.compile(r" *>(?!>| ?[0-9])")
-_HEADING = re.compile(r"[【\[]([^【】\[\]]{1,40})[】\]]")
-_PROMPT_BEGINS = re.compile("  |[|│┃。]")
+_BULLET = re.compile(r" *[・*※●○■□◆◇-]")
+_A_DIE = words.pattern("comma", "seconds", "board_dice", before="[0-9]d[0-9]|")
+_RULES = words.pattern("rules", before=r"\W{0,9}(?:", after=r"){1,2}(?:\W{0,9}\Z|(?<=説明|설명))")
+_BELONGINGS = words.pattern("belongings")
+_CHOOSING = words.pattern("choosing")
 _REPLYING = words.pattern("replying")
 _ASKING_TO_ROLL = words.pattern("asking_to_roll")
-_HOUSEKEEPING = words.pattern("housekeeping")
 _CLOSING = words.pattern(
     "closing", before=r"\W*", after=words.pattern("endings").pattern + r"{0,3}\W*"
 )
-_ANYWHERE = {"voting", "race", "comers", "first_answer", "no_repeats", "runoffs"}
-_NEARBY = {"comma", "seconds", "dice", "board_dice", "numbers", "polling", "calling"}
+_ANYWHERE = {"voting", "race", "quorum", "comers", "first_answer", "no_repeats", "runoffs", "zero"}
+_ANYWHERE |= {TIE + "first", TIE + "gm"}
+_NEARBY = DICE | {"numbers", "polling", "calling", "free", "also_free", "counting"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,9 @@ class Question:
     form: Form
     label: str = ""
     options: dict[int, str] = field(default_factory=dict)
+    table: Table | None = None
+    free: bool = False
+    """It asks for the player's own words in so many words, whatever lists are about."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,7 @@ class Said:
     lists: tuple[Listed, ...] = ()
     replaces: bool = False
     closes: bool = False
-    extension: timedelta | time | None = None
+    extension: timedelta | Moment | None = None
 
 
 @dataclass
@@ -68,18 +78,22 @@ class _Draft:
     """The words before its target, which tell it from the post's other questions."""
     tokens: list[Token] = field(default_factory=list)
     lists: list[Listed] = field(default_factory=list)
+    table: Table | None = None
+    absolute: bool = False
 
 
 @lru_cache(maxsize=512)
 def read_call(body: str, number: int, thread: str | None = None) -> Said:
     """`number` is the post's, and `thread` the key by which a link may name its thread."""
     body = _TITLE.sub(r"〈\1〉", marks.without_marks(body))
+    tables, body = tables_in(body) if _A_DIE.search(fold(body)) else ([], body)
     lists, lines = lists_in(body)
     lines = [
         "" if _QUOTATION.match(line) else _QUOTED_ARROW.sub("", board.without_rolled(line))
         for line in lines
     ]
     found = [_tokens_of(line) for line in lines]
+    lists = _offered(_without_rules(lines, found, lists), lines)
     kinds = {token.kind for row in found for token in row}
     said = Said(
         lists=tuple(lists),
@@ -88,103 +102,100 @@ def read_call(body: str, number: int, thread: str | None = None) -> Said:
     )
     for row in found:
         when = first(row, "until", "lasts", "length")
-        if first(row, "extending") and when and isinstance(when.value, time | timedelta):
+        if first(row, "extending") and when and isinstance(when.value, Moment | timedelta):
             said = replace(said, extension=when.value)
             row.clear()
     try:
-        drafts = _with_targets(lines, found, lists, number, thread) or _without(lines, found, lists)
-        _share_out(drafts, lines, found, lists)
-        questions = [question for draft in _merged(drafts) for question in _questions(draft)]
+        aimed = targets_in(lines, found, lists, number, thread)
+        drafts = _with_targets(lines, found, aimed) or _without(lines, found, lists)
+        _share_lists(drafts, lists, tables)
+        _share_words(drafts, lines, found)
+        questions = [q for draft in _merged(drafts) for q in _questions(draft, lines)]
     except Unclear as problem:
         return replace(said, problem=str(problem))
-    return replace(said, questions=tuple(questions))
+    # A GM who hands on an answer asks the same again.
+    again = not lists and any(each.target.style is Style.HANDING_ON for each in aimed)
+    again = again and ("rejecting" in kinds or not any("?" in line for line in lines))
+    return replace(said, questions=tuple(questions), replaces=said.replaces or again)
 
 
 def _tokens_of(line: str) -> list[Token]:
     """Away from a target, what stands in quotation marks is somebody's speech."""
     row = list(islice(tokens(line), _MOST_TOKENS)) if line else []
-    if not row or first(row, "target"):
-        return row
-    return list(islice(tokens(_QUOTED.sub("", line)), _MOST_TOKENS))
+    if row and not first(row, "target"):
+        line = _QUOTED.sub(lambda speech: "_" * len(speech[0]), line)
+        row = list(islice(tokens(line), _MOST_TOKENS))
+    return meant(line, row)
 
 
-def _with_targets(
-    lines: list[str], found: list[list[Token]], lists: list[Listed], number: int, thread: str | None
-) -> list[_Draft]:
+def _without_rules(lines: list[str], found: list[list[Token]], lists: list[Listed]) -> list[Listed]:
+    """Under a heading such as ルール説明, only a target outside the listed rules is a call."""
+    top = next((index for index, line in enumerate(lines) if _RULES.match(line)), None)
+    if top is None or any(each.first_line < top for each in lists):
+        return lists
+    # The rules end where something is asked.
+    end = next((n for n in range(top + 1, len(lines)) if "?" in lines[n]), len(lines))
+    rules = [each for each in lists if each.first_line < end][:1]
+    for index in range(top, end):
+        listed = any(each.first_line <= index <= each.last_line for each in rules)
+        if (
+            index == top
+            or listed
+            or _BULLET.match(lines[index])
+            or not first(found[index], "target")
+        ):
+            found[index][:] = [token for token in found[index] if token.kind == "no_repeats"]
+    return lists[len(rules) :]
+
+
+def _above(listed: Listed, lines: list[str]) -> str:
+    """The words that head a list."""
+    return lines[listed.first_line].strip() or lines[max(listed.first_line - 1, 0)].strip()
+
+
+def _offered(lists: list[Listed], lines: list[str]) -> list[Listed]:
+    """What the hero carries is no list of options, unless readers are asked to pick from it."""
+    carried = [each for each in lists if _BELONGINGS.search(_above(each, lines))]
+    only = len(carried) == len(lists)
+    if not carried or (only and any(_CHOOSING.search(line) for line in lines)):
+        return lists
+    return [e for e in lists if e not in carried or _CHOOSING.search(_above(e, lines))]
+
+
+def _with_targets(lines: list[str], found: list[list[Token]], aimed: list[Aimed]) -> list[_Draft]:
     drafts: list[_Draft] = []
-    problem = None
-    last_line = max((index for index, line in enumerate(lines) if line.strip()), default=0)
-    beside_a_list = {n for each in lists for n in (each.first_line - 1, each.last_line + 1)}
-    for index, (line, row) in enumerate(zip(lines, found, strict=True)):
-        if not first(row, "target"):
-            continue
-        others = [token for token in row if token.kind != "target"]
-        plain = any(token.kind in _ANYWHERE | _NEARBY | {"replacing"} for token in others)
-        calling = first(others, "calling", "replacing")
-        alone = not line.strip(" ↓") and (index == last_line or index in beside_a_list)
-        called = []
-        for token in [] if _HOUSEKEEPING.search(line) else row:
-            target = token.value
-            if not isinstance(target, Target) or target.thread not in (None, thread):
-                continue
-            if target.bare and not (plain or (alone and len(line.split()) == 1)):
-                continue
-            start = 0 if target.relative else number
-            if target.spans[0][0] <= start:
-                meant = calling and calling.start < token.start and target.spans[0][0] > 1
-                problem = "past" if meant and not _REPLYING.search(line) else problem
-            elif target.wish and target.spans[0][0] % 1000 == 0:
-                problem = "wish"
-            else:
-                called.append((token, _offsets(target, start)))
-            if len(drafts) + len(called) > MOST_QUESTIONS:
-                raise Unclear("too_many")
-        drafts += _on_one_line(index, line, called, others)
-        if called:
-            row.clear()
-    if problem and not drafts:
-        raise Unclear(problem)
+    for index in dict.fromkeys(each.line for each in aimed):
+        others = [token for token in found[index] if token.kind != "target"]
+        drafts += _on_one_line(lines[index], [each for each in aimed if each.line == index], others)
+        found[index].clear()
     return drafts
 
 
-def _offsets(target: Target, start: int) -> tuple[int, ...]:
-    if any(high < low for low, high in target.spans):
-        raise Unclear("reversed")
-    if target.spans[-1][1] - start > FARTHEST:
-        raise Unclear("too_far")
-    offsets = tuple(n - start for low, high in target.spans for n in range(low, high + 1))
-    return tuple(range(1, offsets[0] + 1)) if target.up_to and len(offsets) == 1 else offsets
-
-
-def _on_one_line(
-    index: int, line: str, called: list[tuple[Token, tuple[int, ...]]], others: list[Token]
-) -> list[_Draft]:
-    drafts = [_Draft(index, targets) for _, targets in called]
-    if not called:
-        return drafts
+def _on_one_line(line: str, called: list[Aimed], others: list[Token]) -> list[_Draft]:
+    drafts = [_Draft(each.line, each.offsets, absolute=not each.target.relative) for each in called]
     # `↓1 コンマ ↓2 名前` has its words after each target, and `名前↓1 コンマ↓2` before.
-    words_follow = not any(c.isalnum() for c in line[: called[0][0].start])
-    edges = [0, *(edge for token, _ in called for edge in (token.start, token.end)), len(line)]
+    words_follow = not any(c.isalnum() for c in line[: called[0].token.start])
+    edges = [
+        0,
+        *(edge for each in called for edge in (each.token.start, each.token.end)),
+        len(line),
+    ]
     for at, draft in enumerate(drafts):
         start, end = edges[2 * at + 2 * words_follow :][:2]
-        draft.label = _label(line[start:end][-60:], several=len(called) > 1)
-        draft.prompt = _PROMPT_BEGINS.split(line[start:end][-40:].strip())[-1].strip(" ,、")
+        text = line[start:end]
+        if words_follow and re.match("[ぁ-ゖー가-힣]", text):
+            draft.label = heading_in(text[-60:])  # the rest of a sentence that the target began
+        else:
+            draft.label = label_in(text[-60:], several=len(called) > 1)
+            draft.prompt = prompt_in(text)
+    for_all = first(others, "each")
     for token in others:
-        after = sum(target.start < token.start for target, _ in called)
+        after = sum(each.token.start < token.start for each in called)
         owner = drafts[max(after - 1, 0) if words_follow else min(after, len(drafts) - 1)]
-        for draft in drafts if token.kind in _ANYWHERE else [owner]:
+        shared = for_all or token.kind in _ANYWHERE | {"since"} or token.kind.startswith(TIE)
+        for draft in drafts if shared else [owner]:
             draft.tokens.append(token)
     return drafts
-
-
-def _label(text: str, *, several: bool) -> str:
-    if headings := _HEADING.findall(text):
-        return str(headings[-1]).strip()
-    # More than a word or two is a sentence, or art.
-    phrases = re.findall(r"\w+(?: \w+)?", text[: next((t.start for t in tokens(text)), None)])
-    if not phrases or not (several or (len(phrases) == 1 and len(phrases[0]) <= 10)):
-        return ""
-    return str(re.sub("(?<=.)[はをの은는]$", "", phrases[-1]))
 
 
 def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) -> list[_Draft]:
@@ -194,25 +205,36 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
         if not row or _REPLYING.search(line):
             continue
         comers = first(row, "comers")
-        timed = first(row, "until", "lasts") or (first(row, "length") and first(row, "voting"))
+        few = comers and isinstance(comers.value, int) and comers.value <= MOST_QUESTIONS
+        timed = first(row, "until", "lasts", "vague") or (
+            first(row, "voting") and first(row, "length")
+        )
         method = voting or first(row, "polling", "calling", "comma", "dice", "board_dice")
-        if (
+        sign = (
             first(row, "race", "first_answer")
-            or (comers and isinstance(comers.value, int) and comers.value <= MOST_QUESTIONS)
-            or (timed and method)
-            or (lists and first(row, "voting", "runoffs"))
-        ):
-            headings = _HEADING.findall(line)
-            draft = _Draft(index, (), headings[-1] if headings else "", tokens=list(row))
-            row.clear()
-            return [draft]
+            or (first(row, "quorum") if voting or lists else None)
+            or (comers if few else None)
+            or (first(row, "since") and first(row, "first_post"))
+            or (timed if method else None)
+            or (first(row, "voting", "runoffs") if lists else None)
+        )
+        if not sign:
+            continue
+        sentence = sentence_of(line, row, sign)
+        asks = lists or heading_in(line) or "?" in line or "calling" in sentence.kinds
+        if sentence.is_past or (sentence.is_prose and not asks):
+            continue
+        draft = _Draft(index, (), heading_in(line), tokens=list(row))
+        row.clear()
+        return [draft]
     return []
 
 
-def _share_out(
-    drafts: list[_Draft], lines: list[str], found: list[list[Token]], lists: list[Listed]
-) -> None:
-    """Give each question its list, and the words on lines that hold no target."""
+def _nearest(drafts: list[_Draft], block: Listed | Table) -> _Draft:
+    return min(drafts, key=lambda d: max(block.first_line - d.line, d.line - block.last_line))
+
+
+def _share_lists(drafts: list[_Draft], lists: list[Listed], tables: list[Table]) -> None:
     if not drafts:
         return
     if len(drafts) == len(lists):
@@ -221,18 +243,36 @@ def _share_out(
     else:
         below = [listed for listed in lists if listed.first_line >= drafts[0].line]
         for listed in (below or lists)[:MOST_QUESTIONS]:
-            gaps = [max(listed.first_line - d.line, d.line - listed.last_line) for d in drafts]
-            drafts[gaps.index(min(gaps))].lists.append(listed)
+            _nearest(drafts, listed).lists.append(listed)
+    if len(drafts) == len(tables):
+        for draft, table in zip(drafts, tables, strict=True):
+            draft.table = table
+    elif len(tables) == 1:
+        between = drafts[0].line < tables[0].first_line < drafts[-1].line
+        for draft in [_nearest(drafts, tables[0])] if between else drafts:
+            draft.table = tables[0]
+
+
+def _share_words(drafts: list[_Draft], lines: list[str], found: list[list[Token]]) -> None:
+    """Give each question the words on lines that hold no target."""
+    if not drafts:
+        return
     top = min([drafts[0].line, *(each.first_line for each in drafts[0].lists)]) - 2
+    top = min(top, drafts[0].table.first_line - 2) if drafts[0].table else top
+    # `筋力↓1`, `敏捷↓2` on lines in a row are asked alike.
+    series = drafts[-1].line - drafts[0].line < len(drafts) and all(d.label for d in drafts)
     for index, row in enumerate(found):
         kinds = {token.kind for token in row}
         near = index >= top and "target" not in kinds
-        if not _ASKING_TO_ROLL.search(lines[index]):
+        if not (_ASKING_TO_ROLL.search(lines[index]) or drafts[0].table):
             kinds.discard("board_dice")
+        timed = kinds & {"until", "vague"} and not drafts[0].targets
         if kinds & _ANYWHERE:
             owners = drafts
-        elif near and (kinds & _NEARBY or (kinds & {"until"} and not drafts[0].targets)):
-            owners = [next((d for d in reversed(drafts) if d.line <= index), drafts[0])]
+        elif near and (kinds & _NEARBY or timed):
+            named = [d for d in drafts if d.label and d.label in lines[index]]
+            last = next((d for d in reversed(drafts) if d.line <= index), drafts[0])
+            owners = named or (drafts if series or "each" in kinds else [last])
         else:
             continue
         for draft in owners:
@@ -253,24 +293,41 @@ def _merged(drafts: list[_Draft]) -> list[_Draft]:
     return list(by_targets.values())
 
 
-def _questions(draft: _Draft) -> list[Question]:
-    numbers = numbers_asked(draft.tokens, has_options=bool(draft.lists))
+def _questions(draft: _Draft, lines: list[str]) -> list[Question]:
+    free = bool(first(draft.tokens, "free"))
+    # A list that has a free option is what `自由安価` speaks of.
+    lists = [each for each in draft.lists if not free or form_of(each).write_ins]
+    numbers = numbers_asked(draft.tokens, has_options=bool(lists))
     die = None if numbers and first(draft.tokens, "numbers") else die_named(draft.tokens)
+    if die and draft.table and die.source is not Source.BOARD:
+        one_digit = die.source is Source.COMMA and draft.table.of_one_digit
+        source = Source.COMMA_DIGIT if one_digit else die.source
+        die = Die(source, from_zero=die.from_zero or draft.table.from_zero)
     terms = terms_of(
-        draft.tokens, draft.targets, die, has_options=bool(draft.lists), numbers=bool(numbers)
+        draft.tokens, draft.targets, die, has_options=bool(lists), numbers=bool(numbers)
     )
-    if draft.lists and not (die and terms.method.takes and _is_a_table(die, draft.lists[0])):
+    if terms.since and draft.absolute:
+        raise Unclear("time")
+    table = draft.table if terms.die else None
+    if lists and not (die and terms.method.takes and _is_a_table(die, lists[0])):
+        write_ins = bool(first(draft.tokens, "also_free"))
         return [
-            Question(terms, form_of(listed, numbers is not None), draft.label, listed.labels)
-            for listed in draft.lists
+            Question(
+                terms,
+                form_of(listed, numbers is not None, write_ins=write_ins),
+                (label_in(_above(listed, lines)[-60:]) if len(lists) > 1 else "") or draft.label,
+                listed.labels,
+                table,
+            )
+            for listed in lists
         ]
     if numbers and not die:
         # 00 is how a d100 shows 100, so players who are asked for 1 to 100 write it too.
         least, most = (0, 100) if numbers == (1, 100) else numbers
         return [Question(terms, Form(number=True, least=least, most=most), draft.label)]
     die_alone = die is not None and (terms.method.takes or die.source is Source.BOARD)
-    rows = draft.lists[0].labels if draft.lists else {}
-    return [Question(terms, Form(text=True, any_post=die_alone), draft.label, rows)]
+    form = Form(text=True, any_post=die_alone and not free)
+    return [Question(terms, form, draft.label, lists[0].labels if lists else {}, table, free)]
 
 
 def _is_a_table(die: Die, listed: Listed) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 
-from pbp.anchors import mentions, words
+from pbp.anchors import likeness, mentions, words
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
-from pbp.anchors.free_text import TRIM, as_typed, plain, said_in
+from pbp.anchors.free_text import TRIM, as_typed, is_chatter, may_be_chatter, plain, said_in
 from pbp.anchors.mentions import Mention, Weight
 from pbp.anchors.words import fold
 from pbp.dice import board, marks
@@ -16,7 +16,21 @@ _QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
 _POINTER = re.compile(r">>? ?([0-9]{1,6})")
 _LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
 _ENDINGS = words.pattern("endings").pattern
-_MARKER = words.pattern("markers", after=" ?")
+# `安価遠いな` and `安価は絶対` speak of the call, and bring in no answer.
+_MARKER = words.pattern(
+    "markers", after=f"(?![はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}(?! ?[0-9])) ?"
+)
+_HANDING_ON = words.pattern(
+    "down",
+    before=f"[ 、,]?(?:{words.pattern('anchor').pattern}は? ?)?",
+    after=rf"(?:に|へ)?{_ENDINGS}{{0,4}}(?!\w)",
+).pattern
+_CASE = words.pattern("cases", before=" ?").pattern
+_IF_REPEAT = words.pattern("repeats", after=_CASE + _HANDING_ON)
+_IF_VOID = words.pattern("voids", after=_CASE + _HANDING_ON)
+_AS_A_REPEAT = words.pattern("repeats", after=words.pattern("because").pattern + _HANDING_ON)
+_TO_NUMBER_ONE = re.compile(r"^1[ 、,]+(?=[^\W\d])(.*)", re.MULTILINE)
+_ONLY_ENDINGS = re.compile(rf"{_ENDINGS}{{1,4}}\W*", re.IGNORECASE)
 _DOWN = words.pattern("down", after=f"{_ENDINGS}{{0,4}}")
 _UP = words.pattern("up", after=f"{_ENDINGS}{{0,4}}")
 _PASS = words.pattern("passes")
@@ -34,17 +48,28 @@ _NOTHING = Reading(Kind.NOT_AN_ANSWER)
 
 @lru_cache(maxsize=1024)  # an open call's posts are read again at each poll
 def read(form: Form, body: str) -> Reading:
-    text = _own_words(body)
-    reading = _read_post(form, text)
-    if form.text and reading.text:
-        return replace(reading, text=as_typed(reading.text, body))
+    reading = _read_post(form, _own_words(body))
+    if reading.kind is Kind.NOT_AN_ANSWER and yields(body):
+        reading = Reading(Kind.HANDED_ON)
+    elif reading.kind in (Kind.ANSWER, Kind.AMBIGUOUS) and yields(body):
+        reading = replace(reading, unless_repeat=True)
+    written_in = any(pick.blank and pick.key == reading.option for pick in form.options)
+    if (form.text or written_in) and reading.text:
+        return replace(reading, text=as_typed(reading.text, body), written_in=written_in)
     if form.any_post and reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
         return Reading(Kind.ANSWER)
     return reading
 
 
+def yields(body: str) -> bool:
+    """Whether the post says `連取りなら安価下`."""
+    return bool(_IF_REPEAT.search(fold(body)))
+
+
 def _own_words(body: str) -> str:
-    return board.without_dice(_QUOTATION.sub("", fold(body))).strip()
+    text = board.without_dice(_QUOTATION.sub("", fold(body)))
+    text, conditions = _IF_VOID.subn("", _IF_REPEAT.sub("", text))
+    return re.sub(r"\(\W{0,3}\)", "", text).strip() if conditions or yields(body) else text.strip()
 
 
 def meant_part(body: str) -> str:
@@ -58,7 +83,7 @@ def _read_post(form: Form, text: str) -> Reading:
     *chatter, marked = _MARKER.split(text)
     first_phrase = re.split("[\n、。,]", marked.strip(TRIM), maxsplit=1)[0].strip(TRIM)
     direction = first_phrase if chatter else text.strip(TRIM)
-    if _DOWN.fullmatch(direction):
+    if _DOWN.fullmatch(direction) or _AS_A_REPEAT.search(text):
         return Reading(Kind.HANDED_ON)
     if _UP.fullmatch(direction):
         return Reading(Kind.SAME_AS)
@@ -68,6 +93,8 @@ def _read_post(form: Form, text: str) -> Reading:
         reading = _read(form, preferred) if fallback and not form.text else _NOTHING
         if reading is _NOTHING:
             reading = _read(form, part)
+        if form.text and not form.any_post and reading.text and part == text:
+            return _ambiguous("unsure") if may_be_chatter(reading.text) else reading
         if reading.kind is Kind.ANSWER and part != text and _asks_for(form, " ".join(chatter)):
             return _ambiguous("request")  # it must not be dropped along with the chatter
         if reading is not _NOTHING:
@@ -78,7 +105,41 @@ def _read_post(form: Form, text: str) -> Reading:
             return Reading(Kind.SAME_AS, same_as=int(pointer[1]))
         if pointer[0] == text and 1 < int(pointer[1]) <= len(form.options):
             return _ambiguous("pointer")
-    return Reading(Kind.PASS) if _PASS.search(text) else _NOTHING
+    if _PASS.search(text) and not (chatter and form.write_ins):
+        return Reading(Kind.PASS)
+    return _unnamed(form, marked, is_marked=bool(chatter))
+
+
+def _unnamed(form: Form, text: str, *, is_marked: bool) -> Reading:
+    """A post that names no option may still look like one, or be a proposal of its own."""
+    said = said_in(_LEADING_POINTERS.sub("", text)) if form.options else ""
+    if likeness.resembles(form, said):
+        return _ambiguous("unsure")
+    if not (said and form.write_ins) or (may_be_chatter(said) and not is_marked):
+        return _NOTHING
+    free = [option for option in form.options if option.blank]
+    if is_marked and len(free) == 1 and not said[0].isdecimal():
+        return Reading(Kind.ANSWER, option=free[0].key, text=said)
+    return _ambiguous("unsure")
+
+
+def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, bool]:
+    """A thread's first poster is called 1, so `1、…` may begin words to the GM.
+
+    Returns the text without the lines that surely do, and whether one that is left may.
+    """
+    speaks = any(option.takes_text for option in form.options[:1])
+    kept, doubt = [], False
+    for line in text.split("\n"):
+        rest = match[1].strip() if (match := _TO_NUMBER_ONE.match(line)) else ""
+        if rest and not _ONLY_ENDINGS.fullmatch(rest) and not _FILLER.fullmatch(rest):
+            found = mentions.find(rest, names, frozenset())
+            answers = any(m.weight is Weight.FIRM for m in found)
+            if not answers and (is_chatter(rest) or (rest.endswith("?") and not speaks)):
+                continue
+            doubt |= not (answers or speaks or any(m.name for m in found))
+        kept.append(line)
+    return "\n".join(kept), doubt
 
 
 def _asks_for(form: Form, text: str) -> bool:
@@ -108,6 +169,7 @@ def _read(form: Form, text: str) -> Reading:
 
     targets = [target for option in form.options for target in option.targets]
     names = names_of(*form.options, *targets, *form.requests)
+    text, to_the_gm = _without_the_gm(form, text, names)
     found = mentions.find(text, names, names_of(*form.requests))
     if found and (spoken := _speech(form, text, found)):
         return spoken
@@ -116,6 +178,11 @@ def _read(form: Form, text: str) -> Reading:
     reading, rest = _choose(form, firm) if form.options else _number(form, firm)
     if reading.kind not in (Kind.ANSWER, Kind.NOT_AN_ANSWER):
         return reading
+    picked = next((option for option in form.options if option.key == reading.option), None)
+    if (to_the_gm and len(firm) == 1 and firm[0].number == 1) or (
+        picked and likeness.denies(picked, text)
+    ):
+        return _ambiguous("unsure")
     requests, problem = _requests(form, text, found, rest)
     alone = any(request.alone and request.key in requests for request in form.requests)
     declined = _DECLINING.fullmatch(text.strip(TRIM)) or (
@@ -204,7 +271,10 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     if numbers and (first_name is None or numbers[0].start < first_name):
         by_number = option_of(form, numbers[0])
         if by_number is None and not named:
-            return Reading(Kind.NOT_OFFERED), rest
+            # Where an option takes a roll, 22 is more likely that.
+            rolled = form.requests or any(option.takes_number for option in form.options)
+            shouted = not rolled and likeness.is_stuttered(form, numbers[0].number or 0)
+            return _ambiguous("unsure") if shouted else Reading(Kind.NOT_OFFERED), rest
         if by_number:
             named[by_number.key] = by_number
             numbers = numbers[1:]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Literal
 
 from pbp.anchors.ballots import Ballot, Pile, Race, last_of_each, piles, will_of
 from pbp.anchors.die import thrown
@@ -38,6 +39,10 @@ class Call:
     """The one trip that may answer."""
     trust_text: bool = False
     """Board dice count without the board's markup."""
+
+    @property
+    def opens(self) -> datetime | None:
+        return self.terms.opens(self.post.time, self.customs.zone)
 
     @property
     def closes(self) -> datetime | None:
@@ -74,6 +79,8 @@ class Settlement:
     """The count so far, the leader first. Where a die decides, each ballot is its own pile."""
     tied: tuple[Ballot, ...] = ()
     """The leaders, if there are several. The first of them may have been taken for that."""
+    broken_by: Literal["first", "die", "gm"] | None = None
+    """What decided between them."""
 
 
 def settle(
@@ -92,6 +99,9 @@ def settle(
     if chosen is None or (reading := window.says(chosen)).kind is not Kind.ANSWER:
         return settlement
 
+    ballot = Ballot(chosen, reading)
+    tied = any(ballot.choice == leader.choice for leader in settlement.tied)
+
     def overruled(verdict: Verdict) -> Verdict:
         if verdict.post == number:
             return Verdict(verdict.post, Kind.ANSWER, "ruled")
@@ -100,9 +110,8 @@ def settle(
         return replace(verdict, kind=changes.get(verdict.kind, verdict.kind))
 
     verdicts = tuple(map(overruled, settlement.verdicts))
-    return Settlement(
-        call, Status.DECIDED, verdicts, (Ballot(chosen, reading),), piles=settlement.piles
-    )
+    decided = Settlement(call, Status.DECIDED, verdicts, (ballot,), piles=settlement.piles)
+    return replace(decided, tied=settlement.tied, broken_by="gm") if tied else decided
 
 
 class _Window:
@@ -121,9 +130,13 @@ class _Window:
         self._closes, self._targets = call.closes, frozenset(call.terms.targets)
         self._said: dict[int, Reading] = {}
         self._verdicts: dict[int, Verdict] = {}
+        self._first: int | None = call.post.number + 1
+        if opens := call.opens:
+            self._first = next((p.number for p in posts if p.time and p.time >= opens), None)
 
     def offset(self, post: Post) -> int:
-        return post.number - self.call.post.number
+        """From 1 for the first post that can count."""
+        return 0 if self._first is None else max(0, post.number - self._first + 1)
 
     def named(self, post: Post) -> bool:
         return self.offset(post) in self._targets
@@ -155,7 +168,7 @@ class _Window:
             return reading
         if post.number in call.claimed and not self.named(post):
             return Reading(Kind.OTHER_QUESTION)
-        return Reading(Kind.REPEAT_WINNER) if self._repeats(post) else reading
+        return Reading(Kind.REPEAT_WINNER) if self._repeats(post, reading) else reading
 
     def says(self, post: Post) -> Reading:
         call = self.call
@@ -178,12 +191,12 @@ class _Window:
     def _no_players(self, post: Post) -> Kind | None:
         return Kind.DELETED if post.deleted else Kind.OWN if self._is_own(post) else None
 
-    def _repeats(self, post: Post) -> bool:
+    def _repeats(self, post: Post, reading: Reading) -> bool:
         call = self.call
         if call.terms.method.votes or post.poster not in call.last_winners:
             return False
         wait = call.customs.repeat_after
-        if wait is None or (call.terms.no_repeat and not wait):
+        if wait is None or reading.unless_repeat or (call.terms.no_repeat and not wait):
             return True
         return bool(wait and post.time and call.post.time and post.time < call.post.time + wait)
 
@@ -211,7 +224,8 @@ def _take(window: _Window) -> Settlement:
         if closed := window.after_the_end(post) or (overtime and bool(taken)):
             break
         reading = window.judge(post)
-        if targets and bisect_right(targets, window.offset(post)) <= len(taken):
+        offset = window.offset(post)
+        if not offset or (targets and bisect_right(targets, offset) <= len(taken)):
             window.rule_outside(post, reading, Kind.EARLY)
             continue
         window.rule(post, reading.kind, reading.reason)
@@ -241,13 +255,14 @@ def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
     ballots: list[Ballot] = []
     unclear: list[Ballot] = []
     race = Race()
+    voters = set()
     for post in window.posts:
         offset = window.offset(post)
         over = window.out_of_time(post) or (last is not None and offset > last)
         if window.after_the_end(post) or (over and (ballots or unclear)):
             return ballots, unclear, True
         reading = window.judge(post)
-        inside = offset >= min(terms.targets[:1], default=0) if last is None else window.named(post)
+        inside = offset >= min(terms.targets[:1], default=1) if last is None else window.named(post)
         if not (inside or over):
             window.rule_outside(post, reading, Kind.EARLY)
             continue
@@ -256,7 +271,8 @@ def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
             unclear.append(Ballot(post, reading))
         elif reading.kind is Kind.ANSWER:
             ballots.append(Ballot(post, reading))
-            if racing and race.add(ballots[-1]) >= terms.votes:
+            voters.add(ballots[-1].voter)
+            if 0 < terms.votes <= (race.add(ballots[-1]) if racing else len(voters)):
                 return ballots, unclear, True
         if (over or offset == last) and (ballots or unclear):
             return ballots, unclear, True
@@ -279,10 +295,30 @@ def _count(window: _Window) -> Settlement:
         return Settlement(call, Status.LAPSED, window.verdicts())
     first, *others = (will_of(pile) for pile in ranked[:leaders])
     tied = (first, *others) if others else ()
-    if tied and call.customs.tie != "first" and not terms.runoff:
-        return Settlement(call, Status.TIED, window.verdicts(), piles=ranked, tied=tied)
+    settlement = Settlement(call, Status.DECIDED, (), piles=ranked, tied=tied)
+    if tied and (best := _by_tie_break(call, ranked[:leaders])):
+        first, settlement = best, replace(settlement, broken_by="die")
+    elif tied and (terms.tie or call.customs.tie) != "first" and not terms.runoff:
+        return replace(settlement, status=Status.TIED, verdicts=window.verdicts())
+    elif tied:
+        settlement = replace(settlement, broken_by="first")
     window.rule(first.post, Kind.ANSWER)
-    return Settlement(call, Status.DECIDED, window.verdicts(), (first,), piles=ranked, tied=tied)
+    return replace(settlement, verdicts=window.verdicts(), taken=(first,))
+
+
+def _by_tie_break(call: Call, leaders: Sequence[Pile]) -> Ballot | None:
+    """None if a ballot lacks the die, or the dice tie too."""
+    if (rule := call.terms.tie_break) is None:
+        return None
+    dice = []
+    for ballot in (ballot for pile in leaders for ballot in pile):
+        die = thrown(rule.die, ballot.post)
+        if not isinstance(die, int):
+            return None
+        dice.append((die if rule.highest else -die, ballot))
+    top = max(die for die, _ in dice)
+    best = [ballot for die, ballot in dice if die == top]
+    return best[0] if len(piles(best)) == 1 else None
 
 
 def _score(terms: Terms, ballot: Ballot) -> int | None:

@@ -1,21 +1,34 @@
 """One post that answers several questions at once: `２２`, `2,1`, `どっちも1`."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from pbp.anchors import mentions, words
 from pbp.anchors.form import Form, Kind, Reading
 from pbp.anchors.mentions import Mention, Weight
-from pbp.anchors.reader import meant_part, names_of, option_of, read
+from pbp.anchors.reader import meant_part, names_of, option_of, read, yields
 
 _BOTH = words.pattern("both")
 _EITHER = words.pattern("either")
 _HEADING = words.pattern("question_headings", after=r" ?[0-9] ?[:.)は ] ?")
 
 
-def read_several(forms: Sequence[Form], body: str) -> list[Reading]:
+def _in_order(text: str, labels: Sequence[str]) -> str:
+    """`防具1 武器2` as `2 1`, if it names each question once."""
+    folded = [words.fold(label).lower() for label in labels]
+    if not (folded and all(folded)) or len(set(folded)) < len(folded):
+        return text
+    _, *parts = re.split(f"({words.any_of(folded)})[はが:=→은는 ]{{0,3}}", text.lower())
+    if sorted(parts[::2]) != sorted(folded):
+        return text
+    answers = dict(zip(parts[::2], parts[1::2], strict=True))
+    return "\n".join(answers[label] for label in folded)
+
+
+def read_several(forms: Sequence[Form], body: str, labels: Sequence[str] = ()) -> list[Reading]:
     """A reading for each form. They are all answers, or none is."""
-    text, both = _BOTH.subn(" ", _HEADING.sub(" ", meant_part(body)))
+    text, both = _BOTH.subn(" ", _HEADING.sub(" ", _in_order(meant_part(body), labels)))
     names = names_of(*(option for form in forms for option in form.options))
     firm = [m for m in mentions.find(text, names, frozenset()) if m.weight is Weight.FIRM]
     if not firm:
@@ -37,4 +50,4 @@ def read_several(forms: Sequence[Form], body: str) -> list[Reading]:
     keys = [pick.key for pick in picks if pick and pick.offered]
     if len(keys) < len(forms):
         return [Reading(Kind.NOT_OFFERED)] * len(forms)
-    return [Reading(Kind.ANSWER, option=key) for key in keys]
+    return [Reading(Kind.ANSWER, option=key, unless_repeat=yields(body)) for key in keys]

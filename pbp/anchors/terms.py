@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from pbp.anchors.die import Die
+from pbp.anchors.when import Day, Moment
 
 FARTHEST = 1000
 """How many posts below itself a call may point."""
@@ -33,6 +34,14 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
+class TieBreak:
+    """Of the ballots for the leading options, the one with the best die wins."""
+
+    die: Die
+    highest: bool = True
+
+
+@dataclass(frozen=True)
 class Terms:
     """What a call says about how it is decided."""
 
@@ -40,43 +49,41 @@ class Terms:
     targets: tuple[int, ...] = (1,)
     """Counted from the call's post, in rising order. With none, any post below it counts."""
     votes: int = 0
-    """To reach, with `Method.FIRST_TO`."""
+    """For one option to reach with `Method.FIRST_TO`, and for all together with `Method.VOTE`."""
     lasts: timedelta | None = None
     until: time | None = None
     die: Die | None = None
     no_repeat: bool = False
     runoff: bool = False
     """It follows a tie, so it must not end in another."""
+    until_day: Day | None = None
+    since: Moment | None = None
+    """Posts stamped before it do not count, and targets are counted from the first that does."""
+    tie: Tie | None = None
+    """The call's own rule, which outweighs the thread's."""
+    tie_break: TieBreak | None = None
 
     @property
     def one_post(self) -> bool:
         return self.method is Method.TAKE and len(self.targets) == 1
 
+    def opens(self, stamped: datetime | None, zone: tzinfo | None) -> datetime | None:
+        if stamped is None or self.since is None:
+            return None
+        opens = self.since.as_a_start(stamped, zone)
+        closes = self.until and Moment(self.until, self.until_day).next_after(stamped, zone)
+        # `19:00～21:00`, posted at 20:30, is under way.
+        return stamped if opens and closes and not self.since.day and opens > closes else opens
+
     def closes(self, stamped: datetime | None, zone: tzinfo | None) -> datetime | None:
         """When time is up for a call with this stamp. A time of day is the next such in `zone`."""
         if stamped is None or (self.until is None and self.lasts is None):
             return None
+        opens = self.opens(stamped, zone) or stamped
         if self.until is None:
-            return stamped.astimezone(UTC) + (self.lasts or timedelta())
-        local = stamped.astimezone(zone or stamped.tzinfo)
-        # In the evening, 10:30 is 22:30. Summer time can make an hour come twice.
-        hours = [self.until.hour]
-        if 0 < self.until.hour <= 12:
-            hours.append((self.until.hour + 12) % 24)
-        moments = (
-            datetime.combine(
-                local.date() + timedelta(days=days),
-                time(hour, self.until.minute, self.until.second, fold=fold),
-                local.tzinfo,
-            ).astimezone(UTC)
-            for days in (0, 1)
-            for hour in hours
-            for fold in (0, 1)
-        )
-        ahead = sorted(moment for moment in moments if moment > stamped)
-        as_written = [m for m in ahead if m.astimezone(local.tzinfo).hour == self.until.hour]
-        soon = ahead[0] - stamped < timedelta(hours=3)
-        return ahead[0] if soon or not as_written else as_written[0]
+            return opens.astimezone(UTC) + (self.lasts or timedelta())
+        start = stamped if self.until_day else max(stamped, opens)
+        return Moment(self.until, self.until_day).next_after(start, zone or stamped.tzinfo)
 
     def for_runoff(self) -> "Terms":
         posts = len(self.targets) if self.method is Method.VOTE else 0

@@ -7,11 +7,14 @@ by a few characters on either side, and no character is looked at more than a fe
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import time, timedelta
+from datetime import timedelta
+from enum import Enum, auto
+from heapq import merge
 
 from pbp.anchors import words
 from pbp.anchors.mentions import value_of
 from pbp.anchors.terms import FARTHEST
+from pbp.anchors.when import Moment, times_in, without_times
 
 
 def _any(*lists: str) -> str:
@@ -21,36 +24,39 @@ def _any(*lists: str) -> str:
 _DIGITS = r"[0-9]{1,12}(?![0-9])"
 _N = rf"(?:{_DIGITS}|[一二三四五六七八九十]{{1,3}})"
 _TIME_UNIT = words.any_of(words.TIME_UNITS)
-_CLOCK = (
-    r"(?P<hour>[0-9]{1,2})(?::(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?"
-    r"|[時시](?![間간]) ?(?:(?P<minutes>[0-5]?[0-9])[分분]|(?P<half>[半반]))?)(?: ?(?P<pm>pm))?"
-)
 _WORDS = (
-    *(
-        "no_repeats",
-        "replacing",
-        "runoffs",
-        "first_answer",
-        "voting",
-        "polling",
-        "last_two",
-        "seconds",
-    ),
-    *("last_digit", "highest", "lowest", "comma", "reversing", "adding", "board_dice", "numbers"),
-    *("extending", "calling"),
+    *("no_repeats", "replacing", "runoffs", "first_answer", "first_post", "voting", "polling"),
+    *("last_two", "seconds", "last_digit", "highest", "lowest", "comma", "reversing", "adding"),
+    *("board_dice", "numbers", "extending", "free", "rejecting", "each", "counting", "other_rules"),
+    "calling",
 )
+_CASE = f" ?{_any('cases')}"
+_POSTS = _any("posts")
 _PATTERNS = {
     "noise": rf"h?ttps?://\S+|{_any('lookalikes')}",
+    "if_tied": rf"{_any('ties')}{_CASE}|{_any('if_tied')}",
+    "if_repeat": rf"{_any('repeats')}{_CASE}",
+    "if_void": rf"{_any('voids')}{_CASE}|{_any('if_void')}",
+    "zero": rf"00? ?{_any('counts_as')} ?(?:(?P<least_>00?(?![0-9])|{_any('lowest')})"
+    rf"|100?|{_any('highest')})",
+    "also_free": rf"{_any('free')} ?{_any('also')}",
+    "handing_on": rf"{_any('handing_on')}(?! ?{_N})",
+    "numbered": rf"{_any('anchor')}[は는:]? ?(?P<number>[0-9]{{2,4}})(?![0-9d])",
     "race": rf"(?:{_any('racing')} ?(?P<votes>{_N}) ?{_any('ballots')}"
     rf"|(?P<votes2>{_N}) ?{_any('ballots')}[にをが을를 ]{{0,2}}{_any('racing')}"
     rf"|first to (?P<votes3>{_DIGITS}))",
     "comers": rf"{_any('first_come')} ?(?P<comers_>{_N}) ?{_any('comers')}",
-    "clock": rf"(?P<until>{_any('before_clock')} ?)?{_CLOCK}(?P<until2> ?{_any('after_clock')})?",
+    "quorum": rf"(?P<quorum_>{_N}) ?{_any('ballots')}[が가 ]?{_any('reached')}",
+    "posts": rf"{_any('from_here')} ?(?P<posts_>{_N}) ?{_POSTS}"
+    rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[での間分以内 ]{{0,4}}{_any('voting')})",
+    "away": rf"(?P<away_>{_N}) ?{_any('many_posts')} ?{_any('further')}",
     "length": rf"(?P<ahead>{_any('from_now')} ?)?(?P<amount>{_N}) ?(?P<unit>{_TIME_UNIT})"
     rf"(?P<span> ?{_any('time_spans')})?",
     "dice": rf"(?P<count>{_DIGITS})?d(?P<sides>{_DIGITS})",
     **{name: _any(name) for name in _WORDS},
     "just_below": _any("just_below"),
+    "next_post": _any("next_post"),
+    "plus_sign": r"\+(?P<plus_>[0-9]{1,2})(?![0-9])",
     "pointer": rf"(?:>(?P<thread>{_DIGITS}))?(?P<angles>>>?) ?(?P<plus>\+)?(?P<post>[0-9]+)",
     "arrow": r"(?P<arrows>↓+)(?: ?(?P<below>[0-9]+)(?![0-9]*(?:d|:)[0-9]))?",
     "down": rf"(?P<word>{_any('downward')}) ?(?P<below2>{_N})",
@@ -59,11 +65,12 @@ _PATTERNS = {
 }
 _INITIALS = words.initials(
     *_WORDS,
-    *("lookalikes", "racing", "first_come", "before_clock", "from_now", "just_below", "downward"),
+    *("lookalikes", "racing", "first_come", "from_now", "just_below", "downward"),
+    *("ties", "if_tied", "repeats", "voids", "if_void", "from_here", "next_post"),
 )
 # Most of a post is art, which a look at one character is enough to pass over.
 _TOKEN = re.compile(
-    f"(?=[0-9>↓dht一二三四五六七八九十{_INITIALS}])"
+    f"(?=[0-9>↓+dht一二三四五六七八九十{_INITIALS}])"
     f"(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _PATTERNS.items())})",
     re.IGNORECASE,
 )
@@ -72,15 +79,44 @@ _MORE = re.compile(
     r"(?P<number>[0-9]+)(?![0-9]*d[0-9])",
     re.IGNORECASE,
 )
+_AIMING = (
+    *("pointer", "arrow", "down", "just_below", "next_post", "handing_on", "numbered", "posts"),
+    *("away", "plus_sign"),
+)
+_FROM = words.pattern("starting_at")
+_SO_MANY = words.pattern("many_posts", before=" ?", after=f"(?!目|先|後|째| 뒤|{_any('up_to')})")
+_ROUGHLY = words.pattern("roughly", before=" ?")
 _UP_TO = words.pattern("up_to", "many_posts", before=" ?", after=r"(?!目|先|後|째| 뒤)")
 _UNIT = re.compile(rf"{_any('units')}(?!째)|[,.][0-9]{{3}}|\.[0-9]", re.IGNORECASE)
 _CONTINUES = re.compile(
     rf"\Z|\W|{_any('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I
 )
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
-_SCORE = words.pattern("scores", after=r" ?\Z")
+_SCORE = words.pattern("scores", "stats", after=r" ?\Z")
 _WISH = words.pattern("wishing", before=" ?")
 _IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
+
+
+class Style(Enum):
+    """How a target is written, which says what else it could be."""
+
+    PLAIN = auto()
+    BARE = auto()
+    """An arrow with no number, which art is full of."""
+    SCORE = auto()
+    """`魔力↓3`"""
+    STRETCH = auto()
+    """`下3つ`, `>>200まで`"""
+    ROUGH = auto()
+    """`>>200くらい`"""
+    EVERYDAY = auto()
+    """`次のレス`, `2つ下`"""
+    PLUS = auto()
+    """`+2`"""
+    NUMBER = auto()
+    """`安価 103`"""
+    HANDING_ON = auto()
+    """`安価下`"""
 
 
 @dataclass(frozen=True)
@@ -90,12 +126,11 @@ class Target:
     relative: bool
     thread: str | None = None
     up_to: bool = False
-    bare: bool = False
-    """An arrow with no number, which art is full of."""
+    style: Style = Style.PLAIN
     wish: bool = False
 
 
-Value = Target | time | timedelta | tuple[int, int] | int | None
+Value = Target | Moment | timedelta | tuple[int, int] | int | None
 
 
 @dataclass(frozen=True)
@@ -108,13 +143,23 @@ class Token:
 
 def tokens(line: str) -> Iterator[Token]:
     """`line` is folded."""
+    times = list(times_in(line))
+    timed = (Token(each.kind, each.start, each.end, each.moment) for each in times)
+    return merge(timed, _untimed(without_times(line, times)), key=lambda token: token.start)
+
+
+def _untimed(line: str) -> Iterator[Token]:
     position = 0
     while match := _TOKEN.search(line, position):
         kind, position = match.lastgroup or "", match.end()
-        if kind in ("pointer", "arrow", "down", "just_below"):
-            if found := _target(line, match):
+        if kind in _AIMING:
+            if found := (_target if kind in _AIMING[:4] else _worded_target)(line, match):
                 target, position = found
                 yield Token("target", match.start(), position, target)
+            if kind == "numbered":
+                yield Token("calling", match.start(), match.start("number"))
+        elif kind in ("if_tied", "if_repeat", "if_void", "also_free") or match["least_"]:
+            yield Token(kind, match.start(), position)
         elif kind in _WORDS:
             if match[0].startswith(("高コ", "低コ")):
                 position = match.start() + 1  # the rest of it names the die
@@ -135,9 +180,10 @@ def _number(digits: str) -> int:
 def _value(kind: str, match: re.Match[str]) -> tuple[str, Value] | None:
     if kind == "race":
         return kind, _number(match["votes"] or match["votes2"] or match["votes3"])
-    if kind == "comers":
-        return kind, _number(match["comers_"])
-    if kind == "dice" and not re.search("[a-z]", match.string[: match.start()][-1:], re.I):
+    if kind in ("comers", "quorum"):
+        return kind, _number(match[f"{kind}_"])
+    before = match.string[max(0, match.start() - 1) : match.start()]
+    if kind == "dice" and not re.search("[a-z]", before, re.I):
         return kind, (_number(match["count"] or "1"), _number(match["sides"]))
     if kind == "range" and not _UNIT.match(match.string, match.end()):
         return kind, (_number(match["least"]), _number(match["most"]))
@@ -145,11 +191,30 @@ def _value(kind: str, match: re.Match[str]) -> tuple[str, Value] | None:
         seconds = _number(match["amount"]) * words.TIME_UNITS[match["unit"].lower()]
         spans = match["ahead"] or match["span"]
         return "lasts" if spans else kind, timedelta(seconds=min(seconds, 10**9))
-    if kind == "clock" and (match["until"] or match["until2"]) and int(match["hour"]) <= 30:
-        hour = int(match["hour"]) % 12 + 12 if match["pm"] else int(match["hour"]) % 24
-        minute = 30 if match["half"] else int(match["minute"] or match["minutes"] or 0)
-        return "until", time(hour, minute, int(match["second"] or 0))
     return None
+
+
+def _worded_target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
+    kind, end = match.lastgroup, match.end()
+    digits = match["number"] or match["posts_"] or match["posts2"] or match["away_"]
+    number = _number(digits or match["plus_"] or "1")
+    spans = [(number, number)]
+    if kind in ("numbered", "plus_sign"):
+        spans, end = _spans(line, number, end)
+        if _UNIT.match(line, end):
+            return None
+    if not _CONTINUES.match(line, end):
+        return None
+    styles = {
+        "numbered": Style.NUMBER,
+        "plus_sign": Style.PLUS,
+        "handing_on": Style.HANDING_ON,
+        "posts": Style.STRETCH,
+    }
+    up_to = _UP_TO.match(line, end)
+    style = styles.get(kind or "", Style.EVERYDAY)
+    target = Target(tuple(spans), kind != "numbered", None, kind == "posts" or bool(up_to), style)
+    return target, up_to.end() if up_to else end
 
 
 def _target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
@@ -159,27 +224,30 @@ def _target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
         return None
     if match.lastgroup == "just_below":
         return (Target(((1, 1),), True), end) if _CONTINUES.match(line, end) else None
-    if match.lastgroup == "arrow" and _SCORE.search(before):
-        return None
+    score = match.lastgroup == "arrow" and _SCORE.search(before)
     # One bracket is also "greater than", and the head of "->".
     if match["angles"] == ">" and not match["thread"] and re.search(r"[\w)=<-] ?\Z", before, re.A):
         return None
     digits = match["post"] or match["below"] or match["below2"]
     if digits is None:
         count = len(match["arrows"])
-        return Target(((count, count),), True, bare=True), end
+        return None if score else (Target(((count, count),), True, style=Style.BARE), end)
 
     relative = bool(match["plus"] or not match["post"])
     if relative and _UNIT.match(line, end):
         return None
     spans, end = _spans(line, _number(digits), end)
+    rough = _ROUGHLY.match(line, end)
+    end = rough.end() if rough else end
     up_to = _UP_TO.match(line, end)
     if not up_to and (_UNIT.match(line, end) if not worded else not _CONTINUES.match(line, end)):
         return None
     if (match["word"] or "").lower() == "next" and not up_to:
         return None
     wish = not relative and bool(_WISH.match(line, end))
-    target = Target(tuple(spans), relative, match["thread"], bool(up_to), wish=wish)
+    style = Style.ROUGH if rough else Style.STRETCH if up_to else Style.PLAIN
+    style = Style.SCORE if score else style
+    target = Target(tuple(spans), relative, match["thread"], bool(up_to), style, wish)
     return target, up_to.end() if up_to else end
 
 
@@ -190,7 +258,8 @@ def _spans(line: str, number: int, end: int) -> tuple[list[tuple[int, int]], int
         if _UNIT.match(line, more.end()):
             break
         if more["through"] and start == last:
-            spans[-1] = (start, number)
+            counted = _FROM.fullmatch(more["through"]) and _SO_MANY.match(line, more.end())
+            spans[-1] = (start, start + number - 1 if counted else number)
         elif not more["through"] and number > last:
             spans.append((number, number))
         else:

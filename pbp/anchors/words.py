@@ -33,17 +33,26 @@ def any_of(words: Iterable[str]) -> str:
 
 _LISTS = {
     name: words
-    for file in ("words.toml", "calls.toml")
+    for file in ("words.toml", "calls.toml", "options.toml")
     for name, words in tomllib.loads(files(__package__).joinpath(file).read_text("utf-8")).items()
 }
 
-SPELLED, TIME_UNITS = (
-    {fold(word): int(number) for number, words in _LISTS[table].items() for word in words}
-    for table in ("spelled", "time_units")
-)
+
+def listed(name: str) -> list[str]:
+    return list(_LISTS[name])
 
 
-SAME_KANJI: list[str] = _LISTS["same_kanji"]
+def table(name: str) -> dict[str, list[str]]:
+    return dict(_LISTS[name])
+
+
+def numbered(name: str) -> dict[str, int]:
+    """A table of the words for each number, as the number for each word."""
+    return {fold(word): int(number) for number, words in _LISTS[name].items() for word in words}
+
+
+SPELLED, TIME_UNITS = numbered("spelled"), numbered("time_units")
+SAME_KANJI = listed("same_kanji")
 
 
 def initials(*lists: str) -> str:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from pbp.anchors.die import Source, board_dice
 from pbp.anchors.form import Form, Kind, Reading
+from pbp.anchors.meaning import LONGEST
 from pbp.anchors.options import form_of
 from pbp.anchors.questions import Question, read_call
 from pbp.anchors.reader import read
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict, settle
 from pbp.anchors.several import read_several
 from pbp.anchors.terms import Customs, Rulings, Terms
+from pbp.anchors.when import Moment
 from pbp.post import Post
 
 _TELLING = (Kind.ANSWER, Kind.COUNTED, Kind.AMBIGUOUS, Kind.SUPERSEDED, Kind.REPEAT_WINNER)
@@ -25,11 +27,13 @@ class Written:
     questions: tuple[Question, ...]
     problem: str | None = None
     replaced_by: Post | None = None
-    remarks: list[tuple[Post, timedelta | time | None]] = field(default_factory=list)
+    remarks: list[tuple[Post, timedelta | Moment | None]] = field(default_factory=list)
     """The GM's later posts that extend it, or with None close it."""
 
     def named(self, question: Question) -> set[int]:
-        return {self.post.number + offset for offset in question.terms.targets}
+        """None is known in advance where they are counted from a time."""
+        targets = () if question.terms.since else question.terms.targets
+        return {self.post.number + offset for offset in targets}
 
     def reader(self, index: int) -> Callable[[Post], Reading]:
         """Questions with the same targets are answered by one post."""
@@ -37,7 +41,8 @@ class Written:
         sharing = [at for at, other in enumerate(self.questions) if other.terms == terms]
         forms = [self.questions[at].form for at in sharing]
         if len(sharing) > 1 and all(form.options for form in forms):
-            return lambda post: read_several(forms, post.body)[sharing.index(index)]
+            labels = [self.questions[at].label for at in sharing]
+            return lambda post: read_several(forms, post.body, labels)[sharing.index(index)]
         return lambda post: read(self.questions[index].form, post.body)
 
 
@@ -64,6 +69,8 @@ def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
             last.replaced_by = last.replaced_by or post
         if _lacks_its_die(call):
             call.questions, call.problem = (), "no_die"
+        if not all(_can_be_timed(question.terms, post) for question in call.questions):
+            call.questions, call.problem = (), "time"
         if call.questions or call.problem:
             calls.append(call)
         above = said
@@ -71,7 +78,17 @@ def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
 
 
 def _has_no_options(call: Written) -> bool:
-    return len(call.questions) == 1 and call.questions[0].form == Form(text=True)
+    questions = call.questions
+    return len(questions) == 1 and questions[0].form == Form(text=True) and not questions[0].free
+
+
+def _can_be_timed(terms: Terms, post: Post) -> bool:
+    """A date that has passed, or that no calendar has, comes to no time."""
+    if post.time is None:
+        return True
+    moments = [terms.opens(post.time, None)] if terms.since else []
+    moments += [terms.closes(post.time, None)] if terms.until else []
+    return all(moment and moment - post.time <= LONGEST for moment in moments)
 
 
 def _as_before(question: Question, last: Written) -> Question:
@@ -83,14 +100,14 @@ def _as_before(question: Question, last: Written) -> Question:
         return question
     old, terms = alike[0], question.terms
     if terms == Terms(targets=terms.targets) and (old.terms.one_post or not terms.one_post):
-        terms = replace(old.terms, targets=terms.targets, until=None)
+        terms = replace(old.terms, targets=terms.targets, until=None, until_day=None, since=None)
     return replace(old, terms=terms)
 
 
 def _repeats(call: Written, last: Written) -> bool:
     """Whether it only reminds readers of the last call."""
     [question] = call.questions
-    if question.terms.targets:
+    if call.named(question):
         return any(call.named(question) == last.named(old) for old in last.questions)
     return any(old.options and old.terms == question.terms for old in last.questions)
 
@@ -98,7 +115,8 @@ def _repeats(call: Written, last: Written) -> bool:
 def _lacks_its_die(call: Written) -> bool:
     dice = (question.terms.die for question in call.questions)
     return any(
-        die and die.source is not Source.BOARD and not die.in_stamp(call.post.stamp) for die in dice
+        die and die.source is not Source.BOARD and die.in_stamp(call.post.stamp) is None
+        for die in dice
     )
 
 
@@ -172,17 +190,18 @@ def _as_remarked(call: Call, written: Written, calls: Sequence[Written]) -> Call
         if extension is None:
             ends += [] if call.terms.one_post else [post.number]
         elif closes and post.time and post.time < closes:
-            later = Terms(until=extension) if isinstance(extension, time) else None
-            moved = later and later.closes(post.time, call.customs.zone)
+            later = extension if isinstance(extension, Moment) else None
+            moved = later and later.next_after(post.time, call.customs.zone)
             added = extension if isinstance(extension, timedelta) else (moved or closes) - closes
             added = call.rulings.extension + max(added, timedelta())
             call = replace(call, rulings=replace(call.rulings, extension=added))
     last_named = written.post.number + max(call.terms.targets, default=0)
-    closes = call.closes
+    opens, closes = call.opens, call.closes
     for post in (other.post for other in calls if other.questions):
         timed_out = closes and post.time and post.time >= closes
         passed = post.number > last_named and (call.terms.targets or not closes)
-        if (timed_out or passed) and post is not written.replaced_by:
+        not_yet = opens and post.time and post.time < opens
+        if (timed_out or (passed and not not_yet)) and post is not written.replaced_by:
             ends.append(post.number)
     return replace(call, rulings=replace(call.rulings, ends=min(ends, default=None)))
 

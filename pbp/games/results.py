@@ -1,7 +1,7 @@
 """Saying how a call came out, in words that are ready to post."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
@@ -97,7 +97,9 @@ def outcome_lines(
     counted = [*settlement.taken, *(ballot for pile in settlement.piles for ballot in pile)]
     from_board = terms.die and terms.die.source is Source.BOARD
     remarks = {
-        "first_of_tied": settlement.tied and settlement.status is Status.DECIDED,
+        "first_of_tied": settlement.broken_by == "first",
+        "die_broke_tie": settlement.broken_by == "die",
+        "gm_broke_tie": settlement.broken_by == "gm",
         "tied": settlement.status is Status.TIED,
         "without_ids": terms.method.votes and any(b.post.poster is None for b in counted),
         "unchecked_dice": from_board and not all(board_dice(b.post) for b in counted),
@@ -115,10 +117,12 @@ def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
     """Where a reader might have expected another outcome, the result says why."""
     sliding = all(each.call.terms.method.takes for each in settlements)
     held = {each.held.number for each in settlements if each.held}
+    # The outcome itself says that the GM broke a tie.
+    told = {each.taken[0].post.number for each in settlements if each.broken_by == "gm"}
     said, passed = [], 0
     for verdict in merged_verdicts(settlements):
         name = "passed_over" if verdict.reason == "typed_die" else _NOTES.get(verdict.kind)
-        if verdict.reason == "ruled":
+        if verdict.reason == "ruled" and verdict.post not in told:
             said.append(wording.say("notice.ruled", post=verdict.post))
         elif name and verdict.post not in held and (passed := passed + 1) <= _MOST_NOTES:
             said.append(wording.say(f"notice.{name}", **vars(verdict), sliding=sliding))
@@ -126,9 +130,18 @@ def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
 
 
 def answer_text(wording: Wording, question: Question, reading: Reading) -> str:
+    """With the row of the call's table that its die brings."""
+    table, die = question.table, question.terms.die
+    row = table.row_for(reading.die, die.top) if table and die and reading.die is not None else ""
+    said = _said(wording, question, reading)
+    return " ".join(filter(None, [said, row and wording.say("result.words", text=row)]))
+
+
+def _said(wording: Wording, question: Question, reading: Reading) -> str:
     if reading.option:
         number = int(reading.option)
-        return wording.say("result.option", number=number, label=question.options[number])
+        label = reading.text or question.options[number]
+        return wording.say("result.option", number=number, label=label)
     if reading.number is not None:
         return str(reading.number)
     if question.options and reading.die is not None:  # a table, whose last row may be 0
@@ -159,20 +172,28 @@ def written_result(
     return [heading, *lines, *notes(wording, settlements)] if lines else []
 
 
+def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | None) -> str:
+    """With its date, if that is not the call's."""
+    if not (moment and stamped):
+        return ""
+    local = moment.astimezone(zone)
+    same_day = local.date() == stamped.astimezone(zone).date()
+    return f"{local:%H:%M:%S}" if same_day else f"{local.month}/{local.day} {local:%H:%M:%S}"
+
+
 def headings_of(wording: Wording, written: Written, settlements: Sequence[Settlement]) -> list[str]:
     """How each question was understood, and how far it has got."""
     headings = []
     for question, settlement in zip(written.questions, settlements, strict=True):
         call, stamped = settlement.call, written.post.time
-        closes = call.closes and call.closes.astimezone(
-            call.customs.zone or (stamped.tzinfo if stamped else None)
-        )
+        zone = call.customs.zone or (stamped.tzinfo if stamped else None)
         headings.append(
             wording.say(
                 "tally.question",
                 label=question.label,
                 terms=anchor_text(wording, call.terms),
-                closes=closes and f"{closes:%H:%M:%S}",
+                opens=_clock(call.opens, stamped, zone),
+                closes=_clock(call.closes, stamped, zone),
                 status=str(settlement.status),
                 held=settlement.held and settlement.held.number,
             )

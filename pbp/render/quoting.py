@@ -8,11 +8,12 @@ LONGEST_QUOTE = 100
 # reference or one of the bot's own marks.
 _HARMLESS = str.maketrans(
     {
-        ">": "〉", "＞": "〉", "≫": "〉", "》": "〉", "<": "〈", "↓": "▽", "!": "！", "&": "＆",
+        ">": "〉", "＞": "〉", "≫": "〉", "》": "〉", "<": "〈", "↓": "▽", "&": "＆",
         "#": "＃", "[": "〔", "]": "〕", "【": "〔", "】": "〕", "「": "『", "」": "』",
         '"': "'", "“": "'", "”": "'",
     }
 )  # fmt: skip
+_COMMAND = re.compile(r"!(?=\w)")
 _SPLIT_HERE = re.compile(
     r"(?<=下)(?=[0-9０-９一二三四五六七八九十])|(?<=直)(?=下)|(?<=d)(?=ice)|(?<=:)(?=//)|(?<=\.)(?=d[0-9])",
     re.IGNORECASE,
@@ -24,4 +25,4 @@ def quote(text: str) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if len(line) > LONGEST_QUOTE:
         line = line[: LONGEST_QUOTE - 1] + "…"
-    return _SPLIT_HERE.sub("･", line.translate(_HARMLESS))
+    return _SPLIT_HERE.sub("･", _COMMAND.sub("！", line).translate(_HARMLESS))

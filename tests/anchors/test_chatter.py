@@ -1,4 +1,4 @@
-"""Posts full of digits, against a call that a GM wrote by hand."""
+"""Readers' posts, against a call that a GM wrote by hand."""
 
 from pathlib import Path
 
@@ -13,6 +13,11 @@ CALLS = {
     "ko": "1. 숲으로 간다\n2. 여관에서 잔다\n3. 무기점\n4. 동굴\n5. 성으로 돌아간다\n↓1",
     "en": "1. enter the forest\n2. sleep at the inn\n3. the smith\n4. the cave\n5. go home\n↓1",
     "number": "1～100の数字をどうぞ ↓1",
+    "verbs": "1.戦う\n2.逃げる\n3.話しかける\n↓1",
+    "ko-verbs": "1. 싸운다\n2. 도망친다\n3. 말을 건다\n↓1",
+    "en-verbs": "a) Fight\nb) Flee\nc) Talk to him\n↓1",
+    "free-option": "1.戦う\n2.逃げる\n3.話しかける\n4.その他（自由安価）\n↓1",
+    "words": "どうする？ ↓1",
 }
 SIGNS = {
     Kind.NOT_AN_ANSWER: "-",
@@ -31,9 +36,10 @@ def cases(name):
 def reading_of(call, text):
     [question] = read_call(CALLS[call], 100).questions
     found = read(question.form, text.replace("\\n", "\n"))
-    return SIGNS.get(found.kind) or found.option or str(found.number)
+    parts = (found.option, found.number, found.text)
+    return SIGNS.get(found.kind) or " ".join(str(part) for part in parts if part is not None)
 
 
-@pytest.mark.parametrize(("call", "text", "meant"), cases("chatter.tsv"))
+@pytest.mark.parametrize(("call", "text", "meant"), cases("chatter.tsv") + cases("answers.tsv"))
 def test_a_post_is_read_as_it_was_meant(call, text, meant):
     assert reading_of(call, text) == meant

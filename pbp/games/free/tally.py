@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pbp.anchors.ballots import Ballot
+from pbp.anchors.reader import yields
 from pbp.anchors.resolver import Settlement, Status, Verdict
 from pbp.anchors.terms import Customs, Method, Rulings
 from pbp.anchors.written import Written, calls_in, merged_verdicts, settle_written, winners
@@ -48,7 +49,9 @@ class Tally:
             for ballot in piled or settlement.taken:
                 reading = ballot.reading
                 parts = [answer_text(self.wording, question, reading), reading.die]
-                read_as.setdefault(ballot.post.number, []).extend(str(p) for p in parts if p)
+                read_as.setdefault(ballot.post.number, []).extend(
+                    str(p) for p in parts if p not in ("", None)
+                )
         for verdict in verdicts[: max(judged, default=0) + _LATE_SHOWN] if over else verdicts:
             reason = " ".join([self._reason(verdict), *read_as.get(verdict.post, ())])
             yield self.posts[verdict.post], verdict, reason
@@ -133,6 +136,7 @@ def tally(
     barring = customs.repeat_after != Customs().repeat_after or any(
         question.terms.no_repeat for question in written.questions
     )
+    barring = barring or any(yields(post.body) for post in posts if post.number > number)
     settled: list[list[Settlement]] = []
     for call in (*(c for c in calls if barring and c.post.number < number), written):
         # The winners that count are those of the last call that was decided above this one.

@@ -1,0 +1,34 @@
+"""What a question is called in its result: the GM's heading, or the noun beside its target."""
+
+import re
+
+from pbp.anchors import words
+from pbp.anchors.sentences import own_words
+from pbp.anchors.tokens import tokens
+
+_HEADING = re.compile(r"[【\[]([^【】\[\]]{1,40})[】\]]")
+_PROMPT_BEGINS = re.compile("  |[|│┃。]")
+_TOPIC = words.pattern("topic_marks", before="(?<=.)", after=r"\Z")
+_NO_NOUN = re.compile(rf"[ぁ-ゖ]ー?\Z|を|{words.pattern('verb_endings').pattern}\Z")
+
+
+def heading_in(text: str) -> str:
+    headings = _HEADING.findall(text)
+    return str(headings[-1]).strip() if headings else ""
+
+
+def label_in(text: str, *, several: bool = False) -> str:
+    """A label that is no name is worse than none, so a lone question's must look like a noun."""
+    if heading := heading_in(text):
+        return heading
+    # More than a word or two is a sentence, or art.
+    phrases = re.findall(r"\w+(?: \w+)?", text[: next((t.start for t in tokens(text)), None)])
+    if not phrases or not (several or (len(phrases) == 1 and len(phrases[0]) <= 10)):
+        return ""
+    label = _TOPIC.sub("", phrases[-1])
+    return label if own_words(label) and (several or not _NO_NOUN.search(label)) else ""
+
+
+def prompt_in(text: str) -> str:
+    prompt = _PROMPT_BEGINS.split(text[-40:].strip())[-1].strip(" ,、")
+    return prompt if own_words(prompt) else ""

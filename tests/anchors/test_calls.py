@@ -1,0 +1,115 @@
+"""GMs' posts, and how each is understood."""
+
+from pathlib import Path
+from time import process_time
+
+import pytest
+
+from pbp.anchors.questions import read_call
+from pbp.anchors.reader import read
+from pbp.anchors.terms import Customs, Method, Rulings
+from pbp.boards.dat import JST
+from pbp.games.free.tally import tally
+from pbp.render.quoting import quote
+from tests.support.threads import START, thread
+
+LIST = "1.戦う\n2.逃げる\n3.話しかける\n"
+
+
+def cases(name):
+    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    rows = (line.replace("⏎", "\n").replace("LIST", LIST) for line in lines if line[0] != "#")
+    return [row.split("\t") for row in rows]
+
+
+def brief(question):
+    terms, form = question.terms, question.form
+    posts = [100 + offset for offset in terms.targets]
+    times = {"from": terms.opens(START, JST), "until": terms.closes(START, JST)}
+    parts = [
+        question.label and f"[{question.label}]",
+        posts and (f"{posts[0]}-{posts[-1]}" if len(posts) > 1 else str(posts[0])),
+        terms.method is not Method.TAKE and terms.method,
+        terms.votes and str(terms.votes),
+        *(f"{name} {at.astimezone(JST):%m/%d %H:%M}" for name, at in times.items() if at),
+        terms.die and terms.die.source + ("-from-0" if terms.die.from_zero else ""),
+        question.table and f"rows:{len(question.table.rows)}",
+        form.options and f"options:{len(form.options)}",
+        form.number and "number",
+        terms.no_repeat and "no-repeat",
+        terms.tie and f"tie:{terms.tie_break.die.source if terms.tie_break else terms.tie}",
+    ]
+    return " ".join(part for part in parts if part)
+
+
+def understood(text):
+    written = tally(thread(text), 100, Customs(), Rulings()).written
+    if written.problem:
+        return f"unclear:{written.problem}"
+    return "; ".join(map(brief, written.questions)) or "-"
+
+
+@pytest.mark.parametrize(("text", "meant"), cases("calls.tsv"))
+def test_a_post_is_understood_as_it_was_meant(text, meant):
+    assert understood(text) == meant
+
+
+def result(call, *replies, customs=None, rulings=None):
+    counted = tally(thread(call, *replies), 100, customs or Customs(), rulings or Rulings(), "ja")
+    return counted.result()
+
+
+@pytest.mark.parametrize(
+    ("table", "row"),
+    [
+        ("コンマ↓1\n01-30 失敗\n31-70 成功\n71-00 大成功", "「成功」　コンマ：37"),
+        ("コンマ↓1\n01～10：失敗　11～20：成功　21～00：大成功", "「大成功」　コンマ：37"),
+        ("コンマ一桁↓1\n1～3 失敗\n4～6 成功\n7～0 大成功", "「大成功」　コンマ一桁：7"),
+        ("コンマ↓1\n1～3 失敗\n4～7 成功\n8～0 大成功", "「成功」　コンマ一桁：7"),
+        ("↓1 コンマ 奇数で成功 偶数で失敗", "「成功」　コンマ：37"),
+        ("↓1 コンマ\n50以上で成功\n49以下で失敗", "「失敗」　コンマ：37"),
+        ("↓1 콤마\n1~40 실패\n41~100 성공", "「실패」　コンマ：37"),
+        ("コンマ↓1\n01-50 失敗\n51-00 成功\n奇数 追撃", "「失敗 / 追撃」　コンマ：37"),
+        (LIST + "↓1 コンマ\n01-50 失敗\n51-00 成功", "2番「逃げる」 「失敗」　コンマ：37"),
+    ],
+)
+def test_a_result_names_the_row_of_the_table(table, row):
+    assert result(table, "2").endswith(f">>101 {row}")
+
+
+def test_a_result_has_the_words_of_a_free_option():
+    assert "4番「歌う！」" in result(LIST + "4.その他（自由安価）\n↓1", "4 歌う！")
+
+
+def test_a_result_says_who_or_what_broke_a_tie():
+    call, votes = LIST + "↓1～2 多数決", ("1", "2")
+    ruled = result(call, *votes, customs=Customs(tie="gm"), rulings=Rulings(chosen={0: 102}))
+    assert ruled.endswith("1票\n※首位が並んだため、GMが裁定しました。")
+    assert "出目で決めました" in result(call + " 同数ならコンマが高い方", *votes)
+
+
+def test_a_reply_about_a_decided_call_is_no_call():
+    said = read_call("安価は>>102の太郎で決定", 110)
+    assert (said.questions, said.problem) == ((), None)
+
+
+def test_only_a_mark_that_could_start_a_command_is_defused():
+    assert quote("Flee! Now!! !stop") == "Flee! Now!! ！stop"
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["1", "1 ", "1、", "↓1 ", "↓\n", "魔力↓1\n", "明日の", "1:00から", "1-2 あ\n", "1-2 あ ", "同数なら", "連取りなら", "+1\n",
+     "乙", "更新", "次のレス\n", "1.a\n2.b\n", "所持品\n1.a\n2.b\n", "朝", " ", "(", "ルール\n", "3票先取した\n"],
+)  # fmt: skip
+def test_time_grows_with_length_and_no_faster(piece):
+    forms = [read_call(call, 100).questions[0].form for call in ("↓1", LIST + "4.自由安価\n↓1")]
+
+    def seconds(length):
+        body, start = "コンマ\n" + piece * (length // len(piece)), process_time()
+        read_call(body, 100)
+        for form in forms:
+            read(form, body)
+        return process_time() - start
+
+    assert seconds(40_000) < 25 * seconds(4_000) + 0.2
