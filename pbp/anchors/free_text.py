@@ -15,7 +15,7 @@ _LEAD = words.pattern("lead_ins", "joining_in", after=r"\W{0,2}").pattern
 _ONLY_A_PASS = words.pattern(
     "passes",
     before=rf"\W{{0,9}}(?:{_LEAD}){{0,2}}(?:",
-    after=rf" ?){{1,9}}{_ENDINGS}{{0,4}}{_SIGNS}",
+    after=rf" ?){{1,9}}{words.pattern('passing').pattern}?{_ENDINGS}{{0,4}}{_SIGNS}",
 )
 _ENDS_IN_A_PASS = words.pattern("plain_passes", after=rf"{_ENDINGS}{{0,4}}\W{{0,9}}\Z")
 _BY_THE_WAY = words.pattern("by_the_way").pattern
@@ -44,18 +44,17 @@ def is_chatter(line: str) -> bool:
     if len(line) >= 60:
         return False
     asks_about_it = _ASKS.search(line) and _ABOUT_THE_THREAD.search(line)
-    return bool(
-        _CHEERING.fullmatch(line)
-        or _ABOUT_THE_CALL.search(line)
-        or _TO_THE_GM.search(line)
-        or asks_about_it
-    )
+    return bool(_CHEERING.fullmatch(line) or _ABOUT_THE_CALL.search(line) or asks_about_it)
+
+
+def may_be_to_the_gm(line: str) -> bool:
+    return bool(_TO_THE_GM.search(line) or _ASKS.search(line))
 
 
 def may_be_chatter(said: str) -> bool:
     """A question may be a hero's line, and 更新 something that a hero does."""
     quoted = said.startswith(("「", "『", '"', "“"))
-    return not quoted and bool(_ASKS.search(said) or _ABOUT_THE_THREAD.search(said))
+    return not quoted and bool(may_be_to_the_gm(said) or _ABOUT_THE_THREAD.search(said))
 
 
 def said_in(folded: str) -> str:

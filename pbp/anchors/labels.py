@@ -9,7 +9,10 @@ from pbp.anchors.tokens import tokens
 _HEADING = re.compile(r"[【\[]([^【】\[\]]{1,40})[】\]]")
 _PROMPT_BEGINS = re.compile("  |[|│┃。]")
 _TOPIC = words.pattern("topic_marks", before="(?<=.)", after=r"\Z")
-_NO_NOUN = re.compile(rf"[ぁ-ゖ]ー?\Z|を|{words.pattern('verb_endings').pattern}\Z")
+_OPENING = words.pattern("openings", before=r"\A")
+_NO_NOUN = re.compile(
+    rf"(?!(?<=[一-龥])[さきみりち]\Z)[ぁ-ゖ]ー?\Z|を|でも|{words.pattern('verb_endings').pattern}\Z"
+)
 
 
 def heading_in(text: str) -> str:
@@ -22,10 +25,13 @@ def label_in(text: str, *, several: bool = False) -> str:
     if heading := heading_in(text):
         return heading
     # More than a word or two is a sentence, or art.
-    phrases = re.findall(r"\w+(?: \w+)?", text[: next((t.start for t in tokens(text)), None)])
+    token = next(tokens(text), None)
+    if token and token.kind == "target":
+        return ""  # the words before it are about that one
+    phrases = re.findall(r"\w+(?: \w+)?", text[: token.start if token else None])
     if not phrases or not (several or (len(phrases) == 1 and len(phrases[0]) <= 10)):
         return ""
-    label = _TOPIC.sub("", phrases[-1])
+    label = _TOPIC.sub("", _OPENING.sub("", phrases[-1]))
     return label if own_words(label) and (several or not _NO_NOUN.search(label)) else ""
 
 

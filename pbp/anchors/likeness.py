@@ -13,7 +13,8 @@ _NOT_A_WISH = re.compile(
     rf"|{words.pattern('musing').pattern}\Z"
 )
 _TAIL = re.compile(r"[ぁ-ゖー가-힣 w]{0,7}| (?:to |the |a )?[a-z]{1,8}")
-_DENIAL = words.pattern("denials", before="[ぁ-ゖ가-힣]{0,4}? ?")
+# `逃げるしかない` and `逃げないと` are for it.
+_DENIAL = words.pattern("denials", before="[ぁ-ゖ가-힣]{0,4}? ?(?<!しか)", after="(?!と)")
 _DENYING = words.pattern("denials_before", after=r" ?\Z")
 
 
@@ -24,10 +25,16 @@ def resembles(form: Form, text: str) -> bool:
         return False
     return any(
         _is_in_kana(text, option)
+        or _ends_in_its_verb(text, option)
         or any(text.startswith(stem) and _TAIL.fullmatch(text, len(stem)) for stem in option.stems)
         for option in form.options
         if option.offered
     )
+
+
+def _ends_in_its_verb(text: str, option: Pick) -> bool:
+    """`敵と戦おう` adds words of its own, which may or may not change what is meant."""
+    return any(text.endswith(name) and "ぁ" <= name[-1] <= "ゖ" for name in option.names)
 
 
 def _is_in_kana(text: str, option: Pick) -> bool:

@@ -50,6 +50,7 @@ _COUNT = re.compile(
     rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[を을 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
     re.IGNORECASE,
 )
+_FROM_A_NOUN = re.compile(r"[一-龥ァ-ヿ]から\Z")
 _GLUED_LEFT = re.compile(r"(?:[a-z] ?|[^\Wぁ-ゖー])\Z", re.IGNORECASE)
 
 
@@ -167,6 +168,8 @@ def _opens(text: str, mention: Mention) -> bool:
         return False  # the mouth of a face, as in (・3・)
     if mention.number is not None and _MEASURE.search(before):
         return False
+    if mention.name and "ぁ" <= mention.name[-1] <= "ゖ" and _FROM_A_NOUN.search(before):
+        return False  # `仕事から逃げよう` may be about anything
     if mention.name and not mention.name.isascii() and before.endswith(" "):
         return True
     if mention.number is not None and _THE_END.match(text, mention.after):

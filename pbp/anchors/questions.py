@@ -32,8 +32,12 @@ _QUOTED_ARROW = re.compile(r"[「“\"'‘]↓[0-9]?[」”\"'’]")
 _QUOTATION = re.compile(r" *>(?!>| ?[0-9])")
 _BULLET = re.compile(r" *[・*※●○■□◆◇-]")
 _A_DIE = words.pattern("comma", "seconds", "board_dice", before="[0-9]d[0-9]|")
-_RULES = words.pattern("rules", before=r"\W{0,9}(?:", after=r"){1,2}(?:\W{0,9}\Z|(?<=説明|설명))")
-_BELONGINGS = words.pattern("belongings")
+_ALONE = rf"\W{{0,9}}{words.pattern('heading_starts').pattern}?"
+_RULES = words.pattern(
+    "rules", before=_ALONE, after=rf"(?:\W{{0,9}}\Z| ?{words.pattern('explaining').pattern})"
+)
+_BELONGINGS = words.pattern("belongings", before=rf"\A{_ALONE}", after=r"\W{0,9}\Z")
+_AN_END = words.pattern("up_to", before="(?<=\\w)")
 _CHOOSING = words.pattern("choosing")
 _REPLYING = words.pattern("replying")
 _ASKING_TO_ROLL = words.pattern("asking_to_roll")
@@ -135,7 +139,8 @@ def _without_rules(lines: list[str], found: list[list[Token]], lists: list[Liste
         return lists
     # The rules end where something is asked.
     end = next((n for n in range(top + 1, len(lines)) if "?" in lines[n]), len(lines))
-    rules = [each for each in lists if each.first_line < end][:1]
+    rules = [each for each in lists[:1] if each.first_line <= min(top + 2, end)]
+    end = min([end, *(each.first_line for each in lists[len(rules) :])])
     for index in range(top, end):
         listed = any(each.first_line <= index <= each.last_line for each in rules)
         if (
@@ -202,7 +207,7 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
     """A call that names no post: `3票先取`, `22:10まで多数決`."""
     voting = any(first(row, "voting") for row in found)
     for index, (line, row) in enumerate(zip(lines, found, strict=True)):
-        if not row or _REPLYING.search(line):
+        if not row:
             continue
         comers = first(row, "comers")
         few = comers and isinstance(comers.value, int) and comers.value <= MOST_QUESTIONS
@@ -222,8 +227,10 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
             continue
         sentence = sentence_of(line, row, sign)
         asks = lists or heading_in(line) or "?" in line or "calling" in sentence.kinds
-        if sentence.is_past or (sentence.is_prose and not asks):
+        if sentence.is_past or _REPLYING.search(sentence.text) or (sentence.is_prose and not asks):
             continue
+        if sign.kind == "voting" and _AN_END.search(sentence.text):
+            raise Unclear("time")  # `風呂から戻るまで多数決`
         draft = _Draft(index, (), heading_in(line), tokens=list(row))
         row.clear()
         return [draft]

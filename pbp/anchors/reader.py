@@ -7,7 +7,15 @@ from functools import lru_cache
 
 from pbp.anchors import likeness, mentions, words
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
-from pbp.anchors.free_text import TRIM, as_typed, is_chatter, may_be_chatter, plain, said_in
+from pbp.anchors.free_text import (
+    TRIM,
+    as_typed,
+    is_chatter,
+    may_be_chatter,
+    may_be_to_the_gm,
+    plain,
+    said_in,
+)
 from pbp.anchors.mentions import Mention, Weight
 from pbp.anchors.words import fold
 from pbp.dice import board, marks
@@ -23,11 +31,13 @@ _MARKER = words.pattern(
 _HANDING_ON = words.pattern(
     "down",
     before=f"[ 、,]?(?:{words.pattern('anchor').pattern}は? ?)?",
-    after=rf"(?:に|へ)?{_ENDINGS}{{0,4}}(?!\w)",
+    after=rf"(?:に|へ)?(?:{words.pattern('sliding').pattern}[ぁ-ゖ]{{0,6}})?{_ENDINGS}{{0,4}}(?!\w)",
 ).pattern
 _CASE = words.pattern("cases", before=" ?").pattern
 _IF_REPEAT = words.pattern("repeats", after=_CASE + _HANDING_ON)
-_IF_VOID = words.pattern("voids", after=_CASE + _HANDING_ON)
+_ON_A_CONDITION = words.pattern(
+    "repeats", "voids", before=r"\(?", after=rf"{_CASE}{_HANDING_ON}\)?"
+)
 _AS_A_REPEAT = words.pattern("repeats", after=words.pattern("because").pattern + _HANDING_ON)
 _TO_NUMBER_ONE = re.compile(r"^1[ 、,]+(?=[^\W\d])(.*)", re.MULTILINE)
 _ONLY_ENDINGS = re.compile(rf"{_ENDINGS}{{1,4}}\W*", re.IGNORECASE)
@@ -68,8 +78,7 @@ def yields(body: str) -> bool:
 
 def _own_words(body: str) -> str:
     text = board.without_dice(_QUOTATION.sub("", fold(body)))
-    text, conditions = _IF_VOID.subn("", _IF_REPEAT.sub("", text))
-    return re.sub(r"\(\W{0,3}\)", "", text).strip() if conditions or yields(body) else text.strip()
+    return _ON_A_CONDITION.sub("", text).strip()
 
 
 def meant_part(body: str) -> str:
@@ -135,7 +144,7 @@ def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, 
         if rest and not _ONLY_ENDINGS.fullmatch(rest) and not _FILLER.fullmatch(rest):
             found = mentions.find(rest, names, frozenset())
             answers = any(m.weight is Weight.FIRM for m in found)
-            if not answers and (is_chatter(rest) or (rest.endswith("?") and not speaks)):
+            if not answers and (is_chatter(rest) or (may_be_to_the_gm(rest) and not speaks)):
                 continue
             doubt |= not (answers or speaks or any(m.name for m in found))
         kept.append(line)

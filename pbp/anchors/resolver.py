@@ -15,7 +15,7 @@ from typing import Literal
 from pbp.anchors.ballots import Ballot, Pile, Race, last_of_each, piles, will_of
 from pbp.anchors.die import thrown
 from pbp.anchors.form import Kind, Reading
-from pbp.anchors.terms import Customs, Method, Rulings, Terms
+from pbp.anchors.terms import Customs, Method, Rulings, Terms, Tie
 from pbp.post import Post
 
 GRACE = timedelta(seconds=3)
@@ -39,6 +39,10 @@ class Call:
     """The one trip that may answer."""
     trust_text: bool = False
     """Board dice count without the board's markup."""
+
+    @property
+    def tie(self) -> Tie:
+        return self.terms.tie or self.customs.tie
 
     @property
     def opens(self) -> datetime | None:
@@ -298,7 +302,7 @@ def _count(window: _Window) -> Settlement:
     settlement = Settlement(call, Status.DECIDED, (), piles=ranked, tied=tied)
     if tied and (best := _by_tie_break(call, ranked[:leaders])):
         first, settlement = best, replace(settlement, broken_by="die")
-    elif tied and (terms.tie or call.customs.tie) != "first" and not terms.runoff:
+    elif tied and call.tie != "first" and not terms.runoff:
         return replace(settlement, status=Status.TIED, verdicts=window.verdicts())
     elif tied:
         settlement = replace(settlement, broken_by="first")

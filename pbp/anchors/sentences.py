@@ -19,12 +19,14 @@ TIE = "tie:"
 """Goes before the kind of a token that is about a tie alone."""
 
 _REACH = 80
-_STOP = re.compile(r"[。!?()※|│┃]|\.(?= |\Z)|  ")
+_STOP = re.compile(r"[。!?()※|│┃]|\.(?= |\Z)|  |(?<=た)(?:が|けど|ので)、|지만")
 _FILLER = words.pattern("filler")
 _NEGATED = words.pattern("negations", before=" ?")
 _NEGATING = words.pattern("negations_before", after=r" \Z")
 _HABITUAL = words.pattern("habitual")
 _PAST = words.pattern("past_tense", after=r"\W{0,9}\Z")
+_REPORTED = words.pattern("reported", after=r"\W{0,9}\Z")
+_A_BLANK = words.pattern("after_a_blank")
 _NARRATING = words.pattern("narrating")
 _OUTCOME = words.pattern("outcomes", before=" ?")
 _ALLOWING = words.pattern("allowing")
@@ -91,16 +93,21 @@ def _is_meant(line: str, row: list[Token], token: Token) -> bool:
     if token.kind == "no_repeats" or token.kind.startswith(TIE):
         return True
     before = line[max(0, token.start - 12) : token.start]
-    if _NEGATED.match(line, token.end) or _NEGATING.search(before):
+    negated = _NEGATED.match(line, token.end)
+    if negated and token.kind == "target" and re.match(" [^가-힣]", negated[0]):
+        negated = None  # `特技 ↓1 なしでも可`
+    if negated or _NEGATING.search(before):
         return False
     start, end = _bounds(line, token)
-    if _HABITUAL.search(line, start, end):
+    if _HABITUAL.search(line, start, token.start):
         return False
     if token.kind == "target":
         in_brackets = line[start - 1 : start] == "("
         if in_brackets and _SLIDING.search(line, token.end, end):
             return False
-        reports = line[token.end : token.end + 1].isalpha() and _PAST.search(line, token.end, end)
+        # A story may leave a blank to fill, in the past tense: `そこにいたのは↓1でした`.
+        goes_on = line[token.end : token.end + 1].isalpha() and not _A_BLANK.match(line, token.end)
+        reports = goes_on and _REPORTED.search(line, token.end, end)
         return not (reports or _OUTCOME.match(line, token.end))
     if token.kind in ("since", "until", "vague"):
         sentence = sentence_of(line, row, token)
@@ -136,5 +143,5 @@ def _without_side_rules(line: str, row: list[Token]) -> list[Token]:
 def _resumes(line: str, rule: Token, token: Token) -> bool:
     """In `連取りは安価下 ↓2`, the rule is over where the call begins."""
     between = line[rule.end : token.start]
-    apart = between.endswith(" ") and bool(between.strip(" ,、"))
+    apart = re.search(r"\w(?:[,、]| \Z)", between) is not None
     return apart and token.kind in ("target", "voting", "race", "until")

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pbp.anchors import words
 from pbp.anchors.free_text import as_typed
@@ -19,7 +19,8 @@ def _named(name: str) -> str:
 _ROW = re.compile(
     r"(?:^|(?<=[\s(/,、。・|│┃【]))(?<![↓>下] )"
     r"(?:(?P<low>[0-9]{1,3})(?: ?[-~ー] ?(?P<high>[0-9]{1,3})"
-    rf"| ?{_named('or_more')}| ?{_named('or_less')}|(?=[ :→=]|で|なら))(?![0-9]|:[0-9]{{2}})"
+    rf"| ?{_named('or_more')}| ?{_named('or_less')}"
+    r"|(?P<others>(?:[,、・][0-9]{1,3}){0,9})(?=[ :→=]|で|なら))(?![0-9]|:[0-9]{2})"
     rf"|{_named('odd')}|{_named('even')}|{_named('doubles')})"
     rf"(?: ?{words.pattern('row_links').pattern})*+ *+(?![の0-9↓>])(?=\S)",
     re.IGNORECASE,
@@ -76,21 +77,21 @@ def tables_in(body: str) -> tuple[list[Table], str]:
             runs[-1].append((index, start, end, row))
     tables = []
     for run in runs:
-        ranges = [(at, row) for at, _, _, row in run if row.low != row.high or row.step > 1]
-        # A number that a later range covers again is an option, in a list above the table.
-        rows = [
-            (index, start, end, row)
-            for index, start, end, row in run
-            if row.low != row.high
-            or not any(
-                at > index and r.step == 1 and r.low <= row.low <= r.high for at, r in ranges
-            )
-        ]
-        if ranges and len(rows) > 1:
+        rows = run[_options_above([row for *_, row in run]) :]
+        if len(rows) > 1:
             tables.append(Table(rows[0][0], rows[-1][0], tuple(row for *_, row in rows)))
             for index, start, end, _ in reversed(rows):
                 typed[index] = lines[index] = lines[index][:start] + lines[index][end:]
     return tables, "\n".join(typed)
+
+
+def _options_above(rows: list[Row]) -> int:
+    """How many of the first rows count up from 1 and lead into no range, as a list does."""
+    singles = len(list(takewhile(lambda row: row.low == row.high, rows)))
+    if singles == len(rows):
+        return singles
+    leads_in = rows[singles].step == 1 and rows[singles].low == singles + 1
+    return singles if rows[0].low == 1 and not leads_in else 0
 
 
 def _rows_in(line: str, typed: str) -> list[tuple[int, int, Row]]:
@@ -102,9 +103,10 @@ def _rows_in(line: str, typed: str) -> list[tuple[int, int, Row]]:
         label = text.strip(" /,、・【")
         label = label if "(" in label else label.partition(")")[0]
         if re.search(r"\w", label) and not _DIE.match(label):
-            rows.append(
-                (match.start(), match.end() + len(text), _row(match, as_typed(label, typed)))
-            )
+            row, end = _row(match, as_typed(label, typed)), match.end() + len(text)
+            rows.append((match.start(), end, row))
+            others = map(int, re.findall("[0-9]+", match["others"] or ""))
+            rows += [(end, end, Row(other, other, row.label)) for other in others]
     return rows
 
 

@@ -21,12 +21,12 @@ _CLOCK = (
     r"|[時시](?![間간点])(?: ?(?P<minutes>[0-5]?[0-9])[分분]| ?(?P<thirty>[半반]))?|(?= ?[ap]m))"
     rf"(?: ?(?P<half2>[ap]m)(?![a-z]))?(?: (?P<ahead2>{words.any_of(_DAYS_AHEAD)}))?"
 )
-_INITIALS = words.initials("morning", "afternoon", "night", "vague_times")
+_INITIALS = words.initials("morning", "afternoon", "night", "noon", "vague_times")
 _INITIALS += "".join({word[0] for word in (*_DAYS_AHEAD, *_WEEKDAYS)})
 _AFTER_CLOCK = words.pattern("after_clock", before=" ?")
 _MOMENT = re.compile(
     rf"(?=[0-9{_INITIALS}])(?<![0-9↓>])(?:(?P<date>{_DATE})(?:の| at | )?)?"
-    rf"(?:(?P<clock>{_CLOCK})"
+    rf"(?:(?P<clock>{_CLOCK})|(?P<noon>{words.pattern('noon').pattern})"
     rf"|(?P<vague>{words.pattern('vague_times').pattern}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern})"
     r"|(?(date)|(?!)))",
     re.IGNORECASE,
@@ -134,7 +134,7 @@ def without_times(line: str, times: list[Timed]) -> str:
 
 
 def _moment(match: re.Match[str], whole_day: int = 0) -> Moment:
-    hour = int(match["hour"]) if match["clock"] else whole_day
+    hour = int(match["hour"]) if match["clock"] else 12 if match["noon"] else whole_day
     minute = 30 if match["thirty"] else int(match["minute"] or match["minutes"] or 0)
     ahead, number = (match["ahead"] or match["ahead2"] or "").lower(), match["day"] or match["day2"]
     half = match["half"] or match["half2"] or (ahead if _NIGHT.search(ahead) else "")

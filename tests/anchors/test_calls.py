@@ -4,10 +4,11 @@ from pathlib import Path
 from time import process_time
 
 import pytest
+from pydantic import TypeAdapter
 
 from pbp.anchors.questions import read_call
 from pbp.anchors.reader import read
-from pbp.anchors.terms import Customs, Method, Rulings
+from pbp.anchors.terms import Customs, Method, Rulings, Terms
 from pbp.boards.dat import JST
 from pbp.games.free.tally import tally
 from pbp.render.quoting import quote
@@ -86,6 +87,13 @@ def test_a_result_says_who_or_what_broke_a_tie():
     ruled = result(call, *votes, customs=Customs(tie="gm"), rulings=Rulings(chosen={0: 102}))
     assert ruled.endswith("1票\n※首位が並んだため、GMが裁定しました。")
     assert "出目で決めました" in result(call + " 同数ならコンマが高い方", *votes)
+
+
+def test_terms_survive_being_stored():
+    [question] = read_call(LIST + "20:01～明日の21時 多数決 同数ならコンマが低い方", 100).questions
+    adapter = TypeAdapter(Terms)
+    assert question.terms.since
+    assert adapter.validate_json(adapter.dump_json(question.terms)) == question.terms
 
 
 def test_a_reply_about_a_decided_call_is_no_call():
