@@ -66,7 +66,7 @@ async def audit(config, board):
 
     copies, proofs = defaultdict(list), defaultdict(set)
     for post in board.stored:
-        copies[post.serial].append(post.delay)
+        copies[post.serial] += [] if post.deleted else [post.delay]
         for mark in marks.reveals(post.text):
             proofs[mark.key].add(getattr(mark, "roll", None))
     late = board.resend_after / 2

@@ -47,6 +47,7 @@ class Session:
         self._resting: dict[str, datetime] = {}
         self._cookies = cookies
         self._load_cookies()
+        self._keep_quotes()
 
     async def close(self) -> None:
         await self._http.close()
@@ -87,6 +88,7 @@ class Session:
     async def post(self, host: str, url: str, headers: Mapping[str, str], data: bytes) -> Page:
         """A form holds a secret key, so it follows no redirect."""
         page = await self._request(host, url, headers, data)
+        self._keep_quotes()
         self._save_cookies()
         return page
 
@@ -134,6 +136,11 @@ class Session:
             else:
                 wait = parsedate_to_datetime(asked) - self.clock(host)
             self.rest(host, now + wait)
+
+    def _keep_quotes(self) -> None:
+        """A cookie goes back as it came, and aiohttp would take its quotation marks off."""
+        for cookie in self._jar:
+            cookie.set(cookie.key, cookie.coded_value, cookie.coded_value)
 
     # A board knows its guests by their cookies, so a restart must not look like somebody new.
 

@@ -155,9 +155,12 @@ class ByHand:
     def _runoff(self, question: Question, settlement: Settlement) -> str:
         """It is a call like any that the GM writes, and is found in the thread as one."""
         wording, options = self._campaign.file.wording, []
-        for position, reading in enumerate((ballot.reading for ballot in settlement.tied), 1):
-            number = int(reading.option or position)
-            label = question.options.get(number) if reading.option else reading.text
+        readings = [ballot.reading for ballot in settlement.tied]
+        afresh = any(reading.written_in for reading in readings)  # they share one number
+        for position, reading in enumerate(readings, 1):
+            listed = int(reading.option) if reading.option and not reading.written_in else None
+            number = position if afresh or listed is None else listed
+            label = reading.text if listed is None else question.options.get(listed)
             options.append(Line(number, "", label or f"#{reading.number or reading.die}", None))
         anchor = anchor_text(wording, question.terms.for_runoff())
         return wording.say(
@@ -172,7 +175,7 @@ class ByHand:
             terms = question.terms
             if terms.until:
                 minutes = max(left // timedelta(minutes=1), 0) + 1
-                terms = replace(terms, until=None, lasts=timedelta(minutes=minutes))
+                terms = replace(terms, until=None, until_day=None, lasts=timedelta(minutes=minutes))
             options = [Line(n, "", label, None) for n, label in sorted(question.options.items())]
             anchor = anchor_text(wording, terms)
             calls.append(

@@ -49,7 +49,8 @@ def _terms(value: object) -> Terms:
     """They are written as a call is. The bot can keep those that it can post again and again."""
     said = read_call(f"{value}\n1. a\n2. b", 0)
     terms = said.questions[0].terms if len(said.questions) == 1 else None
-    if terms and not terms.until and not terms.runoff:
+    unspoken = terms and (terms.since or terms.tie or (terms.die and terms.die.from_zero))
+    if terms and not (terms.until or terms.runoff or unspoken):
         targets, method = terms.targets, terms.method
         in_a_row = not targets or targets[-1] - targets[0] == len(targets) - 1
         ends = targets or terms.lasts or method is Method.FIRST_TO

@@ -130,7 +130,8 @@ def found(campaign: Campaign, address: Address) -> None:
     thread = campaign.thread
     campaign.update(next_url=str(address))
     outbox.withdraw(campaign, *campaign.store.unsent("link"))
-    if campaign.entry.posting != "paste" and campaign.entry.accept_terms and not thread.ending:
+    posts = campaign.entry.posting != "paste" and campaign.entry.accept_terms
+    if posts and not (thread.ending or campaign.row.restored):
         link = outbox.add(campaign, [link_forward(campaign, address)], "link")
         outbox.release(campaign, link)
 

@@ -35,7 +35,7 @@ def settle_call(
         call.hold, call.held_post = "ambiguous", held.number
     elif Status.OPEN in statuses:
         call.hold, call.held_post = call.hold if call.hold == "overdue" else None, None
-    elif Status.TIED in statuses and campaign.entry.tie == "gm":
+    elif any(each.status is Status.TIED and each.call.tie == "gm" for each in settlements):
         call.hold, call.held_post = "tied", max(b.post.number for s in settlements for b in s.tied)
     elif call.hold != "unclear":
         taken = [ballot.post.number for each in settlements for ballot in each.taken]

@@ -63,7 +63,7 @@ def status_of(store: Store, entry: Entry, *, alerts: bool = True) -> Status:
         reason = f"{len(waiting)} posts of detail wait for the board to take them: `{gm} draft`"
     unseen = [alert.text for alert in store.alerts() if not alert.seen] if alerts else []
     if unseen and not reason:
-        reason = f"{unseen[-1]} (`{gm} show`)"
+        reason = f"{' '.join(unseen[-3:])} (`{gm} show`)"
     address = address_of(store, entry) or entry.thread
     return Status(entry.name, state, reason, str(address), call.post if call else None)
 

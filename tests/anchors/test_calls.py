@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pbp.anchors.questions import read_call
 from pbp.anchors.reader import read
 from pbp.anchors.terms import Customs, Method, Rulings, Terms
-from pbp.boards.dat import JST
+from pbp.boards.fields import JST
 from pbp.games.free.tally import tally
 from pbp.render.quoting import quote
 from tests.support.threads import START, thread

@@ -10,6 +10,7 @@ from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
 from pbp.host import gm, revisions, rulings
+from pbp.post import Limits
 from tests.support.rulesets import starter_data
 from tests.support.table import open_table
 
@@ -233,3 +234,26 @@ async def test_the_night_is_closed_and_opened(free):
     assert ("今日はここまで" in story.last, story.status.state) == (True, "paused")
     await story.do(gm.resume)
     assert ("再開します" in story.last, story.status.state) == (True, "running")
+
+
+async def test_a_calls_own_tie_rule_outweighs_the_campaigns(free):
+    story = await free(tie="runoff")
+    write(story, LIST + "↓1～2 多数決 同数なら>>1が決めます")
+    story.say("1", who="a")
+    await story.answer("2", who="b")
+    assert "is tied" in story.status.reason
+
+
+async def test_a_call_that_is_open_when_the_thread_ends_is_put_again_in_the_next(free):
+    story = await free(limits=Limits(posts=30, interval=0))
+    write(story, LIST + "安価 >>25")
+    await story.tick()
+    story.dat.rename(story.dat.with_suffix(".dropped"))
+    await story.tick()
+    await story.tick()
+    story.follow()
+    assert "1．森へ行く" in story.last
+    for _ in range(21):
+        story.say("ksk")
+    await story.answer("1")
+    assert "「森へ行く」" in story.last

@@ -28,6 +28,7 @@ class Stored:
     serial: str
     text: str
     delay: float
+    deleted: bool = False
 
 
 class RoughBoard:
@@ -161,6 +162,8 @@ class RoughBoard:
     def delete(self, lines):
         """One of the latest posts, in each of the three ways that the servers have."""
         index = self.chance.randrange(max(1, len(lines) - 8), min(len(lines), self.most))
+        for post in self.stored:
+            post.deleted |= f"[#{post.serial}".encode() in lines[index]
         way = self.chance.choice(["in place", "shifting", "shifting and editing"])
         lines[index : index + 1] = [DELETED] if way == "in place" else []
 

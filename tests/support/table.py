@@ -48,6 +48,7 @@ class Table:
         """The same for every other request."""
         self.submissions = self.reads = 0
         self.key = self.new_thread()
+        self.key = self.dat.rename(self.dat.with_stem("1700000000")).stem  # older than any other
 
     def new_thread(self):
         return self.board.start_thread("test", Submission("starter", "", "", "first post"))
