@@ -65,3 +65,7 @@ class Limits:
     def changed(self, numbers: Mapping[str, int]) -> "Limits":
         changes: dict[str, Any] = dict(numbers)
         return replace(self, **changes)
+
+    @property
+    def unit(self) -> str:
+        return "characters" if self.measure == "characters" else "bytes"

@@ -1,6 +1,6 @@
 """Whole wars by a real `pbp run`, on a board that fills, refuses, fails and deletes.
 
-`PBP_KILLS=200 pytest tests/test_rough_board.py -s` is the long form.
+`PBP_KILLS=200 pytest tests/test_rough_board.py -n0 -s` is the long form.
 """
 
 import asyncio

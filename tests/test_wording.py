@@ -19,7 +19,7 @@ from pbp_engine.grail.odds import Force, Scoring, win_rate
 from tests.support.rulesets import starter_data
 
 
-@pytest.mark.parametrize("name", ["common", "grail", "free"])
+@pytest.mark.parametrize("name", ["common", "grail", "domination", "free"])
 def test_no_language_lacks_a_message(name):
     japanese, *others = (
         set(catalogue(TEMPLATES / "posts" / lang / f"{name}.toml")) for lang in LANGUAGES

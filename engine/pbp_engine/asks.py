@@ -7,7 +7,7 @@ Nothing changes an ask once it is made. They are not frozen only because that ma
 times as slow to make, and a simulation makes millions.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -99,6 +99,19 @@ class Number(Ask[int]):
 
     def allows(self, answer: Answer) -> bool:
         return isinstance(answer, int) and self.least <= answer <= self.most
+
+
+@dataclass
+class Order(Ask[str]):
+    """A turn with too many forms to list, in words that its ruleset makes sense of."""
+
+    objection: Callable[[str], str | None] = field(compare=False, repr=False)
+    """Why an order is not allowed, as a key of the wording."""
+    words: tuple[str, ...] = ()
+    """What there is to choose from."""
+
+    def allows(self, answer: Answer) -> bool:
+        return isinstance(answer, str) and self.objection(answer) is None
 
 
 @dataclass

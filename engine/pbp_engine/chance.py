@@ -60,6 +60,13 @@ class Draw:
     def pick(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]
 
+    def some(self, items: Sequence[T], count: int | None = None) -> tuple[T, ...]:
+        """Picked one by one and not put back. All of them is a shuffle."""
+        left = list(items)
+        return tuple(
+            left.pop(self.below(len(left))) for _ in range(len(left) if count is None else count)
+        )
+
     def weighted(self, weights: Mapping[T, int]) -> T:
         left = self.below(sum(weights.values()))
         for item, weight in weights.items():

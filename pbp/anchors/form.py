@@ -70,6 +70,7 @@ class Kind(StrEnum):
     OTHER_QUESTION = "other-question"
     WRONG_TRIP = "wrong-trip"
     WAITING = "waiting"
+    HELD = "held"
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,6 @@ class Call:
     last_winners: Collection[str] = ()
     claimed: Collection[int] = ()
     """Posts that belong to other questions."""
-    seat: str | None = None
-    """The one trip that may answer."""
     trust_text: bool = False
     """Board dice count without the board's markup."""
 
@@ -165,8 +163,6 @@ class _Window:
             return Reading(kind)
         if call.rulings.meant.get(post.number, "") is None:
             return Reading(Kind.RULED_OUT)
-        if call.seat and post.trip != call.seat:
-            return Reading(Kind.WRONG_TRIP)
         reading = self.says(post)
         if reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
             return reading

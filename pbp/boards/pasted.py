@@ -17,6 +17,10 @@ _START = re.compile(r" ?#?([0-9]{1,6})(?![0-9/-])[ .]*(?:名前)?[：:]? ?(.*)")
 _MAIL = re.compile(r"\[([^\[\]]{0,64})\]")
 _NAME_ENDS = re.compile(r"\s*(?:[：:]|投稿日[：:]?|垢版.*)?\s*\Z")
 _KOREAN_ID = re.compile(r"[ (]+([0-9A-Za-z./+]{8,12})\)?\s*\Z")
+_FOOTER = re.compile(
+    r"\s{0,9}(?:[0-9]{1,5} ?KB\s*$|新着レスの表示|■?掲示板に戻る|全部\s+前100"
+    r"|レスを投稿する|名前[：:].{0,40}E-?mail|read\.cgi ver|나메\(60자)"
+)
 _MOST_HEADING_LINES = 4
 _OUT_OF_ORDER = timedelta(seconds=5)
 
@@ -61,8 +65,12 @@ def parse_text(text: str) -> Thread:
             if post.number <= last.number or post.time < last.time - _OUT_OF_ORDER:
                 continue
         found.append((post, at, heading[1]))
+    last_body = found[-1][2] if found else 0
+    foot = next(
+        (at for at in range(last_body + 1, len(lines)) if _FOOTER.match(lines[at])), len(lines)
+    )
     posts = []
-    for (post, _, start), (_, end, _) in pairwise([*found, (Post(0), len(lines), 0)]):
+    for (post, _, start), (_, end, _) in pairwise([*found, (Post(0), foot, 0)]):
         body = "\n".join(line.strip(" \t") for line in lines[start:end]).strip("\n")
         posts.append(replace(post, body=without_controls(body)))
     return Thread("", posts)

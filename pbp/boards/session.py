@@ -116,6 +116,10 @@ class Session:
                         if len(raw) > MOST_BYTES:
                             raise too_big
                     names = {name.lower(): value for name, value in response.headers.items()}
+                    if "cf-mitigated" in names or b"<title>Just a moment" in raw[:4096]:
+                        raise Unreadable(
+                            f'{host} lets only browsers past its challenge; set reading = "feed"'
+                        )
                     return Page(response.status, bytes(raw), at, names)
             except TimeoutError as error:
                 raise Unreachable(f"{host} did not answer in {TIMEOUT_SECONDS} s") from error

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli import campaigns, gm, grail, local, tally, threads
+from pbp.cli import campaigns, gm, grail, local, playing, tally, threads
 from pbp.errors import Failure
 
 
@@ -25,7 +25,7 @@ for command in (
     *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
     *(campaigns.backup, campaigns.restore),
     *(threads.read, tally.tally, threads.trip, threads.verify),
-    *(grail.odds, grail.simulate),
+    *(grail.odds, playing.simulate, playing.replay),
 ):
     pbp.add_command(command)
 

@@ -27,7 +27,10 @@ def new(name: str, rules: str, thread: str, language: str, config: Path) -> None
     from pbp.host.new import new_campaign
 
     path = new_campaign(config, name, rules, thread, language)
-    todo = f"Put your trip in {config} as gm_trip" if rules == "free" else "Make the roster yours"
+    todo = {
+        "free": f"Put your trip in {config} as gm_trip",
+        "domination": "Set its number of seats",
+    }.get(rules, "Make the roster yours")
     click.echo(f"Wrote {path} and added it to {config}. {todo}, then `pbp check` and `pbp run`.")
 
 
@@ -53,7 +56,7 @@ def check(as_json: bool, config: Path) -> None:
                 click.echo(f"  thread: {found.title} ({found.posts} of {limits.posts} posts)")
             click.echo(f"  dialect: {found.dialect}")
             click.echo(
-                f"  a post: {limits.lines} lines, {limits.size} bytes, {limits.line_size} bytes "
+                f"  a post: {limits.lines} lines, {limits.size} {limits.unit}, {limits.line_size} "
                 f"a line, one every {limits.interval} s"
             )
             if limits.in_a_row:

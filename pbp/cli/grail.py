@@ -1,4 +1,4 @@
-"""Commands that work out a Grail roster's chances."""
+"""`pbp odds`: a Grail battle's chances."""
 
 from pathlib import Path
 
@@ -61,44 +61,3 @@ def odds(
                 for pick in battle.picks()
             ),
         )
-
-
-@click.command()
-@click.argument("file", type=_FILE)
-@click.option("--games", type=click.IntRange(1, 10**7), required=True, help="How many wars.")
-@click.option("--seed", type=int, help="Give the same result every time.")
-@click.option("--jobs", type=click.IntRange(1, 61), help="Processes.  [default: one a core]")
-@json_option
-def simulate(file: Path, games: int, seed: int | None, jobs: int | None, as_json: bool) -> None:
-    """Play a campaign file many times with stand-ins, to balance its roster."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from pbp.games.grail.balance import balance
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Simulating", total=games)
-        records = balance(file, games, seed, jobs, lambda done: progress.advance(task, done))
-    if as_json:
-        for record in records:
-            print_json(vars(record))
-        return
-    print_table(
-        ["camp", "wins", "share", "95% interval", "days survived", "eliminated by"],
-        (
-            (
-                *(
-                    r.name,
-                    r.wins,
-                    f"{r.share:.1%}",
-                    f"{r.low:.1%} to {r.high:.1%}",
-                    f"{r.days:.1f}",
-                ),
-                ", ".join(f"{cause} {count}" for cause, count in r.causes.items()),
-            )
-            for r in records
-        ),
-    )
-    if undecided := games - sum(record.wins for record in records):
-        click.echo(f"{undecided} of {games} wars had no winner.")

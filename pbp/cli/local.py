@@ -12,7 +12,11 @@ _PORT = click.IntRange(0, 65535)
 
 @click.command()
 @click.option(
-    "--rules", type=click.Choice(["grail"]), default="grail", show_default=True, help="The game."
+    "--rules",
+    type=click.Choice(["grail", "domination"]),
+    default="grail",
+    show_default=True,
+    help="The game.",
 )
 @language_option
 @click.option("--state", type=_FOLDER, help="Where to keep it.  [default: a new temporary folder]")
@@ -47,7 +51,7 @@ def demo(
             threading.Thread(target=webbrowser.open, args=[str(address)], daemon=True).start()
 
     def ended(dat: Path) -> None:
-        click.echo(f'The war has ended.\n  pbp read "{dat}"\n  pbp verify "{dat}"')
+        click.echo(f'The game has ended.\n  pbp read "{dat}"\n  pbp verify "{dat}"')
 
     folder = state or Path(tempfile.mkdtemp(prefix="pbp-demo-"))
     run_until_stopped(

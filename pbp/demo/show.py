@@ -9,7 +9,7 @@ import tomlkit
 
 from pbp.boards.address import Address
 from pbp.boards.client import Client
-from pbp.demo.standins import StandIns
+from pbp.demo.standins import SeatedStandIns, StandIns, play
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
@@ -52,7 +52,8 @@ async def demo(
         campaigns = await stack.enter_async_context(running(config, seed))
         ready(address)
         patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)
-        stand_ins = StandIns(campaign.wording, seed).play(address, players, patience, poll)
+        kind = SeatedStandIns if campaign.game.seats else StandIns
+        stand_ins = play(kind(campaign.wording, seed), address, players, patience, poll)
         tasks = [asyncio.create_task(stand_ins), asyncio.create_task(campaigns.done())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
@@ -70,8 +71,16 @@ def _write_campaign(folder: Path, rules: str, language: str) -> Path:
         if (folder / taken).exists():
             raise BadInput(f"{folder / taken} is in the way; give --state a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "demo.toml").write_text(starter(rules, language), encoding="utf-8")
+    (folder / "demo.toml").write_text(_with_open_hands(starter(rules, language)), encoding="utf-8")
     return folder / "demo.toml"
+
+
+def _with_open_hands(text: str) -> str:
+    """So that a visitor needs no sheet, and a game with seats is soon over."""
+    document = tomlkit.parse(text)
+    if "seats" in document:
+        document.update(seats=4, players=2, hands="open")
+    return tomlkit.dumps(document)
 
 
 def _write_config(folder: Path, file: Path, address: Address, headless: bool) -> Path:
@@ -82,6 +91,8 @@ def _write_config(folder: Path, file: Path, address: Address, headless: bool) ->
         "posting": "auto",
         "rulings": "auto",
         "accept_terms": True,
+        "deadline": "30s",
+        "on_deadline": "default",
         "poll": "10ms" if headless else "500ms",
         "post_interval": "0s" if headless else "1s",
     }

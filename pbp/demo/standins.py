@@ -4,12 +4,14 @@ import asyncio
 import random
 import re
 from collections.abc import Sequence
+from itertools import cycle
 
 from pbp.anchors.plain import options_in
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.lines import Bookmark
 from pbp.dice import marks
+from pbp.dice.trips import trip
 from pbp.post import Post
 from pbp.render.wording import Wording
 
@@ -17,6 +19,7 @@ from pbp.render.wording import Wording
 _CALL = re.compile(r"^.*↓1$", re.MULTILINE)
 _FACE_OFF = re.compile(r"^([0-9])\D+[（(]([0-9]+) \S+ ([0-9]+)[）)]$", re.MULTILINE)
 _OFFER = re.compile(r"^[・-] ?([^\n（(]+?) ?[（(]", re.MULTILINE)
+_TURN = "■"
 _SECOND_TRY_SECONDS = 1
 
 
@@ -28,12 +31,15 @@ class StandIns:
     def _one_of(self, name: str) -> str:
         return self._chance.choice(self._wording.say(f"standin.{name}").split("\n"))
 
-    def reply_to(self, body: str) -> list[str]:
-        """Posts that answer a call: now and then some chatter, and then an answer."""
+    def is_call(self, body: str) -> bool:
+        return _CALL.search(body) is not None
+
+    def posts_for(self, body: str) -> list[tuple[str, str]]:
+        """Names and bodies that answer a call: now and then some chatter, and then an answer."""
         *_, heading = _CALL.finditer(body)
         call = body[heading.start() :]
         chatter = [self._one_of("chatter")] if self._chance.random() < 0.2 else []
-        return [*chatter, self._answer(call)]
+        return [("", text) for text in (*chatter, self._answer(call))]
 
     def _answer(self, call: str) -> str:
         chance, word = self._chance, self._wording.word
@@ -63,23 +69,48 @@ class StandIns:
             return f"{picked} {self._one_of('speeches')}"
         return f"{picked} {number}" if number else self._one_of("answers").format(picked)
 
-    async def play(
-        self, address: Address, players: Sequence[Client], patience: float, poll: float
-    ) -> None:
-        """Answer each call that nobody has taken up within `patience` seconds."""
-        loop = asyncio.get_running_loop()
-        bookmark = Bookmark()
-        call: Post | None = None
-        due = loop.time()
-        while True:
-            fetched = await players[0].fetch(address, bookmark)
-            bookmark = fetched.bookmark
-            for post in fetched.thread(address.key).posts:
-                if post.trip and marks.serials(post.body):
-                    call = post if _CALL.search(post.body) else None
-                    due = loop.time() + patience
-            if call and loop.time() >= due:
-                for body in self.reply_to(call.body):
-                    await self._chance.choice(players).post(address, "", body)
-                due = loop.time() + _SECOND_TRY_SECONDS + patience / 2
-            await asyncio.sleep(poll)
+
+class SeatedStandIns:
+    """They take the seats that nobody has, and follow the examples in each call."""
+
+    def __init__(self, wording: Wording, seed: int | None) -> None:
+        self._chance = random.Random(seed)
+        self._names: dict[str | None, str] = {}
+
+    def is_call(self, body: str) -> bool:
+        return _TURN in body
+
+    def posts_for(self, body: str) -> list[tuple[str, str]]:
+        call = body[body.rindex(_TURN) :]
+        if whose := re.search(r"◆([./0-9A-Za-z]+)", call):
+            name = self._names.get(whose[1])
+        else:
+            name = f"#stand-in number {len(self._names)}"
+            self._names[trip(name[1:])] = name
+        examples = re.findall("[「“](.*?)[」”]", call)
+        return [(name, self._chance.choice(examples))] if name and examples else []
+
+
+async def play(
+    stand_ins: StandIns | SeatedStandIns,
+    address: Address,
+    players: Sequence[Client],
+    patience: float,
+    poll: float,
+) -> None:
+    """Answer each call that nobody has taken up within `patience` seconds."""
+    loop, visitors = asyncio.get_running_loop(), cycle(players)
+    bookmark = Bookmark()
+    call: Post | None = None
+    due = loop.time()
+    while True:
+        fetched = await players[0].fetch(address, bookmark)
+        bookmark = fetched.bookmark
+        for post in fetched.thread(address.key).posts:
+            if post.trip and marks.serials(post.body) and stand_ins.is_call(post.body):
+                call, due = post, loop.time() + patience
+        if call and loop.time() >= due:
+            for name, body in stand_ins.posts_for(call.body):
+                await next(visitors).post(address, name, body)
+            due = loop.time() + _SECOND_TRY_SECONDS + patience / 2
+        await asyncio.sleep(poll)

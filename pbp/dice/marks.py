@@ -11,6 +11,7 @@ They are the same in every language and use nothing that a board rewrites::
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn comma=38 next=<digest>]
     [void >>12 key=42AbCdEfGhIjKlMn next=<digest>]
     [gone 21:10:05.38]
+    [record 1/4 <a game's orders: JSON, deflated, in base 32>]
     [close seed=<the seed>]
     [#k7m2xq]
 
@@ -18,7 +19,10 @@ A proof or a void whose posts are in an earlier thread names it, as ``thread=<it
 Anybody can type a mark, so one proves nothing until it fits the chain of digests.
 """
 
+import base64
+import json
 import re
+import zlib
 from dataclasses import dataclass, replace
 from typing import Literal, cast
 
@@ -50,9 +54,13 @@ _ROLL = re.compile(
     rf"{_THREAD} {_NEXT}\]"
 )
 _VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY}{_THREAD} {_NEXT}\]")
+_RECORD = re.compile(r"\[record ([0-9]{1,3})/([0-9]{1,3}) ([A-Z2-7=]{1,200})\]")
+_RECORD_LINE, _LARGEST_RECORD = 200, 2**20
 _GONE = re.compile(rf"\[gone ({_STAMP})\]")
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
-_ANY = re.compile(r"\[(?:(?:open|close) seed=|call ↓|roll >>|gone [0-9]|void (?:>>|key=))")
+_ANY = re.compile(
+    r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void (?:>>|key=))"
+)
 _WHOLE = re.compile(_ANY.pattern + r"[^\]\n]{0,400}\]")
 
 
@@ -223,6 +231,24 @@ def reveals(body: str) -> list[Proof | Void]:
 
 def gone(body: str) -> list[Gone]:
     return list(map(Gone, _GONE.findall(body)))
+
+
+def record_marks(record: object) -> list[str]:
+    packed = base64.b32encode(zlib.compress(json.dumps(record).encode(), 9)).decode()
+    parts = [packed[start : start + _RECORD_LINE] for start in range(0, len(packed), _RECORD_LINE)]
+    return [f"[record {number}/{len(parts)} {part}]" for number, part in enumerate(parts, 1)]
+
+
+def record_in(text: str) -> object:
+    """None if a part is missing or spoilt. Of two copies of a part, the later counts."""
+    parts = {int(number): part for number, _, part in _RECORD.findall(text)}
+    try:
+        packed = base64.b32decode("".join(part for _, part in sorted(parts.items())))
+        unpacker = zlib.decompressobj()
+        record: object = json.loads(unpacker.decompress(packed, _LARGEST_RECORD))
+    except (ValueError, zlib.error, RecursionError):
+        return None
+    return record if unpacker.eof else None
 
 
 def marks_in(text: str) -> list[str]:

@@ -7,13 +7,18 @@ from typing import Any
 
 from pbp.errors import BadInput
 from pbp.files import explain, read_toml
+from pbp.games.domination.game import DominationGame
 from pbp.games.free.game import FreeGame
 from pbp.games.game import Game
 from pbp.games.grail.game import GrailGame
 from pbp.render.wording import LANGUAGES, Wording, load_wording
 from pbp_engine.schema import suggest
 
-GAMES: dict[str, Game[Any]] = {"grail": GrailGame(), "free": FreeGame()}
+GAMES: dict[str, Game[Any]] = {
+    "grail": GrailGame(),
+    "domination": DominationGame(),
+    "free": FreeGame(),
+}
 _SHARED_KEYS = ("rules", "language", "templates")
 
 
@@ -40,6 +45,7 @@ def read_campaign(path: Path) -> CampaignFile:
     own = data.pop("templates", None)
     if not isinstance(own, str | None):
         raise BadInput(f'{path}: templates: write a file\'s name, like "posts.toml"')
+    data = GAMES[rules].gather(data, path.parent)
     try:
         GAMES[rules].start(data)
     except ValueError as error:

@@ -1,15 +1,47 @@
 """What the host needs of a ruleset, beside its rules."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from pbp.anchors.form import Request
+from pbp.anchors.form import Reading, Request
 from pbp.dice.marks import DiceSource
+from pbp.post import Post
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Requests
+from pbp_engine.asks import Ask, Order, Question, Requests, Seat
 from pbp_engine.play import Edit, Ruleset
 
 S = TypeVar("S")
+S_contra = TypeVar("S_contra", contravariant=True)
+
+
+class Sheet(NamedTuple):
+    """What one player is told in private."""
+
+    seat: int
+    title: str
+    sections: Sequence[tuple[str, Sequence[str]]]
+    tables: Sequence[tuple[str, Sequence[tuple[str, str]]]]
+    """For each round, what each code stands for."""
+
+
+class Seats(Protocol[S_contra]):
+    """What a game adds where players own seats, and give orders under their trips."""
+
+    def seat_of(self, state: S_contra, trip: str | None) -> Seat | None: ...
+
+    def read(
+        self, state: S_contra, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
+    ) -> Reading:
+        """Its `text` is the order. Whether that is legal is the engine's to say."""
+
+    def describe(self, state: S_contra, wording: Wording, ask: Order, order: str) -> str:
+        """For the GM, secrets and all."""
+
+    def facts(self, state: S_contra, wording: Wording, question: Question) -> dict[str, object]:
+        """For the call's template. None may depend on what is hidden."""
+
+    def sheets(self, state: S_contra, seed: str, wording: Wording) -> list[Sheet]: ...
 
 
 class Game(Protocol[S]):
@@ -26,6 +58,13 @@ class Game(Protocol[S]):
     @property
     def dice(self) -> tuple[DiceSource, ...]:
         """The sources that can make its rolls."""
+
+    @property
+    def seats(self) -> Seats[S] | None:
+        """None where the thread plays as one."""
+
+    def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """A campaign file's data, with that of the files it names. Raises `BadInput`."""
 
     def start(self, data: Mapping[str, Any]) -> S:
         """The first state, from a campaign file. Raises `ValueError`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pbp.anchors.questions import read_call
 from pbp.boards.address import Address
 from pbp.boards.lines import Fetched
 from pbp.dice import marks
@@ -9,7 +10,7 @@ from pbp.errors import Failure
 from pbp.host import next_thread, outbox
 from pbp.host.by_hand import ByHand
 from pbp.host.campaign import Campaign, begin
-from pbp.host.cases import close_call
+from pbp.host.cases import close_call, is_signed
 from pbp.host.customs import board_lacks
 from pbp.host.settling import count_now
 from pbp.host.telling import (
@@ -81,6 +82,8 @@ def _beware_of_a_lost_database(campaign: Campaign, posts: Sequence[Post]) -> Non
 def _move(campaign: Campaign, old: ThreadRow, new: ThreadRow, posts: Sequence[Post]) -> None:
     store, left = campaign.store, Address.parse(old.url)
     written = _leave_written_calls(campaign)
+    if any(is_signed(campaign, p) and read_call(p.body, p.number).questions for p in posts):
+        written = []  # the GM has called there already
     for row in store.unsent(None):
         if row.kind != "opener":  # what the old thread never showed goes to the new
             row.state = "released" if row.state == "sending" else row.state

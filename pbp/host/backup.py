@@ -22,12 +22,21 @@ def _now() -> str:
     return f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
 
 
-def _templates(entry: Entry) -> Path | None:
+def _files(entry: Entry) -> dict[str, Path]:
+    """The campaign file and those that it names, each by its name in the zip."""
     try:
-        own = read_toml(entry.file).get("templates")
+        data = read_toml(entry.file)
     except BadInput:
-        return None
-    return entry.file.parent / own if isinstance(own, str) else None
+        data = {}
+    cards = data.get("cards", [])
+    named = {"templates": data.get("templates")}
+    named |= {
+        f"cards{n}": each for n, each in enumerate(cards if isinstance(cards, list) else [cards], 1)
+    }
+    own = {
+        f"{k}.toml": entry.file.parent / name for k, name in named.items() if isinstance(name, str)
+    }
+    return {"campaign.toml": entry.file, **own}
 
 
 def backup(config_path: Path, out: Path | None) -> Path:
@@ -51,13 +60,8 @@ def backup(config_path: Path, out: Path | None) -> Path:
                 copy = Path(scratch, f"{entry.name}.db")
                 if config.database(entry).exists():
                     examine(config.database(entry), copy)
-                files = {
-                    "campaign.db": copy,
-                    "campaign.toml": entry.file,
-                    "templates.toml": _templates(entry),
-                }
-                for name, path in files.items():
-                    if path and path.is_file():
+                for name, path in {"campaign.db": copy, **_files(entry)}.items():
+                    if path.is_file():
                         archive.write(path, f"{entry.name}/{name}")
         unfinished.replace(out)
     return out
@@ -86,10 +90,10 @@ def restore(config_path: Path, source: Path, names: tuple[str, ...]) -> Restored
 def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]) -> Restored:
     done, folder = Restored(), config_path.parent.resolve()
 
-    def fill_in(member: str, path: Path | None) -> None:
+    def fill_in(member: str, path: Path) -> None:
         # A backup may come from anybody, so it writes nothing outside the GM's folder.
-        wanted = path and not path.exists() and path.resolve().is_relative_to(folder)
-        if path and wanted and member in archive.namelist():
+        wanted = not path.exists() and path.resolve().is_relative_to(folder)
+        if wanted and member in archive.namelist():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(archive.read(member))
             done.written.append(path)
@@ -107,7 +111,8 @@ def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]
             done.set_aside += _set_aside(config.database(entry))
             copy.replace(config.database(entry))
             fill_in(f"{entry.name}/campaign.toml", entry.file)
-            fill_in(f"{entry.name}/templates.toml", _templates(entry))
+            for name, path in _files(entry).items():
+                fill_in(f"{entry.name}/{name}", path)
             done.names.append(entry.name)
     return done
 

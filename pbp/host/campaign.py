@@ -15,13 +15,14 @@ from pbp.dice.keys import Key
 from pbp.errors import BadInput, Failure
 from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import CampaignFile
+from pbp.games.orders import kind_for
 from pbp.host.config import Entry
 from pbp.host.customs import dice_for, terms_for
 from pbp.post import Limits
 from pbp.render.layout import Passage
 from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
-from pbp_engine.asks import Question, Who
+from pbp_engine.asks import Order, Question, Who
 from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
 
 
@@ -98,7 +99,7 @@ class Campaign:
             raise Failure(f"{self.entry.name} has ended")
         call = call or self.new_call(progress.question)
         game, wording = self.file.game, self.file.wording
-        return OpenQuestion(
+        return kind_for(progress.question)(
             game,
             wording,
             progress.state,
@@ -110,7 +111,11 @@ class Campaign:
 
     def new_call(self, question: Question) -> CallRow:
         for_gm = question.who is Who.GM
-        terms = Terms() if for_gm else terms_for(self.entry, question)
+        terms = (
+            Terms()
+            if for_gm or isinstance(question.asks[0], Order)
+            else terms_for(self.entry, question)
+        )
         dice = dice_for(self.entry, question, terms)
         return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
 

@@ -14,6 +14,7 @@ from pbp.games.free.game import FreeGame
 from pbp.host.campaign import address_of
 from pbp.host.config import Config, Entry
 from pbp.host.customs import board_lacks, bots_unwelcome, check_against_game
+from pbp.host.seeking import fetch_or_dropped
 from pbp.post import Limits, Post
 from pbp.store.database import examine
 from pbp.store.store import Store
@@ -43,34 +44,42 @@ async def check(config: Config) -> list[Findings]:
         return [await _check(client, e, file, config.database(e)) for e, file in pairs]
 
 
-def _examined(entry: Entry, database: Path) -> Address:
+def _examined(entry: Entry, database: Path) -> Address | None:
     """The thread that play has got to."""
     if not database.exists():
-        return entry.thread
+        return None
     examine(database)
     with closing(Store(database, read_only=True)) as store, store.transaction(write=False):
-        return (store.campaign() and address_of(store, entry)) or entry.thread
+        return address_of(store, entry) if store.campaign() else None
 
 
 async def _check(client: Client, entry: Entry, file: CampaignFile, database: Path) -> Findings:
     found = Findings(entry.name, dialect=entry.thread.dialect)
     usual = DIALECTS[entry.thread.dialect].usual_limits
     try:
-        address = _examined(entry, database)
+        played = _examined(entry, database)
+        address = played or entry.thread
         if entry.reading == "feed":
             found.limits = usual.changed(entry.limits)
             found.notes.append("the board was not asked, so see that `limits` are its own")
             return found
-        fetched, published = await client.fetch(address, Bookmark()), await client.limits(address)
+        # In a campaign under way, a thread that has dropped is no fault.
+        read = (
+            fetch_or_dropped(client, address, Bookmark(), Bookmark())
+            if played
+            else client.fetch(address, Bookmark())
+        )
+        fetched, published = await read, await client.limits(address)
     except Failure as error:
         found.problems.append(str(error))
         return found
     posts = fetched.thread(address.key).posts
     found.limits = published.changed(entry.limits)
     found.title, found.posts = fetched.title, len(posts)
-    found.problems += filter(None, [board_lacks(entry, posts), bots_unwelcome(entry, posts)])
+    lacks = board_lacks(entry, posts) if posts else None
+    found.problems += filter(None, [lacks, bots_unwelcome(entry, posts)])
     if fetched.ending:
-        found.notes.append(f"the thread is {fetched.ending}, so play needs another")
+        found.notes.append(f"the thread is {fetched.ending}, so play goes on in another")
     if address.dialect == "shitaraba" and not entry.limits:
         found.notes.append(
             "したらば publishes no limits for a post; if it allows more, set `limits`"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from pbp.anchors.questions import read_call
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
@@ -72,7 +73,9 @@ def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room
 
 def asks_for_posts(row: OutboxRow) -> bool:
     """Readers will answer it, or else play is over and nothing need be kept in hand."""
-    return bool(row.call) or any(tag in (outbox.STORY, outbox.ENDING) for _, tag in row.passages)
+    story = "\n".join(text for text, tag in row.passages if tag == outbox.STORY)
+    ends = any(tag == outbox.ENDING for _, tag in row.passages)
+    return bool(row.call or ends or (story and read_call(story, 0).questions))
 
 
 def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from difflib import SequenceMatcher
 
 from pbp.boards.address import Address
 from pbp.boards.client import Client
@@ -87,7 +88,7 @@ def catch_up(config: Config, name: str, *, always: bool = False) -> None:
             step(campaign, fetched, fetched.at)
 
 
-def move(config: Config, name: str, url: str) -> str | None:
+def move(config: Config, name: str, url: str, *, sure: bool = False) -> str | None:
     """Take play to the thread that the GM names. Returns a link for the old one, to paste."""
     with opened(config, name, write=False) as campaign:
         address, entry = _next_address(campaign, url), campaign.entry
@@ -97,6 +98,10 @@ def move(config: Config, name: str, url: str) -> str | None:
         raise BadInput(f"{address} takes no more posts; give a thread that is open")
     with opened(config, name) as campaign:
         old = campaign.thread
+        if fetched and not (sure or _follows(campaign, fetched)):
+            raise BadInput(
+                f"{address} is {fetched.title!r}, which looks unrelated; if it is right, add --yes"
+            )
         link = entry.posting == "paste" and not old.ending
         campaign.update(paused=None)
         next_thread.found(campaign, address)
@@ -105,6 +110,12 @@ def move(config: Config, name: str, url: str) -> str | None:
         if fetched and at_once and arriving.enter(campaign, address, old.limits, fetched):
             step(campaign, fetched, fetched.at)
         return said
+
+
+def _follows(campaign: Campaign, fetched: Fetched) -> bool:
+    """By a link back, or by its title."""
+    linked = any(f"/{campaign.address.key}" in post.body for post in fetched.thread("").posts[:10])
+    return linked or SequenceMatcher(None, campaign.thread.title, fetched.title).ratio() > 0.6
 
 
 def _next_address(campaign: Campaign, url: str) -> Address:

@@ -76,6 +76,11 @@ def _merged(campaign: Campaign, fed: Thread) -> list[Line]:
                 f"post {thread.last} on"
             )
     for post in fed.posts:
-        if post.number > thread.last or (post.deleted and not known.get(post.number, post).deleted):
+        was = known.get(post.number, post)
+        # Copied text may have had the page's foot on its last post.
+        cleaner = (
+            post.number == thread.last and post.body != was.body and was.body.startswith(post.body)
+        )
+        if post.number > thread.last or cleaner or (post.deleted and not was.deleted):
             lines[post.number] = Line.of(post)
     return [line for _, line in sorted(lines.items())]

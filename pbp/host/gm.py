@@ -1,12 +1,14 @@
 """What a GM can do while play goes on. Calls are in `rulings`, and the past in `revisions`."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from pbp.anchors.resolver import Verdict
 from pbp.boards.dialect import Message
 from pbp.dice import marks
 from pbp.errors import BadInput, Failure
 from pbp.games.free.game import ENDING
+from pbp.games.sheets import as_page, as_text
 from pbp.host import outbox, rejoining
 from pbp.host.by_hand import give_order, is_free, order_roll
 from pbp.host.campaign import Campaign
@@ -118,6 +120,16 @@ def resume(campaign: Campaign) -> None:
     campaign.update(paused=None, closed=campaign.row.closed and not reopening)
     if reopening:
         call_again(campaign, campaign.notice("reopened", NIGHT), where_things_stand(campaign))
+
+
+def sheets(campaign: Campaign, *, plain: bool = False) -> dict[str, str]:
+    """By file name."""
+    seats, wording, _ = campaign.file.game.seats, campaign.file.wording, campaign.thread
+    made = seats.sheets(campaign.progress().state, campaign.row.seed, wording) if seats else []
+    if not made:
+        raise Failure(f"{campaign.entry.name} has no hidden hands, so it needs no sheets")
+    render, ending = (as_text, "txt") if plain else (partial(as_page, wording), "html")
+    return {f"{campaign.entry.name}-seat{sheet.seat}.{ending}": render(sheet) for sheet in made}
 
 
 def read_alerts(campaign: Campaign) -> list[str]:

@@ -33,6 +33,8 @@ def new_campaign(config: Path, name: str, rules: str, thread: str, language: str
         entry.add(
             tomlkit.comment('gm_trip = "jZk8zfYo4m4X"  # yours: pbp settles the calls under it')
         )
+    if rules == "domination":
+        entry.update(deadline="30m", on_deadline="default")
     entries = document.setdefault("campaign", tomlkit.aot())
     entries.append(entry if isinstance(entries, AoT) else entry.unwrap())
     parsed = parse_config(config, document.unwrap())

@@ -10,18 +10,23 @@ from pbp.host.telling import opening_mark, where_things_stand
 from pbp.render.layout import Passage, lay_out
 from pbp.render.titles import next_title
 
+_MOST_DROPPED = 3
 _POSTS_IN_HAND = 20
 _LONG_POSTS_IN_HAND = 8
 
 
 def is_near(campaign: Campaign, margins: float = 1) -> bool:
-    """Whether the thread is within so many margins of its limit of posts or of size."""
+    """Whether the thread is within so many margins of its limit of posts or of size.
+
+    One that is well past a limit shows that the board's is another.
+    """
     thread = campaign.thread
     limits, most_bytes = thread.limits, thread.limits.thread_size * 1024
     posts = min(_POSTS_IN_HAND, max(limits.posts // 10, 2))
     size = min(_LONG_POSTS_IN_HAND * limits.size, most_bytes // 5)
-    return limits.posts - thread.last <= posts * margins or (
-        bool(most_bytes) and most_bytes - thread.size <= size * margins
+    return -posts <= limits.posts - thread.last <= posts * margins or (
+        bool(most_bytes)
+        and -max(size, 2 * limits.size) <= most_bytes - thread.size <= size * margins
     )
 
 
@@ -70,7 +75,7 @@ def _is_time(campaign: Campaign) -> bool:
     if campaign.row.finished or campaign.row.closed or not is_near(campaign):
         return False
     calls = [call for call in campaign.store.open_calls() if call.post is not None]
-    return not calls or (is_near(campaign, 0.25) and all(call.terms.one_post for call in calls))
+    return not calls or is_near(campaign, 0.25 if all(c.terms.one_post for c in calls) else 0)
 
 
 def prepare(campaign: Campaign) -> None:
@@ -99,7 +104,10 @@ def _not_for_the_bot(campaign: Campaign) -> str | None:
     if campaign.entry.posting == "paste" or not DIALECTS[campaign.address.dialect].starts_threads:
         return "the thread is at its end" if campaign.thread.ending else "the thread is nearly full"
     if campaign.row.restored:
-        return "the thread is at its end, and the backup does not know where play went on"
+        return "the backup does not know where play went on"
+    endings = [thread.ending for thread in campaign.store.threads()[-_MOST_DROPPED:]]
+    if endings == ["dropped"] * _MOST_DROPPED:
+        return f"{_MOST_DROPPED} threads in a row have vanished, so the board may be removing them"
     posts = campaign.store.posts(campaign.thread)[1:]
     ours = {row.post for row in campaign.store.posted_in(campaign.thread)}
     if len(campaign.store.threads()) > 1 and all(

@@ -60,7 +60,7 @@ def catch_up(campaign: Campaign, now: datetime) -> None:
         while _follow(campaign, ours, now):
             pass
     except _Diverged as diverged:
-        _start_afresh(campaign, ours, diverged.post)
+        _start_afresh(campaign, diverged.post)
         return
     call = campaign.store.open_call()
     next_thread.prepare(campaign)
@@ -72,13 +72,40 @@ def catch_up(campaign: Campaign, now: datetime) -> None:
 def finish(campaign: Campaign) -> None:
     campaign.update(restored=False)
     campaign.alert("rejoined")
-    waiting = campaign.store.unsent()
+    waiting, call = campaign.store.unsent(), campaign.store.open_call()
     requeue(campaign, waiting, outbox.passages_of(waiting))
+    if _pass_public_keys(campaign) or not (call and call.dice):
+        _void_a_called_key(campaign)
     if is_free(campaign):
         for call in (call for call in campaign.store.open_calls() if call.written):
             call.state = "withdrawn"
             campaign.store.save(call)
         find_calls(campaign, campaign.store.posts(campaign.thread), first_read=True)
+
+
+def _pass_public_keys(campaign: Campaign) -> bool:
+    """True if there were any. An open call that had one is called again."""
+    store, before = campaign.store, campaign.row.keys_spent
+    posts = (post for thread in store.threads() for post in store.posts(thread))
+    public = {mark.key for post in posts for mark in marks.reveals(post.body)}
+    while campaign.key in public:
+        campaign.spend_key()
+    if (call := store.open_call()) and call.dice and campaign.row.keys_spent > before:
+        call.dice = None  # its key needs no voiding
+        store.save(call)
+        call_again(campaign)
+    return campaign.row.keys_spent > before
+
+
+def _void_a_called_key(campaign: Campaign) -> None:
+    """The thread's last call may have used the key that is due."""
+    digest, posts = keys.digest(campaign.key), campaign.store.posts(campaign.thread)
+    if any(digest.startswith(c.digest) for post in posts for c in marks.dice_calls(post.body)):
+        if call := campaign.store.open_call():
+            call.dice = None
+            campaign.store.save(call)
+        key, following = campaign.spend_key()
+        call_again(campaign, Passage(str(marks.Void(None, key, keys.digest(following)))))
 
 
 def _below_the_last_call(campaign: Campaign, ours: Sequence[Post]) -> list[Post]:
@@ -158,20 +185,16 @@ def _strike_out(campaign: Campaign, later: Sequence[Post]) -> None:
         campaign.store.save(row)
 
 
-def _start_afresh(campaign: Campaign, ours: Sequence[Post], at: Post) -> None:
+def _start_afresh(campaign: Campaign, at: Post) -> None:
     """Go on from where the two parted, with the first key that the thread has not had."""
-    due = [mark.next for post in ours for mark in marks.reveals(post.body)][-1:]
-    secret, spent = campaign.row.secret, campaign.row.keys_spent
-    ahead = range(max(spent - 1, 0), spent + _BLOCK)
-    spent = next((n for n in ahead if keys.digest(keys.nth_key(secret, n)) in due), spent)
     outbox.withdraw(campaign, *campaign.store.unsent(None))
     if call := campaign.store.open_call():
         call.state = "withdrawn"
         campaign.store.save(call)
-    campaign.update(keys_spent=spent, restored=False)
-    key, following = campaign.spend_key()  # which the thread's last call may have used
-    void = Passage(str(marks.Void(None, key, keys.digest(following))))
-    call_again(campaign, campaign.notice("restored", post=at.number), void)
+    campaign.update(restored=False)
+    _pass_public_keys(campaign)
+    _void_a_called_key(campaign)
+    call_again(campaign, campaign.notice("restored", post=at.number))
     outbox.pause(
         campaign,
         f"the backup could follow the thread only as far as post {at.number}, where you had made "

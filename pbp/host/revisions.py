@@ -8,6 +8,7 @@ from typing import Any
 from pbp.errors import BadInput, Failure
 from pbp.files import explain
 from pbp.games.calls import OpenQuestion
+from pbp.games.orders import kind_for
 from pbp.host import outbox
 from pbp.host.by_hand import is_free
 from pbp.host.campaign import Campaign
@@ -107,8 +108,8 @@ def _recent(campaign: Campaign) -> Progress[Any]:
 
 
 def _asking(campaign: Campaign, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
-    game = campaign.file.game
-    return OpenQuestion(game, campaign.file.wording, progress.state, Question((ask,)))
+    game, question = campaign.file.game, Question((ask,))
+    return kind_for(question)(game, campaign.file.wording, progress.state, question)
 
 
 def decisions(campaign: Campaign) -> list[Decision]:

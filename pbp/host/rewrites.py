@@ -155,6 +155,7 @@ def _renumber(
         post=moved.get(call.post) if call.post is not None else None,
         held_post=moved.get(call.held_post) if call.held_post is not None else None,
         decided=at_or_above(call.decided),
+        heard=at_or_above(call.heard),
         rulings=replace(
             rulings,
             meant={moved[n]: meant for n, meant in rulings.meant.items() if n in moved},

@@ -47,6 +47,8 @@ def not_paused(campaign: Campaign) -> None:
 
 
 def _post_under(campaign: Campaign, call: CallRow, number: int) -> Post:
+    if campaign.file.game.seats:
+        raise Failure("an order is dealt with as it is read; give it yourself, with `rule ORDER`")
     posts = campaign.store.posts(campaign.thread, max(number, (call.post or 0) + 1))
     if not posts or posts[0].number != number or posts[0].deleted:
         raise BadInput(f"post {number} is not one that has been read under the call, {call.post}")

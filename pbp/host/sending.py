@@ -108,6 +108,8 @@ def _in_order(campaign: Campaign, posts: list[OutboxRow], room: Room | None) -> 
         if room.safely < needed and not crowding.asks_for_posts(posts[0]):
             raise _Held(_SAVING)
         return posts[0]
+    if not room.safely and campaign.store.last_sent() is None:
+        raise _Held(_SAVING)  # play that is under way in another thread needs that post more
     affordable = max(room.at_most if campaign.row.finished else room.safely, 1)
     if len(through) > affordable:
         crowding.squeeze(campaign, posts, affordable)

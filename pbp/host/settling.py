@@ -10,12 +10,15 @@ from pbp.host.asked import Asked
 from pbp.host.by_hand import ByHand
 from pbp.host.campaign import Campaign
 from pbp.host.cases import Case, close_call
+from pbp.host.seated import Seated
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
 
 
 def case_of(campaign: Campaign, call: CallRow) -> Case:
-    return ByHand(campaign, call) if call.written else Asked(campaign, call)
+    if call.written:
+        return ByHand(campaign, call)
+    return Seated(campaign, call) if campaign.file.game.seats else Asked(campaign, call)
 
 
 def settle_call(
@@ -23,6 +26,9 @@ def settle_call(
 ) -> None:
     """`now` is the board's time when the thread was read. `lead` goes before any result."""
     case, before = case_of(campaign, call), replace(call)
+    if isinstance(case, Seated):
+        case.hear()
+        return
     now = now or call.held_at
     settlements = case.settle(now)
     if not call.written and settlements[0].status is Status.LAPSED:

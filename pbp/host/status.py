@@ -92,6 +92,8 @@ def _move(
     gm = f"pbp gm {entry.name}"
     if row.next_url:
         return f"give it the new thread: `{gm} feed FILE`" if entry.reading == "feed" else None
+    if row.restored and thread and thread.handed_over:
+        return f"{thread.handed_over}: `{gm} move URL` to that thread, or with none `{gm} resume`"
     if thread and thread.handed_over and any(each.kind == "opener" for each in waiting):
         return f"{thread.handed_over}: start the next from `{gm} draft`, then `{gm} move URL`"
     return None

@@ -10,7 +10,7 @@ from pbp.host import outbox
 from pbp.host.campaign import Campaign
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, OutboxRow
-from pbp_engine.asks import Answer, Roll, Who
+from pbp_engine.asks import Answer, Order, Roll, Who
 from pbp_engine.events import Secret
 from pbp_engine.play import Progress, Told
 
@@ -54,10 +54,10 @@ def carry_on(
     campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
 ) -> None:
     """Record the answers to the open question, and tell what comes of them."""
-    publish(campaign, _answer(campaign, before, answers, result), result)
+    publish(campaign, record_answers(campaign, before, answers, result), result)
 
 
-def _answer(
+def record_answers(
     campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
 ) -> Progress[Any]:
     scene = before.checkpoints[-1].scene
@@ -95,7 +95,7 @@ def publish(
         and (defaults := question.defaults()) is not None
     ):
         before = len(result.told)
-        progress = _answer(campaign, progress, defaults, result)
+        progress = record_answers(campaign, progress, defaults, result)
         defaulted += [told for told in result.told[before:] if told.public][:1]
 
     passages = list(result.lead)
@@ -107,13 +107,24 @@ def publish(
     campaign.update(finished=question is None)
     if question is None:
         closing = f"{campaign.notice('closing').text}\n{marks.Closing(campaign.row.seed)}"
-        outbox.queue(campaign, [*passages, Passage(closing, outbox.ENDING)])
+        ending = [Passage(text, outbox.ENDING) for text in (*_record(campaign), closing)]
+        outbox.queue(campaign, [*passages, *ending])
     elif campaign.row.closed or question.unprompted:
         outbox.queue(campaign, passages)
     else:
         call = campaign.new_call(question)
         call.hold = "undone" if undone and call.for_gm else None
         _call(campaign, progress, passages, call)
+
+
+def _record(campaign: Campaign) -> list[str]:
+    """With the seed, it lets anybody play a game of hidden hands again."""
+    if campaign.file.game.seats is None:
+        return []
+    edits = {
+        scene: [[e.path, e.value] for e in made] for scene, made in campaign.store.edits().items()
+    }
+    return marks.record_marks({"answers": campaign.store.answers(), "edits": edits})
 
 
 def call_runoff(
@@ -171,12 +182,25 @@ def _call(
     asking = campaign.asking(progress, call)
     mark = f"\n{dice_mark(campaign, call, asking.roll)}" if asking.roll else ""
     passage = Passage(f"\n{asking.text()}{mark}", outbox.CALL)
+    if isinstance(ask := asking.question.asks[0], Order):
+        lapsed = _lapsed(campaign, ask)
+        result = _without_stale(campaign, [*result, *lapsed, where_things_stand(campaign)])
+        outbox.queue(campaign, [*result, passage], call)
     # A line that only says whose post was taken is no result to tell a story round.
-    if campaign.entry.posting == "auto" or not any(told.tag for told in result):
+    elif campaign.entry.posting == "auto" or not any(told.tag for told in result):
         outbox.queue(campaign, [*result, passage], call)
     else:  # so that the GM can tell the story in between
         outbox.queue(campaign, result)
         outbox.queue(campaign, [passage], call)
+
+
+def _lapsed(campaign: Campaign, ask: Order) -> list[Passage]:
+    """An early order that turns out not to be allowed when its turn comes."""
+    early = campaign.store.answer(ask.place)
+    if early is None:
+        return []
+    campaign.store.put_answers({ask.place: None})
+    return [campaign.notice("early_refused", reason=ask.objection(str(early)))]
 
 
 def void_key(campaign: Campaign, call: CallRow) -> list[Passage]:

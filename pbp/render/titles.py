@@ -6,16 +6,29 @@ from pbp.boards.text import size
 from pbp.post import Limits
 
 _NUMBER = r"(?<![0-9０-９])([0-9０-９]{1,4})(?![0-9０-９])"
-# In order of how sure each is to count parts: 第5次聖杯戦争 and 2027 count something else.
+_MARKER = r"(?:その|其の|part|パート|vol|★|[#＃]|파트)[ .．　]?"
+_KANJI, _CIRCLED = "一二三四五六七八九十", "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+# In order of how sure each is to count parts: 第5次聖杯戦争, R-18 and 2027 count something else.
 _COUNTERS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:その|其の|part|パート|vol|★|[#＃]|파트)[ .．　]?{_NUMBER}",
+        _MARKER + _NUMBER,
+        rf"{_MARKER}([{_KANJI}])(?![{_KANJI}ぁ-ん一-龥])",
         rf"{_NUMBER} ?(?:スレ目|スレ|冊目|어장|판|번째)",
-        r"[\s【(（\[<〈-]([0-9０-９]{1,3})[】)）\]>〉-]?\s*$",
+        rf"[【(（\[<〈]?(?<![-－0-9０-９a-zａ-ｚ])([0-9０-９]{{1,3}}|[{_CIRCLED}])[】)）\]>〉]?\s*$",
     )
 ]
 _WIDE = str.maketrans("0123456789", "０１２３４５６７８９")
+
+
+def _after(number: str) -> str:
+    """Written the same way, so far as that goes."""
+    for signs in (_KANJI, _CIRCLED):
+        if number in signs:
+            position = signs.index(number) + 1
+            return signs[position : position + 1] or str(position + 1)
+    following = str(int(number) + 1).zfill(len(number))
+    return following if number.isascii() else following.translate(_WIDE)
 
 
 def next_title(title: str, second_part: str, limits: Limits) -> str:
@@ -24,10 +37,8 @@ def next_title(title: str, second_part: str, limits: Limits) -> str:
     if match is None:
         head, tail = title, f" {second_part}"
     else:
-        number = str(int(match[1]) + 1).zfill(len(match[1]))
-        number = number if match[1].isascii() else number.translate(_WIDE)
         head = title[: match.start()]
-        tail = title[match.start() : match.start(1)] + number + title[match.end(1) :]
+        tail = title[match.start() : match.start(1)] + _after(match[1]) + title[match.end(1) :]
     while head and size(head + tail, limits.measure) > limits.title_size:
         head = head[:-1]
     return (head + tail).strip()

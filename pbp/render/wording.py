@@ -43,13 +43,14 @@ class Wording:
             auto_reload=False,
             cache_size=-1,
         )
-        self._jinja.globals |= {"part": self._part}
+        self._jinja.globals |= {"part": self._part, "say": self.say}
         self._jinja.filters |= {
             "quote": quote,
             "signed": self._signed,
             "word": self.word,
             "named": self.named,
             "particle": _particle,
+            "local": self.local,
         }
 
     def has(self, name: str) -> bool:
@@ -75,6 +76,10 @@ class Wording:
         if name is None:
             return self.word("unknown", "sign")
         return self._templates.get(f"word.{group}.{name}", name)
+
+    def local(self, names: object) -> str:
+        """Of something that has a name in each language."""
+        return str(getattr(names, self.word("language", "sign")))
 
     def _part(self, name: str, /, **facts: object) -> str:
         return self.say(f"part.{name}", **facts)

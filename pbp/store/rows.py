@@ -79,6 +79,8 @@ class CallRow:
     rulings: Json[Rulings] = field(default_factory=Rulings)
     decided: int | None = None
     """The last post that it took."""
+    heard: int | None = None
+    """Among seats, the last post that has been dealt with."""
     winners: Json[list[str]] = field(default_factory=list)
     id: int | None = None
 

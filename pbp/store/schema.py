@@ -85,6 +85,7 @@ create table call (
     problem text,
     rulings text not null,
     decided integer,
+    heard integer,
     winners text not null
 );
 create index call_by_state on call (state);

@@ -109,6 +109,9 @@ class Store:
         """The one that the rules wait on."""
         return self._last(CallRow, "where state = 'open' and not written")
 
+    def call_before(self, call: CallRow) -> CallRow | None:
+        return self._last(CallRow, "where id < ?", call.id)
+
     def last_winners(self, call: CallRow) -> list[str]:
         """Of the last call that was decided above this one."""
         where = "where id < ? and decided is not null and (thread < ? or decided < ?)"
@@ -220,6 +223,10 @@ class Store:
         row = self._db.execute("select value from answer where place = ?", [place]).fetchone()
         answer: Answer | None = json.loads(row[0]) if row else None
         return answer
+
+    def answers(self) -> dict[str, Answer]:
+        rows = self._db.execute("select place, value from answer order by rowid")
+        return {place: json.loads(value) for place, value in rows}
 
     def put_answers(self, changes: Mapping[str, Answer | None]) -> None:
         for place, answer in changes.items():

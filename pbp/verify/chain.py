@@ -193,7 +193,7 @@ class Chain:
         if signed:
             self._vouch_for(signed[0][0])
         again = (self._marks[i] for i in found if i > index)
-        corrections = tuple(m for m in again if self.by_gm(m[0]) and type(m[1]) is type(mark))
+        corrections = tuple(m for m in again if self.by_gm(m[0]))
         return index, Link(call, terms, at, mark, corrections=corrections, carried=carried)
 
     def _unrevealed(self, due: str, last: int, start: int, seen: set[str]) -> tuple[int, Link]:

@@ -82,14 +82,36 @@ def _never_revealed(from_call_to_end: list[Post]) -> Roll:
 def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
     """The key and the thread allow one proof only, so putting a spoilt one right gains nothing."""
     rolls = _judge(chain, link, following)
-    for at, mark in link.corrections if rolls[-1].ok is not True else ():
+    for at, mark in link.corrections if not rolls[-1].ok and rolls[-1].status == "rolled" else ():
         again = _judge(chain, replace(link, reveal=at, mark=mark), following)
         if again[-1].ok:
             again[-1].notes.append(
                 f"the proof in post {rolls[-1].reveal} was wrong, and is corrected"
             )
             return again
-    return rolls
+    return (
+        [*rolls, *_reuses(chain, link)]
+        if rolls[-1].ok or rolls[-1].status == "withdrawn"
+        else rolls
+    )
+
+
+def _reuses(chain: Chain, link: Link) -> list[Roll]:
+    """Other rolls that the GM made with a key that everybody knew by then."""
+    first = link.mark
+    return [
+        Roll(
+            m.call,
+            m.answer,
+            chain.posts[at].number,
+            m.key,
+            posted=m.roll.posted,
+            value=m.roll.value,
+        ).fail("its key had been revealed before")
+        for at, m in link.corrections
+        if isinstance(m, Proof)
+        and not (isinstance(first, Proof) and (m.stamp == first.stamp or m.call == first.call))
+    ]
 
 
 def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
@@ -130,7 +152,12 @@ def _lost_reveal(chain: Chain, link: Link) -> Link | None:
             return Link(at, call, link.reveal, link.mark)
     # In one post with the next call, a reveal takes that call with it.
     named = next((p for p in chain.posts[start : link.reveal] if p.number == link.mark.call), None)
-    return Link(None, None, link.reveal, link.mark) if named and named.deleted else None
+    stamp, answer = (link.mark.stamp, link.mark.answer) if isinstance(link.mark, Proof) else ("", 0)
+    numbers = [post.number for post in chain.posts[start : link.reveal] if post.stamp == stamp]
+    moved_up = numbers and max(numbers) < (answer or 0)
+    return (
+        Link(None, None, link.reveal, link.mark) if moved_up or (named and named.deleted) else None
+    )
 
 
 def _shift(chain: Chain, link: Link) -> int:
@@ -166,27 +193,31 @@ def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[L
 
     window = _below(chain, link.call, link.reveal)
     stated = None if proof.answer is None else proof.answer - shift
-    if stated is None or any(post.deleted and post.number == stated for post in window):
-        return roll.uncheckable("its answer was deleted")
 
     # Deletions only move a post up, and on some boards several posts share a stamp.
-    problems = []
+    problems: list[str] = []
     for at, answer in reversed(list(enumerate(window))):
-        if answer.stamp == proof.stamp and answer.number <= stated and not answer.deleted:
+        if answer.stamp == proof.stamp and not answer.deleted:
             problem = _objection(call, terms, window[:at], answer, proof, shift)
-            if problem is None:
+            if problem is None and answer.number <= (answer.number if stated is None else stated):
                 roll.answer, roll.ok = answer.number, True
                 roll.notes += [f"a ruling was announced on {_span(span)}" for span in proof.ruled]
                 return roll
-            problems.append(problem)
-    moved_up = any(_shift(chain, later) > shift for later in following)
-    moved_up |= (
-        chain.part[link.call] == chain.part[link.reveal]
-        and chain.posts[link.reveal].number == stated
-    )
-    if chain.part[link.call] != chain.part[link.reveal] and not proof.thread:
+            problems += filter(None, [problem])
+    stamped = [post for post in window if post.stamp == proof.stamp]
+    if problems and "." in (proof.stamp or "") and _first_answer(call, terms, stamped):
+        # An answer with the same centiseconds is the very post, so it was not deleted.
+        return roll.fail(problems[0])
+    one_thread = chain.part[link.call] == chain.part[link.reveal]
+    if not (one_thread or proof.thread):
         return roll.uncheckable("its call was deleted, or is in a thread that was not given")
-    if moved_up or chain.said_gone(proof.stamp, link.call):
+    if (
+        stated is None
+        or any(post.deleted and post.number == stated for post in window)
+        or any(_shift(chain, later) > shift for later in following)
+        or (one_thread and chain.posts[link.reveal].number == stated)
+        or chain.said_gone(proof.stamp, link.call)
+    ):
         return roll.uncheckable("its answer was deleted")
     return roll.fail(
         problems[0] if problems else f"post {stated} is not stamped {proof.stamp}, as claimed"
@@ -202,7 +233,11 @@ def _left_behind(chain: Chain, copy: int, terms: DiceCall) -> int | None:
     call, below = chain.posts[copy], _below(chain, copy, len(chain.posts))
     moved = chain.posts[copy + len(below) + 1].time
     early = [post for post in below if moved and post.time and post.time < moved]
-    objections = plain.objections(call, terms, early, call, 0)
+    return _first_answer(call, terms, early)
+
+
+def _first_answer(call: Post, terms: DiceCall, posts: list[Post]) -> int | None:
+    objections = plain.objections(call, terms, posts, call, 0)
     return next((number for number, why in objections.items() if why == "skipped"), None)
 
 

@@ -235,6 +235,10 @@ async def round_and_round(request):
     raise web.HTTPFound(request.path)
 
 
+async def challenge(request):
+    return web.Response(status=503, headers={"cf-mitigated": "challenge"})
+
+
 async def forbidden(request):
     assert request.path.endswith(".dat"), "a refusal is not worked round by the page"
     return web.Response(status=403)
@@ -244,6 +248,7 @@ async def forbidden(request):
     ("handler", "message"),
     [
         (endless, "over 32 MiB"),
+        (challenge, "challenge"),
         (round_and_round, "more than 5 times"),
         (forbidden, 'HTTP 403.*"feed"'),
     ],

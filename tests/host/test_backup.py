@@ -14,6 +14,7 @@ from pbp.errors import BadInput
 from pbp.host import gm, revisions
 from pbp.host.backup import backup, restore
 from pbp.post import Limits
+from tests.host.test_free import FREE
 from tests.host.test_next_thread import chatter, move
 from tests.support.process import COMMAND, ENVIRONMENT, background, pbp_async
 from tests.support.wars import QUIET
@@ -205,3 +206,16 @@ async def test_a_full_disk_stops_it_and_nothing_is_lost(table):
     assert (result.returncode, "the disk is full" in result.stderr, war.submissions) == (1, True, 1)
     await war.restart()
     assert [roll.ok for roll in war.rolls()] == [True, None]
+
+
+async def test_a_free_campaigns_rolls_since_the_backup_have_spent_their_keys(table):
+    story = await table(FREE)
+    saved = save(story)
+    for turn in range(4):
+        if turn == 3:
+            await go_back(story, saved)
+        await story.do(gm.roll, "1d100")
+        if turn != 2:  # that call is still open when the database is lost
+            await story.answer(str(10 + turn))
+    assert_sound(story)
+    assert [roll.posted for roll in story.rolls() if roll.ok] == [10, 11, 13]

@@ -1,14 +1,18 @@
 """Posts that the board deletes, edits or renumbers after they were read."""
 
+import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
+from pbp.dice import marks
 from pbp.host import gm, rulings
 from pbp.host.rewrites import align
 from tests.boards.test_captures import SERVERS, payload
+from tests.support.threads import dat_line
 from tests.support.wars import QUIET
 
 BOTH_WAYS = pytest.mark.parametrize("shifting", [False, True])
@@ -101,3 +105,35 @@ async def test_an_edit_of_the_same_size_is_found_by_the_recheck(table):
         clock.tick(timedelta(minutes=5))
         await war.tick()
     assert (lost(war), "書き換え" in war.alerts) == ([("edited", "こんばんは")], True)
+
+
+@pytest.mark.parametrize("excuse", ["\\g<0> [gone {stamp}]", "\\g<0>"])
+@pytest.mark.parametrize("anchor", ["&gt;&gt;3 ", "&gt;&gt;DeletedRes ", "&gt;&gt;4 "])
+async def test_a_deletion_is_no_excuse_while_the_answer_is_there(table, excuse, anchor):
+    war = await table()
+    await war.roll(QUIET)
+    answer, text = war.posts[2], war.dat.read_text(encoding="cp932")
+    text = text.replace(f"<> {answer.body} <>", f"<> {int(answer.body) + 1} <>")
+    text = text.replace(f"&gt;&gt;3 {answer.stamp}", f"{anchor}{answer.stamp}")
+    war.dat.write_text(
+        re.sub(r"\[roll .*?\]", excuse.format(stamp=answer.stamp), text), encoding="cp932"
+    )
+    assert war.rolls()[0].ok is False
+
+
+async def test_a_result_that_vanishes_after_the_bot_has_gone_fails_nothing(table):
+    war = await table()
+    await war.roll(QUIET)
+    await war.roll(10, "1 B {}")
+    war.delete(4, shifting=True)
+    assert [roll.ok for roll in war.rolls()] == [None, None]
+
+
+async def test_a_key_that_is_used_again_fails(table):
+    war = await table()
+    await war.roll(QUIET)
+    [proof] = marks.reveals(war.last)
+    again = str(replace(proof, call=4, answer=5, stamp="00:00:00.00"))
+    with war.dat.open("ab") as dat:
+        dat.write(f"{dat_line(again, war.posts[-1].id)}\n".encode("cp932"))
+    assert [roll.ok for roll in war.rolls() if roll.status == "rolled"] == [True, False]

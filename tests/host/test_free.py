@@ -257,3 +257,10 @@ async def test_a_call_that_is_open_when_the_thread_ends_is_put_again_in_the_next
         story.say("ksk")
     await story.answer("1")
     assert "「森へ行く」" in story.last
+
+
+async def test_story_posts_leave_a_slot_for_the_call(free):
+    story = await free(limits=Limits(interval=0, in_a_row=5))
+    for text in ("朝だ。", "鳥が鳴く。", "腹が減った。", "外へ出る。", LIST + "↓1"):
+        await story.do(gm.post, text)
+    assert (story.status.call, "外へ出る。" in story.last) == (len(story.posts), True)

@@ -30,6 +30,10 @@ SMALL = Limits(posts=30, interval=0)
         ("聖杯戦争【3】", "聖杯戦争【4】"),
         ("聖杯戦争 12スレ目", "聖杯戦争 13スレ目"),
         ("聖杯戦争 2027", "聖杯戦争 2027 その2"),
+        ("聖杯戦争【R-18】", "聖杯戦争【R-18】 その2"),
+        ("聖杯戦争 その九", "聖杯戦争 その十"),
+        ("聖杯戦争②", "聖杯戦争③"),
+        ("聖杯戦争3", "聖杯戦争4"),
         ("あ" * 24, "あ" * 21 + " その2"),
     ],
 )
@@ -210,3 +214,33 @@ async def test_an_ambiguous_answer_is_ruled_on_before_it_moves(table):
     assert (war.status.thread, "ambiguous" in war.status.reason) == (left, True)
     await war.do(rulings.rule, "12")
     assert (war.status.thread != left, war.rolls()[0].posted) == (True, 12)
+
+
+async def test_a_vote_that_meets_the_limit_of_size_is_not_left_open(table):
+    war = await table(limits=Limits(interval=0, thread_size=8), settle={"action": "first to 5"})
+    await war.roll(QUIET)
+    while war.dat.stat().st_size < 8192:
+        war.say(("あ" * 100 + "\n") * 2, who=f"artist{war.dat.stat().st_size}")
+    await war.tick()
+    war.follow()
+    assert (len(threads(war)), war.status.call) == (2, len(war.posts))
+
+
+async def test_it_stops_starting_threads_that_keep_vanishing(table):
+    war = await table()
+    for key in range(3):
+        war.say("支援")
+        await war.tick()
+        war.dat.unlink()
+        await asyncio.sleep(bool(key))  # a key is a second
+        await war.tick()
+        war.follow()
+    assert "vanished" in war.status.reason
+
+
+async def test_a_move_to_an_unrelated_thread_must_be_meant(table):
+    war = await table()
+    key = war.board.start_thread("今日の晩ごはん", Submission("stranger", "", "", "何食べた？"))
+    with pytest.raises(BadInput, match="--yes"):
+        await move(war, key)
+    assert war.submissions == 1

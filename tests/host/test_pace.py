@@ -11,6 +11,7 @@ from pbp.host.crowding import room_after
 from pbp.post import Limits
 from tests.support.table import error, page
 
+ANSWERS = {"tables": "55", "action": "1 B 55", "result": "55", "third": "55", "chance": "55"}
 CROWDED = Limits(in_a_row=5)
 
 
@@ -44,9 +45,9 @@ def test_room_under_5_in_7(past, at_most, safely):
 
 
 async def test_the_last_slot_goes_to_the_call_and_the_details_follow(table):
-    war = await table(limits=Limits(lines=12, interval=0, in_a_row=5))
-    for turn in range(6):
-        await war.answer("1 B 55" if war.topic == "action" else "1 55", who=str(turn))
+    war = await table(limits=Limits(lines=7, interval=0, in_a_row=5))
+    for turn in range(8):
+        await war.answer(ANSWERS.get(war.topic, "1"), who=str(turn))
         assert war.status.call
     assert war.submissions == sum(bool(post.trip) for post in war.posts)
     assert any("詳細は後ほど" in post.body for post in war.posts)
@@ -58,13 +59,13 @@ async def test_the_last_slot_goes_to_the_call_and_the_details_follow(table):
 
 async def test_a_result_is_not_released_into_the_calls_slot(table):
     war = await table(limits=Limits(interval=0, in_a_row=5), posting="approve")
-    for _ in range(5):
+    for _ in range(7):
         for _ in war.drafts:
             if "release" in (war.status.reason or ""):
                 await war.do(gm.release)
         assert war.status.call
-        await war.answer("1 B 55" if war.topic == "action" else "1 55", who=str(len(war.posts)))
-    assert war.submissions == sum(bool(post.trip) for post in war.posts)
+        await war.answer(ANSWERS.get(war.topic, "1"), who=str(len(war.posts)))
+    assert war.submissions == sum(bool(post.trip) for post in war.posts) > 6
 
 
 async def test_an_unpublished_rule_is_learned_at_the_first_refusal(table, clock):

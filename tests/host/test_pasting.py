@@ -166,3 +166,12 @@ async def test_a_campaign_that_is_fed_needs_no_run(tmp_path, fed):
     (folder / "page.html").write_bytes(as_page(fed.posts[:1]))
     assert "a draft waits" in (await pbp_async("gm", "w", "feed", "page.html", cwd=folder)).stdout
     assert "[open seed=" in (await pbp_async("gm", "w", "draft", "--all", cwd=folder)).stdout
+
+
+async def test_the_foot_of_a_copied_page_is_not_part_of_the_last_post(fed):
+    fed.say("42")
+    feed(
+        fed,
+        as_text(fed.posts) + "3 KB\r\n新着レスの表示\r\n全部 前100 次100 最新50".encode("cp932"),
+    )
+    assert marks.reveals(fed.drafts[0].body)[0].roll.posted == 42

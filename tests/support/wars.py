@@ -2,7 +2,8 @@
 
 import copy
 
-from pbp_engine.asks import Choice, Number, Requests, Roll, Text
+from pbp_engine.asks import Choice, Number, Order, Requests, Roll, Text
+from pbp_engine.domination.table import PLACES
 from pbp_engine.events import Secret
 from pbp_engine.grail.campaign import Campaign
 from pbp_engine.grail.ruleset import Grail
@@ -127,9 +128,27 @@ def _any_answer(ask, chance):
         if ask.topic == "order" and chance.random() < 0.9:
             return chance.choice(ask.offered[:-1])  # the last ends the campaign
         return chance.choice(ask.offered)
+    if isinstance(ask, Order):
+        return _any_order(ask, chance)
     if isinstance(ask, Number):
         return chance.randint(ask.least, ask.most)
     if isinstance(ask, Text):
         return chance.choice(["1d100", "3d6+1d4"]) if ask.topic == "dice" else "a few words"
     wanted = {o.key: chance.randint(1, o.most) for o in ask.offers if chance.random() < 0.1}
     return wanted if ask.allows(wanted) else {}
+
+
+def _any_order(ask, chance):
+    """Wild tries, of which the first that is allowed counts."""
+    if ask.topic == "join":
+        return f"{chance.choice(ask.about['seats'])} {chance.choice(ask.words)} trip{ask.place[-1]}"
+    for _ in range(12 if ask.words else 0):
+        words = [chance.choice(ask.words)]
+        if ask.topic == "action":
+            words = chance.sample(ask.words, min(len(ask.words), chance.choice([2, 2, 2, 3, 4])))
+            words = [chance.choice(["", "", "", "", "-"]) + word for word in words]
+            words = [chance.choice([*[""] * 9, "mana", *PLACES]), *words]
+            words += [chance.choice([*[""] * 14, "power", *(f">{place}" for place in PLACES)])]
+        if ask.allows(order := " ".join(filter(None, words))):
+            return order
+    return ask.default

@@ -125,7 +125,7 @@ def _setting(text: str) -> tuple[str, Any]:
 @_yes
 @click.pass_obj
 def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> None:
-    """Change a camp, as of the start of this step: mana=50 seals=2 servant.str=60."""
+    """Change a camp or a seat, as of the start of this step: mana=50 seals=2 servant.str=60."""
     from pbp.host import revisions
 
     parsed = [_setting(text) for text in settings]

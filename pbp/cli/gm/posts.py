@@ -36,7 +36,7 @@ def draft(target: Target, everything: bool, as_json: bool) -> None:
             limits.size - size(post.body, limits.measure),
         )
         click.echo(
-            f"Draft {number} of {len(waiting)}, with room for {lines} more lines and {room} bytes.",
+            f"Draft {number} of {len(waiting)}. Room left: {lines} lines, {room} {limits.unit}.",
             err=True,
         )
         if number > 1:
@@ -88,3 +88,22 @@ plain_command("gm.discard", "Drop the next draft.")
 plain_command("gm.pause", "Stop reading and posting.")
 plain_command("gm.resume", "Go on after a pause, or open the next night's play.")
 plain_command("gm.end", "End a free campaign.", withdraws_call=True)
+
+
+@gm.command()
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="[default: NAME-sheets]"
+)
+@click.option("--text", is_flag=True, help="Plain text in place of a page.")
+@click.pass_obj
+def sheets(target: Target, out: Path | None, text: bool) -> None:
+    """Write each seat's private sheet, to hand to its player."""
+    from pbp.host.gm import sheets as sheets_of
+
+    with target.opened(write=False) as campaign:
+        files = sheets_of(campaign, plain=text)
+    out = out or target.config.parent / f"{target.name}-sheets"
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (out / name).write_text(content, encoding="utf-8-sig")  # so that a phone need not guess
+    click.echo(f"Wrote {len(files)} sheets in {out}. Give each player one, in private.")

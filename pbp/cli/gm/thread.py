@@ -35,14 +35,15 @@ def feed(target: Target, file: Path) -> None:
 
 @gm.command()
 @click.argument("url")
+@click.option("--yes", "-y", is_flag=True, help="Even if it looks like an unrelated thread.")
 @click.pass_obj
-def move(target: Target, url: str) -> None:
+def move(target: Target, url: str, yes: bool) -> None:
     """Go on in the thread at URL, with the open call."""
     from pbp.host import desk
     from pbp.host.config import read_config
 
     target.catch_up(always=True)
-    if link := desk.move(read_config(target.config), target.name, url):
+    if link := desk.move(read_config(target.config), target.name, url, sure=yes):
         click.echo(f"For the old thread:\n{link}\n")
     do(target, lambda campaign: None)
 

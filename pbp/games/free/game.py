@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, get_args
 
 from pbp.anchors.form import Request
@@ -78,6 +79,10 @@ class FreeGame:
     rules: Free = field(default_factory=Free)
     topics: Mapping[str, str] = field(default_factory=lambda: {"roll": "roll"})
     dice: tuple[DiceSource, ...] = get_args(DiceSource)
+    seats: None = None
+
+    def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        return dict(data)
 
     def start(self, data: Mapping[str, Any]) -> Story:
         return Story(Campaign.model_validate(data))

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from pbp.anchors.form import Request
@@ -63,6 +64,10 @@ class GrailGame:
     rules: Grail = field(default_factory=Grail)
     topics: Mapping[str, str] = field(default_factory=lambda: _TOPICS)
     dice: tuple[DiceSource, ...] = ("trip", "digest", "comma", "board")
+    seats: None = None
+
+    def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        return dict(data)
 
     def start(self, data: Mapping[str, Any]) -> War:
         return War.of(Campaign.model_validate(data))

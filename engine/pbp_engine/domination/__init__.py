@@ -1,0 +1,1 @@
+"""Fate/Domination: seats with hidden hands, and cards that are data."""

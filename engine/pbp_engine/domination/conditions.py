@@ -1,0 +1,121 @@
+"""What a card can ask about a seat, and which effects are in force on one."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, get_args
+
+from pbp_engine.domination.cards import EventCard, Master, Names, Objective
+from pbp_engine.domination.table import Player, Table
+from pbp_engine.domination.vocabulary import Attribute, Condition, Effect
+
+
+class InForce(NamedTuple):
+    effect: Effect
+    source: Names
+    owner: Player
+    slot: str | None
+    """Of its card, if it is on one."""
+
+
+def holds(table: Table, player: Player, condition: Condition, slot: str | None = None) -> bool:
+    """Every one is public knowledge. `slot` is the card that asks, which does not count itself."""
+    match condition:
+        case "hidden":
+            return not player.revealed
+        case "climax":
+            return table.climax
+        case "workshop" | "miyama" | "shinto" | "recon":
+            return player.place == condition
+        case "alone":
+            return len(table.at(player.place)) == 1
+        case "duel":
+            return len(table.opponents(player)) == 1
+        case "crowd":
+            return len(table.opponents(player)) > 1
+        case "second":
+            return len({o.power for o in table.opponents(player) if o.power > player.power}) == 1
+        case "beat":
+            return any(not other.won for other in table.opponents(player))
+        case "last":
+            return all(other.vp > player.vp for other in table.in_turn if other is not player)
+        case "leading":
+            return all(other.vp <= player.vp for other in table.in_turn)
+        case "scored":
+            return player.gained > 0
+        case "seal" | "two_seals":
+            return player.seals >= (1 if condition == "seal" else 2)
+        case "face_down":
+            turned = any(number == table.round and s in player.face_up for s, number in player.uses)
+            return player.acted and not turned
+        case "matching":
+            cards = [table.card(player, each) for each in player.face_up]
+            shared = (all(a in card.attributes for card in cards) for a in get_args(Attribute))
+            return bool(cards) and any(shared)
+    attribute = condition.removeprefix("two_")
+    others = (table.card(player, each) for each in player.face_up if each != slot)
+    return sum(attribute in card.attributes for card in others) > (attribute != condition)
+
+
+def applies(table: Table, found: InForce) -> bool:
+    effect, _, owner, slot = found
+    if not (effect.if_ or effect.unless):
+        return True
+    return all(holds(table, owner, each, slot) for each in effect.if_) and not (
+        any(holds(table, owner, each, slot) for each in effect.unless)
+    )
+
+
+def is_spared(table: Table, player: Player, effect: Effect) -> bool:
+    return any(holds(table, player, each) for each in effect.sparing)
+
+
+def on_cards(table: Table, player: Player, slots: Iterable[str]) -> Iterator[InForce]:
+    for slot in slots:
+        card = table.card(player, slot)
+        for effect in card.effects:
+            yield InForce(effect, card.name, player, slot)
+
+
+def effects_of(table: Table, player: Player) -> list[InForce]:
+    """Of the event, its battlefield's objectives, its master and its face-up cards, in order."""
+    holders: tuple[EventCard | Objective | Master, ...] = (
+        table.event,
+        *table.objectives_at(player.place),
+        table.master(player),
+    )
+    found = [InForce(effect, h.name, player, None) for h in holders for effect in h.effects]
+    return [*found, *on_cards(table, player, player.face_up)]
+
+
+def lasting_on(table: Table, player: Player) -> list[InForce]:
+    own = [found for found in effects_of(table, player) if found.effect.to == "self"]
+    theirs = [
+        found
+        for other in table.opponents(player)
+        for found in effects_of(table, other)
+        if found.effect.to == "opponents"
+    ]
+    return [
+        found
+        for found in (*own, *theirs)
+        if found.effect.when == "always"
+        if applies(table, found) and not is_spared(table, player, found.effect)
+    ]
+
+
+def source_of(table: Table, player: Player, verb: str) -> Names | None:
+    """Of a lasting effect on the seat, if it is under one."""
+    return next((f.source for f in lasting_on(table, player) if f.effect.do == verb), None)
+
+
+def amount_of(table: Table, found: InForce) -> int:
+    effect, _, owner, slot = found
+    match effect.per:
+        case "opponent":
+            times = len(table.opponents(owner))
+        case "round":
+            times = table.round
+        case "use":
+            times = sum(used == slot and number < table.round for used, number in owner.uses)
+        case None:
+            times = 1
+    return (effect.amount or 0) * times

@@ -1,0 +1,79 @@
+"""A seat's power, term by term: base powers, changes to cards, terrain, and then the total."""
+
+from collections.abc import Iterator
+
+from pbp_engine.domination.cards import Card
+from pbp_engine.domination.conditions import InForce, amount_of, lasting_on
+from pbp_engine.domination.events import Power, Term
+from pbp_engine.domination.table import BATTLEFIELDS, Player, Table
+from pbp_engine.domination.vocabulary import Effect
+
+TERRAIN = (3, 1)
+SEAL_POWER = 2
+
+
+def power_of(table: Table, player: Player) -> Power:
+    lasting = lasting_on(table, player)
+    terms = (
+        *_terrain(player, lasting),
+        *(_card(table, player, slot, lasting) for slot in player.face_up),
+        *_bonuses(table, player, lasting),
+    )
+    total = sum(amount for term in terms for amount in term.amounts)
+    return Power(table.name(player), terms, total, player.defeated)
+
+
+def _terrain(player: Player, lasting: list[InForce]) -> Iterator[Term]:
+    if player.place not in BATTLEFIELDS or not player.slots:
+        return
+    slots = {slot: TERRAIN[slot] for slot in player.slots}
+    yield Term("terrain", None, (sum(slots.values()),))
+    for verb in ("best_terrain_times", "terrain_times", "no_terrain"):
+        for effect, source, *_ in (found for found in lasting if found.effect.do == verb):
+            before, times = sum(slots.values()), effect.amount or 0
+            only_best = verb == "best_terrain_times"
+            slots = {s: n if only_best and s else n * times for s, n in slots.items()}
+            if change := sum(slots.values()) - before:
+                yield Term("bonus", source, (change,))
+
+
+def _picks(effect: Effect, card: Card, base: int) -> bool:
+    return (
+        (effect.attribute is None or effect.attribute in card.attributes)
+        and (effect.least is None or base >= effect.least)
+        and (effect.most is None or base <= effect.most)
+    )
+
+
+def base_power(table: Table, player: Player, slot: str) -> int:
+    grown = sum(amount for each, amount in player.strengthened if each == slot)
+    return table.card(player, slot).power + grown
+
+
+def _card(table: Table, player: Player, slot: str, lasting: list[InForce]) -> Term:
+    card, base = table.card(player, slot), base_power(table, player, slot)
+    amounts = [base]
+    for found in lasting:
+        if found.effect.do == "set_base" and _picks(found.effect, card, base):
+            amounts.append(amount_of(table, found) - base)
+            base = sum(amounts)
+    for found in lasting:
+        own = found.effect.do == "this_power" and found.slot == slot
+        if own or (found.effect.do == "card_power" and _picks(found.effect, card, base)):
+            amounts.append(amount_of(table, found))
+    for found in lasting:
+        if found.effect.do == "set_card_power" and _picks(found.effect, card, base):
+            amounts.append(amount_of(table, found) - sum(amounts))
+    return Term("card", card.name, (amounts[0], *filter(None, amounts[1:])))
+
+
+def _bonuses(table: Table, player: Player, lasting: list[InForce]) -> Iterator[Term]:
+    for found in lasting:
+        amount = amount_of(table, found) if found.effect.do == "power" else 0
+        if found.effect.do == "underdog":  # tied seats all take the last of their places
+            below = sum(other.vp <= player.vp for other in table.in_turn) - 1
+            amount = sum((found.effect.amounts or ())[below : below + 1])
+        if amount:
+            yield Term("bonus", found.source, (amount,))
+    if player.seals_for_power:
+        yield Term("seals", None, (SEAL_POWER * player.seals_for_power,))

@@ -1,0 +1,61 @@
+"""Fate/Domination as the kernel sees it."""
+
+from collections.abc import Callable
+
+from pydantic import TypeAdapter
+
+from pbp_engine.asks import Illegal
+from pbp_engine.domination import battle, phases, seating
+from pbp_engine.domination.table import MOST_MANA, Phase, Table
+from pbp_engine.play import Edit
+from pbp_engine.scenes import Scene
+
+_TABLE = TypeAdapter(Table)
+_SCENES: dict[Phase, tuple[Callable[[Table], Scene[None]], Phase]] = {
+    "opening": (seating.opening, "joining"),
+    "joining": (seating.joining, "preparation"),
+    "preparation": (phases.preparation, "outpost"),
+    "outpost": (phases.outpost, "action"),
+    "action": (phases.action, "battle"),
+    "battle": (battle.battle, "preparation"),
+}
+NUMBERS = {"mana": MOST_MANA, "vp": 9999, "seals": 9, "tokens": 99}
+
+
+class Domination:
+    def dump(self, state: Table) -> str:
+        return _TABLE.dump_json(state, exclude_defaults=True).decode()
+
+    def load(self, text: str) -> Table:
+        return _TABLE.validate_json(text)
+
+    def scene_name(self, state: Table) -> str | None:
+        if state.phase == "over":
+            return None
+        return f"round{state.round}/{state.phase}" if state.round else state.phase
+
+    def scene(self, state: Table) -> Scene[None]:
+        scene, following = _SCENES[state.phase]
+        yield from scene(state)
+        if following == "preparation" and state.round == state.campaign.last_round:
+            state.phase = "over"
+            yield battle.ending(state)
+        else:
+            state.round += following == "preparation"
+            state.phase = following
+
+    def edit(self, state: Table, edit: Edit) -> None:
+        """Only what is public, so that no edit can rig a deal."""
+        seat, key = edit.path
+        player, value = state.player(int(seat)), edit.value
+        if not player.master:
+            raise Illegal("a seat can be edited once the game has begun; `undo` a joining instead")
+        if key == "trip":
+            if value and any(other.trip == value for other in state.players if other is not player):
+                raise Illegal(f"{value} has another seat")
+        elif type(value) is not int or not 0 <= value <= NUMBERS[key]:
+            raise Illegal(f"{key}: {value!r} does not fit; give a number from 0 to {NUMBERS[key]}")
+        setattr(player, key, value)
+
+    def lasts(self, edit: Edit) -> bool:
+        return False

@@ -1,0 +1,98 @@
+"""Before the first round: the sealed deal, and players taking their seats."""
+
+from pbp_engine.asks import Order
+from pbp_engine.domination import codes
+from pbp_engine.domination.events import Joined, Opened, Seated, ServantDealt
+from pbp_engine.domination.table import Player, Table
+from pbp_engine.domination.turn import DEFAULT
+from pbp_engine.events import shown
+from pbp_engine.scenes import Scene, Sealed
+
+
+def opening(table: Table) -> Scene[None]:
+    campaign, pack = table.campaign, table.campaign.pack
+    servants = (yield from Sealed("servants")).some(campaign.servant_keys, campaign.seats)
+    for seat, servant in enumerate(servants, 1):
+        code = codes.join_code((yield from Sealed(f"join-code/seat{seat}")))
+        table.players.append(Player(seat, servant, code))
+    draw, usual = (yield from Sealed("events")), campaign.events(climax=False)
+    while len(table.events) < campaign.rounds:
+        table.events += draw.some(usual)
+    table.events = (*table.events[: campaign.rounds], *campaign.events(climax=True))
+    table.objective_discards = tuple(
+        k for k, card in pack.objectives.items() for _ in range(card.count)
+    )
+    masters = [pack.masters[key] for key in campaign.master_keys]
+    yield Opened(
+        campaign.title,
+        campaign.seats,
+        campaign.rounds,
+        campaign.climax,
+        campaign.hands == "open",
+        tuple((m, tuple(pack.cards[key] for key in (*m.skills, *m.deck))) for m in masters),
+    )
+
+
+def free_masters(table: Table) -> list[str]:
+    taken = {player.master for player in table.players}
+    return [key for key in table.campaign.master_keys if key not in taken]
+
+
+def _join(table: Table, number: int) -> Order:
+    """Its answer is a seat, a master and a trip. The default leaves the rest to stand-ins."""
+    seats = [str(player.seat) for player in table.players if not player.master]
+    masters, trips = free_masters(table), [player.trip for player in table.players]
+
+    def objection(order: str) -> str | None:
+        match order.split():
+            case [seat, master, trip]:
+                problems = {
+                    "joined": trip in trips,
+                    "seat": seat not in seats,
+                    "master": master not in masters,
+                }
+                return next((reason for reason, found in problems.items() if found), None)
+        return None if order == DEFAULT else "unclear"
+
+    default = DEFAULT if number > 1 else None
+    return Order(
+        f"joining/{number}",
+        "join",
+        objection,
+        tuple(masters),
+        default=default,
+        about={"seats": tuple(seats)},
+    )
+
+
+def joining(table: Table) -> Scene[None]:
+    campaign = table.campaign
+    wanted = campaign.seats if campaign.players is None else campaign.players
+    for number in range(1, wanted + 1):
+        if (order := (yield from _join(table, number))) == DEFAULT:
+            break
+        seat, master, trip = order.split()
+        yield _sit(table, table.player(int(seat)), master, trip)
+    for player in (player for player in table.players if not player.master):
+        draw = yield from Sealed(f"master/seat{player.seat}")
+        yield _sit(table, player, draw.pick(free_masters(table)), None)
+    table.players = list((yield from Sealed("seat-order")).some(table.players))
+    yield Seated(tuple(map(table.name, table.players)))
+    for player in table.players:
+        servant = campaign.pack.servants[player.servant]
+        skills = tuple(campaign.pack.cards[key] for key in dict.fromkeys(servant.skills))
+        yield shown(
+            ServantDealt(table.name(player), servant.name, skills), campaign.hands == "open"
+        )
+
+
+def _sit(table: Table, player: Player, key: str, trip: str | None) -> Joined:
+    pack = table.campaign.pack
+    master, servant = pack.masters[key], pack.servants[player.servant]
+    player.master, player.trip, player.mana, player.tokens = key, trip, master.mana, master.tokens
+    holdings = {"a": (*servant.deck, *master.deck), "s": servant.skills, "m": master.skills}
+    player.cards = {
+        f"{kind}{n}": card for kind, cards in holdings.items() for n, card in enumerate(cards)
+    }
+    player.pile = tuple(slot for slot in player.cards if slot.startswith("a"))
+    return Joined(master.name, trip)

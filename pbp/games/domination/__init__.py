@@ -1,0 +1,1 @@
+"""Fate/Domination as a thread meets it."""

@@ -1,0 +1,54 @@
+"""Many games between stand-ins, summed up for each master and each servant."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from pbp.games.simulating import Simulation, wilson
+from pbp_engine.domination.cards import Campaign
+from pbp_engine.domination.events import Ended
+from pbp_engine.domination.ruleset import Domination
+from pbp_engine.domination.table import Table
+from pbp_engine.play import play_out
+
+
+@dataclass(frozen=True)
+class SeatRecord:
+    name: str
+    kind: str
+    wins: int
+    games: int
+    """Those that it was dealt into."""
+    share: float
+    low: float
+    high: float
+    vp: float
+
+
+_campaign = cache(Campaign.model_validate_json)
+
+
+def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int]]:
+    *_, end = play_out(Domination(), Table(_campaign(text)), seed, lambda question: {})
+    assert isinstance(end, Ended)
+    return [
+        (kind, getattr(names, language), master == end.winner, vp)
+        for master, servant, vp in end.scores
+        for kind, names in (("master", master), ("servant", servant))
+    ]
+
+
+def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> list[SeatRecord]:
+    text = Campaign.model_validate({**data, "players": 0}).model_dump_json()
+    totals: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for game in simulation.results(partial(_play, text, language)):
+        for kind, name, won, vp in game:
+            totals[kind, name] = [
+                a + b for a, b in zip(totals[kind, name], (won, 1, vp), strict=True)
+            ]
+    return [
+        SeatRecord(name, kind, wins, games, wins / games, *wilson(wins, games), vp / games)
+        for (kind, name), (wins, games, vp) in sorted(totals.items())
+    ]

@@ -1,0 +1,216 @@
+"""From a post to an order in the engine's words. Nothing that a player asks for is dropped."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import cast
+
+from pbp.anchors.form import Kind, Reading
+from pbp.anchors.words import fold
+from pbp.games.domination.tokens import Token, sentences
+from pbp.post import Post
+from pbp_engine.asks import Order
+from pbp_engine.domination.field import Refused
+from pbp_engine.domination.table import PLACES, Player, Table
+from pbp_engine.domination.turn import DEFAULT, NO_CARD, is_ability, is_at_hand
+
+_TALK = Reading(Kind.NOT_AN_ANSWER)
+_SEAL_WORDS = ("seal", "mana", "power", "count")
+_MEANINGFUL = {
+    "preparation": {"name", "default"},
+    "outpost": {*PLACES, "default"},
+    "action": {*PLACES, "code", "name", "seal", "default", "down", "up", "mana", "power"},
+    "battle": {"name", "default"},
+}
+_SHORT_POST = 40
+
+
+def _refused(reason: str) -> Reading:
+    return Reading(Kind.AMBIGUOUS, reason)
+
+
+def _masters(table: Table, keys: Sequence[str]) -> dict[str, str]:
+    return {name: key for key in keys for name in table.campaign.pack.masters[key].name.every}
+
+
+def _cards(table: Table) -> dict[str, str]:
+    """All of the pack, so that what is understood shows nothing of what a seat holds."""
+    return {
+        name: key for key, card in table.campaign.pack.cards.items() for name in card.name.every
+    }
+
+
+def read(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
+    if ask.topic == "join":
+        return _joining(table, ask, post, above)
+    seated = [player.master for player in table.players]
+    names = _masters(table, seated) if ask.topic == "battle" else _cards(table)
+    meaningful = _MEANINGFUL[ask.topic]
+    said = [each for each in sentences(post.body, names) if each.kinds & meaningful]
+    clean = [each for each in said if each.clean]
+    muddled = [each for each in said if not (each.clean or each.spoken)]
+    if not clean:
+        meant = len(post.body) <= _SHORT_POST or any(
+            each.kinds & {"code", "seal"} for each in muddled
+        )
+        return Reading(Kind.NOT_AN_ANSWER, "unclear") if muddled and meant else _TALK
+    tokens = [token for each in clean for token in (*each.tokens, Token("comma"))]
+    try:
+        if muddled or any(each.kinds - meaningful for each in clean):
+            raise Refused("unclear")
+        return Reading(Kind.ANSWER, text=" ".join(_words(table, ask, tokens)))
+    except Refused as refused:
+        return _refused(str(refused))
+
+
+def _words(table: Table, ask: Order, tokens: list[Token]) -> list[str]:
+    player = table.player(cast(int, ask.about["seat"]))
+    if ask.topic in ("action", "preparation"):
+        return _Turn(table, player, ask).words(tokens)
+    seats = {other.master: str(other.seat) for other in table.players}
+    meant = {seats.get(t.value, t.kind) for t in tokens if t.kind not in ("comma", "count")}
+    if len(meant) > 1:
+        raise Refused("unclear")
+    return [*meant]
+
+
+class _Turn:
+    def __init__(self, table: Table, player: Player, ask: Order) -> None:
+        self._table, self._player = table, player
+        codes = cast(Mapping[str, str], ask.about["codes"])
+        self._by_code = {code: slot for slot, code in codes.items()}
+        self._at_hand = [s for s in player.cards if s in ask.words or is_at_hand(player, s)]
+        self._words: list[str] = []
+        self._faces: dict[int, str | None] = {}
+        """By the index of each card among the words."""
+
+    def words(self, tokens: list[Token]) -> list[str]:
+        # A name stands for a copy that no code in the order names.
+        coded = {self._by_code.get(token.value) for token in tokens if token.kind == "code"}
+        self._at_hand = [slot for slot in self._at_hand if slot not in coded]
+        clauses = groupby(tokens, lambda token: token.kind == "comma")
+        for_all = {self._clause([*clause]) for comma, clause in clauses if not comma} - {None}
+        if len(for_all) > 1:
+            raise Refused("unclear")
+        rest = next(iter(for_all), None)
+        down = {index for index, face in self._faces.items() if (face or rest) == "down"}
+        return [f"-{word}" if index in down else word for index, word in enumerate(self._words)]
+
+    def _clause(self, tokens: list[Token]) -> str | None:
+        """Returns the face that it names for the whole order, if it has no card of its own."""
+        cards: list[int] = []
+        ahead = None
+        for is_seal, run in groupby(_with_counts(tokens), lambda token: token.kind in _SEAL_WORDS):
+            if is_seal:
+                self._words += _seals([*run])
+                continue
+            for token in run:
+                if token.kind in ("down", "up") and cards and not ahead:
+                    self._faces |= {index: self._faces[index] or token.kind for index in cards}
+                elif token.kind in ("down", "up"):
+                    if ahead and cards and token == tokens[-1]:
+                        raise Refused("unclear")
+                    ahead = token.kind
+                elif token.kind in PLACES:
+                    played = self._faces or DEFAULT in self._words
+                    self._words.append(f">{token.kind}" if played else token.kind)
+                elif token.kind == "default":
+                    self._words.append(DEFAULT)
+                else:
+                    self._words.append(slot := self._slot(token))
+                    if not is_ability(self._table, self._player, slot):
+                        cards.append(len(self._words) - 1)
+                        self._faces[cards[-1]] = ahead
+        return None if cards else ahead
+
+    def _slot(self, token: Token) -> str:
+        if token.kind == "code":
+            return self._by_code.get(token.value, NO_CARD)
+        copies = [slot for slot in self._at_hand if self._player.cards[slot] == token.value]
+        return next(
+            (slot for slot in copies if slot not in self._words), copies[0] if copies else NO_CARD
+        )
+
+
+def _with_counts(tokens: list[Token]) -> Iterator[Token]:
+    """ "Gem x3" is three gems. Any other number belongs to a seal."""
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        if (
+            token.kind == "count"
+            and before
+            and before.kind == "name"
+            and not (after and after.kind == "seal")
+        ):
+            yield from [before] * (int(token.value) - 1)
+        else:
+            yield token
+
+
+def _seals(run: list[Token]) -> list[str]:
+    """Each is a seal, its use and perhaps a number, in any order."""
+    spendings: list[dict[str, str]] = [{}]
+    for index, token in enumerate(run):
+        part = "use" if token.kind in ("mana", "power") else token.kind
+        starts_the_next = (
+            part == "count"
+            and "seal" in spendings[-1]
+            and Token("seal") in run[index + 1 : index + 2]
+        )
+        if part in spendings[-1] or starts_the_next:
+            spendings.append({})
+        spendings[-1][part] = token.value or token.kind
+    if any("seal" not in each for each in spendings):
+        raise Refused("unclear")
+    if any("use" not in each for each in spendings):
+        raise Refused("seal_for_what")
+    return [each["use"] for each in spendings for _ in range(int(each.get("count", 1)))]
+
+
+def _joining(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
+    """A post without a number is the GM's, who may start the game with the seats as they are."""
+    said = [
+        token
+        for each in sentences(post.body, _masters(table, table.campaign.master_keys))
+        for token in each.tokens
+    ]
+    kinds, masters = {token.kind for token in said}, {t.value for t in said if t.kind == "name"}
+    if not post.number:
+        return (
+            Reading(Kind.ANSWER, text=DEFAULT)
+            if kinds & {"start", "default"}
+            else _refused("start")
+        )
+    free = cast(tuple[str, ...], ask.about["seats"])
+    if table.campaign.hands == "open":
+        seat = free[0] if "join" in kinds and masters else None
+        if seat and not post.trip:
+            return _refused("no_trip")
+    else:
+        owners = _owners(table, [*above(), post])
+        shown = [player for player in table.players if player.join_code in _plain(post.body)]
+        if shown and not post.trip:
+            return _refused("no_trip")
+        if any(owners[player.seat] != post.trip for player in shown):
+            return _refused("seat")
+        own = (
+            str(number)
+            for number, trip in owners.items()
+            if trip == post.trip and str(number) in free
+        )
+        seat = next(own, None) if shown or masters else None
+        if seat is None and "join" in kinds and masters:
+            return _refused("joined" if post.trip in owners.values() else "no_code")
+    if seat is None:
+        return _TALK
+    if len(masters) != 1:
+        return _refused("which_master")
+    return Reading(Kind.ANSWER, text=f"{seat} {masters.pop()} {post.trip}")
+
+
+def _plain(body: str) -> str:
+    return "".join(fold(body).upper().split())
+
+
+def _owners(table: Table, posts: Sequence[Post]) -> dict[int, str]:
+    """The first trip to post a seat's code owns it, even if that post picked no master."""
+    signed = [(post.trip, _plain(post.body)) for post in reversed(posts) if post.trip]
+    return {p.seat: trip for trip, body in signed for p in table.players if p.join_code in body}

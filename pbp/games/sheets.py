@@ -1,0 +1,21 @@
+"""A seat's sheet as a file that needs nothing else."""
+
+from jinja2 import Environment, StrictUndefined
+
+from pbp.files import TEMPLATES
+from pbp.games.game import Sheet
+from pbp.render.wording import Wording
+
+
+def as_page(wording: Wording, sheet: Sheet) -> str:
+    source = (TEMPLATES / "web" / "sheet.html").read_text(encoding="utf-8")
+    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
+    return template.render(sheet._asdict(), language=wording.word("language", "sign"))
+
+
+def as_text(sheet: Sheet) -> str:
+    tables = [
+        (heading, [f"{code}  {card}" for code, card in rows]) for heading, rows in sheet.tables
+    ]
+    parts = ("\n".join([f"## {heading}", *lines]) for heading, lines in (*sheet.sections, *tables))
+    return "\n\n".join([f"# {sheet.title}", *parts]) + "\n"

@@ -1,0 +1,55 @@
+"""Playing a game many times, on every core."""
+
+import math
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
+from typing import TypeVar
+
+R = TypeVar("R")
+
+_BATCH = 25
+_Z_95 = 1.959964
+_MOST_WORKERS = 61  # Windows allows no more
+
+
+def wilson(wins: int, games: int) -> tuple[float, float]:
+    """The 95% score interval, which stays sound for a camp that hardly ever wins."""
+    middle = wins + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(wins * (games - wins) / games + _Z_95**2 / 4)
+    whole = games + _Z_95**2
+    return max(0.0, (middle - spread) / whole), min(1.0, (middle + spread) / whole)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    games: int
+    seed: int | None = None
+    jobs: int | None = None
+    progress: Callable[[int], None] = lambda done: None
+
+    def results(self, play: Callable[[str], R]) -> Iterator[R]:
+        """`play` gets a seed that depends on the game's number alone, whichever core it is on."""
+        seed = secrets.randbits(64) if self.seed is None else self.seed
+        batches = [
+            range(start, min(self.games, start + _BATCH)) for start in range(0, self.games, _BATCH)
+        ]
+        jobs = min(self.jobs or os.cpu_count() or 1, len(batches), _MOST_WORKERS)
+        # Spawned everywhere, as on Windows: forking beside the progress bar's thread is unsafe.
+        pool = ProcessPoolExecutor(jobs, get_context("spawn")) if jobs > 1 else None
+        work: Callable[[range], list[R]] = partial(_play_batch, play, seed)
+        try:
+            for batch in pool.map(work, batches) if pool else map(work, batches):
+                yield from batch
+                self.progress(len(batch))
+        finally:
+            if pool:
+                pool.shutdown(cancel_futures=True)
+
+
+def _play_batch(play: Callable[[str], R], seed: int, numbers: range) -> list[R]:
+    return [play(f"{seed}/{number}") for number in numbers]

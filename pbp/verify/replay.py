@@ -1,0 +1,77 @@
+"""Playing a game with hidden hands again, from what its closing post reveals."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from pbp.anchors.words import fold
+from pbp.dice import keys, marks
+from pbp.errors import BadInput, Failure
+from pbp.games.catalog import CampaignFile
+from pbp.post import Thread
+from pbp.verify.chain import Chain
+from pbp_engine.play import Edit, Record, advance, first_checkpoint
+
+
+class Line(NamedTuple):
+    text: str
+    posted: bool | None
+    """None for what the thread was not to see."""
+
+
+class _Revealed(BaseModel):
+    answers: dict[str, str]
+    edits: dict[str, list[tuple[tuple[str, ...], Any]]]
+
+
+def _bare(text: str) -> str:
+    """A long line is posted as several, and boards and browsers take their own view of spaces."""
+    return "".join(fold(text).split())
+
+
+def _record(chain: Chain, by_gm: str) -> Record:
+    seeds = (closing.seed for post in chain.posts if (closing := marks.closing(post.body)))
+    promised = chain.seed_digests()
+    seed = next((seed for seed in seeds if keys.sha256(seed) in promised), None)
+    if seed is None:
+        raise Failure(
+            "no post reveals the seed that was promised; give every thread of an ended game"
+        )
+    try:
+        revealed = _Revealed.model_validate(marks.record_in(by_gm))
+    except ValueError:
+        raise Failure("the closing posts' [record …] lines are missing or spoilt") from None
+    edits = {scene: [Edit(*edit) for edit in made] for scene, made in revealed.edits.items()}
+    return Record(seed, revealed.answers.get, edits)
+
+
+def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[Line]:
+    game, chain = file.game, Chain(threads)
+    if game.seats is None:
+        raise BadInput(f"{file.path}: only a game with seats is replayed; use `pbp verify`")
+    chain.seed_digests()  # which is how it learns whose posts are the GM's
+    # A GM who pastes may forget the trip, and IDs change daily. A serial's first copy is sure.
+    firsts = {
+        serial: at
+        for at, post in reversed([*enumerate(chain.posts)])
+        for serial in marks.serials(post.body)
+    }
+    by_gm = "\n".join(post.body for at, post in enumerate(chain.posts) if chain.by_gm(at))
+    record = _record(chain, by_gm)
+    try:
+        progress = advance(game.rules, first_checkpoint(game.rules, game.start(file.data)), record)
+    except (ValueError, LookupError, StopIteration):
+        raise Failure("the record holds an edit that the rules do not allow") from None
+    shown = _bare(
+        marks.without_marks("\n".join(chain.posts[at].body for at in sorted({*firsts.values()})))
+    )
+    lines, needed = [], Counter[str]()
+    for told in progress.told:
+        for text in filter(str.strip, file.wording.tell(told.event).split("\n")):
+            needed[bare := _bare(text)] += told.public
+            lines.append(Line(text, shown.count(bare) >= needed[bare] if told.public else None))
+    if progress.question:
+        lines.append(Line(f"no legal order at {progress.question.place}", False))
+    return lines

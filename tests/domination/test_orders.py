@@ -1,0 +1,241 @@
+"""Posts read as orders, the source's example, and what the public text may depend on."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pbp.anchors.form import Kind
+from pbp.games.catalog import GAMES
+from pbp.games.orders import OpenOrder
+from pbp.render.wording import LANGUAGES, stock_wording
+from pbp_engine.asks import Illegal
+from pbp_engine.domination.events import Fought, Played, PowerAnnounced, SealSpent
+from pbp_engine.play import Checkpoint, Record, advance, first_checkpoint
+from tests.support.seats import Round, seat
+
+GAME = GAMES["domination"]
+CODES = {"a0": "K7", "a1": "Q2", "a2": "B3", "s0": "Z9", "s1": "Z8", "s2": "Z7"}
+
+
+def asking(progress, language="en"):
+    return OpenOrder(
+        GAME, stock_wording("domination", language), progress.state, progress.question, dice=None
+    )
+
+
+@pytest.fixture(scope="module")
+def turns():
+    rin = seat("strength4 luck strength4", master="rin", order="?", codes=CODES)
+    return {
+        "action": asking(Round(rin).progress),
+        "outpost": asking(Round({**rin, "at": "?"}, flat=False).progress),
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "meant"),
+    [
+        ("령주 마나, K7 Q2, 령주 파워", "mana a0 a1 power"),
+        ("令呪で魔力、Ｋ７とＱ２を出します。令呪パワー", "mana a0 a1 power"),
+        ("Seal for mana, then play k7 and q2, seal power", "mana a0 a1 power"),
+        ("K7Q2", "a0 a1"),
+        ("신토로 이동 후 K7 Q2 냅니다", "shinto a0 a1"),
+        ("K7 Q2 新都へ移動", "a0 a1 >shinto"),
+        ("K7 Q2 뒷면", "-a0 -a1"),
+        ("K7, Q2, face down", "-a0 -a1"),
+        ("裏でK7とQ2", "-a0 -a1"),
+        ("K7 down Q2 up", "-a0 a1"),
+        ("K7, Q2 裏", "a0 -a1"),
+        ("Luck + Strength 4", "a1 a0"),
+        ("筋力4 K7", "a2 a0"),
+        ("근력 4 x2", "a0 a2"),
+        ("K7 Q2 宝石弾×3", "a0 a1 m1 m1 m1"),
+        ("K7 Q2 령주 2획 파워", "a0 a1 power power"),
+        ("seal mana 2 seals power K7 Q2", "mana power power a0 a1"),
+        ("パワーに令呪2画 K7 Q2", "power power a0 a1"),
+        (">>12\n「新都は私がもらうわ！」\nK7 Q2\n頑張るぞ", "a0 a1"),
+        ("> K7 Q2\nB3 Q2", "a2 a1"),
+        ("「K7 Q2」", "a0 a1"),
+        ("おまかせ", "default"),
+        ("K7 W5", "a0 a99"),
+        ("K7 Q2 령주", "seal_for_what"),
+        ("K7 Q2 마나", "unclear"),
+        ("K7 Q2\n新都に突撃だ", "unclear"),
+        ("K7 Q2 7", "unclear"),
+        ("K7かQ2か迷う", None),
+        ("K7 Q2?", None),
+        ("新都には行かない", None),
+        ("支援", None),
+    ],
+)
+def test_an_action(turns, body, meant):
+    reading = turns["action"].read(body)
+    assert (None if reading.kind is Kind.NOT_AN_ANSWER else reading.text or reading.reason) == meant
+
+
+@pytest.mark.parametrize(
+    ("body", "meant"),
+    [
+        ("深山町で", "miyama"),
+        ("마술공방에 배치합니다", "workshop"),
+        ("I'll go to Shinto", "shinto"),
+        ("新都、深山", "unclear"),
+        ("신토 좋아 보이네", None),
+    ],
+)
+def test_an_outpost(turns, body, meant):
+    reading = turns["outpost"].read(body)
+    assert (None if reading.kind is Kind.NOT_AN_ANSWER else reading.text or reading.reason) == meant
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *[
+                    "K7",
+                    "Q2",
+                    "B3",
+                    "Z9",
+                    "W5",
+                    "령주",
+                    "mana",
+                    "power",
+                    "2",
+                    "x3",
+                    "裏",
+                    "up",
+                    "新都",
+                    "recon",
+                    "宝石弾",
+                    "宝石充填",
+                    "default",
+                    ",",
+                    "\n",
+                    "「",
+                    "」",
+                    "luck",
+                    "あ",
+                ]
+            ]
+        ),
+        max_size=9,
+    )
+)
+def test_any_words_give_an_order_or_a_reason(turns, words):
+    for turn in turns.values():
+        try:
+            assert turn.ruling(" ".join(words))
+        except Illegal as error:
+            assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("objective", "first", "second"), [("high_ground", 18, 20), ("stronghold", 19, 21)]
+)
+def test_the_sources_example(objective, first, second):
+    """After the deal, every step is a post as a player would write it."""
+    seats = [
+        seat(at="?", master="illya", servant="heracles"),
+        seat(at="?", master="kirei", servant="hassan"),
+        seat(at="?", master="rin"),
+        seat(at="?", master="shirou", servant="kojiro"),
+    ]
+    dealt = Round(*seats, event="gale", phase="preparation", flat=False).table
+    assert [player.mana for player in dealt.players[:2]] == [8, 6]
+    dealt.objectives = {"miyama": ("cemetery",), "shinto": (objective,)}
+    for player, hand in zip(
+        dealt.players,
+        ["luck strength9", "agility5 magic2", "strength4 strength4", "strength2 strength3"],
+        strict=True,
+    ):
+        player.cards |= dict(zip(player.hand, hand.split(), strict=False))
+    kirei = dealt.players[1]
+    codes = f"{kirei.codes[kirei.hand[0]]} {kirei.codes['s2']}"
+    posts = [
+        "신토",
+        "新都に配置",
+        "Miyama",
+        "미야마",
+        "행운, 근력9",
+        f"령주 마나, {codes}, 령주 파워",
+        "Strength 4 x2, seal power",
+        "筋力2 筋力3",
+    ]
+    start, answers = first_checkpoint(GAME.rules, dealt), {}
+    progress = advance(GAME.rules, start, Record("seed"))
+    for post in posts:
+        answers |= asking(progress).ruling(post)
+        progress = advance(GAME.rules, start, Record("seed", answers.get))
+
+    def told(kind):
+        return [each.event for each in progress.told if isinstance(each.event, kind)]
+
+    assert [played.mana_now for played in told(Played)[:2]] == [3, 2]
+    assert [(spent.use, spent.now) for spent in told(SealSpent)[:2]] == [
+        ("mana", 10),
+        ("power", second),
+    ]
+    illya, kirei = (announced.power for announced in told(PowerAnnounced)[:2])
+    assert ([term.amounts for term in illya.terms], illya.total) == ([(3,), (3,), (4,), (9,)], 19)
+    assert ([term.amounts for term in kirei.terms][-3:], kirei.total) == (
+        [(5, 2), (6, 2), (2,)],
+        first,
+    )
+    assert [power.total for power in told(Fought)[1].powers] == [19, second]
+    assert [player.vp for player in progress.state.players] == [0, 16, 6, 0]
+
+
+def public_text(progress, language):
+    wording = stock_wording("domination", language)
+    events = [wording.tell(told.event) for told in progress.told if told.public]
+    call = [asking(progress, language).text()] if progress.question else []
+    return [*events, GAME.public_view(progress.state, wording), *call]
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from(LANGUAGES))
+def test_nothing_public_depends_on_one_seats_hidden_cards(seed, language):
+    """That seat has another servant in the second game, and in both keeps its cards face down."""
+    chance, answers = (
+        random.Random(seed),
+        {"joining/1": "1 rin a", "joining/2": "2 illya b", "joining/3": "default"},
+    )
+    table = GAME.start({"title": "t", "seats": 4, "rounds": 4, "climax": 0})
+    record = Record(str(seed), answers.get)
+    joining = advance(GAME.rules, first_checkpoint(GAME.rules, table), record).checkpoints[1]
+    other = GAME.rules.load(joining.state)
+    unused = sorted(set(other.campaign.servant_keys) - {player.servant for player in other.players})
+    other.player(1).servant = chance.choice(unused)
+    starts = [joining, Checkpoint(joining.scene, GAME.rules.dump(other))]
+    while True:
+        games = [advance(GAME.rules, start, record) for start in starts]
+        if games[0].question is None:  # the end shows every servant
+            return
+        assert public_text(games[0], language) == public_text(games[1], language)
+        starts = [game.checkpoints[-1] for game in games]
+        ask, order = games[0].question.asks[0], "default"
+        if ask.about["seat"] == 1 and ask.topic == "action":
+            cards = [ask.about["codes"][slot] for slot in ask.words if slot[0] != "m"]
+            for wrong in (
+                f"{cards[0]} Excalibur Zabaniya Luck",
+                f"Miyama, Shinto, Luck {cards[0]}",
+                "Luck",
+                f"Workshop, Luck {cards[3]}",
+                " ".join(cards),
+            ):
+                assert len({refusal(game, wrong, language) for game in games}) == 1
+            order = " ".join(chance.sample(cards, 2)) + " down"
+        elif ask.about["seat"] == 2 and ask.topic == "outpost":
+            order = chance.choice(ask.words)
+        [given_first, given_second] = (asking(game).ruling(order) for game in games)
+        assert given_first == given_second
+        answers |= given_first
+
+
+def refusal(game, order, language):
+    with pytest.raises(Illegal) as refused:
+        asking(game, language).ruling(order)
+    return str(refused.value)
