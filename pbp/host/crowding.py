@@ -22,6 +22,8 @@ from pbp.store.rows import OutboxRow
 
 USUAL_IN_A_ROW = 5
 _ASIDE = re.compile(r" ?[（(][^（()）]*[）)]")
+_LINE_END = re.compile(r"\n(?!\[)")
+"""A mark keeps its own line."""
 
 Traffic = list[tuple[datetime, bool]]
 """The latest posts, oldest first: when each was made, and whether from this computer."""
@@ -86,6 +88,10 @@ def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
         Passage(_ASIDE.sub("", p.text), p.tag) if p.tag == outbox.CALL else p for p in passages
     ]
 
+    folded = [
+        Passage(_LINE_END.sub("　", p.text), p.tag) if p.tag == outbox.CALL else p for p in brief
+    ]
+
     def fits(chosen: Iterable[Passage]) -> bool:
         return len(lay_out(list(chosen), limits)) <= posts
 
@@ -95,7 +101,7 @@ def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
     needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
     # Whose post was taken, and then how things ended, matter most to the next answer.
     taken = [index for index, passage in enumerate(passages) if passage.text.startswith(">>")]
-    for wording in (passages, brief):
+    for wording in (passages, brief, folded):
         if not fits([pointer, *(wording[index] for index in sorted(needed))]):
             continue
         for index in (*taken[:1], *reversed(range(len(passages)))):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, get_args
 
-from pbp_engine.domination.cards import EventCard, Master, Names, Objective
+from pbp_engine.domination.cards import Card, EventCard, Master, Names, Objective
 from pbp_engine.domination.table import Player, Table
 from pbp_engine.domination.vocabulary import Attribute, Condition, Effect
 
@@ -75,36 +75,34 @@ def on_cards(table: Table, player: Player, slots: Iterable[str]) -> Iterator[InF
             yield InForce(effect, card.name, player, slot)
 
 
-def effects_of(table: Table, player: Player) -> list[InForce]:
+def effects_of(table: Table, player: Player, verb: str | None = None) -> list[InForce]:
     """Of the event, its battlefield's objectives, its master and its face-up cards, in order."""
-    holders: tuple[EventCard | Objective | Master, ...] = (
-        table.event,
-        *table.objectives_at(player.place),
-        table.master(player),
-    )
-    found = [InForce(effect, h.name, player, None) for h in holders for effect in h.effects]
-    return [*found, *on_cards(table, player, player.face_up)]
-
-
-def lasting_on(table: Table, player: Player) -> list[InForce]:
-    own = [found for found in effects_of(table, player) if found.effect.to == "self"]
-    theirs = [
-        found
-        for other in table.opponents(player)
-        for found in effects_of(table, other)
-        if found.effect.to == "opponents"
+    holders: list[tuple[EventCard | Objective | Master | Card, str | None]] = [(table.event, None)]
+    holders += [(objective, None) for objective in table.objectives_at(player.place)]
+    holders.append((table.master(player), None))
+    holders += [(table.card(player, card.slot), card.slot) for card in player.laid if not card.down]
+    return [
+        InForce(effect, holder.name, player, slot)
+        for holder, slot in holders
+        for effect in holder.effects
+        if verb is None or effect.do == verb
     ]
+
+
+def lasting_on(table: Table, player: Player, verb: str | None = None) -> list[InForce]:
     return [
         found
-        for found in (*own, *theirs)
+        for owner in (player, *table.opponents(player))
+        for found in effects_of(table, owner, verb)
         if found.effect.when == "always"
+        if found.effect.to == ("self" if owner is player else "opponents")
         if applies(table, found) and not is_spared(table, player, found.effect)
     ]
 
 
 def source_of(table: Table, player: Player, verb: str) -> Names | None:
     """Of a lasting effect on the seat, if it is under one."""
-    return next((f.source for f in lasting_on(table, player) if f.effect.do == verb), None)
+    return next((found.source for found in lasting_on(table, player, verb)), None)
 
 
 def amount_of(table: Table, found: InForce) -> int:

@@ -93,7 +93,7 @@ class Table:
     def copy(self) -> "Table":
         """To try an order on. Whatever a turn changes is immutable, or is copied here."""
         twin = copy(self)
-        twin.players = [copy(player) for player in self.players]
+        twin.players = [Player(**vars(player)) for player in self.players]
         return twin
 
     def player(self, seat: int) -> Player:
@@ -123,9 +123,9 @@ class Table:
 
     def objectives_at(self, place: Place | None) -> list[Objective]:
         """Those that are face up."""
-        hidden = place is None or (place == "shinto" and not self.shinto_shown)
-        keys = () if hidden or place is None else self.objectives.get(place, ())
-        return [self.campaign.pack.objectives[key] for key in keys]
+        if place is None or (place == "shinto" and not self.shinto_shown):
+            return []
+        return [self.campaign.pack.objectives[key] for key in self.objectives.get(place, ())]
 
     def card(self, player: Player, slot: str) -> Card:
         return self.campaign.pack.cards[player.cards[slot]]

@@ -33,9 +33,11 @@ def is_ability(table: Table, player: Player, word: str) -> bool:
 
 
 def cost_of(table: Table, player: Player, slot: str) -> int:
+    if not (card := table.card(player, slot)).effects:
+        return card.cost
     changes = (f for f in on_cards(table, player, [slot]) if f.effect.do == "cost")
     change = sum(amount_of(table, found) for found in changes if applies(table, found))
-    return max(table.card(player, slot).cost + change, 0)
+    return max(card.cost + change, 0)
 
 
 def is_at_hand(player: Player, slot: str) -> bool:
@@ -52,12 +54,12 @@ def may_use(table: Table, player: Player, slot: str, times: int = 1) -> bool:
     card, cost = table.card(player, slot), cost_of(table, player, slot)
     most = card.times_in_climax if table.climax and card.times_in_climax else card.times
     gated = card.kind == "skill" and cost > 0 and "no_gate" not in card.traits
-    banned = {found.effect.trait for found in lasting_on(table, player) if found.effect.do == "ban"}
+    bans = lasting_on(table, player, "ban") if card.traits else ()
     return (
         player.uses.count((slot, table.round)) + times <= (1 if slot.startswith("a") else most)
         and player.mana >= max(cost, GATE * gated)
         and player.tokens >= card.tokens * times
-        and not banned.intersection(card.traits)
+        and not any(found.effect.trait in card.traits for found in bans)
         and all(holds(table, player, condition, slot) for condition in card.needs)
     )
 
@@ -147,7 +149,7 @@ def use_ability(
     table: Table, player: Player, slot: str, phase: str, to: Place | None = None
 ) -> Events:
     card, cost = table.card(player, slot), cost_of(table, player, slot)
-    silenced = any(found.effect.do == "silence" for found in lasting_on(table, player))
+    silenced = lasting_on(table, player, "silence")
     if card.phase != phase or silenced or not may_use(table, player, slot):
         raise Refused("ability")
     player.mana -= cost
