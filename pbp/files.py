@@ -29,6 +29,10 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}; check the path") from None
+    return decode_text(raw, str(path))
+
+
+def decode_text(raw: bytes, name: str) -> str:
     marked = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = _decoded(raw, "utf-16" if marked else "utf-8-sig")
     if text is None and not marked:
@@ -38,7 +42,7 @@ def read_text(path: Path) -> str:
         text = text or (korean if korean and re.search("[가-힣]{2}", korean) else None)
         text = text or (japanese if japanese and re.search("[一-龥]{2}", japanese) else None)
     if text is None or "\0" in text:
-        raise BadInput(f"{path}: cannot tell its encoding; save it as UTF-8")
+        raise BadInput(f"{name}: cannot tell its encoding; save it as UTF-8")
     return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
 
 
@@ -50,7 +54,10 @@ def _decoded(raw: bytes, encoding: str) -> str | None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    return parse_toml(path, read_text(path))
+
+
+def parse_toml(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

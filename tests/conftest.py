@@ -1,8 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.async_api import async_playwright, expect
 
 from pbp.boards.client import Client
 from tests.support.table import open_table
@@ -37,3 +39,28 @@ async def table(tmp_path):
     """Starts a campaign on a local board: `await table(posting="paste")`."""
     async with open_table(tmp_path) as start:
         yield start
+
+
+@pytest.fixture
+async def browser():
+    """A context of the system's Chromium. A page's script error or blocked load fails the test."""
+    found = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if found is None:
+        pytest.skip("no Chromium is on PATH, so the browser tests do not run")
+    problems = []
+    async with async_playwright() as playwright:
+        chromium = await playwright.chromium.launch(executable_path=found)
+        context = await chromium.new_context(
+            locale="en", permissions=["clipboard-read", "clipboard-write"]
+        )
+        context.set_default_timeout(20_000)
+        expect.set_options(timeout=20_000)
+        context.on("weberror", lambda error: problems.append(error.error))
+        context.on(
+            "console", lambda said: "Content Security" in said.text and problems.append(said.text)
+        )
+        yield context
+        await chromium.close()
+    assert problems == []

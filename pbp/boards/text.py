@@ -100,18 +100,30 @@ def size(text: str, measure: Measure = "cp932") -> int:
             return len(text.encode("utf-16-le", "replace")) // 2
 
 
+def as_shown(text: str, measure: Measure) -> str:
+    """As it comes back from a board, which reads references and makes do with its encoding."""
+    if measure == "cp932":
+        text = encode(text).decode(ENCODING)
+    elif measure == "euc-jp":
+        text = eucjp.decode(eucjp.encode(text))
+    return text if measure == "characters" else unescape(text)
+
+
+def usage(body: str, measure: Measure) -> dict[str, int]:
+    """By the names of the limits."""
+    lines = body.split("\n")
+    return {
+        "size": size(body, measure),
+        "lines": len(lines),
+        "line_size": max(size(line, measure) for line in lines),
+        "anchors": len(_ANCHOR.findall(body)),
+    }
+
+
 def broken_limit(body: str, limits: Limits) -> str | None:
     """The name of the first limit that a board would refuse this body for."""
-    lines = body.split("\n")
-    if size(body, limits.measure) > limits.size:
-        return "size"
-    if len(lines) > limits.lines:
-        return "lines"
-    if any(size(line, limits.measure) > limits.line_size for line in lines):
-        return "line_size"
-    if len(_ANCHOR.findall(body)) > limits.anchors:
-        return "anchors"
-    return None
+    used = usage(body, limits.measure).items()
+    return next((name for name, amount in used if amount > getattr(limits, name)), None)
 
 
 def looks_repeated(body: str, previous: str) -> bool:

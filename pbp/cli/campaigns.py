@@ -9,11 +9,13 @@ from pbp.cli.common import (
     config_option,
     json_option,
     language_option,
+    no_browser_option,
+    open_in_browser,
     print_json,
     print_table,
     run_until_stopped,
 )
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
 
 
 @click.command()
@@ -24,9 +26,12 @@ from pbp.errors import Failure
 @config_option
 def new(name: str, rules: str, thread: str, language: str, config: Path) -> None:
     """Write NAME.toml from the starter, and add it to the configuration."""
-    from pbp.host.new import new_campaign
+    from pbp.games.starter import starter
+    from pbp.host.new import propose
 
-    path = new_campaign(config, name, rules, thread, language)
+    proposed = propose(config, name, rules, thread)
+    proposed.save(starter(rules, language))
+    path = proposed.entry.file
     todo = {
         "free": f"Put your trip in {config} as gm_trip",
         "domination": "Set its number of seats",
@@ -71,13 +76,26 @@ def check(as_json: bool, config: Path) -> None:
 
 @click.command()
 @click.option("--until-done", is_flag=True, help="Exit when every campaign has ended or paused.")
+@no_browser_option
 @config_option
-def run(until_done: bool, config: Path) -> None:
-    """Poll the threads and run every campaign."""
-    from pbp.host import scheduler
+def run(until_done: bool, no_browser: bool, config: Path) -> None:
+    """Run every campaign, and serve the console."""
+    from pbp.console.server import console
     from pbp.host.config import read_config
+    from pbp.host.scheduler import running
 
-    run_until_stopped(scheduler.run(read_config(config), until_done=until_done))
+    settings = read_config(config)
+    if until_done and not settings.campaigns:
+        raise BadInput(f"{config} has no [[campaign]]; add one with `pbp new`")
+
+    async def serve() -> None:
+        async with running(settings) as campaigns, console(campaigns) as link:
+            click.echo(f"The console is at {link}")
+            if not (no_browser or until_done):
+                open_in_browser(link)
+            await (campaigns.done() if until_done else campaigns.stopped())
+
+    run_until_stopped(serve())
 
 
 @click.command()

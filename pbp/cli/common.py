@@ -20,6 +20,7 @@ config_option = click.option(
     help="The configuration file.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+no_browser_option = click.option("--no-browser", is_flag=True, help="Open no page in a browser.")
 language_option = click.option(
     "--language",
     type=click.Choice(["ja", "ko", "en"]),
@@ -78,3 +79,12 @@ def run_until_stopped(work: Coroutine[object, object, None], *, log: bool = True
         logging.getLogger("pbp").setLevel(logging.INFO)
     with suppress(KeyboardInterrupt):
         asyncio.run(work)
+
+
+def open_in_browser(url: str) -> None:
+    """Only for somebody at a terminal. Some browsers do not return until they are closed."""
+    import threading
+    import webbrowser
+
+    if sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

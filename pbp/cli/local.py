@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.common import language_option, run_until_stopped
+from pbp.cli.common import language_option, no_browser_option, open_in_browser, run_until_stopped
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PORT = click.IntRange(0, 65535)
@@ -23,7 +23,7 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--seed", type=int, help="Play the same war every time.")
 @click.option("--headless", is_flag=True, help="Play to the end at full speed, and exit.")
 @click.option("--port", type=_PORT, default=0, help="The board's port.  [default: a free one]")
-@click.option("--no-browser", is_flag=True, help="Do not open the thread in a browser.")
+@no_browser_option
 def demo(
     rules: str,
     language: str,
@@ -34,21 +34,19 @@ def demo(
     no_browser: bool,
 ) -> None:
     """Play a war on a local board. Watch it, or join in, in a browser."""
-    import sys
     import tempfile
-    import threading
-    import webbrowser
 
     from pbp.demo import show
 
-    def ready(address: object) -> None:
+    def ready(address: object, console: str) -> None:
         if headless:
             return
         click.echo(f"The thread is at {address}")
         click.echo(f"Answer a call there, or a stand-in will in {show.PATIENCE_SECONDS} seconds.")
+        click.echo(f"The console is at {console}")
         click.echo("Ctrl+C stops the demo.")
-        if not no_browser and sys.stdout.isatty():
-            threading.Thread(target=webbrowser.open, args=[str(address)], daemon=True).start()
+        for url in () if no_browser else (console, str(address)):
+            open_in_browser(url)
 
     def ended(dat: Path) -> None:
         click.echo(f'The game has ended.\n  pbp read "{dat}"\n  pbp verify "{dat}"')
@@ -83,8 +81,9 @@ def board(state: Path, port: int, interval: int) -> None:
     import asyncio
 
     from pbp.localboard.board import NAME, Board
-    from pbp.localboard.server import make_app, serving
+    from pbp.localboard.server import make_app
     from pbp.post import Limits
+    from pbp.serving import serving
 
     async def serve() -> None:
         app = make_app(Board(state / "threads", Limits(interval=interval)))

@@ -9,6 +9,7 @@ import tomlkit
 
 from pbp.boards.address import Address
 from pbp.boards.client import Client
+from pbp.console.server import console
 from pbp.demo.standins import SeatedStandIns, StandIns, play
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
@@ -16,8 +17,9 @@ from pbp.games.starter import starter
 from pbp.host.config import read_config
 from pbp.host.scheduler import running
 from pbp.localboard.board import NAME, Board, Submission
-from pbp.localboard.server import make_app, serving
+from pbp.localboard.server import make_app
 from pbp.post import Limits
+from pbp.serving import serving
 
 PATIENCE_SECONDS = 12
 _STAND_INS = 4
@@ -35,7 +37,7 @@ async def demo(
     seed: int | None,
     headless: bool,
     port: int,
-    ready: Callable[[Address], None],
+    ready: Callable[[Address, str], None],
     ended: Callable[[Path], None],
 ) -> None:
     file = _write_campaign(folder, rules, language)
@@ -50,7 +52,7 @@ async def demo(
         config = read_config(_write_config(folder, file, address, headless))
         players = [await stack.enter_async_context(Client()) for _ in range(_STAND_INS)]
         campaigns = await stack.enter_async_context(running(config, seed))
-        ready(address)
+        ready(address, await stack.enter_async_context(console(campaigns)))
         patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)
         kind = SeatedStandIns if campaign.game.seats else StandIns
         stand_ins = play(kind(campaign.wording, seed), address, players, patience, poll)
@@ -97,5 +99,7 @@ def _write_config(folder: Path, file: Path, address: Address, headless: bool) ->
         "post_interval": "0s" if headless else "1s",
     }
     path = folder / "scheduler.toml"
-    path.write_text(tomlkit.dumps({"state": ".", "campaign": [entry]}), encoding="utf-8")
+    path.write_text(
+        tomlkit.dumps({"state": ".", "console": {"port": 0}, "campaign": [entry]}), encoding="utf-8"
+    )
     return path

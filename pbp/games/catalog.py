@@ -39,7 +39,10 @@ class CampaignFile:
 
 
 def read_campaign(path: Path) -> CampaignFile:
-    data = read_toml(path)
+    return parse_campaign(path, read_toml(path))
+
+
+def parse_campaign(path: Path, data: dict[str, Any]) -> CampaignFile:
     rules = _one_of(path, "rules", data.pop("rules", None), list(GAMES), data)
     language = _one_of(path, "language", data.pop("language", "ja"), list(LANGUAGES), data)
     own = data.pop("templates", None)

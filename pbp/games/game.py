@@ -25,6 +25,25 @@ class Sheet(NamedTuple):
     """For each round, what each code stands for."""
 
 
+class Field(NamedTuple):
+    key: str
+    """As ``pbp gm NAME edit`` takes it."""
+    value: int | str
+
+
+class Party(NamedTuple):
+    """A camp or a seat, for the GM."""
+
+    name: str
+    score: int
+    """Its mana, or its VP: what a chart of the campaign follows."""
+    known: bool
+    """Whether the thread knows that."""
+    out: bool
+    sheet: str
+    fields: Sequence[Field]
+
+
 class Seats(Protocol[S_contra]):
     """What a game adds where players own seats, and give orders under their trips."""
 
@@ -92,3 +111,8 @@ class Game(Protocol[S]):
 
     def gm_view(self, state: S, wording: Wording) -> str:
         """Where things stand, secrets and all."""
+
+    def parties(self, state: S, wording: Wording) -> list[Party]: ...
+
+    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
+        """The chance in percent that each answer gives, by all that the GM knows."""

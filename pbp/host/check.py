@@ -41,7 +41,7 @@ async def check(config: Config) -> list[Findings]:
         check_against_game(entry, file)
     async with Client() as client:
         pairs = zip(config.campaigns, files, strict=True)
-        return [await _check(client, e, file, config.database(e)) for e, file in pairs]
+        return [await check_board(client, e, file, config.database(e)) for e, file in pairs]
 
 
 def _examined(entry: Entry, database: Path) -> Address | None:
@@ -53,7 +53,7 @@ def _examined(entry: Entry, database: Path) -> Address | None:
         return address_of(store, entry) if store.campaign() else None
 
 
-async def _check(client: Client, entry: Entry, file: CampaignFile, database: Path) -> Findings:
+async def check_board(client: Client, entry: Entry, file: CampaignFile, database: Path) -> Findings:
     found = Findings(entry.name, dialect=entry.thread.dialect)
     usual = DIALECTS[entry.thread.dialect].usual_limits
     try:

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field, PlainValidator, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from pbp.anchors.questions import read_call
 from pbp.anchors.terms import Method, Terms, Tie
@@ -198,6 +205,11 @@ class Config(Strict):
     state: Relative = Field(default="state", validate_default=True)
     console: Console = Console()
     campaigns: tuple[Entry, ...] = Field(default=(), alias="campaign")
+    _path: Path = PrivateAttr()
+
+    @property
+    def path(self) -> Path:
+        return self._path
 
     @model_validator(mode="after")
     def _each_has_its_own(self) -> Self:
@@ -224,9 +236,11 @@ class Config(Strict):
 
 def parse_config(path: Path, data: dict[str, Any]) -> Config:
     try:
-        return Config.model_validate(data, context={"folder": path.parent})
+        config = Config.model_validate(data, context={"folder": path.parent})
     except ValueError as error:
         raise BadInput(f"{path}: {explain(error, data)}") from None
+    config._path = path
+    return config
 
 
 def read_config(path: Path) -> Config:

@@ -8,17 +8,26 @@ from pbp.host.settling import case_of, count_now
 from pbp.store.rows import CallRow
 
 
+def _start(campaign: Campaign, call: CallRow, watching_since: datetime) -> datetime | None:
+    waits = call.reminded_at and campaign.entry.on_deadline == "wait"
+    if call.opened_at is None or call.hold or waits:
+        return None
+    return max(filter(None, (call.opened_at, call.closes_at, call.reminded_at, watching_since)))
+
+
+def next_deadline(campaign: Campaign, call: CallRow, watching_since: datetime) -> datetime | None:
+    entry, start = campaign.entry, _start(campaign, call, watching_since)
+    return start and entry.hours.after(start, entry.deadline + call.grace, entry.timezone)
+
+
 def check_deadline(
     campaign: Campaign, call: CallRow, now: datetime, watching_since: datetime
 ) -> None:
     """Times are the board's. The clock runs only inside `hours`, and only since the bot has been
     reading without a gap. For a call that names its own time, it starts when that is up.
     """
-    entry = campaign.entry
-    if call.opened_at is None or call.hold or (call.reminded_at and entry.on_deadline == "wait"):
-        return
-    start = max(filter(None, (call.opened_at, call.closes_at, call.reminded_at, watching_since)))
-    if entry.hours.between(start, now, entry.timezone) < entry.deadline + call.grace:
+    entry, start = campaign.entry, _start(campaign, call, watching_since)
+    if not start or entry.hours.between(start, now, entry.timezone) < entry.deadline + call.grace:
         return
     if call.reminded_at is None:
         call.reminded_at, call.grace = now, timedelta()

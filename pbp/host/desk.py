@@ -30,7 +30,9 @@ def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Campaig
         raise Failure(f"{name} has not started; {entry.how_to_start}")
     with (
         closing(Store(config.database(entry))) as store,
-        loaded(store, entry, _file(entry, store), datetime.now(UTC), write=write) as campaign,
+        loaded(
+            store, entry, current_file(entry, store), datetime.now(UTC), write=write
+        ) as campaign,
     ):
         try:
             yield campaign
@@ -38,7 +40,7 @@ def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Campaig
             raise BadInput(str(error)) from None
 
 
-def _file(entry: Entry, store: Store) -> CampaignFile:
+def current_file(entry: Entry, store: Store) -> CampaignFile:
     """A half-edited campaign file must not lock the GM out of a running campaign."""
     try:
         return read_campaign(entry.file)

@@ -6,10 +6,10 @@ from functools import partial
 from pbp.anchors.resolver import Verdict
 from pbp.boards.dialect import Message
 from pbp.dice import marks
-from pbp.errors import BadInput, Failure
+from pbp.errors import Failure
 from pbp.games.free.game import ENDING
 from pbp.games.sheets import as_page, as_text
-from pbp.host import outbox, rejoining
+from pbp.host import outbox, rejoining, story
 from pbp.host.by_hand import give_order, is_free, order_roll
 from pbp.host.campaign import Campaign
 from pbp.host.cases import close_call
@@ -17,7 +17,6 @@ from pbp.host.rulings import not_paused, open_call
 from pbp.host.settling import case_of
 from pbp.host.telling import NIGHT, call_again, where_things_stand
 from pbp.post import Post
-from pbp.render.layout import Passage
 from pbp.store.rows import OutboxRow
 from pbp_engine.asks import Choice, Who
 
@@ -36,6 +35,7 @@ def drafts(campaign: Campaign) -> list[Message]:
 
 
 def release(campaign: Campaign, *, everything: bool = False) -> None:
+    """The first goes with whatever the GM has written round it."""
     if campaign.entry.posting == "paste":
         raise Failure('with posting = "paste" nothing is sent; copy the draft into the thread')
     by_hand = "opener" if campaign.thread.handed_over else None
@@ -43,7 +43,7 @@ def release(campaign: Campaign, *, everything: bool = False) -> None:
     if not held:
         raise Failure("no draft waits to be released")
     released = held if everything else held[:1]
-    outbox.release(campaign, *released)
+    outbox.release(campaign, *story.wrap(campaign, held[0]), *released)
     campaign.journal("release", serials=[row.serial for row in released])
 
 
@@ -56,16 +56,6 @@ def discard(campaign: Campaign) -> None:
         raise Failure("that draft holds a call or lines that the dice need, so it must be posted")
     outbox.withdraw(campaign, row)
     campaign.journal("discard", serial=row.serial)
-
-
-def post(campaign: Campaign, story: str) -> None:
-    """Queue the GM's own words."""
-    story = story.strip("\n")
-    if not story.strip():
-        raise BadInput("the post is empty")
-    if marks.has_mark(story) or marks.serials(story):
-        raise BadInput("the post has one of pbp's own lines in [ ]; take it out")
-    outbox.queue(campaign, [Passage(story, outbox.STORY)])
 
 
 def _free(campaign: Campaign, what: str) -> None:
@@ -122,6 +112,21 @@ def resume(campaign: Campaign) -> None:
         call_again(campaign, campaign.notice("reopened", NIGHT), where_things_stand(campaign))
 
 
+def log(campaign: Campaign, entries: int) -> list[tuple[str, str]]:
+    """Lines, each marked " " if the thread has seen it, "*" if not, and "#" if it is a remark."""
+    lines = []
+    for kind, data in campaign.store.journal_tail(entries):
+        if kind in ("event", "result"):
+            mark = " " if data.get("public", True) else "*"
+            lines += [(mark, line) for line in data["text"].split("\n") if line]
+        elif kind == "refusal":
+            lines.append(("#", f"post {data['post']}: {data['reason']}"))
+        elif kind not in ("answer", "settlement", "release", "story"):
+            gone = data.get("retracted")
+            lines.append(("#", kind + f": the last {gone} events no longer stand" * bool(gone)))
+    return lines
+
+
 def sheets(campaign: Campaign, *, plain: bool = False) -> dict[str, str]:
     """By file name."""
     seats, wording, _ = campaign.file.game.seats, campaign.file.wording, campaign.thread
@@ -156,6 +161,8 @@ def lost_posts(campaign: Campaign) -> list[tuple[str, str, Post]]:
 class Overview:
     state: str
     question: str | None
+    options: list[tuple[str, str]]
+    """The key and name of each, where the question is a choice."""
     default: str | None
     """For a question that is the GM's."""
     verdicts: list[tuple[Verdict, str]]
@@ -166,11 +173,13 @@ class Overview:
 def overview(campaign: Campaign) -> Overview:
     thread = campaign.thread
     progress = campaign.progress()
-    questions, default = [], None
+    questions, options, default = [], [], None
     if progress.question and not progress.question.unprompted:
         asking = campaign.asking(progress, campaign.store.open_call())
         questions.append(asking.text())
         ask = progress.question.asks[0]
+        if isinstance(ask, Choice):
+            options = [(key, asking.names(ask, key)[0]) for key in ask.offered]
         if ask.who is Who.GM and isinstance(ask, Choice):
             default = asking.names(ask, str(ask.default))[0]
     posted = [call for call in campaign.store.open_calls() if call.post is not None]
@@ -183,4 +192,6 @@ def overview(campaign: Campaign) -> Overview:
         verdicts = [(v, bodies.get(v.post, "")) for v in campaign.store.verdicts(call)]
     question = "\n".join(questions) or None
     state = campaign.file.game.gm_view(progress.state, campaign.file.wording)
-    return Overview(state, question, default, verdicts, campaign.file.data != campaign.row.file)
+    return Overview(
+        state, question, options, default, verdicts, campaign.file.data != campaign.row.file
+    )

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from itertools import count, islice, takewhile
 from zoneinfo import ZoneInfo
 
 _RANGE = re.compile(r"([0-9]{1,2}):([0-5][0-9]) *[-~〜–] *([0-9]{1,2}):([0-5][0-9])")
@@ -25,16 +27,28 @@ class Hours:
         first, minute, last, last_minute = map(int, match.groups())
         return cls(time(first % 24, minute), time(last % 24, last_minute))
 
+    def _spans(self, start: datetime, zone: ZoneInfo) -> Iterator[tuple[datetime, datetime]]:
+        """Without end, and none of them before `start`."""
+        for days in count(-1):
+            day = start.astimezone(zone).date() + timedelta(days=days)
+            last_day = day + timedelta(days=self.closes <= self.opens)
+            opens = datetime.combine(day, self.opens, zone).astimezone(UTC)
+            closes = datetime.combine(last_day, self.closes, zone).astimezone(UTC)
+            if closes > start:
+                yield max(opens, start), closes
+
     def between(self, start: datetime, end: datetime, zone: ZoneInfo) -> timedelta:
         """How much of the time from `start` to `end` is inside the hours."""
-        total = timedelta()
-        day = start.astimezone(zone).date() - timedelta(days=1)
-        while (opens := datetime.combine(day, self.opens, zone).astimezone(UTC)) < end:
-            last_day = day + timedelta(days=self.closes <= self.opens)
-            closes = datetime.combine(last_day, self.closes, zone).astimezone(UTC)
-            total += max(timedelta(), min(end, closes) - max(start, opens))
-            day += timedelta(days=1)
-        return total
+        spans = takewhile(lambda span: span[0] < end, self._spans(start, zone))
+        return sum((min(end, closes) - opens for opens, closes in spans), timedelta())
+
+    def after(self, start: datetime, length: timedelta, zone: ZoneInfo) -> datetime | None:
+        """When so much time inside the hours will have passed. None if that is years away."""
+        for opens, closes in islice(self._spans(start, zone), 1000):
+            if length <= closes - opens:
+                return opens + length
+            length -= closes - opens
+        return None
 
     def include(self, moment: datetime, zone: ZoneInfo) -> bool:
         return bool(self.between(moment, moment + timedelta(microseconds=1), zone))

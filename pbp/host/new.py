@@ -1,5 +1,6 @@
 """Starting a campaign's files."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import tomlkit
@@ -7,8 +8,7 @@ from tomlkit.items import AoT
 
 from pbp.errors import BadInput
 from pbp.files import read_text
-from pbp.games.starter import starter
-from pbp.host.config import parse_config, read_config
+from pbp.host.config import Config, Entry, parse_config, read_config
 
 _FIRST_LINES = '# Every setting: docs/configuration.md\nstate = "state"\n'
 _HINTS = {
@@ -18,18 +18,36 @@ _HINTS = {
 }
 
 
-def new_campaign(config: Path, name: str, rules: str, thread: str, language: str) -> Path:
-    """Write NAME.toml beside the configuration, and add its entry. A refusal changes nothing."""
+@dataclass(frozen=True)
+class NewCampaign:
+    """Nothing is written until `save`, so a refusal changes nothing."""
+
+    config: Config
+    entry: Entry
+    _config_text: str
+
+    def save(self, campaign_text: str) -> None:
+        path = self.config.path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.entry.file.write_text(campaign_text, encoding="utf-8")
+        unfinished = path.with_name(path.name + ".new")
+        unfinished.write_text(self._config_text, encoding="utf-8")
+        unfinished.replace(path)
+
+
+def propose(config: Path, name: str, rules: str, thread: str, **settings: object) -> NewCampaign:
+    """NAME.toml beside the configuration, and an entry for it."""
     if config.exists():
         read_config(config)
     document = tomlkit.parse(read_text(config) if config.exists() else _FIRST_LINES)
     entry = tomlkit.table()
     entry.update(name=name, file=f"{name}.toml", thread=thread)
     for key, (value, hint) in _HINTS.items():
-        item = tomlkit.item(value)
+        item = tomlkit.item(settings.pop(key, value))
         item.comment(hint)
         entry[key] = item
-    if rules == "free":
+    entry.update(settings)
+    if rules == "free" and "gm_trip" not in entry:
         entry.add(
             tomlkit.comment('gm_trip = "jZk8zfYo4m4X"  # yours: pbp settles the calls under it')
         )
@@ -43,9 +61,4 @@ def new_campaign(config: Path, name: str, rules: str, thread: str, language: str
     for path in (added.file, parsed.database(added)):
         if path.exists() or path.resolve() == config.resolve():
             raise BadInput(f"{path}: that name is taken; choose another")
-    config.parent.mkdir(parents=True, exist_ok=True)
-    added.file.write_text(starter(rules, language), encoding="utf-8")
-    unfinished = config.with_name(config.name + ".new")
-    unfinished.write_text(tomlkit.dumps(document), encoding="utf-8")
-    unfinished.replace(config)
-    return added.file
+    return NewCampaign(parsed, added, tomlkit.dumps(document))

@@ -100,12 +100,12 @@ def draft_of(campaign: Campaign, row: OutboxRow) -> Message:
     if row.body and row.tries:
         body = row.body
     else:
-        avoided = [*_previous(campaign), *filter(None, [row.body])]
+        avoided = [*previous_bodies(campaign), *filter(None, [row.body])]
         body = body_of(passages_of([row]), row.serial, avoided)
     return Message(f"{campaign.entry.handle}#{trip_key(campaign, row)}", body, row.title)
 
 
-def _previous(campaign: Campaign) -> list[str]:
+def previous_bodies(campaign: Campaign) -> list[str]:
     """Our last post as it was sent, and the last from our ID, which the GM may have written."""
     last, thread = campaign.store.last_sent(), campaign.thread
     if last is None or last.thread != thread.id:

@@ -56,6 +56,8 @@ def recognise(campaign: Campaign, post: Post) -> bool:
         _mend(campaign, row, post)
     if stale:
         _disown(campaign, post)
+    if campaign.entry.posting == "paste" and (firsts or is_signed(campaign, post)):
+        _clear_scraps(campaign, post)
     call = campaign.store.open_call()
     if call and call.dice and any(campaign.key in t for t in (post.name, post.mail, post.body)):
         campaign.alert("key_shown", post=post.number)
@@ -63,6 +65,14 @@ def recognise(campaign: Campaign, post: Post) -> bool:
     if keys.usual_key(campaign.row.secret) in f"{post.name} {post.mail} {post.body}":
         campaign.alert("usual_key_shown", post=post.number)
     return bool(rows)
+
+
+def _clear_scraps(campaign: Campaign, post: Post) -> None:
+    """What the GM wrote round a draft is kept until its end has been seen in the thread."""
+    for name, text in campaign.store.scraps().items():
+        end = lines_in("\n".join(text.rstrip().split("\n")[-3:]))
+        if end and end <= lines_in(post.body):
+            campaign.store.put_scraps(**{name: ""})
 
 
 def _mend(campaign: Campaign, row: OutboxRow, post: Post) -> None:

@@ -1,5 +1,7 @@
 """Undo, edits and overruling: each is proposed, shown to the GM, and only then committed."""
 
+import difflib
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -58,14 +60,33 @@ def edit(campaign: Campaign, edits: Sequence[Edit]) -> Proposal:
     _still_open(campaign)
     rules = campaign.file.game.rules
     try:
-        return Proposal(revise.edit(rules, campaign.checkpoint, campaign.record, edits))
+        revision = revise.edit(rules, campaign.checkpoint, campaign.record, edits)
     except ValueError as error:
         raise Illegal(explain(error)) from None
+    recorded = [
+        sum(bool(t.recorded) for t in run.taken) for run in (revision.before, revision.after)
+    ]
+    if campaign.file.game.seats and recorded[1] < recorded[0]:
+        raise Illegal(
+            "that would void an order of this phase, whose cards were seen; edit in the next"
+        )
+    return Proposal(revision)
 
 
 def _current(campaign: Campaign) -> Progress[Any]:
     _still_open(campaign)
     return campaign.progress()
+
+
+def setting(text: str) -> tuple[str, Any]:
+    """A value is TOML where it can be, so that lists and true work, and otherwise plain text."""
+    key, equals, value = text.replace("＝", "=").partition("=")
+    if not equals:
+        raise BadInput(f"{text!r} sets nothing; write it like mana=50")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
 
 
 def set_values(campaign: Campaign, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
@@ -145,7 +166,7 @@ def _question(campaign: Campaign, progress: Progress[Any]) -> str:
     return campaign.asking(progress).text() if asked else ""
 
 
-def preview(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]]:
+def _views(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]]:
     """The story from where it changes, the state and the open question: before and after."""
     revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
     before, after = (
@@ -161,6 +182,19 @@ def preview(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str
         )
     )
     return before, after
+
+
+def difference(campaign: Campaign, proposal: Proposal) -> list[str]:
+    """The lines that go, after a -, and those that come, after a +."""
+    lines = difflib.ndiff(*_views(campaign, proposal))
+    return [line for line in lines if line[0] in "+-" and line[1:].strip()]
+
+
+def commit_as_seen(campaign: Campaign, proposal: Proposal, seen: Sequence[str]) -> None:
+    """No lock is held while the GM reads a difference, so it is worked out again."""
+    if difference(campaign, proposal) != seen:
+        raise Failure("play has moved on meanwhile, and nothing was changed; try again")
+    commit(campaign, proposal)
 
 
 def commit(campaign: Campaign, proposal: Proposal) -> None:

@@ -19,6 +19,7 @@ from pbp.games.catalog import CampaignFile
 from pbp.host import arriving, crowding, next_thread, outbox, seeking, sending
 from pbp.host.campaign import Campaign, address_of, enrol, loaded
 from pbp.host.config import Entry
+from pbp.host.desk import current_file
 from pbp.host.pace import MARGIN_SECONDS, Pace, Polling
 from pbp.host.reading import only_shorter
 from pbp.host.status import Status, status_of
@@ -62,7 +63,7 @@ class Runner:
         self.busy = False
         self.stopped = False
         """For good, since its database cannot be used."""
-        self._file, self._database, self._seed = file, database, seed
+        self.file, self._database, self._seed = file, database, seed
         self._client, self._pace, self._worker = client, pace, worker
         self._polling = Polling(entry)
         self._store: Store | None = None
@@ -70,9 +71,9 @@ class Runner:
         self._resettle = True
         self._published: Limits | None = None
         self._last_read: datetime | None = None
-        self._watching_since = datetime.now(UTC)
+        self.watching_since = datetime.now(UTC)
         self._doubting = False
-        self._misses = 0
+        self._misses = self._written = 0
 
     def woken(self) -> bool:
         """Whether the GM has written since the last tick. Call it on the worker thread."""
@@ -81,7 +82,7 @@ class Runner:
         except Failure:
             return False  # the next tick reports it
         self._resettle |= changed
-        return changed and not self.stopped
+        return (changed or (self._resettle and not self._polling.failing)) and not self.stopped
 
     def close(self) -> None:
         """Call it on the worker thread."""
@@ -90,14 +91,28 @@ class Runner:
 
     async def start(self) -> None:
         """Before any campaign's first tick: the board remembers us, though we have restarted."""
-        await self._guarded(lambda: self._with_campaign(self._recall))
+        await self._guarded(lambda: self.with_campaign(self._recall))
 
     async def poll(self) -> None:
         if self._polling.is_due() or (self._resettle and not self._polling.failing):
             await self.tick()
 
     async def tick(self) -> None:
-        await self._guarded(self._tick)
+        if not self.busy:
+            await self._guarded(self._tick)
+
+    def rouse(self) -> None:
+        """The GM has written through `with_campaign`, which `woken` cannot see."""
+        self._resettle = True
+
+    def reread_file(self) -> None:
+        """Call it on the worker thread."""
+        path = self.file.path
+        if (
+            self._store
+            and (written := path.stat().st_mtime_ns if path.exists() else 0) != self._written
+        ):
+            self.file, self._written = current_file(self.entry, self._store), written
 
     async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
         """Never raises: a fault pauses this campaign, and no other."""
@@ -112,10 +127,10 @@ class Runner:
                 raise
             except Unreachable as error:
                 self._last_read, trouble = None, f"{error}; trying again"
-                await self._with_campaign(lambda campaign: campaign.update(trouble=trouble))
+                await self.with_campaign(lambda campaign: campaign.update(trouble=trouble))
             except Exception as error:
                 reason = str(error) if isinstance(error, Failure) else f"a fault in pbp: {error!r}"
-                await self._with_campaign(lambda campaign: outbox.pause(campaign, reason))
+                await self.with_campaign(lambda campaign: outbox.pause(campaign, reason))
                 failed = False
         except Exception as error:  # not even the pause could be stored
             self.stopped = not isinstance(error, Locked)
@@ -140,16 +155,16 @@ class Runner:
         queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
         if row.rest_until:
             self._client.session.rest(host, row.rest_until)
-        campaign.update(language=self._file.language)
+        campaign.update(language=self.file.language)
         if address_of(campaign.store, self.entry) is None:
             campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
             return
         self._share_traffic(campaign)
-        if row.file != self._file.data:
+        if row.file != self.file.data:
             log.info(
                 "%s: %s has changed; take that in with `pbp gm %s reload`",
                 name,
-                self._file.path,
+                self.file.path,
                 name,
             )
 
@@ -160,7 +175,7 @@ class Runner:
             self._pace[address.host].traffic[address.board][self.entry.name] = seen
 
     async def _tick(self) -> None:
-        while (errand := await self._with_campaign(self._look)) and await self._run(errand):
+        while (errand := await self.with_campaign(self._look)) and await self._run(errand):
             pass
         if errand is None:
             self._last_read, self._resettle = None, False
@@ -186,7 +201,7 @@ class Runner:
             self._published = await self._client.limits(address)
         fetched, published = await self._fetch(errand), self._published
         if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
-            self._watching_since = fetched.at
+            self.watching_since = fetched.at
         self._last_read = read_at
         queue, name = self._pace[address.host], self.entry.name
 
@@ -205,7 +220,7 @@ class Runner:
                 self._polling.stir()
             return due, sought, next_thread.destination(campaign) is not None
 
-        due, sought, leaving = await self._with_campaign(take_step)
+        due, sought, leaving = await self.with_campaign(take_step)
         if sought and await self._seek(address, sought):
             return True
         return leaving or (due is not None and await self._send(address, read_at))
@@ -252,7 +267,7 @@ class Runner:
             return False
         arriving.keep_to(campaign, campaign.limits(published))
         resettle, self._resettle = self._resettle, False
-        if step(campaign, fetched, self._watching_since, resettle=resettle) or resettle:
+        if step(campaign, fetched, self.watching_since, resettle=resettle) or resettle:
             self._polling.stir()
             self._share_traffic(campaign)
         return True
@@ -270,7 +285,7 @@ class Runner:
                 return False
             return True
 
-        return await self._with_campaign(note)
+        return await self.with_campaign(note)
 
     async def _send(self, address: Address, read_at: datetime) -> bool:
         entry, queue = self.entry, self._pace[address.host]
@@ -286,7 +301,7 @@ class Runner:
                 still_there = campaign.address == address
                 return sending.start(campaign, read_at, elsewhere) if still_there else None
 
-            if (started := await self._with_campaign(start)) is None:
+            if (started := await self.with_campaign(start)) is None:
                 return False
             serial, draft = started
             reply = await self._client.post(address, draft.name, draft.body, draft.title)
@@ -301,20 +316,20 @@ class Runner:
             if queue.least_interval:
                 campaign.update(learned=campaign.row.learned | {"interval": queue.least_interval})
 
-        await self._with_campaign(record)
+        await self.with_campaign(record)
         if reply.outcome is Outcome.BUSY:
             raise Unreachable(f"{address.host} is busy ({reply.message})")
         return reply.outcome in (Outcome.POSTED, Outcome.FULL)
 
-    async def _with_campaign(self, work: Callable[[Campaign], T]) -> T:
+    async def with_campaign(self, work: Callable[[Campaign], T]) -> T:
         """One transaction, on the worker thread."""
         now = datetime.now(UTC)
 
         def transact() -> tuple[T, Status, list[str]]:
             if self._store is None:
                 self._store = Store(self._database)
-                enrol(self._store, self._file, self._seed)
-            with loaded(self._store, self.entry, self._file, now) as campaign:
+                enrol(self._store, self.file, self._seed)
+            with loaded(self._store, self.entry, self.file, now) as campaign:
                 result = work(campaign)
                 if until := self._client.session.resting_until(self.entry.thread.host):
                     campaign.update(rest_until=until)

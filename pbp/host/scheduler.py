@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -14,9 +13,9 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from filelock import FileLock, Timeout
 
 from pbp.boards.client import Client
-from pbp.errors import BadInput, Failure
-from pbp.games.catalog import read_campaign
-from pbp.host.config import Config
+from pbp.errors import Failure
+from pbp.games.catalog import CampaignFile, read_campaign
+from pbp.host.config import Config, Entry
 from pbp.host.customs import check_against_game
 from pbp.host.pace import Pace
 from pbp.host.runner import Runner
@@ -40,14 +39,54 @@ def only_run(state: Path) -> Iterator[None]:
         lock.release()
 
 
-@dataclass
 class Running:
-    scheduler: AsyncIOScheduler
-    runners: list[Runner]
+    def __init__(self, config: Config, client: Client, worker: Executor, seed: int | None) -> None:
+        self.config, self.client, self.worker = config, client, worker
+        self.runners: list[Runner] = []
+        self.scheduler = AsyncIOScheduler(
+            timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
+        )
+        self._pace, self._seed = Pace(), seed
+
+    async def add(self, campaigns: Sequence[tuple[Entry, CampaignFile]]) -> None:
+        runners = [
+            Runner(
+                entry,
+                file,
+                self.config.database(entry),
+                self.client,
+                self._pace,
+                self.worker,
+                self._seed,
+            )
+            for entry, file in campaigns
+        ]
+        for runner in runners:
+            self.runners.append(runner)
+            await runner.start()
+        for index, runner in enumerate(runners):
+            poll = runner.entry.poll
+            self.scheduler.add_job(
+                runner.poll,
+                "interval",
+                seconds=poll.total_seconds(),
+                id=runner.entry.name,
+                next_run_time=datetime.now(UTC)
+                + index * min(poll / len(runners), _LONGEST_STAGGER),
+            )
+
+    async def wake(self) -> None:
+        """Those that the GM has written to."""
+        idle = [runner for runner in self.runners if not runner.busy]
+        loop = asyncio.get_running_loop()
+        for runner in await loop.run_in_executor(
+            self.worker, lambda: [r for r in idle if r.woken()]
+        ):
+            self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
 
     async def _until(self, idle: Callable[[Runner], object]) -> None:
         """Raises if a campaign is paused by then."""
-        while not all(map(idle, self.runners)):  # noqa: ASYNC110 - simpler than an event
+        while not (self.runners and all(map(idle, self.runners))):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         for status in (runner.status for runner in self.runners):
             if status and status.state == "paused":
@@ -65,53 +104,30 @@ class Running:
 
 @asynccontextmanager
 async def running(config: Config, seed: int | None = None) -> AsyncIterator[Running]:
-    if not config.campaigns:
-        raise BadInput("the configuration has no [[campaign]]; add one with `pbp new`")
     files = [read_campaign(entry.file) for entry in config.campaigns]
     for entry, file in zip(config.campaigns, files, strict=True):
         check_against_game(entry, file)
     # It would warn of every poll that falls in a tick that is still waiting its turn to post.
     logging.getLogger("apscheduler").setLevel(logging.CRITICAL)
-    scheduler = AsyncIOScheduler(
-        timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
-    )
-    loop, pace = asyncio.get_running_loop(), Pace()
-    with only_run(config.state), ThreadPoolExecutor(1, "pbp-store") as worker:
+    with (
+        only_run(config.state),
+        _logged_in(config.state),
+        ThreadPoolExecutor(1, "pbp-store") as worker,
+    ):
         async with Client(config.state / "cookies.json") as client:
-            runners = [
-                Runner(entry, file, config.database(entry), client, pace, worker, seed)
-                for entry, file in zip(config.campaigns, files, strict=True)
-            ]
-
-            for runner in runners:
-                await runner.start()
-
-            async def wake() -> None:
-                idle = [runner for runner in runners if not runner.busy]
-                woken = await loop.run_in_executor(worker, lambda: [r for r in idle if r.woken()])
-                for runner in woken:
-                    scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
-
-            for index, runner in enumerate(runners):
-                poll = runner.entry.poll
-                gap = min(poll / len(runners), _LONGEST_STAGGER)
-                scheduler.add_job(
-                    runner.poll,
-                    "interval",
-                    seconds=poll.total_seconds(),
-                    id=runner.entry.name,
-                    next_run_time=datetime.now(UTC) + index * gap,
-                )
-            scheduler.add_job(wake, "interval", seconds=_WATCH_SECONDS)
+            campaigns = Running(config, client, worker, seed)
+            scheduler, runners = campaigns.scheduler, campaigns.runners
             scheduler.start()
             try:
-                yield Running(scheduler, runners)
+                await campaigns.add([*zip(config.campaigns, files, strict=True)])
+                scheduler.add_job(campaigns.wake, "interval", seconds=_WATCH_SECONDS)
+                yield campaigns
             finally:
                 scheduler.shutdown(wait=False)
                 await asyncio.sleep(0)  # which is when it cancels the ticks under way
                 while any(runner.busy for runner in runners):  # noqa: ASYNC110
                     await asyncio.sleep(0.01)
-                await loop.run_in_executor(worker, _close, runners)
+                await asyncio.get_running_loop().run_in_executor(worker, _close, runners)
 
 
 def _close(runners: list[Runner]) -> None:
@@ -131,9 +147,3 @@ def _logged_in(folder: Path) -> Iterator[None]:
         logging.getLogger("pbp").removeHandler(handler)
         with suppress(OSError):
             handler.close()
-
-
-async def run(config: Config, *, until_done: bool) -> None:
-    with _logged_in(config.state):
-        async with running(config) as campaigns:
-            await (campaigns.done() if until_done else campaigns.stopped())

@@ -91,8 +91,9 @@ class Seated(Asked):
             ]
 
         reading = seats.read(progress.state, own or current, post, above)
-        if reading.kind is Kind.NOT_AN_ANSWER:  # only from the seat in turn can it be a poor try
-            return current, reading if own is current else Reading(Kind.NOT_AN_ANSWER)
+        if reading.kind is Kind.NOT_AN_ANSWER:  # talk, unless it may be a poor try at an order
+            tries = own is current or (own and campaign.store.answer(own.place))
+            return current, reading if tries else Reading(Kind.NOT_AN_ANSWER)
         if own is None:
             return current, Reading(Kind.LATE, "not_your_turn") if seat else Reading(
                 Kind.WRONG_TRIP, "wrong_trip"

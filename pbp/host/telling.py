@@ -200,7 +200,11 @@ def _lapsed(campaign: Campaign, ask: Order) -> list[Passage]:
     if early is None:
         return []
     campaign.store.put_answers({ask.place: None})
-    return [campaign.notice("early_refused", reason=ask.objection(str(early)))]
+    return [
+        campaign.notice(
+            "early_refused", reason=ask.objection(str(early)), master=ask.about.get("master")
+        )
+    ]
 
 
 def void_key(campaign: Campaign, call: CallRow) -> list[Passage]:

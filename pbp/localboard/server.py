@@ -3,17 +3,16 @@
 import re
 import secrets
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qsl
 
 from aiohttp import web
 
 from pbp.boards import text
 from pbp.boards.dat import parse_file
-from pbp.errors import Failure
 from pbp.localboard.board import NAME, Board, Refusal, Submission
 from pbp.localboard.pages import STATIC, page
+from pbp.serving import is_from_here
 
 BOARD = web.AppKey("board", Board)
 
@@ -25,9 +24,7 @@ _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action '
 async def _local_only(
     request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
 ) -> web.StreamResponse:
-    """Keeps a page from another site, open in the same browser, from reading or posting."""
-    origin = request.headers.get("Origin", f"http://{request.host}")
-    if request.url.host not in ("127.0.0.1", "localhost") or origin != f"http://{request.host}":
+    if not is_from_here(request):
         raise web.HTTPForbidden(text="This board answers only its own pages, on loopback.")
     response = await handler(request)
     response.headers["Content-Security-Policy"] = _POLICY
@@ -145,18 +142,3 @@ def make_app(board: Board) -> web.Application:
         ]
     )
     return app
-
-
-@asynccontextmanager
-async def serving(app: web.Application, port: int) -> AsyncIterator[str]:
-    """Serve on loopback, and give the root URL. Port 0 takes a free one."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-    await runner.setup()
-    try:
-        try:
-            await web.TCPSite(runner, "127.0.0.1", port).start()
-        except OSError:
-            raise Failure(f"port {port} is in use or not allowed; give another --port") from None
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()

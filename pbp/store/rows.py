@@ -96,6 +96,8 @@ class OutboxRow:
     passages: Json[list[tuple[str, str | None]]]
     kind: OutboxKind = "post"
     title: str | None = None
+    ahead_of: int | None = None
+    """The row that it goes just before, where it is not to go last."""
     key_index: int | None = None
     call: int | None = None
     """Set on the post in which a call opens."""

@@ -52,6 +52,17 @@ create table alert (
     seen integer not null
 );
 create index alert_unseen on alert (id) where not seen or not logged;
+create table story (  -- pages that are not yet sent
+    id integer primary key, text text not null
+);
+create table scrap (  -- what the GM is typing
+    name text primary key, text text not null
+);
+create table withheld (  -- from the archive
+    thread integer not null references thread,
+    stamp text not null,        -- a post's time and ID, which outlast its number
+    primary key (thread, stamp)
+);
 create table checkpoint (id integer primary key, scene text not null unique, state text not null);
 create table answer (place text primary key, value text not null);
 create table edit (
@@ -102,6 +113,7 @@ create table outbox (
     passages text not null,
     kind text not null,
     title text,                 -- of the thread that it starts
+    ahead_of integer,
     key_index integer,          -- of the dice key that goes in the name field
     call integer references call,
     state text not null,

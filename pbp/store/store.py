@@ -63,6 +63,10 @@ class Store:
         with explained(self.path):
             return int(self._db.execute("pragma data_version").fetchone()[0])
 
+    def changes(self) -> str:
+        """Differs whenever anything has been written, through this connection or another."""
+        return f"{self.version()}.{self._db.conn.total_changes}"
+
     def save(self, row: Row) -> Row:
         values = {f.name: _column(getattr(row, f.name)) for f in fields(row)}
         marks = ", ".join(f":{name}" for name in values)
@@ -122,7 +126,9 @@ class Store:
 
     def unsent(self, kind: OutboxKind | None = "post") -> list[OutboxRow]:
         where = "where state in ('draft', 'released', 'sending') and kind = coalesce(?, kind)"
-        return self._rows(OutboxRow, f"{where} order by id", kind)
+        return self._rows(
+            OutboxRow, f"{where} order by coalesce(ahead_of, id), ahead_of is null, id", kind
+        )
 
     def posted_in(self, thread: ThreadRow) -> list[OutboxRow]:
         return self._rows(OutboxRow, "where thread = ? order by id", thread.id)
@@ -139,6 +145,24 @@ class Store:
 
     def posts_queued(self) -> int:
         return int(self._db.execute("select coalesce(max(id), 0) from outbox").fetchone()[0])
+
+    # The GM's own words
+
+    def pages(self) -> list[str]:
+        return [text for (text,) in self._db.execute("select text from story order by id")]
+
+    def put_pages(self, pages: Iterable[str]) -> None:
+        self._db.execute("delete from story")
+        self._db.table("story").insert_all({"text": text} for text in pages)
+
+    def scraps(self) -> dict[str, str]:
+        return {"before": "", "after": ""} | dict(
+            self._db.execute("select * from scrap").fetchall()
+        )
+
+    def put_scraps(self, **scraps: str) -> None:
+        changed = {name: text for name, text in scraps.items() if self.scraps()[name] != text}
+        self._db.conn.executemany("replace into scrap values (?, ?)", changed.items())
 
     # The thread
 
@@ -250,6 +274,9 @@ class Store:
     def journal(self, at: datetime, entries: Iterable[tuple[str, object]]) -> None:
         rows = ({"at": at.isoformat(), "kind": kind, "data": _json(data)} for kind, data in entries)
         self._db.table("journal").insert_all(rows)
+
+    def journal_length(self) -> int:
+        return int(self._db.execute("select coalesce(max(id), 0) from journal").fetchone()[0])
 
     def journal_tail(self, count: int) -> list[tuple[str, Any]]:
         rows = self._db.execute("select kind, data from journal order by id desc limit ?", [count])

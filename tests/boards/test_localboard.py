@@ -15,8 +15,9 @@ from pbp.boards.replies import Outcome
 from pbp.boards.saved import parse_saved
 from pbp.boards.text import encode_form
 from pbp.localboard.board import Board, Submission
-from pbp.localboard.server import make_app, serving
+from pbp.localboard.server import make_app
 from pbp.post import Limits
+from pbp.serving import serving
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ async def address(board):
 
 
 @pytest.fixture
-async def browser():
+async def visitor():
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as session:
         yield session
 
@@ -48,17 +49,17 @@ async def test_a_post_comes_back_with_its_trip_and_an_id_for_each_visitor(addres
     assert ours.id == again.id != theirs.id
 
 
-async def test_a_first_post_is_asked_to_confirm_and_then_starts_a_thread(address, browser):
+async def test_a_first_post_is_asked_to_confirm_and_then_starts_a_thread(address, visitor):
     form = encode_form({"bbs": "anka", "subject": "新スレ", "MESSAGE": "立てた"})
     pages = [
-        await (await browser.post(f"{address.root}/test/bbs.cgi", data=form)).text("cp932")
+        await (await visitor.post(f"{address.root}/test/bbs.cgi", data=form)).text("cp932")
         for _ in range(2)
     ]
     assert [BeautifulSoup(p, "html.parser").title.text for p in pages] == [
         "■ 書き込み確認 ■",
         "書きこみました。",
     ]
-    subjects = await (await browser.get(f"{address.root}/anka/subject.txt")).text("cp932")
+    subjects = await (await visitor.get(f"{address.root}/anka/subject.txt")).text("cp932")
     assert sorted(line.split("<>")[1] for line in subjects.splitlines()) == [
         "新スレ (1)",
         "題 &lt;b&gt; (1)",
@@ -100,13 +101,13 @@ async def test_a_thread_stops_at_1000_and_is_kept_on_disk(board, address, client
     assert b"<>Over 1000 Thread<>" in raw
 
 
-async def test_range_requests(board, address, browser):
+async def test_range_requests(board, address, visitor):
     raw, url = board.dat(address.key), f"{address.root}/anka/dat/{address.key}.dat"
-    tail = await browser.get(url, headers={"Range": f"bytes={len(raw) - 1}-"})
+    tail = await visitor.get(url, headers={"Range": f"bytes={len(raw) - 1}-"})
     assert (tail.status, await tail.read()) == (206, b"\n")
     assert tail.headers["Content-Range"] == f"bytes {len(raw) - 1}-{len(raw) - 1}/{len(raw)}"
-    assert (await browser.get(url, headers={"Range": f"bytes={len(raw)}-"})).status == 416
-    assert (await browser.get(url, headers={"If-None-Match": tail.headers["ETag"]})).status == 304
+    assert (await visitor.get(url, headers={"Range": f"bytes={len(raw)}-"})).status == 416
+    assert (await visitor.get(url, headers={"If-None-Match": tail.headers["ETag"]})).status == 304
 
 
 async def test_the_client_reads_only_what_is_new_and_whole(board, address, client):
@@ -132,20 +133,20 @@ async def test_a_missing_thread_and_a_missing_board_differ(address, client, tmp_
         await client.thread(Address(gone, "anka", "1"))
 
 
-async def test_its_page_reads_as_its_dat_does(address, client, browser):
+async def test_its_page_reads_as_its_dat_does(address, client, visitor):
     await client.post(address, "GM#test", "一行目 <b>\n　二行目 >>1\n[#k7m2xq]")
-    saved = parse_saved(await (await browser.get(str(address))).read(), "page")
+    saved = parse_saved(await (await visitor.get(str(address))).read(), "page")
     assert saved.posts[1] == replace(
         (await client.thread(address)).posts[1], markup=saved.posts[1].markup
     )
 
 
-async def test_markup_stays_text_on_the_page(board, address, browser):
+async def test_markup_stays_text_on_the_page(board, address, visitor):
     board.post(
         address.key,
         Submission("x", "<i>n</i>", "<u>", "<script>x</script> &#60;img src=x&#62; >>1"),
     )
-    page = BeautifulSoup(await (await browser.get(str(address))).text("cp932"), "html.parser")
+    page = BeautifulSoup(await (await visitor.get(str(address))).text("cp932"), "html.parser")
     assert {tag.name for tag in page.select("main *")} == {
         "h1",
         "div",
@@ -159,7 +160,7 @@ async def test_markup_stays_text_on_the_page(board, address, browser):
 
 
 @pytest.mark.parametrize("headers", [{"Origin": "http://example.test"}, {"Host": "example.test"}])
-async def test_another_sites_page_is_refused(address, browser, headers):
+async def test_another_sites_page_is_refused(address, visitor, headers):
     assert (
-        await browser.post(f"{address.root}/test/bbs.cgi", data=b"bbs=anka", headers=headers)
+        await visitor.post(f"{address.root}/test/bbs.cgi", data=b"bbs=anka", headers=headers)
     ).status == 403

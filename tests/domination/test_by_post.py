@@ -70,6 +70,7 @@ async def test_the_first_trip_to_post_a_code_owns_the_seat(table):
     order(game, "thief", f"{one} Rin")
     order(game, "second", f"{two} 凛で参加")
     order(game, "first", "Rin")
+    order(game, "first", "what does Shirou do?")
     order(game, "first", "then Sakura")
     await game.tick()
     text = "\n".join(post.body for post in game.posts)
@@ -129,6 +130,25 @@ async def test_an_early_order_that_is_illegal_by_its_turn_is_asked_again(begin):
     await game.tick()
     text = "\n".join(post.body for post in game.posts)
     assert (whose(game), text.count("nobody walks away")) == (second, 1)
+
+
+async def test_a_correction_that_is_not_understood_is_answered(begin):
+    game = await begin()
+    order(game, in_turn(game)[1], "미야마")
+    correction = order(game, in_turn(game)[1], "아 아니다 신토로 바꿀게요")
+    await game.tick()
+    assert f">>{correction} does not count" in game.last
+
+
+async def test_an_edit_cannot_void_an_order_that_was_played(begin):
+    game = await begin()
+    for master in in_turn(game):
+        order(game, master, "Workshop")
+    await game.tick()
+    order(game, in_turn(game)[0], "Shinto, default")
+    await game.tick()
+    with pytest.raises(BadInput, match="void an order"):
+        await game.revise(revisions.set_values, in_turn(game)[0], [("mana", 0)])
 
 
 async def test_in_paste_mode_orders_do_not_wait_for_the_next_draft(begin):
@@ -195,7 +215,7 @@ async def test_a_player_can_play_from_the_sheet_and_the_thread_alone(begin):
         game.war.card(player, s).name.en for s in player.hand
     )
     assert all(code in page.select("details")[0].text for code in hand)
-    order(game, whose(game), f"{hand[0]}, {hand[1]} down")
+    order(game, whose(game), f"{hand[0]} up, {hand[1]} down")
     await game.tick()
     assert re.search(
         rf"plays {table[hand[0]]} \S+ and 1 face down", "\n".join(p.body for p in game.posts)

@@ -74,6 +74,13 @@ def test_surveil_steps_forward_even_when_engaged():
     )
 
 
+def test_no_card_takes_a_face_down_one_onto_a_battlefield():
+    assert (
+        Round(seat("surveil strength2", at="workshop", order="surveil -strength2 >miyama")).refusal
+        == "cards"
+    )
+
+
 @covers("card.preparation")
 def test_preparation_doubles_terrain_and_pays_on_a_win():
     played = Round(seat("preparation strength2"), WEAK, flat=False)
@@ -190,7 +197,7 @@ def test_illya_starts_at_six_and_gains_from_a_round_face_down():
 
 @covers("master.kirei", "card.overseer")
 def test_kirei_slips_away_while_hidden_and_is_stronger_once_revealed():
-    away = Round(seat(master="kirei", order=f"overseer {DOWN}"), STRONG)
+    away = Round(seat(master="kirei", order=f"overseer recon {DOWN}"), STRONG)
     assert (away.all("vp"), away.all("mana")[0]) == ([2, 0], 2)
     assert Round(seat(master="kirei", order=f"overseer {DOWN}", revealed=True)).refusal == "ability"
     assert [Round(seat(master="kirei", revealed=r)).powers for r in (False, True)] == [[5], [7]]

@@ -47,7 +47,15 @@ def turns():
         ("K7, Q2, face down", "-a0 -a1"),
         ("裏でK7とQ2", "-a0 -a1"),
         ("K7 down Q2 up", "-a0 a1"),
-        ("K7, Q2 裏", "a0 -a1"),
+        ("K7 表, Q2 裏", "a0 -a1"),
+        ("K7, Q2 둘 다 뒷면으로", "-a0 -a1"),
+        ("face down: K7, Q2", "-a0 -a1"),
+        ("K7、Q2 2枚とも裏", "-a0 -a1"),
+        ("K7 Q2, 령주 파워 +2", "a0 a1 power"),
+        ("령주로 마나 4, K7 Q2, seal power x2", "mana a0 a1 power power"),
+        ("K7 Q2, 령주 파워 +4", "unclear"),
+        ("린: 이동 없이 근력4(0/4), 행운(0/4) 내겠습니다", "a0 a1"),
+        ("K7 Q2\nGood luck everyone\n마나가 없네", "a0 a1"),
         ("Luck + Strength 4", "a1 a0"),
         ("筋力4 K7", "a2 a0"),
         ("근력 4 x2", "a0 a2"),
@@ -83,11 +91,30 @@ def test_an_action(turns, body, meant):
         ("I'll go to Shinto", "shinto"),
         ("新都、深山", "unclear"),
         ("신토 좋아 보이네", None),
+        ('"미야마로 간다"고 했던 사람 누구냐', None),
+        ("신토! 거긴 절대 안 가", None),
+        ("신토로 가겠습니다", "shinto"),
+        ("공방 ㄱㄱ", "workshop"),
     ],
 )
 def test_an_outpost(turns, body, meant):
     reading = turns["outpost"].read(body)
     assert (None if reading.kind is Kind.NOT_AN_ANSWER else reading.text or reading.reason) == meant
+
+
+@pytest.mark.parametrize(
+    ("body", "meant"),
+    [
+        ("네", "m0"),
+        ("使います", "m0"),
+        ("use Shadow", "m0"),
+        ("no", "default"),
+        ("패스", "default"),
+    ],
+)
+def test_a_yes_or_a_no(body, meant):
+    sakura = Round(seat(master="sakura"), seat(vp=1), phase="preparation", flat=False)
+    assert asking(sakura.progress).read(body).text == meant
 
 
 @given(
@@ -223,7 +250,7 @@ def test_nothing_public_depends_on_one_seats_hidden_cards(seed, language):
                 f"{cards[0]} Excalibur Zabaniya Luck",
                 f"Miyama, Shinto, Luck {cards[0]}",
                 "Luck",
-                f"Workshop, Luck {cards[3]}",
+                f"Luck {cards[3]}, seal power x4",
                 " ".join(cards),
             ):
                 assert len({refusal(game, wrong, language) for game in games}) == 1

@@ -10,6 +10,7 @@ from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
 from pbp.host import gm, revisions, rulings
+from pbp.host.story import post as post_story
 from pbp.post import Limits
 from tests.support.rulesets import starter_data
 from tests.support.table import open_table
@@ -49,7 +50,7 @@ async def test_a_call_is_found_settled_and_its_result_posted(free):
 async def test_a_call_can_be_posted_through_pbp_or_written_round_a_draft(free):
     story = await free(posting="paste")
     await story.paste()
-    await story.do(gm.post, "名前は？ ↓1")
+    await story.do(post_story, "名前は？ ↓1")
     await story.paste()
     await story.answer("3票先取 ↓2 太郎")
     call = await story.paste(after="\n次は職業 ↓1")
@@ -225,7 +226,7 @@ async def test_what_a_gm_is_refused(free):
     with pytest.raises(Failure, match="must be posted"):
         await story.do(gm.discard)
     with pytest.raises(BadInput, match="own lines"):
-        await story.do(gm.post, story.drafts[0].body)
+        await story.do(post_story, story.drafts[0].body)
 
 
 async def test_the_night_is_closed_and_opened(free):
@@ -262,5 +263,5 @@ async def test_a_call_that_is_open_when_the_thread_ends_is_put_again_in_the_next
 async def test_story_posts_leave_a_slot_for_the_call(free):
     story = await free(limits=Limits(interval=0, in_a_row=5))
     for text in ("朝だ。", "鳥が鳴く。", "腹が減った。", "外へ出る。", LIST + "↓1"):
-        await story.do(gm.post, text)
+        await story.do(post_story, text)
     assert (story.status.call, "外へ出る。" in story.last) == (len(story.posts), True)

@@ -18,8 +18,9 @@ from pbp.host.pace import Pace
 from pbp.host.runner import Runner
 from pbp.host.status import read_status
 from pbp.localboard.board import NAME, Board, Submission
-from pbp.localboard.server import make_app, serving
+from pbp.localboard.server import make_app
 from pbp.post import Limits
+from pbp.serving import serving
 from pbp.verify.rolls import verify
 from tests.support.wars import campaign
 

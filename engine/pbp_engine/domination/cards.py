@@ -71,6 +71,11 @@ class Card(Strict):
             raise ValueError('only an ability has a phase; add kind = "ability"')
         if self.kind == "ability" and any(effect.when != "play" for effect in self.effects):
             raise ValueError('an ability acts at once; give each effect when = "play"')
+        early = next((e.when for e in self.effects if e.when in ("preparation", "deploy")), None)
+        if early and "residual" not in self.traits:
+            raise ValueError(
+                f'only a card that stays in play sees a {early}; add the trait "residual"'
+            )
         if {"second", "beat"} & set(self.needs):
             raise ValueError("needs: that is known only in the battle; take it out")
         return self

@@ -17,7 +17,7 @@ Deed = Callable[[Table, Player, str], Iterable[Event]]
 def _order(
     table: Table, player: Player, topic: str, objection: Callable[[str], str | None]
 ) -> Order:
-    about = {"seat": player.seat, "codes": player.codes}
+    about = {"seat": player.seat, "master": table.name(player), "codes": player.codes}
     place = f"round{table.round}/{table.phase}/seat{player.seat}"
     return Order(place, topic, objection, who=Seat(str(player.seat)), default=DEFAULT, about=about)
 

@@ -39,7 +39,7 @@ def free_masters(table: Table) -> list[str]:
 
 
 def _join(table: Table, number: int) -> Order:
-    """Its answer is a seat, a master and a trip. The default leaves the rest to stand-ins."""
+    """Its answer is a seat, a master and a trip. Only the GM leaves the rest to stand-ins."""
     seats = [str(player.seat) for player in table.players if not player.master]
     masters, trips = free_masters(table), [player.trip for player in table.players]
 
@@ -54,13 +54,11 @@ def _join(table: Table, number: int) -> Order:
                 return next((reason for reason, found in problems.items() if found), None)
         return None if order == DEFAULT else "unclear"
 
-    default = DEFAULT if number > 1 else None
     return Order(
         f"joining/{number}",
         "join",
         objection,
         tuple(masters),
-        default=default,
         about={"seats": tuple(seats)},
     )
 

@@ -82,7 +82,7 @@ def default_order(table: Table, player: Player) -> list[str]:
 
 def take_turn(table: Table, player: Player, order: str) -> Events:
     """Raises `Refused` part way, so an order is first tried on a copy of the table."""
-    words = order.split()
+    words = [word for word in order.split() if word != player.place]  # where it is already
     cards = [w for w in words if _SLOT.fullmatch(w) and not is_ability(table, player, w)]
     walks = [word for word in words if word in _BY_NAME]
     trips = [_BY_NAME[word[1:]] for word in words if word[0] == ">" and word[1:] in _BY_NAME]
@@ -117,8 +117,9 @@ def take_turn(table: Table, player: Player, order: str) -> Events:
 
 
 def _walk(table: Table, player: Player, place: Place) -> Events:
-    check_walk(table, player, place)
-    yield from effects.go(table, player, place, fare(player, place))
+    if place != player.place:  # an ability may have taken it there
+        check_walk(table, player, place)
+        yield from effects.go(table, player, place, fare(player, place))
 
 
 def _could_move(table: Table, player: Player, words: Sequence[str]) -> bool:
@@ -195,6 +196,8 @@ def _play(table: Table, player: Player, words: Sequence[str], to: Place | None) 
         yield from effects.reveal(table, player)
     yield from effects.trigger(table, player, "play", on_cards(table, player, up), to)
     if player.place in BATTLEFIELDS:
+        if up and down:  # one of them has brought it here
+            raise Refused("cards")
         yield PowerAnnounced(power_of(table, player))
 
 

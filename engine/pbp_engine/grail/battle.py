@@ -161,7 +161,10 @@ def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
         for stat, values in zip(STATS, face_off(own, enemy), strict=True)
     )
     default = tactics.best_stat(fight.matchup, camp, fight.picks)
-    about = {"camp": camp.name, "picks": tuple(fight.picks)}
+    about: dict[str, object] = {"camp": camp.name, "picks": tuple(fight.picks)}
+    if fight.is_read_by(fight.ours):
+        left = (stat for stat in STATS if stat not in fight.picks)
+        about["chances"] = {s: tactics.chance(fight.matchup, camp, [*fight.picks, s]) for s in left}
     place = f"{fight.place}/{topic}"
     return Choice(place, topic, offered, default=default, about=about, **fight.asked(camp))
 

@@ -18,7 +18,7 @@ _SAFE_ENOUGH = 85
 
 
 def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool = False) -> float:
-    """A camp's chance after no, two or three picks. If `blind`, unlearned skills are left out."""
+    """A camp's chance after the picks so far. If `blind`, unlearned skills are left out."""
     one, other = matchup.forces
     if blind:
         one, other = one.known(), other.known()
@@ -26,7 +26,9 @@ def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool =
         ours: float = win_rate(one, other, tuple(picks), matchup.scoring).rate
     else:
         ahead = prospects(one, other, matchup.scoring) if blind else matchup.muster.prospects
-        ours = ahead.after_reply[picks[0]][picks[1]] if picks else ahead.overall
+        replies = ahead.after_reply[picks[0]] if picks else {}
+        worst = min((n for reply, n in replies.items() if reply != picks[0]), default=ahead.overall)
+        ours = replies[picks[1]] if picks[1:] else worst
     return ours if camp is matchup.ours.camp else 100 - ours
 
 

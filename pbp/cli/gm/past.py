@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,15 +19,11 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
 
 
 def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
-    """No lock is held while the GM reads, so the change is proposed again before it is made."""
-    import difflib
-
     from pbp.host import revisions
 
     target.catch_up()
     with target.opened(write=False) as campaign:
-        seen = revisions.preview(campaign, propose(campaign))
-    changes = [line for line in difflib.ndiff(*seen) if line[0] in "+-" and line[1:].strip()]
+        changes = revisions.difference(campaign, propose(campaign))
     for line in changes:
         click.secho(line, fg="green" if line[0] == "+" else "red")
     if not changes:
@@ -36,14 +32,7 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
         raise Failure("nothing was changed; add --yes to commit this")
     if not yes and not click.confirm("Commit this?"):
         raise Failure("nothing was changed")
-
-    def commit(campaign: "Campaign") -> None:
-        proposal = propose(campaign)
-        if revisions.preview(campaign, proposal) != seen:
-            raise Failure("play has moved on meanwhile, and nothing was changed; try again")
-        revisions.commit(campaign, proposal)
-
-    do(target, commit)
+    do(target, lambda campaign: revisions.commit_as_seen(campaign, propose(campaign), changes))
 
 
 @gm.command()
@@ -51,20 +40,12 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
 @click.pass_obj
 def log(target: Target, last: int) -> None:
     """What has happened, with what the thread has not seen marked by *."""
+    from pbp.host.gm import log as lines_of
+
     with target.opened(write=False) as campaign:
-        entries = campaign.store.journal_tail(last)
-    for kind, data in entries:
-        if kind == "event":
-            for line in filter(None, data["text"].split("\n")):
-                click.echo(f"{' ' if data['public'] else '*'} {line}")
-        elif kind == "result":
-            for line in filter(None, data["text"].split("\n")):
-                click.echo(f"  {line}")
-        elif kind == "refusal":
-            click.echo(f"# post {data['post']}: {data['reason']}")
-        elif kind not in ("answer", "settlement", "release"):
-            gone = data.get("retracted")
-            click.echo(f"# {kind}" + (f": the last {gone} events no longer stand" if gone else ""))
+        lines = lines_of(campaign, last)
+    for mark, line in lines:
+        click.echo(f"{mark} {line}")
 
 
 @gm.command()
@@ -106,19 +87,6 @@ def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> 
     _revise(target, yes, lambda campaign: revisions.overrule(campaign, place, " ".join(answer)))
 
 
-def _setting(text: str) -> tuple[str, Any]:
-    """A value is TOML where it can be, so that lists and true work, and otherwise plain text."""
-    import tomllib
-
-    key, equals, value = text.replace("＝", "=").partition("=")
-    if not equals:
-        raise BadInput(f"{text!r} sets nothing; write it like mana=50")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key, value
-
-
 @gm.command()
 @click.argument("camp")
 @click.argument("settings", metavar="KEY=VALUE...", nargs=-1, required=True)
@@ -128,7 +96,7 @@ def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> Non
     """Change a camp or a seat, as of the start of this step: mana=50 seals=2 servant.str=60."""
     from pbp.host import revisions
 
-    parsed = [_setting(text) for text in settings]
+    parsed = [revisions.setting(text) for text in settings]
     _revise(target, yes, lambda campaign: revisions.set_values(campaign, camp, parsed))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json
+from pbp.cli.common import json_option, print_json, print_table
 from pbp.cli.gm.group import Target, do, gm, plain_command
 from pbp.errors import BadInput
 
@@ -13,32 +13,40 @@ if TYPE_CHECKING:
     pass
 
 
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
 @gm.command()
 @click.option("--all", "everything", is_flag=True, help="Every waiting post, in order.")
+@click.option("--before", type=_FILE, help="Story or art to go above the next draft.")
+@click.option("--after", type=_FILE, help="And below it.")
 @json_option
 @click.pass_obj
-def draft(target: Target, everything: bool, as_json: bool) -> None:
+def draft(
+    target: Target, everything: bool, before: Path | None, after: Path | None, as_json: bool
+) -> None:
     """Print the next post: its name field and its body."""
     from pbp.boards.text import size
-    from pbp.host.gm import drafts
+    from pbp.files import read_text
+    from pbp.host import gm as operations
+    from pbp.host import story
 
     target.catch_up()
-    with target.opened(write=False) as campaign:
-        waiting, limits = drafts(campaign), campaign.thread.limits
+    with target.opened() as campaign:
+        paths = {"before": before, "after": after}
+        story.write(campaign, **{name: read_text(path) for name, path in paths.items() if path})
+        rows, limits = operations.waiting(campaign), campaign.thread.limits
+        next_posts = story.preview(campaign, rows[0]) if rows else []
+        waiting = [*next_posts, *operations.drafts(campaign)[1:]]
     if not waiting and not as_json:
         click.echo("No draft is waiting.")
-    for number, post in enumerate(waiting if everything else waiting[:1], 1):
+    for number, post in enumerate(waiting if everything else next_posts, 1):
         if as_json:
             print_json({key: value for key, value in vars(post).items() if value is not None})
             continue
-        lines, room = (
-            limits.lines - post.body.count("\n") - 1,
-            limits.size - size(post.body, limits.measure),
-        )
-        click.echo(
-            f"Draft {number} of {len(waiting)}. Room left: {lines} lines, {room} {limits.unit}.",
-            err=True,
-        )
+        lines = limits.lines - post.body.count("\n") - 1
+        room = f"{lines} lines, {limits.size - size(post.body, limits.measure)} {limits.unit}"
+        click.echo(f"Draft {number} of {len(waiting)}. Room left: {room}.", err=True)
         if number > 1:
             click.echo("\n" + "=" * 60)
         if post.title:
@@ -63,12 +71,50 @@ def release(target: Target, everything: bool) -> None:
 def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
     """Queue a post in your own words. Each TEXT is a line."""
     from pbp.files import read_text
-    from pbp.host import gm as operations
+    from pbp.host import story
 
     if bool(text) == bool(file):
         raise BadInput("give the post's lines, or --file")
-    story = read_text(file) if file else "\n".join(text)
-    do(target, lambda campaign: operations.post(campaign, story))
+    words = read_text(file) if file else "\n".join(text)
+    do(target, lambda campaign: story.post(campaign, words))
+
+
+@gm.command("story")
+@click.option("--import", "source", type=_FILE, help="Add the pages of an MLT file.")
+@click.option("--export", type=_FILE, help="Write the queue as one.")
+@click.option("--utf8", is_flag=True, help="Export as UTF-8, and not Shift_JIS.")
+@click.option("--raise", "raised", type=click.IntRange(1), help="Move this page up by one.")
+@click.option("--drop", type=click.IntRange(1), help="Take this page out.")
+@click.option("--send", type=click.IntRange(1), help="Post so many, from the first.")
+@click.pass_obj
+def story_queue(
+    target: Target,
+    source: Path | None,
+    export: Path | None,
+    utf8: bool,
+    raised: int | None,
+    drop: int | None,
+    send: int | None,
+) -> None:
+    """List, change or send the queue of story posts."""
+    from pbp.host import story
+    from pbp.render import mlt
+
+    if export and export.exists():
+        raise BadInput(f"{export} exists already; name another file")
+    with target.opened() as campaign:
+        if source:
+            story.add(campaign, mlt.read(source.read_bytes(), str(source)))
+        for operation, number in ((story.move_up, raised), (story.drop, drop), (story.send, send)):
+            if number:
+                operation(campaign, number)
+        pages = campaign.store.pages()
+    if export:
+        export.write_bytes(mlt.write(pages, utf8=utf8))
+    rows = (
+        (n, page.count("\n") + 1, " ".join(page.split())[-50:]) for n, page in enumerate(pages, 1)
+    )
+    print_table(["page", "lines", "ends with"], rows)
 
 
 @gm.command(context_settings={"ignore_unknown_options": True})

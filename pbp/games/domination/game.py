@@ -10,8 +10,9 @@ from pbp.anchors.words import fold
 from pbp.dice.marks import DiceSource
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
+from pbp.games.game import Field, Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Illegal, Requests
+from pbp_engine.asks import Ask, Illegal, Question, Requests
 from pbp_engine.domination.cards import Campaign
 from pbp_engine.domination.power import TERRAIN, power_of
 from pbp_engine.domination.ruleset import NUMBERS, Domination
@@ -91,19 +92,35 @@ class DominationGame:
         )
 
     def gm_view(self, state: Table, wording: Wording) -> str:
-        secrets = (
-            wording.say(
-                "view.secrets",
-                seat=player.seat,
-                name=state.name(player) if player.master else None,
-                trip=player.trip,
-                servant=state.campaign.pack.servants[player.servant].name,
-                join_code=player.join_code,
-                hand=[(player.codes[slot], state.card(player, slot)) for slot in player.hand],
-            )
-            for player in state.players
-        )
+        secrets = (_secrets(state, wording, player) for player in state.players)
         return "\n".join([self.public_view(state, wording), *secrets])
+
+    def parties(self, state: Table, wording: Wording) -> list[Party]:
+        def party(player: Player) -> Party:
+            keys = [key for key in NUMBERS if key != "tokens" or state.master(player).tokens]
+            fields = [
+                *(Field(key, getattr(player, key)) for key in keys),
+                Field("trip", player.trip or ""),
+            ]
+            name, sheet = wording.local(state.name(player)), _secrets(state, wording, player)
+            return Party(name, player.vp, True, player.out, sheet, fields)
+
+        return [party(player) for player in state.players if player.master]
+
+    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
+        return []
+
+
+def _secrets(table: Table, wording: Wording, player: Player) -> str:
+    return wording.say(
+        "view.secrets",
+        seat=player.seat,
+        name=table.name(player) if player.master else None,
+        trip=player.trip,
+        servant=table.campaign.pack.servants[player.servant].name,
+        join_code=player.join_code,
+        hand=[(player.codes[slot], table.card(player, slot)) for slot in player.hand],
+    )
 
 
 def _public(table: Table, player: Player) -> dict[str, object]:

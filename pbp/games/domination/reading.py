@@ -1,26 +1,31 @@
 """From a post to an order in the engine's words. Nothing that a player asks for is dropped."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import cast
 
 from pbp.anchors.form import Kind, Reading
 from pbp.anchors.words import fold
-from pbp.games.domination.tokens import Token, sentences
+from pbp.games.domination.tokens import Line, Token, lines
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.field import Refused
+from pbp_engine.domination.power import SEAL_POWER
 from pbp_engine.domination.table import PLACES, Player, Table
-from pbp_engine.domination.turn import DEFAULT, NO_CARD, is_ability, is_at_hand
+from pbp_engine.domination.turn import CARDS, DEFAULT, NO_CARD, SEAL_MANA, is_ability, is_at_hand
 
 _TALK = Reading(Kind.NOT_AN_ANSWER)
-_SEAL_WORDS = ("seal", "mana", "power", "count")
+_SEAL_WORDS = ("seal", "mana", "power", "count", "amount")
 _MEANINGFUL = {
-    "preparation": {"name", "default"},
+    "preparation": {"name", "default", "yes", "no"},
     "outpost": {*PLACES, "default"},
     "action": {*PLACES, "code", "name", "seal", "default", "down", "up", "mana", "power"},
     "battle": {"name", "default"},
 }
+_AMENDING = {*PLACES, "code", "seal", "down"}
+"""Talk that has one of these may be part of the order beside it."""
+_GAINS = {"mana": str(SEAL_MANA), "power": str(SEAL_POWER)}
 _SHORT_POST = 40
 
 
@@ -42,12 +47,16 @@ def _cards(table: Table) -> dict[str, str]:
 def read(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
     if ask.topic == "join":
         return _joining(table, ask, post, above)
-    seated = [player.master for player in table.players]
-    names = _masters(table, seated) if ask.topic == "battle" else _cards(table)
-    meaningful = _MEANINGFUL[ask.topic]
-    said = [each for each in sentences(post.body, names) if each.kinds & meaningful]
+    seated, meaningful = [player.master for player in table.players], _MEANINGFUL[ask.topic]
+    own = dict.fromkeys(table.name(table.player(cast(int, ask.about["seat"]))).every, "")
+    names = own | (_masters(table, seated) if ask.topic == "battle" else _cards(table))
+    said = [
+        Line([t for t in line.tokens if t.kind != "yes" or "yes" in meaningful])
+        for line in lines(post.body, names)
+        if line.kinds & meaningful
+    ]
     clean = [each for each in said if each.clean]
-    muddled = [each for each in said if not (each.clean or each.spoken)]
+    muddled = [each for each in said if not each.clean]
     if not clean:
         meant = len(post.body) <= _SHORT_POST or any(
             each.kinds & {"code", "seal"} for each in muddled
@@ -55,7 +64,8 @@ def read(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post
         return Reading(Kind.NOT_AN_ANSWER, "unclear") if muddled and meant else _TALK
     tokens = [token for each in clean for token in (*each.tokens, Token("comma"))]
     try:
-        if muddled or any(each.kinds - meaningful for each in clean):
+        amended = any(each.kinds & _AMENDING for each in muddled)
+        if amended or any(each.kinds - meaningful for each in clean):
             raise Refused("unclear")
         return Reading(Kind.ANSWER, text=" ".join(_words(table, ask, tokens)))
     except Refused as refused:
@@ -64,10 +74,22 @@ def read(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post
 
 def _words(table: Table, ask: Order, tokens: list[Token]) -> list[str]:
     player = table.player(cast(int, ask.about["seat"]))
+    if ask.topic == "preparation" and not any(token.kind == "name" for token in tokens):
+        said_yes = {token.kind == "yes" for token in tokens if token.kind != "comma"}
+        if len(said_yes) > 1 or (True in said_yes and ask.words[1:]):
+            raise Refused("unclear")
+        return [ask.words[0] if True in said_yes else DEFAULT]
     if ask.topic in ("action", "preparation"):
+        if any(token.kind == "no" for token in tokens):
+            raise Refused("unclear")
+        tokens = [token for token in tokens if token.kind != "yes"]
         return _Turn(table, player, ask).words(tokens)
     seats = {other.master: str(other.seat) for other in table.players}
-    meant = {seats.get(t.value, t.kind) for t in tokens if t.kind not in ("comma", "count")}
+    meant = {
+        seats.get(t.value, t.kind)
+        for t in tokens
+        if t.kind not in ("comma", "count", "number", "amount")
+    }
     if len(meant) > 1:
         raise Refused("unclear")
     return [*meant]
@@ -91,7 +113,9 @@ class _Turn:
         for_all = {self._clause([*clause]) for comma, clause in clauses if not comma} - {None}
         if len(for_all) > 1:
             raise Refused("unclear")
-        rest = next(iter(for_all), None)
+        # A card that is shown by mistake cannot be taken back, so beside "down" it needs an "up".
+        faces = {token.kind for token in tokens} & {"down", "up"}
+        rest = "down" if faces == {"down"} else next(iter(for_all), None)
         down = {index for index, face in self._faces.items() if (face or rest) == "down"}
         return [f"-{word}" if index in down else word for index, word in enumerate(self._words)]
 
@@ -132,17 +156,20 @@ class _Turn:
 
 
 def _with_counts(tokens: list[Token]) -> Iterator[Token]:
-    """ "Gem x3" is three gems. Any other number belongs to a seal."""
-    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        if (
-            token.kind == "count"
-            and before
-            and before.kind == "name"
-            and not (after and after.kind == "seal")
-        ):
-            yield from [before] * (int(token.value) - 1)
-        else:
+    """Works out what each number counts: copies of a card, the two cards, or seals."""
+    for before, token, after in zip(
+        [Token(""), *tokens], tokens, [*tokens[1:], Token("")], strict=False
+    ):
+        if token.kind not in ("count", "number"):
             yield token
+        elif after.kind == "seal" or before.kind == "seal":
+            yield Token("count", token.value)
+        elif before.kind == "name":
+            yield from [before] * (int(token.value) - 1)
+        elif before.kind in _GAINS:  # "power 2" is what one seal gives, and "power x2" two seals
+            yield Token("count" if token.kind == "count" else "amount", token.value)
+        elif token != Token("count", str(CARDS)):
+            raise Refused("unclear")
 
 
 def _seals(run: list[Token]) -> list[str]:
@@ -162,16 +189,17 @@ def _seals(run: list[Token]) -> list[str]:
         raise Refused("unclear")
     if any("use" not in each for each in spendings):
         raise Refused("seal_for_what")
+    if any(each.get("amount", _GAINS[each["use"]]) != _GAINS[each["use"]] for each in spendings):
+        raise Refused("unclear")
     return [each["use"] for each in spendings for _ in range(int(each.get("count", 1)))]
 
 
 def _joining(table: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
     """A post without a number is the GM's, who may start the game with the seats as they are."""
-    said = [
-        token
-        for each in sentences(post.body, _masters(table, table.campaign.master_keys))
-        for token in each.tokens
-    ]
+    codes = "|".join(player.join_code for player in table.players)
+    body = re.sub(codes, " ", fold(post.body), flags=re.IGNORECASE)
+    read_lines = lines(body, _masters(table, table.campaign.master_keys))
+    said = [token for line in read_lines if line.clean for token in line.tokens]
     kinds, masters = {token.kind for token in said}, {t.value for t in said if t.kind == "name"}
     if not post.number:
         return (

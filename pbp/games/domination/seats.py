@@ -100,7 +100,7 @@ def _sheet(table: Table, player: Player, seed: str, wording: Wording) -> Sheet:
 
     def texts(keys: Sequence[str]) -> list[str]:
         counts = Counter(keys).items()
-        return [say("part.card_text", card=pack.cards[k]) + f" ×{n}" * (n > 1) for k, n in counts]
+        return [f"{n}× " * (n > 1) + say("part.card_text", card=pack.cards[k]) for k, n in counts]
 
     def table_of(number: int) -> tuple[str, list[tuple[str, str]]]:
         coded = codes.codes_for(campaign, Draw(seed, codes.place_of_codes(number, player.seat)))

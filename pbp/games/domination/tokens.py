@@ -14,21 +14,20 @@ _WORDS: dict[str, list[str]] = tomllib.loads(
     files(__package__).joinpath("words.toml").read_text("utf-8")
 )
 _QUOTED_LINE = re.compile(r"^ *>(?!>).*$|>>[0-9-]+", re.MULTILINE)
-_SENTENCE = re.compile(r'([「『“"][^\n「『“"」』”]*[」』”"])|[^\n。!「『“"]+')
+_SPEECH = re.compile(r'[「『“"][^\n「『“"」』”]*[」』”"]')
+_KINDS = {"times": "count", "counted": "count"}
 _GAP = r"[\s・･-]{0,3}"
 _LONGEST_ORDER = 400
 
 
 class Token(NamedTuple):
     kind: str
-    """A key of words.toml, or code, name, count, comma or unknown."""
+    """A key of words.toml, or code, name, count, number, amount, comma or unknown."""
     value: str = ""
 
 
-class Sentence(NamedTuple):
+class Line(NamedTuple):
     tokens: list[Token]
-    spoken: bool
-    """It is in quotation marks, as a character's words are."""
 
     @property
     def clean(self) -> bool:
@@ -36,7 +35,13 @@ class Sentence(NamedTuple):
 
     @property
     def kinds(self) -> set[str]:
-        return {token.kind for token in self.tokens} - {"unknown", "comma", "count"}
+        return {token.kind for token in self.tokens} - {
+            "unknown",
+            "comma",
+            "count",
+            "number",
+            "amount",
+        }
 
 
 def _squashed(text: str) -> str:
@@ -56,27 +61,38 @@ def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[
     words = {
         w: Token(kind) for kind, listed in _WORDS.items() if kind != "counters" for w in listed
     }
-    words |= {name: Token("name", key) for name, key in names if _squashed(name)}
+    words |= {
+        name: Token("name" if key else "fillers", key) for name, key in names if _squashed(name)
+    }
     longest_first = "|".join(map(_pattern, sorted(words, key=lambda word: -len(word))))
     counters = "|".join(_WORDS["counters"])
     pattern = re.compile(
         rf"(?P<word>{longest_first})|(?P<code>(?<![a-z])[{LETTERS.lower()}][{DIGITS}](?![0-9]))"
-        rf"|[x×*]? ?(?P<count>[1-9])(?![0-9]) ?(?:{counters})?|(?P<comma>[,、/;→])"
+        r"|\([0-9]+/[0-9]+\)|\+ ?(?P<amount>[0-9]+)(?! ?seal)"
+        rf"|[x×*] ?(?P<times>[1-9])(?![0-9])|(?P<counted>[1-9]) ?(?:{counters})"
+        r"|(?P<number>[1-9])(?![0-9])|(?P<comma>[,、/;→。!])"
         r"|[\s.+&:()\[\]【】「」『』“”\"~・-]|(?P<unknown>.)"
     )
     return pattern, {_squashed(word): token for word, token in words.items()}
 
 
-def sentences(body: str, names: Mapping[str, str]) -> Iterator[Sentence]:
-    """`names` has the key of whatever may be named."""
+def lines(body: str, names: Mapping[str, str]) -> Iterator[Line]:
+    """`names` has the key of whatever may be named. One with an empty key means nothing."""
     pattern, known = _lexicon(tuple(names.items()))
-    for sentence in _SENTENCE.finditer(_QUOTED_LINE.sub("", fold(body[:20_000]).lower())):
-        tokens = [Token("unknown")] * (len(sentence[0]) > _LONGEST_ORDER)
-        for match in pattern.finditer(sentence[0][:_LONGEST_ORDER]):
-            if kind := match.lastgroup:
-                tokens.append(
-                    known[_squashed(match[0])]
-                    if kind == "word"
-                    else Token(kind, match[kind].upper())
-                )
-        yield Sentence([token for token in tokens if token.kind != "fillers"], bool(sentence[1]))
+
+    def read(text: str) -> Line:
+        found = (m for m in pattern.finditer(text[:_LONGEST_ORDER]) if m.lastgroup)
+        tokens = [
+            known[_squashed(m[0])]
+            if m["word"]
+            else Token(
+                _KINDS.get(m.lastgroup or "", m.lastgroup or ""), m[m.lastgroup or 0].upper()
+            )
+            for m in found
+        ]
+        tokens += [Token("unknown")] * (len(text) > _LONGEST_ORDER)
+        return Line([token for token in tokens if token.kind != "fillers"])
+
+    for text in _QUOTED_LINE.sub("", fold(body[:20_000]).lower()).split("\n"):
+        # A character's speech is left out. An order that is only copied with its brackets is not.
+        yield read(_SPEECH.sub(lambda speech: speech[0] if read(speech[0]).clean else " ", text))

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, NoReturn, get_args
 from pbp.anchors.form import Request
 from pbp.anchors.words import fold
 from pbp.dice.marks import DiceSource
+from pbp.games.game import Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Answer, Ask, Illegal, Requests
+from pbp_engine.asks import Answer, Ask, Illegal, Question, Requests
 from pbp_engine.free.campaign import Campaign
 from pbp_engine.free.formula import Formula
 from pbp_engine.free.ruleset import DICE, END, TABLE, Free, Story, orders
@@ -110,3 +111,9 @@ class FreeGame:
 
     def gm_view(self, state: Story, wording: Wording) -> str:
         return wording.say("view.gm", title=state.campaign.title, tables=state.campaign.tables)
+
+    def parties(self, state: Story, wording: Wording) -> list[Party]:
+        return []
+
+    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
+        return []

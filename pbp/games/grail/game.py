@@ -10,15 +10,16 @@ from typing import Any
 
 from pbp.anchors.form import Request
 from pbp.dice.marks import DiceSource
+from pbp.games.game import Field, Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Illegal, Requests
+from pbp_engine.asks import Ask, Illegal, Question, Requests
 from pbp_engine.grail import edits
 from pbp_engine.grail.campaign import Campaign
 from pbp_engine.grail.knowledge import standing
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.spending import key_of
-from pbp_engine.grail.stats import SPELLINGS
+from pbp_engine.grail.stats import SPELLINGS, STATS
 from pbp_engine.grail.war import Camp, Power, War
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
@@ -150,21 +151,47 @@ class GrailGame:
         )
 
     def gm_view(self, state: War, wording: Wording) -> str:
-        camps = [
-            {
-                "camp": camp,
-                "cap": state.cap(camp),
-                "figures": [figure(state, camp, role) for role in ("servant", "master")],
-                "stances": [
-                    (rival.name, stance)
-                    for rival in state.rivals_of(camp)
-                    if (stance := state.stance(camp, rival))
-                ],
-            }
-            for camp in state.camps
-        ]
+        camps = [_camp_facts(state, camp) for camp in state.camps]
         pending = {"interludes": state.interludes, "skips": state.skips}
         return wording.say("view.gm", day=state.day, step=state.step, camps=camps, **pending)
+
+    def parties(self, state: War, wording: Wording) -> list[Party]:
+        def party(camp: Camp) -> Party:
+            fields = [Field("mana", camp.mana), Field("seals", camp.seals)]
+            for role, sheet in (("servant", camp.sheet.servant), ("master", camp.sheet.master)):
+                fields.append(Field(f"{role}.level", sheet.level))
+                fields += (Field(f"{role}.{s}", n) for s, n in zip(STATS, sheet.stats, strict=True))
+            view = wording.say(
+                "view.gm",
+                day=state.day,
+                step=state.step,
+                camps=[_camp_facts(state, camp)],
+                interludes=(),
+                skips=(),
+            )
+            skills = (wording.say("part.skill", s=skill) for skill in camp.sheet.skills)
+            text = "\n".join([view.partition("\n")[2].strip("\n"), *skills])
+            return Party(camp.name, camp.mana, camp.player, camp.out, text, fields)
+
+        return [party(camp) for camp in state.camps]
+
+    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
+        for ask in question.asks:
+            if isinstance(chances := ask.about.get("chances"), dict):
+                return [(wording.word(stat, "stat"), chance) for stat, chance in chances.items()]
+            if isinstance(rate := ask.about.get("rate"), int):
+                return [("", rate)]
+        return []
+
+
+def _camp_facts(war: War, camp: Camp) -> dict[str, object]:
+    stances = ((rival.name, war.stance(camp, rival)) for rival in war.rivals_of(camp))
+    return {
+        "camp": camp,
+        "cap": war.cap(camp),
+        "figures": [figure(war, camp, role) for role in ("servant", "master")],
+        "stances": [(name, stance) for name, stance in stances if stance],
+    }
 
 
 def _with_short_form(name: str, *aliases: str) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""The GM's console: pages on loopback, over the functions that `pbp gm` calls."""

@@ -1,0 +1,58 @@
+"""Who may use the console: this computer's browser, with the link that `pbp run` printed."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+
+from pbp.render.web import labels
+from pbp.render.wording import LANGUAGES
+from pbp.serving import is_from_here
+
+TOKEN = web.AppKey("token", str)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def language_of(request: web.Request) -> str:
+    accepted = (
+        tag.strip()[:2].lower() for tag in request.headers.get("Accept-Language", "").split(",")
+    )
+    wishes = (request.query.get("lang"), request.cookies.get("pbp-lang"), *accepted)
+    return next((wish for wish in wishes if wish in LANGUAGES), "en")
+
+
+@web.middleware
+async def guard(
+    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+) -> web.StreamResponse:
+    # A browser keeps cookies by host and not by port, and two consoles may be open.
+    cookie, token = f"pbp-{request.host.rpartition(':')[2]}", request.app[TOKEN]
+    offered = (request.query.get("token", ""), request.cookies.get(cookie, ""))
+    known = any(
+        secrets.compare_digest(each.encode(errors="replace"), token.encode()) for each in offered
+    )
+    if not (known and is_from_here(request)):
+        refusal = labels("console", language_of(request))["sign_in"]
+        return web.Response(status=403, text=refusal, headers=_HEADERS)
+    try:
+        response = await handler(request)
+    except web.HTTPException as error:
+        response = web.Response(status=error.status, text=error.text)
+    response.headers.update(_HEADERS)
+    response.headers["Cache-Control"] = (
+        "no-cache" if isinstance(response, web.FileResponse) else "no-store"
+    )
+    if "token" in request.query:
+        response.set_cookie(cookie, token, httponly=True, samesite="Strict")
+    if "lang" in request.query:
+        response.set_cookie("pbp-lang", language_of(request), max_age=10**8, samesite="Strict")
+    return response

@@ -1,0 +1,57 @@
+"""A new campaign from a form: checked against its board, saved, and run without a restart."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import tomlkit
+
+from pbp.console.operations import Form
+from pbp.errors import BadInput, Failure
+from pbp.files import decode_text, parse_toml
+from pbp.games.catalog import GAMES, parse_campaign
+from pbp.games.starter import starter
+from pbp.host.check import check_board
+from pbp.host.customs import check_against_game
+from pbp.host.new import propose
+from pbp.host.scheduler import Running
+from pbp.render.wording import LANGUAGES
+
+
+def _campaign_text(form: Form) -> str:
+    if form.file:
+        return decode_text(form.file, form.file_name)
+    if form["rules"] not in GAMES or form["language"] not in LANGUAGES:
+        raise BadInput("choose a game and a language")
+    document = tomlkit.parse(starter(form["rules"], form["language"]))
+    document["title"] = form["title"] or document["title"]
+    if "seats" in document:
+        document["seats"] = form.number("seats") or document["seats"]
+    return tomlkit.dumps(document)
+
+
+async def start(campaigns: Running, form: Form) -> str:
+    """Returns its name."""
+    text, path = _campaign_text(form), campaigns.config.path
+    file = parse_campaign(
+        source := path.with_name(Path(form.file_name).name or "campaign.toml"),
+        parse_toml(source, text),
+    )
+    settings: dict[str, object] = {
+        "posting": form["posting"],
+        "accept_terms": bool(form["accept_terms"]),
+    }
+    settings |= {key: form[key] for key in ("gm_trip", "reading") if form[key]}
+    proposed = propose(path, form["name"], file.game.name, form["thread"], **settings)
+    entry = proposed.entry
+    if entry.posting != "paste" and not entry.accept_terms:
+        raise BadInput(
+            "the bot posts only where you accept the board's terms, and its owner allows it"
+        )
+    check_against_game(entry, file)
+    findings = await check_board(campaigns.client, entry, file, proposed.config.database(entry))
+    if findings.problems:
+        raise Failure("; ".join(findings.problems))
+    proposed.save(text)
+    campaigns.config = proposed.config
+    await campaigns.add([(entry, replace(file, path=entry.file))])
+    return entry.name

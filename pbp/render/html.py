@@ -1,0 +1,42 @@
+"""A post's body on a page. It is escaped first, so the only markup is what is added here."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from markupsafe import Markup, escape
+
+from pbp.dice import marks
+
+ANCHOR = re.compile(r"(?:>>|＞＞|≫)([0-9０-９]{1,6})(?![0-9０-９])")
+_ESCAPED_ANCHOR = re.compile(ANCHOR.pattern.replace(">>", "&gt;&gt;", 1))
+# Artists nudge a line by mixing the two widths of space, which prose never does.
+_ART = re.compile(r"　 | 　|[＿￣_|｜:.／＼]{4}")
+
+
+def is_art(body: str) -> bool:
+    """Then its lines must not be wrapped."""
+    return sum(_ART.search(line) is not None for line in body.split("\n", 40)[:40]) > 1
+
+
+def anchors_in(body: str) -> Iterator[int]:
+    return map(int, ANCHOR.findall(body))
+
+
+def body_html(body: str, link: Callable[[int], str | None]) -> Markup:
+    """`link` gives the target of an anchor, if it has one."""
+
+    def anchor(match: re.Match[str]) -> str:
+        target = link(int(match[1]))
+        return f'<a class="anchor" href="{escape(target)}">{match[0]}</a>' if target else match[0]
+
+    html = _ESCAPED_ANCHOR.sub(anchor, str(escape(body)))
+    if "[" in body:
+        lines = zip(body.split("\n"), html.split("\n"), strict=True)
+        html = "\n".join(
+            f'<span class="mark">{h}</span>' if _is_mark(line) else h for line, h in lines
+        )
+    return Markup(html)
+
+
+def _is_mark(line: str) -> bool:
+    return line.startswith("[") and not marks.without_marks(line).strip()

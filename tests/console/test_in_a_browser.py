@@ -1,0 +1,143 @@
+"""A GM's evening in Chromium."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.console import until, with_console
+from tests.support.wars import QUIET, camp, campaign
+
+ART = "　 ∧＿∧\n　（ ´∀｀）＜ 始めよう"
+
+
+class Evening:
+    def __init__(self, war, page):
+        self.war, self.page = war, page
+
+    async def open(self, link):
+        await self.page.goto(link)
+        await self.page.get_by_role("link", name="Test war").click()
+
+    async def press(self, name, **more):
+        """By the keyboard alone."""
+        await self.page.get_by_role("button", name=name, exact=True, **more).first.press("Enter")
+
+    async def copied(self, name):
+        await self.page.evaluate("navigator.clipboard.writeText('')")
+        await self.press(name)
+        while not (text := await self.page.evaluate("navigator.clipboard.readText()")):
+            pass
+        return text
+
+    async def post_drafts(self):
+        war = self.war
+        while drafts := war.drafts:
+            count = len(war.posts)
+            await expect(self.page.locator("#preview-panel")).to_contain_text(
+                drafts[0].body[-12:].split("#")[1][:6]
+            )
+            if war.settings["posting"] == "paste":
+                name = await self.copied("Copy name")
+                war.say(await self.copied("Copy body"), who="gm", name=name)
+            else:
+                await self.press("Release")
+            await until(
+                lambda c=count, d=drafts: (
+                    len(war.posts) > c and war.drafts != d and len(war.drafts) < len(d)
+                )
+            )
+
+    async def answer(self, body):
+        self.war.say(body)
+        await until(lambda: self.war.status.state == "waiting-for-gm")
+
+    async def commit(self):
+        await expect(self.page.get_by_role("dialog")).to_be_visible()
+        await self.page.keyboard.press("Enter")
+        await expect(self.page.get_by_role("dialog")).to_be_hidden()
+
+
+@pytest.mark.parametrize("posting", ["approve", "paste"])
+async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posting):
+    war = await table(
+        campaign(camp("A"), camp("B", known="stats"), camp("C")), posting=posting, rulings="ask"
+    )
+    evening = Evening(war, page := await browser.new_page())
+    async with with_console(war) as link:
+        await evening.open(link)
+        await expect(page.locator("#need-title")).to_have_text("A draft is waiting")
+        await page.locator("#before").fill(ART)
+        await expect(page.locator("#preview-panel")).to_contain_text("始めよう")
+        await evening.post_drafts()
+        assert war.posts[1].body.startswith(ART)
+        await expect(page.locator("#before")).to_have_value("")
+        await expect(page.locator(".countdown")).to_contain_text("09:")
+
+        await evening.answer(str(war.number_for(QUIET)))
+        await evening.post_drafts()
+        await evening.answer("休息")
+        await page.get_by_text("Undo and records").press("Enter")
+        await evening.press("Undo the last decision")
+        await evening.commit()
+        await evening.post_drafts()
+        assert war.topic == "action"
+
+        await evening.answer("襲撃か休息")
+        await expect(page.locator("[data-verdict=ambiguous]")).to_be_visible()
+        await page.locator(".need [name=answer]").fill("襲撃 B")
+        await page.keyboard.press("Enter")
+        await until(lambda: war.topic != "action")
+        saw_odds = False
+        while war.war.day == 1 and not war.war.over:
+            await evening.post_drafts()
+            if war.status.call is None:
+                topic = war.topic
+                await page.locator(".need[data-need=ask] button.primary").press("Enter")
+                await until(lambda t=topic: war.topic != t)
+                continue
+            if war.topic == "stat":
+                await expect(page.locator(".odds li")).to_have_count(6)
+                saw_odds = True
+            rolls = war.topic in ("chance", "third", "result")
+            await evening.answer(str(war.number_for(1)) if rolls else "1")
+        await evening.post_drafts()
+
+        await page.locator("#party-1 summary").press("Enter")
+        await page.locator("#set-1-seals").fill("1")
+        await page.keyboard.press("Enter")
+        await evening.commit()
+        await evening.post_drafts()
+    assert (saw_odds, war.war.camp("B").out, war.war.player.seals) == (True, True, 1)
+    assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
+    assert sum("※GM裁定" in post.body for post in war.posts) == 2
+
+
+async def test_unsent_text_survives_a_reload_and_a_restart(table, browser):
+    war = await table(posting="paste")
+    evening = Evening(war, page := await browser.new_page())
+    async with with_console(war) as link:
+        await evening.open(link)
+        await page.locator("#after").fill("\n" + ART)
+        await expect(page.locator("#preview-panel")).to_contain_text("始めよう")
+        await page.reload()
+        await expect(page.locator("#after")).to_have_value("\n" + ART)
+    await expect(page.locator("#offline")).to_be_visible()
+    async with with_console(war) as link:
+        await evening.open(link)
+        await expect(page.locator("#after")).to_have_value("\n" + ART)
+
+
+async def test_posts_stay_text_and_a_need_is_notified(table, browser):
+    war = await table(rulings="ask")
+    await browser.add_init_script(
+        """document.hasFocus = () => false;
+        window.Notification = class { static permission = "granted"; constructor(_, {body}) { window.told = body; } };"""
+    )
+    evening = Evening(war, page := await browser.new_page())
+    async with with_console(war) as link:
+        await evening.open(link)
+        war.say("<img src=x onerror=alert()> &#60;b&#62;", name="<script>x</script>")
+        await evening.answer("12か34")
+        await expect(page.locator("#p3")).to_contain_text("<img src=x onerror=alert()> <b>")
+        assert await page.locator("#posts :is(img, script, b)").count() == 0
+        await expect(page).to_have_title("● A post is ambiguous · Test war")
+        assert await page.evaluate("window.told") == "A post is ambiguous"

@@ -1,0 +1,266 @@
+"""The console over HTTP: its guards, and the forms that the browser tests leave out."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack
+
+import aiohttp
+import pytest
+from bs4 import BeautifulSoup
+from yarl import URL
+
+from pbp.anchors.form import Kind
+from pbp.boards.address import Address
+from pbp.host import gm, story
+from pbp.post import Limits
+from pbp.render import mlt
+from pbp.render.web import labels
+from tests.domination.test_by_post import DATA
+from tests.host.test_free import FREE
+from tests.support.console import until, with_console
+from tests.support.process import pbp_async
+from tests.support.wars import QUIET
+
+ART = "　 ∧＿∧\n　 ( ´∀`) ＜ 한글 ♥"
+
+
+class Visit:
+    def __init__(self, war, session, link):
+        self.war, self.session, self.link = war, session, URL(link)
+
+    async def get(self, path, **more):
+        return await self.session.get(self.link.join(URL(path)), **more)
+
+    async def page(self, path="/c/war/"):
+        return BeautifulSoup(await (await self.get(path)).text(), "html.parser")
+
+    async def form(self, do, where=""):
+        found = (await self.page()).select_one(f'{where} form[data-do="{do}"]')
+        return {
+            field["name"]: field.get("value", "")
+            for field in found.select("input[type=hidden], input[value]")
+        }
+
+    async def send(self, fields, path="/c/war/do", **more):
+        response = await self.session.post(self.link.join(URL(path)), data=fields | more)
+        return response.status, await response.json()
+
+    async def do(self, do, **more):
+        return await self.send(await self.form(do), **more)
+
+
+@pytest.fixture
+async def visit(table):
+    async with AsyncExitStack() as stack:
+
+        async def start(*data, **settings):
+            war = await table(*data, **settings)
+            link = await stack.enter_async_context(with_console(war))
+            jar = aiohttp.CookieJar(unsafe=True)
+            session = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=jar))
+            assert (await session.get(link)).status == 200
+            return Visit(war, session, link)
+
+        yield start
+
+
+async def test_nothing_but_the_refusal_is_served_without_the_token(visit):
+    guest = await visit(posting="approve")
+    paths = [
+        "/",
+        "/?token=",
+        "/?token=é",
+        "/c/war/",
+        "/c/war/live",
+        "/c/war/story.mlt",
+        "/static/console.css",
+        "/nowhere",
+    ]
+    form = await guest.form("release")
+    guest.session.cookie_jar.clear()
+    answers = [await guest.get(path) for path in paths]
+    answers.append(await guest.session.post(guest.link.join(URL("/c/war/do")), data=form))
+    assert {(answer.status, await answer.text()) for answer in answers} == {
+        (403, labels("console", "en")["sign_in"])
+    }
+    assert guest.war.submissions == 0
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Host": "example.test"}]
+)
+async def test_another_site_is_refused_even_with_the_token(visit, headers):
+    guest = await visit()
+    assert (await guest.session.get(guest.link, headers=headers)).status == 403
+    assert (
+        "default-src 'none'"
+        in (await guest.session.get(guest.link)).headers["Content-Security-Policy"]
+    )
+
+
+async def test_a_form_sent_twice_acts_once(visit):
+    guest = await visit(posting="approve")
+    form = await guest.form("release")
+    assert [await guest.send(form), await guest.send(form)] == [(200, {})] * 2
+    await until(lambda: len(guest.war.posts) == 2)
+    assert [draft.body.count("↓1") > 0 for draft in guest.war.drafts] == [True]
+    assert guest.war.status.state == "waiting-for-gm"
+
+
+async def test_a_form_from_a_stale_page_is_refused_with_the_reason(visit):
+    guest = await visit()
+    recall = await guest.form("recall")
+    guest.war.say(str(guest.war.number_for(QUIET)))
+    await until(lambda: guest.war.status.call == 4)
+    status, answer = await guest.send(recall)
+    assert (status, "The call has changed" in answer["problem"], guest.war.status.call) == (
+        409,
+        True,
+        4,
+    )
+
+    _, proposed = await guest.send(await guest.form("edit"), **{"set.mana": "50"})
+    confirm = {
+        f["name"]: f["value"]
+        for f in BeautifulSoup(proposed["confirm"], "html.parser").select("input")
+    }
+    guest.war.say(f"1 B {guest.war.number_for(10)}")
+    await until(lambda: guest.war.status.call == 6)
+    status, answer = await guest.send(confirm)
+    assert (status, guest.war.war.player.mana) == (409, 180)
+
+
+async def test_a_bad_form_names_its_cause(visit):
+    guest = await visit()
+    answers = [
+        await guest.do("extend", minutes="soon"),
+        await guest.do("rule", answer="banana"),
+        await guest.do("rule", post="x"),
+        await guest.do("import"),
+        await guest.do("edit"),
+        await guest.do("move", url="nowhere"),
+        await guest.send({"do": "explode"}),
+    ]
+    causes = [
+        "minutes",
+        "no clear answer",
+        "no number",
+        "no page",
+        "no value",
+        "not the URL",
+        "no operation",
+    ]
+    assert [
+        (status, cause in answer["problem"])
+        for (status, answer), cause in zip(answers, causes, strict=True)
+    ] == [(400, True)] * 7
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "utf-8", "utf-8-sig", "utf-16"])
+def test_an_mlt_file_however_it_was_saved(encoding):
+    raw = f"{ART}\r\n[SPLIT]\r\n\r\n[SPLIT] \r\n二枚目\r\n".encode(encoding, "xmlcharrefreplace")
+    assert mlt.read(raw, "art.mlt") == [ART, "二枚目"]
+    assert [mlt.read(mlt.write([ART, "x"], utf8=utf8), "") for utf8 in (False, True)] == [
+        [ART, "x"]
+    ] * 2
+
+
+async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
+    guest = await visit(posting="approve")
+    await guest.do("release")
+    upload = aiohttp.FormData(await guest.form("import"))
+    upload.add_field("file", mlt.write(["一", ART, "消す"]), filename="art.mlt")
+    await guest.session.post(guest.link.join(URL("/c/war/do")), data=upload)
+    await guest.do("raise")
+    await guest.do("drop", page="3")
+    assert await (await guest.get("/c/war/story.mlt")).read() == mlt.write([ART, "一"])
+    await guest.do("send", count="2")
+    await until(lambda: len(guest.war.posts) == 4)
+    assert [post.body.rpartition("\n")[0] for post in guest.war.posts[2:]] == [ART, "一"]
+    assert (guest.war.status.call, len(guest.war.drafts)) == (None, 1)
+
+
+async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
+    war = await table(posting="approve", limits=Limits(lines=12, interval=0))
+    while len(war.drafts) > 1:
+        await war.do(gm.release)
+    first = len(war.posts)
+    with war.gm() as opened:
+        story.write(
+            opened,
+            before="\n".join(map(str, range(20))),
+            after="\n".join("あ" * n for n in range(1, 15)),
+        )
+        promised = story.preview(opened, gm.waiting(opened)[0])
+    await war.do(gm.release)
+    posted = [re.sub(r"\n\[#.*", "", post.body) for post in war.posts[first:]]
+    assert (posted, len(posted) > 3) == (
+        [re.sub(r"\n\[#.*", "", each.body) for each in promised],
+        True,
+    )
+    await war.roll(QUIET)
+    await war.do(gm.release)
+    assert war.rolls()[0].ok
+
+
+async def test_the_terminal_has_the_story_too(table):
+    war = await table(posting="paste")
+    (war.folder / "art.mlt").write_bytes(mlt.write([ART]))
+    (war.folder / "above.txt").write_text("夜が明けた。", encoding="cp932")
+    await pbp_async(
+        "gm", "war", "story", "--import", "art.mlt", "--export", "out.mlt", cwd=war.folder
+    )
+    assert (war.folder / "out.mlt").read_bytes() == (war.folder / "art.mlt").read_bytes()
+    assert (
+        "\n\n夜が明けた。\n━━"
+        in (await pbp_async("gm", "war", "draft", "--before", "above.txt", cwd=war.folder)).stdout
+    )
+
+
+async def test_a_new_campaign_is_checked_and_starts_without_a_restart(visit):
+    guest = await visit()
+    war, before = guest.war, (guest.war.folder / "scheduler.toml").read_bytes()
+    form = {
+        "name": "二つ目",
+        "title": "Second",
+        "rules": "domination",
+        "seats": "4",
+        "language": "ko",
+        "posting": "paste",
+    }
+    status, answer = await guest.send(form, "/new", thread=str(Address(war.root, "anka", "1")))
+    assert (status, "no such thread" in answer["problem"]) == (400, True)
+    assert (
+        (war.folder / "scheduler.toml").read_bytes(),
+        (war.folder / "二つ目.toml").exists(),
+    ) == (before, False)
+    _, answer = await guest.send(
+        form, "/new", thread=str(Address(war.root, "anka", war.new_thread()))
+    )
+    assert "Second" in (await guest.page("/")).text
+    while "4인전" not in (await guest.page(answer["go"])).text:
+        await asyncio.sleep(0.05)
+    assert len((await guest.page(answer["go"])).select('a[href$=".html"]')) == 4
+
+
+@pytest.mark.parametrize("data", [None, FREE, DATA], ids=["grail", "free", "domination"])
+async def test_every_game_in_every_language_and_no_secret_unfolded(visit, data):
+    guest = await visit(data, posting="approve")
+    with guest.war.gm() as war:
+        secrets = [war.row.seed, war.row.secret, war.key]
+    for language in ("ja", "ko", "en"):
+        page = await guest.page(f"/c/war/?lang={language}")
+        assert labels("console", language)["need_draft"] in page.select_one(".need").text
+        assert not any(secret in str(page) for secret in secrets)
+        assert not page.select("details.party[open]")
+    assert [kind for kind in Kind if f"verdict_{kind}" not in labels("console", "en")] == []
+
+
+async def test_a_seats_sheet_is_a_download(visit):
+    guest = await visit(DATA)
+    sheet = await guest.get("/c/war/sheets/war-seat2.html")
+    assert (
+        guest.war.war.player(2).join_code in await sheet.text("utf-8-sig"),
+        "attachment" in sheet.headers["Content-Disposition"],
+    ) == (True, True)
+    assert (await guest.get("/c/war/sheets/war-seat9.html")).status == 404
