@@ -1,13 +1,16 @@
 """The values that every layer shares."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Post:
+    """Nothing changes one. It is not frozen only because that makes it slow to make."""
+
     number: int
     body: str = ""
     name: str = ""
@@ -26,6 +29,25 @@ class Post:
     def poster(self) -> str | None:
         """The ID, if it tells people apart: a board shows ``???`` in place of a hidden one."""
         return None if self.id is None or self.id.startswith("???") else self.id
+
+    @property
+    def heading(self) -> str:
+        date = f"{self.time:%Y/%m/%d}" if self.time else None
+        trip, poster = self.trip and f"◆{self.trip}", self.id and f"ID:{self.id}"
+        return " ".join(filter(None, [str(self.number), self.name, trip, date, self.stamp, poster]))
+
+    def as_json(self) -> dict[str, object]:
+        keys = ("number", "name", "trip", "mail", "time", "id", "body", "deleted")
+        time = self.time.isoformat() if self.time else None
+        return {key: getattr(self, key) for key in keys} | {"time": time}
+
+
+def json_line(value: object) -> str:
+    """U+2028 and its like would end the line for some readers."""
+    line = json.dumps(value, ensure_ascii=False)
+    for character in "\x85\u2028\u2029":
+        line = line.replace(character, f"\\u{ord(character):04x}")
+    return line
 
 
 @dataclass(frozen=True)

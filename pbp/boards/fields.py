@@ -41,19 +41,24 @@ def post_of(
         if _CLOSING.match(header):
             return None
         return Post(number, plain(body).strip(" "), plain(name), deleted=True)
-    trip = _MARKED_TRIP.search(name) or (_BARE_TRIP.search(name) if bare_trip else None)
+    name, trip = name_and_trip(name, bare_trip)
     poster = _ID.search(header)
     return Post(
         number,
         body=_body(body),
-        name=plain(trip.re.sub("", name) if trip else name).strip(" "),
-        trip=trip[1] if trip else None,
+        name=name,
+        trip=trip,
         mail=plain(mail),
         time=_time(when),
         stamp=when[4],
         id=poster[1] if poster else None,
         markup=tuple(map(unescape, _MARKUP.findall(body))) if "</" in body else (),
     )
+
+
+def name_and_trip(field: str, bare: bool = False) -> tuple[str, str | None]:
+    trip = _MARKED_TRIP.search(field) or (_BARE_TRIP.search(field) if bare else None)
+    return plain(trip.re.sub("", field) if trip else field).strip(" "), trip[1] if trip else None
 
 
 def plain(field: str) -> str:

@@ -6,7 +6,7 @@ from email import message_from_bytes
 from pathlib import Path
 
 from pbp.boards import dat, pasted, rawmode
-from pbp.boards.text import decode_page
+from pbp.boards.text import decode_page, is_served_dat
 from pbp.errors import BadInput
 from pbp.post import Thread
 
@@ -28,7 +28,10 @@ def parse_saved(raw: bytes, name: str) -> Thread:
     if len(raw) > MOST_BYTES:
         raise BadInput(f"{name}: it is over {MOST_BYTES >> 20} MiB, which no thread is")
     try:
-        thread = _parse(decode_page(_page_in_archive(raw) or raw))
+        served = is_served_dat(raw) and not rawmode.number_of(raw[:12].decode("latin-1"))
+        thread = (
+            dat.parse_file(raw) if served else _parse(decode_page(_page_in_archive(raw) or raw))
+        )
     except ValueError as error:
         cause = (
             "it is JSON, but no list of responses" if "validation error" in str(error) else error

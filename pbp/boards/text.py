@@ -16,9 +16,11 @@ _ANCHOR = re.compile(r">>[1-9]")
 # was typed to fake a trip, into other characters.
 _REFERENCE = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9A-Fa-f]{1,6})|([A-Za-z][A-Za-z0-9]{1,31}));")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL_BYTES = bytes([*range(9), *range(11, 32), 127])
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+_DAT_DATE = re.compile(rb"<>[0-9/]{8,10}\((?:%b)\)" % "|".join("月火水木金土日").encode(ENCODING))
 _JAPANESE = re.compile(r"[ぁ-んァ-ン]|\([月火水木金土日]\)")
 _DECODERS: list[tuple[Callable[[bytes], str], re.Pattern[str]]] = [
     (lambda raw: raw.decode(ENCODING, "replace"), _JAPANESE),
@@ -38,12 +40,18 @@ def encode_form(fields: Mapping[str, str], encoder: Callable[[str], bytes] = enc
     return urlencode({name: encoder(value) for name, value in fields.items()}).encode()
 
 
+def is_served_dat(raw: bytes) -> bool:
+    return _DAT_DATE.search(raw, 0, 400) is not None
+
+
 def decode_page(raw: bytes) -> str:
     """As a board serves it, or as an editor or a browser saved it. What a page says of its own
     encoding is often untrue by then, so only the bytes count.
     """
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return raw.decode("utf-16", "replace")
+    if is_served_dat(raw):
+        return raw.decode(ENCODING, "replace")
     # A page may begin with a great deal of script.
     start = match.start() if (match := re.search(rb"[\x80-\xff]", raw)) else 0
     sample = raw[start : start + 16384]
@@ -70,6 +78,11 @@ def unescape(text: str) -> str:
         if _SURROGATE.search(text):  # some browsers send an emoji as two references
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return without_controls(text)
+
+
+def has_controls(raw: bytes) -> bool:
+    """Of a whole file in cp932, which is far quicker than a post at a time."""
+    return len(raw.translate(None, _CONTROL_BYTES)) < len(raw)
 
 
 def without_controls(text: str) -> str:

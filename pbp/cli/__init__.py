@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli import campaigns, gm, grail, local, playing, tally, threads
+from pbp.cli import archive, campaigns, gm, grail, local, playing, tally, threads
 from pbp.errors import Failure
 
 
@@ -23,7 +23,7 @@ def pbp() -> None:
 for command in (
     *(local.demo, local.board),
     *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
-    *(campaigns.backup, campaigns.restore),
+    *(campaigns.backup, campaigns.restore, archive.archive, archive.search),
     *(threads.read, tally.tally, threads.trip, threads.verify),
     *(grail.odds, playing.simulate, playing.replay),
 ):

@@ -80,6 +80,7 @@ def check(as_json: bool, config: Path) -> None:
 @config_option
 def run(until_done: bool, no_browser: bool, config: Path) -> None:
     """Run every campaign, and serve the console."""
+    from pbp.archive.keeping import keeping_archives
     from pbp.console.server import console
     from pbp.host.config import read_config
     from pbp.host.scheduler import running
@@ -89,7 +90,11 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
         raise BadInput(f"{config} has no [[campaign]]; add one with `pbp new`")
 
     async def serve() -> None:
-        async with running(settings) as campaigns, console(campaigns) as link:
+        async with (
+            running(settings) as campaigns,
+            console(campaigns) as link,
+            keeping_archives(campaigns),
+        ):
             click.echo(f"The console is at {link}")
             if not (no_browser or until_done):
                 open_in_browser(link)

@@ -1,6 +1,5 @@
 """What the commands share."""
 
-import json
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pbp.post import Post
+from pbp.post import Post, json_line
 
 RULES = click.Choice(["grail", "domination", "free"])
 
@@ -31,16 +30,11 @@ language_option = click.option(
 
 
 def print_json(value: object) -> None:
-    # U+2028 and its like would end the line for some readers.
-    line = json.dumps(value, ensure_ascii=False)
-    click.echo(line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}))
+    click.echo(json_line(value))
 
 
 def print_post(post: Post) -> None:
-    date = f"{post.time:%Y/%m/%d}" if post.time else None
-    trip_mark, id_mark = post.trip and f"◆{post.trip}", post.id and f"ID:{post.id}"
-    header = [post.name, trip_mark, date, post.stamp, id_mark]
-    click.echo(f"{post.number} {' '.join(filter(None, header))}")
+    click.echo(post.heading)
     click.echo("".join(f"    {line}\n" for line in post.body.split("\n")))
 
 

@@ -50,6 +50,7 @@ def demo(
 
     def ended(dat: Path) -> None:
         click.echo(f'The game has ended.\n  pbp read "{dat}"\n  pbp verify "{dat}"')
+        click.echo(f'  pbp archive demo --config "{folder / "scheduler.toml"}" --out demo-site')
 
     folder = state or Path(tempfile.mkdtemp(prefix="pbp-demo-"))
     run_until_stopped(

@@ -20,9 +20,7 @@ def read(source: str, as_json: bool) -> None:
 
     for post in read_source(source).posts:
         if as_json:
-            keys = ("number", "name", "trip", "mail", "time", "id", "body", "deleted")
-            time = post.time.isoformat() if post.time else None
-            print_json({key: getattr(post, key) for key in keys} | {"time": time})
+            print_json(post.as_json())
         else:
             print_post(post)
 

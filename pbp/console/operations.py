@@ -13,6 +13,7 @@ from pbp.host import feeding, gm, revisions, rulings, story
 from pbp.host.campaign import Campaign
 from pbp.host.config import parse_duration
 from pbp.host.revisions import Proposal
+from pbp.host.withholding import withhold
 from pbp.render import mlt
 
 
@@ -109,6 +110,9 @@ OPERATIONS = {
     "pause": Operation("play", lambda c, f: gm.pause(c)),
     "resume": Operation("play", lambda c, f: gm.resume(c)),
     "seen": Operation("", lambda c, f: gm.read_alerts(c)),
+    "withhold": Operation(
+        "", lambda c, f: withhold(c, f.number("post") or 0, undo=bool(f["undo"]))
+    ),
     "feed": Operation("", _feed),
 }
 

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from pbp.archive.keeping import archive_campaign
 from pbp.boards.saved import MOST_BYTES
 from pbp.console import operations, starting
 from pbp.console.guard import TOKEN, guard, language_of
@@ -118,7 +119,11 @@ class Console:
             if len(self._outcomes) > _FORMS_REMEMBERED:
                 self._outcomes.popitem(last=False)
         status, answer = await asyncio.shield(self._outcomes[key])
-        if status != 200 or "confirm" in answer or form["do"] in ("seen", "feed", "backup"):
+        if (
+            status != 200
+            or "confirm" in answer
+            or form["do"] in ("seen", "feed", "backup", "archive")
+        ):
             self._outcomes.pop(key, None)
         return _json((status, answer))
 
@@ -132,6 +137,10 @@ class Console:
             return {
                 "said": f"{words['backed_up']} {await asyncio.to_thread(backup, config.path, None)}"
             }
+        if name == "archive":
+            out = runner.entry.archive or config.path.parent / f"{runner.entry.name}-archive"
+            await asyncio.to_thread(archive_campaign, config, runner.entry.name, out)
+            return {"said": f"{words['backed_up']} {(out / 'index.html').absolute()}"}
         operation = operations.OPERATIONS.get(name)
         if operation is None or operation.reads_first:
             await runner.tick()

@@ -132,6 +132,8 @@ class Entry(Strict):
     on_deadline: Literal["wait", "default", "gm"] = "wait"
     hours: Annotated[Hours, PlainValidator(Hours.parse)] = Hours()
     timezone: Annotated[ZoneInfo, PlainValidator(parse_zone)] = ZoneInfo("Asia/Tokyo")
+    archive: Relative | None = None
+    archive_every: Duration = timedelta(minutes=10)
 
     _name = field_validator("name")(check_name)
 
@@ -166,7 +168,7 @@ class Entry(Strict):
 
     @model_validator(mode="after")
     def _is_polite(self) -> Self:
-        for key in ("poll", "deadline", "resend_after"):
+        for key in ("poll", "deadline", "resend_after", "archive_every"):
             if getattr(self, key) == timedelta():
                 raise ValueError(f"{key} is zero; write a longer time")
         leasts = {"poll": 10, "resend_after": 10, "post_interval": 1, "recheck": 60}

@@ -1,21 +1,43 @@
 """A post's body on a page. It is escaped first, so the only markup is what is added here."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 
 from markupsafe import Markup, escape
 
 from pbp.dice import marks
+from pbp.post import Post
 
 ANCHOR = re.compile(r"(?:>>|＞＞|≫)([0-9０-９]{1,6})(?![0-9０-９])")
 _ESCAPED_ANCHOR = re.compile(ANCHOR.pattern.replace(">>", "&gt;&gt;", 1))
 # Artists nudge a line by mixing the two widths of space, which prose never does.
 _ART = re.compile(r"　 | 　|[＿￣_|｜:.／＼]{4}")
+_WORDS = re.compile(r"(?:>>|＞＞|↓)[\d～~-]+|[^\W_]{2,}")
 
 
 def is_art(body: str) -> bool:
     """Then its lines must not be wrapped."""
     return sum(_ART.search(line) is not None for line in body.split("\n", 40)[:40]) > 1
+
+
+def without_art(body: str) -> str:
+    """Only the words, of which speech beside a figure is made too."""
+    lines = (
+        " ".join(_WORDS.findall(line)) if _ART.search(line) else line for line in body.split("\n")
+    )
+    return "\n".join(filter(str.strip, lines))
+
+
+def searchable(post: Post) -> str:
+    return " ".join(
+        f"{without_art(post.body) if is_art(post.body) else post.body} {post.name}".split()
+    )
+
+
+def folded(text: str) -> str:
+    """As the archive's search page folds it."""
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def anchors_in(body: str) -> Iterator[int]:

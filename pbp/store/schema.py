@@ -100,6 +100,7 @@ create table call (
     winners text not null
 );
 create index call_by_state on call (state);
+create index call_by_thread on call (thread);
 create table verdict (
     call integer not null references call,
     post integer not null,
@@ -124,6 +125,7 @@ create table outbox (
     post integer
 );
 create index outbox_by_state on outbox (state, thread, post);
+create index outbox_by_thread on outbox (thread);
 """
 
 

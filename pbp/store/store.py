@@ -164,6 +164,15 @@ class Store:
         changed = {name: text for name, text in scraps.items() if self.scraps()[name] != text}
         self._db.conn.executemany("replace into scrap values (?, ?)", changed.items())
 
+    def withheld(self, thread: ThreadRow) -> set[str]:
+        rows = self._db.execute("select stamp from withheld where thread = ?", [thread.id])
+        return {stamp for (stamp,) in rows}
+
+    def put_withheld(self, thread: ThreadRow, stamp: str, *, withheld: bool) -> None:
+        self._db.execute("delete from withheld where thread = ? and stamp = ?", [thread.id, stamp])
+        if withheld:
+            self._db.execute("insert into withheld values (?, ?)", [thread.id, stamp])
+
     # The thread
 
     def posts(self, thread: ThreadRow, first: int = 0) -> list[Post]:
@@ -281,3 +290,12 @@ class Store:
     def journal_tail(self, count: int) -> list[tuple[str, Any]]:
         rows = self._db.execute("select kind, data from journal order by id desc limit ?", [count])
         return [(kind, json.loads(data)) for kind, data in reversed(rows.fetchall())]
+
+    def texts_of(self, events: Sequence[str]) -> set[str]:
+        """The first line of each such event, as it was told."""
+        rows = self._db.execute(
+            "select json_extract(data, '$.text') from journal where kind = 'event' "
+            "and json_extract(data, '$.event') in (select value from json_each(?))",
+            [_json(events)],
+        )
+        return {text.strip("\n").partition("\n")[0] for (text,) in rows}

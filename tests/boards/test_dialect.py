@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbp.boards.address import Address
@@ -173,3 +173,29 @@ def test_a_threads_url(url):
 def test_other_urls_are_refused(url):
     with pytest.raises(ValueError, match="write it like"):
         Address.parse(url)
+
+
+BODIES = st.lists(
+    st.sampled_from(
+        [" ", "<br>", " <br> ", "&gt;", "&amp;", "gt;", "&#", "65;", "あ", "<b>", "<BR>"]
+    ),
+    max_size=7,
+)
+
+
+@settings(max_examples=500)
+@given(
+    BODIES,
+    st.sampled_from(
+        [
+            "03:04:05.67 ID:a+/(主)",
+            "03:04:05",
+            "23:59:60 ID:???",
+            "24:00:00",
+            "03:04:05.678 ID:a BE:1",
+        ]
+    ),
+)
+def test_the_quick_way_through_a_dat_reads_what_the_careful_one_does(body, header):
+    line = f"名 </b>◆.CzKQna1OU <b><>sage<>2027/01/02(土) {header}<>{''.join(body)}<>"
+    assert parse_file(line.encode("cp932")).posts == [parse_line(1, line)]

@@ -75,7 +75,7 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
         await evening.answer(str(war.number_for(QUIET)))
         await evening.post_drafts()
         await evening.answer("休息")
-        await page.get_by_text("Undo and records").press("Enter")
+        await page.locator("#past > summary").press("Enter")
         await evening.press("Undo the last decision")
         await evening.commit()
         await evening.post_drafts()
@@ -106,7 +106,11 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
         await page.keyboard.press("Enter")
         await evening.commit()
         await evening.post_drafts()
-    assert (saw_odds, war.war.camp("B").out, war.war.player.seals) == (True, True, 1)
+    assert (
+        saw_odds,
+        any("→ 勝利" in p.body or "の勝利" in p.body for p in war.posts[3:]),
+        war.war.player.seals,
+    ) == (True, True, 1)
     assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
     assert sum("※GM裁定" in post.body for post in war.posts) == 2
 

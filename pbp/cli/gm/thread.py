@@ -61,3 +61,15 @@ def lost(target: Target) -> None:
         print_post(post)
     if not posts:
         click.echo("No post that pbp has read has been deleted or edited.")
+
+
+@gm.command()
+@click.argument("post", type=click.IntRange(0))
+@click.option("--thread", type=int, help="Counted from 1.  [default: the one that play is in]")
+@click.option("--undo", is_flag=True, help="Let it in again.")
+@click.pass_obj
+def withhold(target: Target, post: int, thread: int | None, undo: bool) -> None:
+    """Keep a post out of the archive."""
+    from pbp.host import withholding
+
+    do(target, lambda campaign: withholding.withhold(campaign, post, thread, undo=undo))

@@ -11,7 +11,7 @@ let typing;
 // Requests go one at a time, so that an old answer never overwrites newer text.
 let queue = Promise.resolve();
 const inTurn = (work) => (queue = queue.then(work).catch(console.error));
-const saved = new Map(scraps.map((scrap) => [scrap, scrap.value]));
+const saved = new Map(scraps.map((scrap) => [scrap, scrap.defaultValue]));
 const unsaved = () => scraps.filter((scrap) => scrap.value !== saved.get(scrap));
 
 async function save(keepalive = false) {
@@ -86,7 +86,7 @@ notify.addEventListener("click", async () => {
 });
 
 async function keepCurrent() {
-  await inTurn(refresh);
+  await inTurn(() => (offline.hidden ? save() : Promise.resolve()).then(refresh));
   countDown();
   setTimeout(keepCurrent, 1000);
 }

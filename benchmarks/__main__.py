@@ -1,0 +1,27 @@
+"""`python -m benchmarks [NAME…]`. With no name it runs all of them, in about twenty minutes."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import hosting, playing, reading
+
+EVERY = (
+    reading.parse,
+    playing.poll,
+    playing.latency,
+    playing.opening,
+    playing.start,
+    playing.simulate,
+    reading.archive,
+    hosting.host,
+)
+
+if __name__ == "__main__":
+    named = {benchmark.__name__: benchmark for benchmark in EVERY}
+    if unknown := set(sys.argv[1:]) - set(named):
+        sys.exit(f"there is no benchmark {unknown.pop()}; there are {', '.join(named)}")
+    for name in sys.argv[1:] or named:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for figure in named[name](Path(folder)):
+                print(figure, flush=True)

@@ -1,0 +1,144 @@
+"""One campaign's polls and steps, and the commands."""
+
+import asyncio
+import statistics
+import subprocess
+import sys
+import time
+import timeit
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from benchmarks import samples
+from benchmarks.measure import Figure, process
+from pbp.demo.standins import StandIns
+from pbp.games.starter import starter
+from pbp.host import gm
+from pbp.host.campaign import loaded
+from pbp.host.runner import Runner
+from pbp.host.status import status_of
+from pbp.store.store import Store
+
+
+async def _paste(board: samples.Board, runner: Runner) -> str:
+    drafts = await runner.with_campaign(gm.drafts)
+    for draft in drafts:
+        board.say(draft.body, "GM", "gm000000")
+    await runner.tick()
+    return drafts[-1].body if drafts else ""
+
+
+def poll(folder: Path) -> Iterator[Figure]:
+    async def measure() -> list[Figure]:
+        boards = [samples.Board(samples.dat(posts)) for posts in (10, 990)]
+        async with (
+            samples.war_on(boards[0], folder / "a") as short,
+            samples.war_on(boards[1], folder / "b") as long,
+        ):
+            pairs = [*zip(boards, (short, long), strict=True)]
+            for board, runner in pairs:
+                await _paste(board, runner)
+                board.served = 0
+            costs: list[list[float]] = [[], []]
+            for _ in range(30):
+                for (board, runner), spent in zip(pairs, costs, strict=True):
+                    board.say("支援")
+                    start = time.perf_counter()
+                    await runner.tick()
+                    spent.append(time.perf_counter() - start)
+        times = [statistics.median(spent) for spent in costs]
+        return [
+            Figure(
+                f"a poll at 990 posts ({times[1] * 1000:.1f} ms) / at 10", times[1] / times[0], 1.2
+            ),
+            Figure("the same in bytes", boards[1].served / boards[0].served, 1.2),
+        ]
+
+    yield from asyncio.run(measure())
+
+
+def latency(folder: Path) -> Iterator[Figure]:
+    async def war(number: int) -> list[float]:
+        board, times = samples.Board(samples.dat(1)), []
+        async with samples.war_on(board, folder / str(number)) as runner:
+            players, call = StandIns(runner.file.wording, number), ""
+            while not await runner.with_campaign(lambda campaign: campaign.row.finished):
+                call = await _paste(board, runner) or call
+                for _, body in players.posts_for(call):
+                    board.say(body)
+                start = time.perf_counter()
+                await runner.tick()
+                times.append(time.perf_counter() - start)
+        return times
+
+    times = [each for number in range(6) for each in asyncio.run(war(number))]
+    name = f"a whole tick that settles a call, 95th percentile of {len(times)}, in ms"
+    yield Figure(name, statistics.quantiles(times, n=20)[-1] * 1000, 50)
+
+
+def opening(folder: Path) -> Iterator[Figure]:
+    async def with_journal(entries: int) -> Runner:
+        async with samples.war_on(samples.Board(samples.dat(1)), folder / str(entries)) as runner:
+            rows = [("event", {"event": "DayBegan", "public": True, "text": "あ" * 100})] * entries
+            await runner.with_campaign(lambda campaign: campaign.store.journal(campaign.now, rows))
+        return runner
+
+    def open_it(runner: Runner, entries: int) -> None:
+        with (
+            closing(Store(folder / str(entries) / "war.db")) as store,
+            loaded(store, runner.entry, runner.file, datetime.now(UTC)) as campaign,
+        ):
+            status_of(store, runner.entry)
+            gm.overview(campaign)
+
+    works = [partial(open_it, asyncio.run(with_journal(n)), n) for n in (100, 100_000)]
+    rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(40)]
+    small, large = (min(times) for times in zip(*rounds, strict=True))
+    yield Figure(
+        f"open a campaign of 100,000 entries ({large * 1000:.1f} ms) / of 100", large / small, 1.2
+    )
+
+
+def simulate(folder: Path) -> Iterator[Figure]:
+    def seconds(rules: str, games: int, jobs: int) -> float:
+        (path := folder / f"{rules}.toml").write_text(starter(rules, "ja"), encoding="utf-8")
+        options = ["--games", games, "--seed", 1, "--jobs", jobs]
+        return process([sys.executable, "-m", "pbp", "simulate", path, *options]).seconds
+
+    one, two = (seconds("grail", 2000, jobs) for jobs in (1, 2))
+    yield Figure(
+        f"simulate Grail on two cores / on one ({2000 / one:.0f} games a second)",
+        one / two,
+        1.7,
+        True,
+    )
+    yield Figure(
+        "simulate Domination on one core, games a second",
+        200 / seconds("domination", 200, 1),
+        10,
+        True,
+    )
+
+
+def start(folder: Path) -> Iterator[Figure]:
+    commands = [
+        ["-c", "pass"],
+        ["-m", "pbp", "--help"],
+        ["-m", "pbp", "trip", "key"],
+        ["-m", "pbp", "trip", "a longer key"],
+    ]
+    works = [
+        partial(subprocess.run, [sys.executable, *c], stdout=subprocess.DEVNULL, check=True)
+        for c in commands
+    ]
+    rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(20)]
+    bare, *others = (min(times) for times in zip(*rounds, strict=True))
+    for command, seconds in zip(commands[1:], others, strict=True):
+        yield Figure(
+            f"{' '.join(command[1:])} ({seconds * 1000:.0f} ms) / python -c pass",
+            seconds / bare,
+            10,
+        )

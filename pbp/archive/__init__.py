@@ -1,0 +1,1 @@
+"""A campaign, or any threads, as a site that needs no server."""

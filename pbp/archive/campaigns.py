@@ -1,0 +1,100 @@
+"""A campaign's story from its database. Until it ends, only what the thread has shown is used."""
+
+import re
+from collections.abc import Collection
+from functools import partial
+
+from pbp.anchors.form import Kind
+from pbp.archive.parts import Chapter, Part, Story, original_of
+from pbp.boards.address import Address
+from pbp.host import history
+from pbp.host.campaign import Campaign
+from pbp.host.cases import is_signed
+from pbp.host.withholding import withheld_in
+from pbp.post import Thread
+from pbp.render.chart import chart
+from pbp.store.rows import ThreadRow
+
+_BATTLES = ("BattleBegan", "Fought")
+
+
+def story_of(
+    campaign: Campaign, *, deleted: bool = False, withheld: Collection[tuple[int, int]] = ()
+) -> Story:
+    store, game, wording, _ = (
+        campaign.store,
+        campaign.file.game,
+        campaign.file.wording,
+        campaign.thread,
+    )
+    threads = [thread for thread in store.threads() if thread.last >= 0]
+    ended = campaign.row.finished and not store.unsent()
+    starts, battles = _contents(campaign, threads)
+    chapters, scores = [], []
+    for number, state in history.beginnings(campaign):
+        if number in starts:
+            sheets = (game.gm_view if ended else game.public_view)(state, wording)
+            chapters.append(Chapter(number, *starts[number], sheets, battles.get(number, [])))
+            scores.append((number, history.scores(campaign, state, secrets=ended)))
+    last = campaign.progress().state
+    scores += (
+        [(scores[-1][0] + 1, history.scores(campaign, last, secrets=True))]
+        if ended and scores
+        else []
+    )
+    return Story(
+        str(campaign.row.file["title"]),
+        [
+            partial(_load, campaign, thread, deleted, {p for part, p in withheld if part == number})
+            for number, thread in enumerate(threads, 1)
+        ],
+        game.name,
+        chapters,
+        chart(scores),
+        game.gm_view(last, wording) if ended and chapters else "",
+    )
+
+
+def _contents(
+    campaign: Campaign, threads: list[ThreadRow]
+) -> tuple[dict[int, tuple[int, int]], dict[int, list[tuple[str, int, int]]]]:
+    """Where each day or round begins, and its battles."""
+    openings = campaign.store.texts_of(_BATTLES)
+    starts: dict[int, tuple[int, int]] = {}
+    battles: dict[int, list[tuple[str, int, int]]] = {}
+    for part, thread in enumerate(threads, 1):
+        for row in sorted(campaign.store.posted_in(thread), key=lambda row: row.post or 0):
+            for text, tag in row.passages if row.state == "sent" and row.post else ():
+                if (number := history.period_of(tag or "")) is not None:
+                    starts.setdefault(number, (part, row.post or 0))
+                    if (line := text.strip("\n").partition("\n")[0]) in openings:
+                        battles.setdefault(number, []).append(
+                            (re.sub("━+ ?| ?━+", "", line).strip(), part, row.post or 0)
+                        )
+    return starts, battles
+
+
+def _load(campaign: Campaign, row: ThreadRow, deleted: bool, withheld: set[int]) -> Part:
+    store, lines = campaign.store, campaign.store.lines(row)
+    posts = [post for line in lines if (post := line.post())]
+    withheld = withheld | {post.number for post in withheld_in(campaign, row, posts)}
+    ours = {each.post for each in store.posted_in(row)}
+    signed = [post for post in posts if post.number in ours or is_signed(campaign, post)]
+    ids = set() if campaign.entry.rehearsal else {post.poster for post in signed} - {None}
+    decided = {
+        call.post: [verdict.post for verdict in store.verdicts(call) if verdict.kind is Kind.ANSWER]
+        for call in store.calls_in(row)
+        if call.post is not None and call.state == "settled"
+    }
+    removed = [p for line in store.former_lines(row, "deleted") if deleted and (p := line.post())]
+    hidden = withheld_in(campaign, row, removed)
+    return Part(
+        Thread(row.title, posts, Address.parse(row.url).key),
+        original_of(lines, withheld),
+        row.url,
+        {post.number for post in (*posts[:1], *signed)}
+        | {p.number for p in posts if p.poster in ids},
+        {call: posts for call, posts in decided.items() if posts},
+        [post for post in removed if not post.deleted and post not in hidden],
+        withheld,
+    )

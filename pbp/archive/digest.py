@@ -1,0 +1,64 @@
+"""In a thread that pbp never ran: whose posts tell the story, and which others decided it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from pbp.anchors.terms import Customs, Rulings
+from pbp.anchors.written import calls_in, settle_written
+from pbp.dice import marks
+from pbp.post import Post, Thread
+from pbp.render.html import anchors_in, is_art, without_art
+
+# Reading a call is slow beside all else here, so a post must first look as if it had one.
+_MIGHT_CALL = re.compile(
+    r"↓|下|>>|＞＞|≫|安価|票|多数決|앵커|다수결|선착|밑|아래|vote|first to|next|post", re.I
+)
+_FEW, _WINDOW = 7, 100
+"""Posts that one result may cite, and that are read below a call."""
+
+
+def gm_posts(posts: Sequence[Post], trips: Collection[str]) -> set[int]:
+    """Those under the GM's trip or with an ID that it had. Unless it is given, the trip is the
+    starter's, or else the one that wrote the most: readers often start the next thread.
+    """
+    written: Counter[str] = Counter()
+    for post in posts:
+        written[post.trip or ""] += len(post.body) * bool(post.trip)
+    first = posts[0]
+    known = set(trips) or {first.trip or next((t for t, _ in written.most_common(1) if t), "")}
+    signed = [p for p in posts if p.trip and (p.trip in known or marks.serials(p.body))] or [first]
+    ids, numbers = {post.poster for post in signed} - {None}, {post.number for post in signed}
+    return {first.number} | numbers | {post.number for post in posts if post.poster in ids}
+
+
+def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
+    """For each of the GM's posts, those that settled its call or that it replies to."""
+    gms = [post for post in thread.posts if post.number in by_gm]
+    readers = {post.number for post in thread.posts} - by_gm
+    decided: dict[int, list[int]] = {}
+    for before, post in zip([None, *gms], gms, strict=False):
+        cited = [n for n in anchors_in(post.body) if n in readers and n < post.number][:_FEW]
+        if marks.serials(post.body) and before:  # a result of pbp's names the post that it took
+            decided[before.number] = cited
+    words = (
+        replace(p, body=without_art(p.body)) if is_art(p.body) else p
+        for p in gms
+        if not marks.serials(p.body)
+    )
+    calls = calls_in([post for post in words if _MIGHT_CALL.search(post.body)], thread.key)
+    place = {post.number: index for index, post in enumerate(thread.posts)}
+    for index, call in (each for each in enumerate(calls) if each[1].questions):
+        start = place[call.post.number]
+        settlements = settle_written(
+            call,
+            calls[max(index - 2, 0) : index + 3],
+            thread.posts[start : start + _WINDOW],
+            is_own=lambda post: post.number in by_gm,
+            customs=Customs(wait_for_gm=False),
+            rulings=Rulings(),
+            now=thread.posts[-1].time,
+        )
+        decided[call.post.number] = sorted({b.post.number for s in settlements for b in s.taken})
+    return {call: posts for call, posts in decided.items() if posts}

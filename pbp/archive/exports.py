@@ -1,0 +1,44 @@
+"""The same posts and rolls for other programs."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from pbp.post import Post, json_line
+from pbp.render.html import searchable
+
+_MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def json_lines(posts: Iterable[Post]) -> str:
+    return "".join(f"{json_line(post.as_json())}\n" for post in posts)
+
+
+def markdown(title: str, posts: Iterable[Post]) -> str:
+    def text(words: str) -> str:
+        return _MARKDOWN.sub(r"\\\g<0>", words)
+
+    sections = [f"# {text(title)}"]
+    for post in posts:
+        fence = "`" * max(2, *map(len, re.findall("`+", post.body)), 0) + "`"
+        sections.append(f"## {text(post.heading)}\n\n{fence}\n{post.body}\n{fence}")
+    return "\n\n".join(sections) + "\n"
+
+
+def search_index(part: int, posts: Iterable[Post]) -> str:
+    """A script, because a page that is opened from a folder may load nothing else."""
+    rows = [[post.number, searchable(post)] for post in posts]
+    return f"pbp.found({part},{json_line(rows)})\n"
+
+
+def spreadsheet(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """With the mark by which Excel knows UTF-8, and no cell that it would run as a formula."""
+
+    def safe(cell: object) -> object:
+        risky = isinstance(cell, str) and re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", cell)
+        return f"'{cell}" if risky else cell
+
+    out = io.StringIO()
+    csv.writer(out).writerows([headings, *([*map(safe, row)] for row in rows)])
+    return out.getvalue().encode("utf-8-sig", "replace")

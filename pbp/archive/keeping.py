@@ -1,0 +1,51 @@
+"""Writing a campaign's archive, now or on a schedule."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pbp.archive.campaigns import story_of
+from pbp.archive.site import build
+from pbp.errors import Failure
+from pbp.host.config import Config
+from pbp.host.desk import opened
+from pbp.host.runner import Runner
+from pbp.host.scheduler import Running
+
+log = logging.getLogger("pbp")
+
+
+def archive_campaign(config: Config, name: str, out: Path) -> list[str]:
+    """From one moment of the database, while play goes on."""
+    with opened(config, name, write=False) as campaign:
+        return build(story_of(campaign), out, campaign.file.language)
+
+
+@asynccontextmanager
+async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
+    """Each is brought up to date once more when play stops by itself."""
+    built: dict[str, str] = {}
+    one_at_a_time = asyncio.Lock()
+
+    async def refresh(runner: Runner, out: Path) -> None:
+        name = runner.entry.name
+        try:
+            async with one_at_a_time:
+                changes = await runner.with_campaign(
+                    lambda c: c.store.changes() if c.store.thread() else None
+                )
+                if changes and changes != built.get(name):
+                    await asyncio.to_thread(archive_campaign, campaigns.config, name, out)
+                    built[name] = changes
+        except (Failure, OSError) as error:
+            log.info("%s: the archive was not written: %s", name, error)
+
+    kept = [(runner, runner.entry.archive) for runner in campaigns.runners if runner.entry.archive]
+    for runner, out in kept:
+        seconds = runner.entry.archive_every.total_seconds()
+        campaigns.scheduler.add_job(refresh, "interval", [runner, out], seconds=seconds)
+    yield
+    for runner, out in kept:
+        await refresh(runner, out)

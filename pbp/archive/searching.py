@@ -1,0 +1,28 @@
+"""Finding words in the posts that campaigns have stored."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from pbp.errors import BadInput
+from pbp.host.config import Config, Entry
+from pbp.post import Post
+from pbp.render.html import folded, searchable
+from pbp.store.store import Store
+
+
+def search(
+    config: Config, entries: Sequence[Entry], words: Sequence[str]
+) -> Iterator[tuple[str, str, Post]]:
+    """Each post that has all of the words, after its campaign and its thread."""
+    if not (wanted := folded(" ".join(words)).split()):
+        raise BadInput("give a word to look for")
+    for entry in (entry for entry in entries if config.database(entry).exists()):
+        with (
+            closing(Store(config.database(entry), read_only=True)) as store,
+            store.transaction(write=False),
+        ):
+            for thread in store.threads() if store.campaign() else ():
+                for post in store.posts(thread):
+                    text = folded(searchable(post))
+                    if not post.deleted and all(word in text for word in wanted):
+                        yield entry.name, thread.url, post
