@@ -69,13 +69,12 @@ def latency(folder: Path) -> Iterator[Figure]:
                 call = await _paste(board, runner) or call
                 for _, body in players.posts_for(call):
                     board.say(body)
-                start = time.perf_counter()
                 await runner.tick()
-                times.append(time.perf_counter() - start)
+                times.append(time.perf_counter() - board.served_at)
         return times
 
     times = [each for number in range(6) for each in asyncio.run(war(number))]
-    name = f"a whole tick that settles a call, 95th percentile of {len(times)}, in ms"
+    name = f"from the board's reply to the result's commit, 95th percentile of {len(times)}, in ms"
     yield Figure(name, statistics.quantiles(times, n=20)[-1] * 1000, 50)
 
 

@@ -1,6 +1,7 @@
 """Made-up threads and campaigns of a realistic size."""
 
 import random
+import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -75,13 +76,14 @@ class Board:
     """One thread that grows, and a count of the bytes that it has served."""
 
     def __init__(self, raw: bytes) -> None:
-        self.raw, self.served = raw, 0
+        self.raw, self.served, self.served_at = raw, 0, 0.0
         self.app = web.Application()
         self.app.router.add_get("/anka/dat/1.dat", self._dat)
 
     async def _dat(self, request: web.Request) -> web.Response:
         start = request.http_range.start
         self.served += len(body := self.raw[start:])
+        self.served_at = time.perf_counter()
         return web.Response(body=body, status=200 if start is None else 206)
 
     def say(self, body: str, name: str = "名無しさん", poster: str = "reader00") -> None:

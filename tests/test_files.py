@@ -4,8 +4,9 @@ import pytest
 
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
+from pbp.games.starter import starter
 from pbp.host.config import read_config
-from pbp.host.new import new_campaign
+from pbp.host.new import propose
 
 THREAD = "https://example.test/test/read.cgi/anka/1700000000/"
 CONFIG = f'[[campaign]]\nname = "winter"\nfile = "winter.toml"\nthread = "{THREAD}"\n'
@@ -158,8 +159,8 @@ def test_paths_are_relative_to_the_configuration_and_paste_is_the_default(tmp_pa
 @pytest.mark.parametrize("language", ["ja", "ko", "en"])
 def test_new_keeps_the_gms_comments(tmp_path, language):
     path = saved(tmp_path, "# 私のメモ\r\n" + CONFIG, "utf-8-sig")
-    file = new_campaign(path, "夏", "grail", THREAD.replace("17", "18"), language)
-    assert read_campaign(file).language == language
+    propose(path, "夏", "grail", THREAD.replace("17", "18")).save(starter("grail", language))
+    assert read_campaign(tmp_path / "夏.toml").language == language
     assert [entry.name for entry in read_config(path).campaigns] == ["winter", "夏"]
     assert "# 私のメモ" in path.read_text(encoding="utf-8")
 
@@ -176,5 +177,5 @@ def test_new_keeps_the_gms_comments(tmp_path, language):
 def test_a_refused_new_changes_nothing(tmp_path, name, thread):
     path = saved(tmp_path, CONFIG)
     with pytest.raises(BadInput):
-        new_campaign(path, name, "grail", thread, "ja")
+        propose(path, name, "grail", thread)
     assert (list(tmp_path.iterdir()), path.read_text(encoding="utf-8")) == ([path], CONFIG)

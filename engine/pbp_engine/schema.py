@@ -2,10 +2,21 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from functools import cache, lru_cache
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    TypeAdapter,
+    model_validator,
+)
+
+S = TypeVar("S")
 
 
 def suggest(word: object, known: Iterable[str]) -> str:
@@ -49,7 +60,21 @@ class Strict(BaseModel):
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            known = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in data:
+            known = _keys_of(cls)
+            for key in (key for key in data if key not in known):
                 require(key, known, "key")
         return data
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self  # it is frozen
+
+
+@cache
+def _keys_of(model: type[BaseModel]) -> dict[str, None]:
+    return dict.fromkeys(field.alias or name for name, field in model.model_fields.items())
+
+
+def loader(adapter: TypeAdapter[S]) -> Callable[[str], S]:
+    """A step loads one checkpoint several times, and copying is quicker than validating."""
+    validated = lru_cache(maxsize=16)(adapter.validate_json)
+    return lambda text: deepcopy(validated(text))

@@ -88,7 +88,9 @@ def _finder(names: frozenset[str]) -> re.Pattern[str]:
 
 def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Mention]:
     """`text` is folded. A name in `counted` may have a count after it, as in 令呪2画."""
-    finder = _finder(names)
+    # Each call has names of its own, and compiling them all would take longer than the reading.
+    lowered = text.lower()
+    finder = _finder(frozenset(name for name in names if name in lowered))
     found: list[Mention] = []
     position = 0
     while match := finder.search(text, position):

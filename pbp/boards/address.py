@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -38,6 +39,7 @@ class Address:
     dialect: DialectName = "2ch"
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def parse(cls, url: str, dialect: DialectName | None = None) -> "Address":
         try:
             parts = urlsplit(url.strip())

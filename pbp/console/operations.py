@@ -88,16 +88,24 @@ class Operation(NamedTuple):
     do: Callable[[Campaign, Form], object]
     reads_first: bool = False
     """It ends a call, which must not be one that somebody has just answered."""
+    loses: Callable[[Campaign, Form], str] | None = None
+    """The text that it throws away, which the GM is shown first."""
 
 
 OPERATIONS = {
     "release": Operation("draft", _release),
-    "discard": Operation("draft", lambda c, f: gm.discard(c)),
+    "discard": Operation(
+        "draft", lambda c, f: gm.discard(c), loses=lambda c, f: gm.discardable(c).text
+    ),
     "keep": Operation("", _keep_as_page),
     "import": Operation("", lambda c, f: story.add(c, mlt.read(f.file, f.file_name))),
     "send": Operation("queue", lambda c, f: story.send(c, f.number("count") or 1)),
     "raise": Operation("queue", lambda c, f: story.move_up(c, f.number("page") or 0)),
-    "drop": Operation("queue", lambda c, f: story.drop(c, f.number("page") or 0)),
+    "drop": Operation(
+        "queue",
+        lambda c, f: story.drop(c, f.number("page") or 0),
+        loses=lambda c, f: story.page(c, f.number("page") or 0),
+    ),
     "rule": Operation("call", _rule),
     "pass": Operation("call", lambda c, f: rulings.rule_out(c, f.number("post"), f.number("call"))),
     "count": Operation("call", lambda c, f: rulings.count(c, f.number("call")), True),
@@ -143,7 +151,7 @@ REVISIONS: dict[str, Callable[[Campaign, Form], Proposal]] = {
 
 
 def perform(campaign: Campaign, form: Form) -> tuple[list[str], str] | None:
-    """A revision is only proposed at first: this gives its difference, and what confirms it."""
+    """A revision or a loss is proposed first: this gives its difference, and what confirms it."""
     if propose := REVISIONS.get(form["do"]):
         proposal = propose(campaign, form)
         changes = revisions.difference(campaign, proposal)
@@ -157,5 +165,7 @@ def perform(campaign: Campaign, form: Form) -> tuple[list[str], str] | None:
         raise BadInput(f"there is no operation {form['do'][:20]!r}")
     if operation.about and form[f"{operation.about}_seen"] != stamps(campaign)[operation.about]:
         raise Stale(operation.about)
+    if operation.loses and not form["confirmed"]:
+        return [f"- {line}" for line in operation.loses(campaign, form).split("\n") if line], "yes"
     operation.do(campaign, form)
     return None

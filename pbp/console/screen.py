@@ -15,7 +15,7 @@ from pbp.host.campaign import Campaign
 from pbp.host.status import status_of
 from pbp.render.chart import chart
 from pbp.render.html import body_html
-from pbp.render.layout import Passage, lay_out
+from pbp.render.layout import STORY, Passage, lay_out
 from pbp.render.web import environment, labels
 from pbp.render.wording import stock_wording
 from pbp.store.rows import CallRow
@@ -118,7 +118,7 @@ def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict
         "previews": previews,
         "preview_problem": preview_problem,
         "pages": [
-            (page, len(lay_out([Passage(page)], thread.limits)))
+            (page, len(lay_out([Passage(page, STORY)], thread.limits)))
             for page in store.pages()[:LATEST_POSTS]
         ],
         "page_count": len(store.pages()),

@@ -19,12 +19,16 @@ from pbp.render.wording import LANGUAGES
 
 def _campaign_text(form: Form) -> str:
     if form.file:
-        return decode_text(form.file, form.file_name)
-    if form["rules"] not in GAMES or form["language"] not in LANGUAGES:
+        text = decode_text(form.file, form.file_name)
+        parse_toml(Path(form.file_name), text)  # for its errors, which name the line and the mend
+    elif form["rules"] in GAMES and form["language"] in LANGUAGES:
+        text = starter(form["rules"], form["language"])
+    else:
         raise BadInput("choose a game and a language")
-    document = tomlkit.parse(starter(form["rules"], form["language"]))
-    document["title"] = form["title"] or document["title"]
-    if "seats" in document:
+    document = tomlkit.parse(text)
+    if form["title"]:
+        document["title"] = form["title"]
+    if "seats" in document and not form.file:
         document["seats"] = form.number("seats") or document["seats"]
     return tomlkit.dumps(document)
 
@@ -47,6 +51,8 @@ async def start(campaigns: Running, form: Form) -> str:
         raise BadInput(
             "the bot posts only where you accept the board's terms, and its owner allows it"
         )
+    if file.game.name == "free" and not entry.gm_trip:
+        raise BadInput("give your usual trip: your own calls are found by it")
     check_against_game(entry, file)
     findings = await check_board(campaigns.client, entry, file, proposed.config.database(entry))
     if findings.problems:

@@ -22,7 +22,7 @@ from pbp.host.telling import (
     where_things_stand,
 )
 from pbp.post import Limits, Post
-from pbp.render.layout import Passage, fits
+from pbp.render.layout import STORY, Passage, fits
 from pbp.store.rows import ThreadRow
 
 
@@ -115,7 +115,7 @@ def _leave_written_calls(campaign: Campaign) -> list[Passage]:
     again = []
     for call in (call for call in campaign.store.open_calls() if call.written):
         if text := ByHand(campaign, call).restated():
-            again += [campaign.notice("carried"), Passage(text, outbox.STORY)]
+            again += [campaign.notice("carried"), Passage(text, STORY)]
         close_call(campaign, call)
     return again
 

@@ -20,7 +20,7 @@ from pbp.host.cases import close_call, is_own, is_signed
 from pbp.host.customs import customs_of
 from pbp.host.telling import Result, carry_on
 from pbp.post import Post
-from pbp.render.layout import Passage
+from pbp.render.layout import STORY, Passage
 from pbp.store.rows import CallRow
 from pbp_engine.asks import Illegal
 
@@ -43,7 +43,7 @@ def _gms_words(campaign: Campaign, posts: Sequence[Post]) -> Iterator[Post]:
             fold(line).strip()
             for row in rows
             for text, tag in row.passages
-            if tag != outbox.STORY or row not in firsts
+            if tag != STORY or row not in firsts
             for line in text.split("\n")
         }
         lines = (line for line in post.body.split("\n") if fold(line).strip() not in bots)
@@ -149,7 +149,7 @@ class ByHand:
         passages = [*lead, *map(Passage, lines)] if lines else []
         pairs = zip(self.written.questions, settlements, strict=True)
         if runoffs := [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]:
-            passages.append(Passage("\n" + "\n".join(runoffs), outbox.STORY))
+            passages.append(Passage("\n" + "\n".join(runoffs), STORY))
         outbox.queue(campaign, passages)
 
     def _runoff(self, question: Question, settlement: Settlement) -> str:

@@ -17,7 +17,7 @@ from pbp.host.campaign import Campaign
 from pbp.host.cases import is_signed
 from pbp.host.telling import requeue
 from pbp.post import Limits
-from pbp.render.layout import Passage, lay_out
+from pbp.render.layout import STORY, Passage, lay_out
 from pbp.store.rows import OutboxRow
 
 USUAL_IN_A_ROW = 5
@@ -75,7 +75,7 @@ def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room
 
 def asks_for_posts(row: OutboxRow) -> bool:
     """Readers will answer it, or else play is over and nothing need be kept in hand."""
-    story = "\n".join(text for text, tag in row.passages if tag == outbox.STORY)
+    story = "\n".join(text for text, tag in row.passages if tag == STORY)
     ends = any(tag == outbox.ENDING for _, tag in row.passages)
     return bool(row.call or ends or (story and read_call(story, 0).questions))
 
@@ -115,7 +115,7 @@ def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
 
 
 def _cannot_wait(passage: Passage) -> bool:
-    return passage.tag in (outbox.CALL, outbox.STORY, outbox.ENDING) or marks.has_mark(passage.text)
+    return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marks.has_mark(passage.text)
 
 
 def _keep_for_later(campaign: Campaign, passages: list[Passage]) -> None:

@@ -47,14 +47,18 @@ def release(campaign: Campaign, *, everything: bool = False) -> None:
     campaign.journal("release", serials=[row.serial for row in released])
 
 
-def discard(campaign: Campaign) -> None:
-    """Drop the next draft, if nothing depends on its being posted."""
+def discardable(campaign: Campaign) -> OutboxRow:
+    """The next draft, if nothing depends on its being posted."""
     row = next((row for row in waiting(campaign) if row.kind != "opener"), None)
     if row is None or row.state == "sending":
         raise Failure("no draft waits")
     if row.call or any(marks.has_mark(text) for text, _ in row.passages):
         raise Failure("that draft holds a call or lines that the dice need, so it must be posted")
-    outbox.withdraw(campaign, row)
+    return row
+
+
+def discard(campaign: Campaign) -> None:
+    outbox.withdraw(campaign, row := discardable(campaign))
     campaign.journal("discard", serial=row.serial)
 
 

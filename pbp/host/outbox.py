@@ -10,15 +10,13 @@ from collections.abc import Callable, Collection, Sequence
 from pbp.boards.dialect import Message
 from pbp.dice import keys, marks
 from pbp.host.campaign import Campaign
-from pbp.render.layout import Passage, body_of, lay_out
+from pbp.render.layout import STORY, Passage, body_of, lay_out
 from pbp.store.rows import CallRow, OutboxKind, OutboxRow
 
 CALL = "call"
 ENDING = "ending"
 REMINDER = "reminder"
 """Tags of the passages that no revision keeps."""
-STORY = "story"
-"""The tag of the GM's own words, in which a free campaign looks for calls."""
 
 
 def add(campaign: Campaign, passages: Sequence[Passage], kind: OutboxKind = "post") -> OutboxRow:

@@ -1,8 +1,7 @@
 """Finding the bot's posts in the thread, and forgiving the slips of a GM who pastes them."""
 
-from pbp.anchors.words import fold
 from pbp.dice import keys, marks
-from pbp.host import outbox
+from pbp.host import outbox, story
 from pbp.host.campaign import Campaign
 from pbp.host.cases import is_signed
 from pbp.host.customs import board_lacks
@@ -15,8 +14,7 @@ _MOST_OF_ITS_LINES = 0.75
 
 
 def lines_in(text: str) -> set[str]:
-    """As little as boards and browsers leave alone."""
-    return {"".join(fold(line).split()) for line in text.split("\n")} - {""}
+    return set(story.bare_lines(text))
 
 
 def _drafts_in(campaign: Campaign, post: Post) -> list[OutboxRow]:
@@ -48,6 +46,10 @@ def recognise(campaign: Campaign, post: Post) -> bool:
     rows = _drafts_in(campaign, post)
     firsts = [row for row in rows if row.thread is None]  # a second copy opens nothing
     stale = any(row.state == "withdrawn" and row.kind == "post" for row in firsts)
+    wrapped = next(filter(story.takes_story, firsts), None)
+    by_hand = wrapped or (not rows and is_signed(campaign, post))
+    if campaign.entry.posting == "paste" and by_hand:
+        story.tick_off(campaign, post.body, wrapped)
     for row in firsts:
         row.thread, row.post = campaign.thread.id, post.number
         row.state = "withdrawn" if row.state == "withdrawn" else "sent"
@@ -56,8 +58,6 @@ def recognise(campaign: Campaign, post: Post) -> bool:
         _mend(campaign, row, post)
     if stale:
         _disown(campaign, post)
-    if campaign.entry.posting == "paste" and (firsts or is_signed(campaign, post)):
-        _clear_scraps(campaign, post)
     call = campaign.store.open_call()
     if call and call.dice and any(campaign.key in t for t in (post.name, post.mail, post.body)):
         campaign.alert("key_shown", post=post.number)
@@ -65,14 +65,6 @@ def recognise(campaign: Campaign, post: Post) -> bool:
     if keys.usual_key(campaign.row.secret) in f"{post.name} {post.mail} {post.body}":
         campaign.alert("usual_key_shown", post=post.number)
     return bool(rows)
-
-
-def _clear_scraps(campaign: Campaign, post: Post) -> None:
-    """What the GM wrote round a draft is kept until its end has been seen in the thread."""
-    for name, text in campaign.store.scraps().items():
-        end = lines_in("\n".join(text.rstrip().split("\n")[-3:]))
-        if end and end <= lines_in(post.body):
-            campaign.store.put_scraps(**{name: ""})
 
 
 def _mend(campaign: Campaign, row: OutboxRow, post: Post) -> None:

@@ -68,6 +68,9 @@ class Runner:
         self._polling = Polling(entry)
         self._store: Store | None = None
         self._version = 0
+        self._looked: tuple[str, _Errand | None] = "", None
+        self._reported = ""
+        """Each with the store's `changes` then. Most polls bring nothing, and can skip both."""
         self._resettle = True
         self._published: Limits | None = None
         self._last_read: datetime | None = None
@@ -133,7 +136,7 @@ class Runner:
                 await self.with_campaign(lambda campaign: outbox.pause(campaign, reason))
                 failed = False
         except Exception as error:  # not even the pause could be stored
-            self.stopped = not isinstance(error, Locked)
+            self.stopped, self._reported = not isinstance(error, Locked), ""
             thread = self.status.thread if self.status else str(self.entry.thread)
             self._report(
                 Status(
@@ -175,10 +178,16 @@ class Runner:
             self._pace[address.host].traffic[address.board][self.entry.name] = seen
 
     async def _tick(self) -> None:
-        while (errand := await self.with_campaign(self._look)) and await self._run(errand):
+        while (errand := await self._next_errand()) and await self._run(errand):
             pass
         if errand is None:
             self._last_read, self._resettle = None, False
+
+    async def _next_errand(self) -> _Errand | None:
+        loop, store = asyncio.get_running_loop(), self._store
+        if not store or await loop.run_in_executor(self._worker, store.changes) != self._looked[0]:
+            self._looked = await self.with_campaign(lambda c: (c.store.changes(), self._look(c)))
+        return self._looked[1]
 
     def _look(self, campaign: Campaign) -> _Errand | None:
         row, version = campaign.row, campaign.store.version()
@@ -325,7 +334,7 @@ class Runner:
         """One transaction, on the worker thread."""
         now = datetime.now(UTC)
 
-        def transact() -> tuple[T, Status, list[str]]:
+        def transact() -> tuple[T, str, Status | None, list[str]]:
             if self._store is None:
                 self._store = Store(self._database)
                 enrol(self._store, self.file, self._seed)
@@ -333,20 +342,20 @@ class Runner:
                 result = work(campaign)
                 if until := self._client.session.resting_until(self.entry.thread.host):
                     campaign.update(rest_until=until)
+                if self._store.changes() == self._reported:
+                    return result, self._reported, None, []
                 unlogged = [alert for alert in self._store.alerts() if not alert.logged]
                 for alert in unlogged:
                     self._store.save(replace(alert, logged=True))
-                return (
-                    result,
-                    status_of(self._store, self.entry, alerts=False),
-                    [a.text for a in unlogged],
-                )
+                status = status_of(self._store, self.entry, alerts=False)
+                return result, self._store.changes(), status, [a.text for a in unlogged]
 
         loop = asyncio.get_running_loop()
-        result, status, alerts = await loop.run_in_executor(self._worker, transact)
+        result, self._reported, status, alerts = await loop.run_in_executor(self._worker, transact)
         for alert in alerts:
             log.info("%s: %s", self.entry.name, alert)
-        self._report(status)
+        if status:
+            self._report(status)
         return result
 
     def _report(self, status: Status) -> None:

@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -20,8 +22,9 @@ from pbp.host.customs import check_against_game
 from pbp.host.pace import Pace
 from pbp.host.runner import Runner
 
+_FILES_EACH, _FILES_BESIDES = 4, 256
 _LOG_BYTES = 5 * 2**20
-_WATCH_SECONDS = 0.25
+_WATCH_SECONDS, _MANY = 0.25, 100
 _LONGEST_STAGGER = timedelta(seconds=0.5)
 
 
@@ -104,7 +107,9 @@ class Running:
 
 @asynccontextmanager
 async def running(config: Config, seed: int | None = None) -> AsyncIterator[Running]:
-    files = [read_campaign(entry.file) for entry in config.campaigns]
+    read = cache(read_campaign)
+    files = [read(entry.file) for entry in config.campaigns]
+    _allow_files(_FILES_EACH * len(files))
     for entry, file in zip(config.campaigns, files, strict=True):
         check_against_game(entry, file)
     # It would warn of every poll that falls in a tick that is still waiting its turn to post.
@@ -120,7 +125,8 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
             scheduler.start()
             try:
                 await campaigns.add([*zip(config.campaigns, files, strict=True)])
-                scheduler.add_job(campaigns.wake, "interval", seconds=_WATCH_SECONDS)
+                watch = _WATCH_SECONDS if len(runners) < _MANY else 1
+                scheduler.add_job(campaigns.wake, "interval", seconds=watch)
                 yield campaigns
             finally:
                 scheduler.shutdown(wait=False)
@@ -128,6 +134,16 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
                 while any(runner.busy for runner in runners):  # noqa: ASYNC110
                     await asyncio.sleep(0.01)
                 await asyncio.get_running_loop().run_in_executor(worker, _close, runners)
+
+
+def _allow_files(count: int) -> None:
+    """Each database keeps three open, and Linux and macOS start a process with few to spare."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):  # then the database that is refused says so
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, count + _FILES_BESIDES), most))
 
 
 def _close(runners: list[Runner]) -> None:

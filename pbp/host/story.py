@@ -1,20 +1,26 @@
 """The GM's own words: round a draft, as a post of their own, or as a queue of pages."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
 
+from pbp.anchors.words import fold
 from pbp.boards.dialect import Message
 from pbp.boards.text import without_controls
 from pbp.dice import keys, marks
 from pbp.errors import BadInput, Failure
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
-from pbp.render.layout import Passage, body_of, lay_out
+from pbp.render.layout import STORY, Passage, body_of, lay_out, pieces_of
 from pbp.store.rows import OutboxRow
 
 LONGEST = 200_000
 """In characters, which is a hundred posts of art."""
 MOST_PAGES = 5000
 _BOTS = "the bot's part"
+_MOST_RETOUCHED, _ALIKE = 2, 0.7
+"""A GM may mend a word or two in the board's form: in so many lines, and leaving them so alike."""
 
 
 def _tidy(words: str) -> str:
@@ -39,16 +45,14 @@ def write(campaign: Campaign, **scraps: str) -> None:
 def takes_story(row: OutboxRow) -> bool:
     """One that is the GM's own words already takes no more."""
     return (row.kind, row.state) == ("post", "draft") and any(
-        tag != outbox.STORY for _, tag in row.passages
+        tag != STORY for _, tag in row.passages
     )
 
 
 def _laid_out(campaign: Campaign, row: OutboxRow | None) -> list[list[Passage]]:
     """The bot's part stays whole, in one post."""
     scraps = campaign.store.scraps() if row is None or takes_story(row) else {}
-    before, after = (
-        Passage(_checked(scraps.get(name, "")), outbox.STORY) for name in ("before", "after")
-    )
+    before, after = (Passage(_checked(scraps.get(name, "")), STORY) for name in ("before", "after"))
     passages = [before, Passage(row.text if row else "", _BOTS), after]
     if row and not (before.text.strip() or after.text.strip()):
         return [[passages[1]]]
@@ -107,15 +111,47 @@ def wrap(campaign: Campaign, row: OutboxRow) -> list[OutboxRow]:
     ]
 
 
+def bare_lines(text: str) -> list[str]:
+    """As little as boards and browsers leave alone."""
+    return [bare for line in text.split("\n") if (bare := "".join(fold(line).split()))]
+
+
+def tick_off(campaign: Campaign, pasted: str, row: OutboxRow | None) -> None:
+    """Take out of the GM's words what has now been pasted, alone or round the draft `row`."""
+    if not any((scraps := campaign.store.scraps()).values()):
+        return
+    with suppress(Failure):  # words that cannot be laid out have not been copied
+        spills = row and not _holds_the_bots(_laid_out(campaign, row)[-1])
+        lines = Counter(bare_lines(pasted))
+        left = {name: _unpasted(campaign, words, lines) for name, words in scraps.items()}
+        if spills:  # it comes next, and so above the next draft
+            left = {"before": "\n".join(filter(None, left.values())), "after": ""}
+        campaign.store.put_scraps(**left)
+
+
+def _unpasted(campaign: Campaign, words: str, lines: Counter[str]) -> str:
+    """It uses `lines` up, since a figure that the story repeats has been pasted only once."""
+    pieces = [
+        piece.text for piece in pieces_of(Passage(words.strip("\n"), STORY), campaign.thread.limits)
+    ]
+    for index, piece in enumerate(pieces):
+        own = Counter(bare_lines(piece))
+        missing, others = own - lines, [*(lines - own)]
+        if missing.total() > (0 if index else _MOST_RETOUCHED) or not all(
+            get_close_matches(line, others, 1, _ALIKE) for line in missing
+        ):
+            return "\n".join(pieces[index:]).strip("\n") if index else words
+        lines -= own
+    return ""
+
+
 def post(campaign: Campaign, words: str) -> list[OutboxRow]:
     """Queue a post. It goes before a call that is still a draft, as the story leads up to that."""
     if not (words := _checked(words)).strip():
         raise BadInput("the post is empty")
     call = next((r for r in campaign.store.unsent() if r.call and r.state == "draft"), None)
     campaign.journal("story", lines=words.count("\n") + 1)
-    return _ahead_of(
-        campaign, lay_out([Passage(words, outbox.STORY)], campaign.thread.limits), call
-    )
+    return _ahead_of(campaign, lay_out([Passage(words, STORY)], campaign.thread.limits), call)
 
 
 def _keep(campaign: Campaign, pages: Sequence[str]) -> None:
@@ -136,6 +172,10 @@ def _pages(campaign: Campaign, number: int) -> list[str]:
     if not 0 < number <= len(pages):
         raise BadInput(f"there is no page {number}; the queue has {len(pages)}")
     return pages
+
+
+def page(campaign: Campaign, number: int) -> str:
+    return _pages(campaign, number)[number - 1]
 
 
 def drop(campaign: Campaign, number: int) -> None:

@@ -1,11 +1,16 @@
 """Posts that the GM keeps out of the archive."""
 
+import re
 from collections.abc import Sequence
 
 from pbp.errors import BadInput
 from pbp.host.campaign import Campaign
+from pbp.host.story import bare_lines
 from pbp.post import Post
 from pbp.store.rows import ThreadRow
+
+_TELLING = 6
+"""A shorter line is found in other posts by chance."""
 
 
 def _stamp(post: Post) -> str:
@@ -29,6 +34,19 @@ def withhold(
         raise BadInput(f"{thread.url} has no post {number} that pbp has read")
     campaign.store.put_withheld(thread, _stamp(post), withheld=not undo)
     campaign.journal("withholding", thread=thread.url, post=number, undo=undo)
+    later = [] if undo else campaign.store.posts(thread, number + 1)
+    hidden = withheld_in(campaign, thread, later)
+    if quoting := [each.number for each in later if each not in hidden and _quotes(each, post)]:
+        campaign.alert("quoted", post=number, posts=quoting)
+
+
+def _quotes(later: Post, post: Post) -> bool:
+    """It holds a line of the post, or has a part of one in quotation marks."""
+    lines, text = bare_lines(post.body), "\n".join(bare_lines(later.body))
+    quoted = re.findall("[「“]([^「」“”]+?)\\.*[」”]", text)
+    return any(len(line) >= _TELLING and line in text for line in lines) or (
+        f">>{post.number}" in text and any(words in line for words in quoted for line in lines)
+    )
 
 
 def withheld_in(campaign: Campaign, thread: ThreadRow, posts: Sequence[Post]) -> list[Post]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from pbp.boards.text import broken_limit, looks_repeated, size
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.post import Limits, Measure
+
+STORY = "story"
+"""The tag of the GM's own words, in which a free campaign looks for calls."""
 
 _MOST_PADDING = 4
 """A duplicate check objects to four lengths at most."""
@@ -32,7 +36,7 @@ def lay_out(
         smaller = replace(limits, lines=limits.lines - 1, size=room)
         return [[heading, *post] for post in lay_out(passages, smaller)]
     posts: list[list[Passage]] = []
-    for passage in (piece for whole in passages for piece in _pieces(whole, limits)):
+    for passage in (piece for whole in passages for piece in pieces_of(whole, limits)):
         if posts and fits([*posts[-1], passage], limits):
             posts[-1].append(passage)
         else:
@@ -57,22 +61,27 @@ def fits(passages: Sequence[Passage], limits: Limits) -> bool:
     return broken_limit(_text(passages) + _ROOM_FOR_SERIAL, limits) is None
 
 
-def _pieces(passage: Passage, limits: Limits) -> list[Passage]:
+def pieces_of(passage: Passage, limits: Limits) -> list[Passage]:
     """Cut from the end, so that the post in which a call opens holds as much of it as can be."""
-    width = min(limits.line_size, limits.size - size(_ROOM_FOR_SERIAL))
-    lines = [
-        part for line in passage.text.split("\n") for part in _wrap(line, width, limits.measure)
-    ]
     pieces: list[Passage] = []
-    for line in reversed(lines):
-        longer = replace(passage, text=f"{line}\n{pieces[0].text}") if pieces else None
+    for run in reversed([*_uncut_runs(passage, limits)]):
+        longer = replace(passage, text=f"{run}\n{pieces[0].text}") if pieces else None
         if longer and fits([longer], limits):
             pieces[0] = longer
-        elif fits([piece := replace(passage, text=line)], limits):
+        elif fits([piece := replace(passage, text=run)], limits):
             pieces.insert(0, piece)
         else:
-            raise Failure(f"the board's limits are too small for the line {line[:20]}…")
+            raise Failure(f"the board's limits are too small for the line {run[:20]}…")
     return [piece for piece in pieces if piece.text.strip("\n")]
+
+
+def _uncut_runs(passage: Passage, limits: Limits) -> Iterator[str]:
+    """In a story, what stands between empty lines may be a figure, so it stays whole if it can."""
+    width = min(limits.line_size, limits.size - size(_ROOM_FOR_SERIAL))
+    for _, lines in groupby(passage.text.split("\n"), key=bool):
+        wrapped = [part for line in lines for part in _wrap(line, width, limits.measure)]
+        run = "\n".join(wrapped)
+        yield from [run] if passage.tag == STORY and fits([Passage(run)], limits) else wrapped
 
 
 def _wrap(line: str, width: int, measure: Measure) -> Iterator[str]:

@@ -11,6 +11,9 @@ from sqlite_utils import Database
 from pbp.errors import Failure, StorageFailure
 from pbp.store.schema import MIGRATIONS
 
+_CACHED = 8
+"""Pages, and statements. The defaults take 0.5 MB a file, and a host may hold a thousand open."""
+
 _DAMAGED = "it is damaged, or is no database; go back to a backup with `pbp restore`"
 _UNWRITABLE = "the disk is full or failing; make room on it, and start again"
 _MENDS = {
@@ -46,7 +49,9 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
         # Even a reader makes the WAL's side files. Where there are none, nobody is writing.
         if read_only and not path.with_name(path.name + "-wal").exists():
             uri += "&immutable=1"
-        connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
+        connection = sqlite3.connect(
+            uri, uri=True, timeout=30, isolation_level=None, cached_statements=_CACHED
+        )
         try:
             db = Database(connection, execute_plugins=False)
             _refuse_unknown(db, path)
@@ -54,6 +59,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
                 db.execute("pragma journal_mode = wal")
                 db.execute("pragma synchronous = full")
                 db.execute("pragma foreign_keys = on")
+                db.execute(f"pragma cache_size = {_CACHED}")
                 if MIGRATIONS.pending(db):
                     with transaction(db):
                         MIGRATIONS.apply(db)

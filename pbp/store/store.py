@@ -49,6 +49,8 @@ class Store:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         self._db = connect(path, read_only=read_only)
+        with explained(path):
+            self._made = self._db.table("campaign").exists()
 
     def close(self) -> None:
         self._db.close()
@@ -61,7 +63,7 @@ class Store:
     def version(self) -> int:
         """Changes whenever another connection, such as that of `pbp gm`, has written."""
         with explained(self.path):
-            return int(self._db.execute("pragma data_version").fetchone()[0])
+            return int(self._db.conn.execute("pragma data_version").fetchone()[0])
 
     def changes(self) -> str:
         """Differs whenever anything has been written, through this connection or another."""
@@ -81,14 +83,15 @@ class Store:
         return row
 
     def _rows(self, kind: type[Row], where: str, *values: object) -> list[Row]:
-        rows = self._db.query(f"select * from {_TABLES[kind]} {where}", values)
-        return [_ADAPTERS[kind].validate_python(row) for row in rows]
+        rows = self._db.execute(f"select * from {_TABLES[kind]} {where}", values)
+        names = [column[0] for column in rows.description]
+        return [_ADAPTERS[kind].validate_python(dict(zip(names, row, strict=True))) for row in rows]
 
     def _last(self, kind: type[Row], where: str = "", *values: object) -> Row | None:
         return next(iter(self._rows(kind, f"{where} order by id desc limit 1", *values)), None)
 
     def campaign(self) -> CampaignRow | None:
-        return self._last(CampaignRow) if self._db.table("campaign").exists() else None
+        return self._last(CampaignRow) if self._made else None
 
     def thread(self) -> ThreadRow | None:
         return self._last(ThreadRow)

@@ -27,7 +27,7 @@ def rows_of(text):
 def test_the_cases_are_numbered_and_show_every_verdict_of_a_written_call():
     assert [int(number) for number, *_ in CASES] == list(range(1, BOOK.count("\n### ") + 1))
     shown = {row[3] for _, text, _ in CASES for row in rows_of(text)}
-    assert set(Kind) - shown == {Kind.WRONG_TRIP}
+    assert set(Kind) - shown == {Kind.WRONG_TRIP, Kind.HELD}  # which only a seat's order gets
 
 
 @pytest.mark.parametrize(("number", "text", "outcome"), CASES, ids=[case[0] for case in CASES])

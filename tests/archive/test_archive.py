@@ -13,11 +13,13 @@ from pbp.archive.sources import story_from
 from pbp.boards.address import Address
 from pbp.boards.saved import read_saved
 from pbp.dice import marks
+from pbp.dice.trips import trip
 from pbp.errors import BadInput
 from pbp.host.withholding import withhold
 from pbp.localboard.board import Submission
 from pbp.post import Limits, Post
 from tests.domination.test_by_post import DATA, begin, order, whose  # noqa: F401
+from tests.host.test_free import FREE, KEY, write
 from tests.host.test_next_thread import chatter
 from tests.support.console import until
 from tests.support.process import background, json_lines, pbp, pbp_async
@@ -238,6 +240,15 @@ async def test_deleted_and_withheld_posts_are_left_out(table):
     ]
     await war.do(withhold, 3, undo=True)
     assert "住所" in everything(of_campaign(war))
+
+
+async def test_the_gm_is_told_where_a_withheld_post_is_quoted(table):
+    thread = await table(FREE, gm_trip=trip(KEY))
+    write(thread, "主人公の名前は？ ↓1")
+    name = await thread.answer("山田")
+    await thread.answer("山田って誰", who="other")
+    await thread.do(withhold, name)
+    assert f"レス {name + 1} に引用" in thread.alerts
 
 
 def test_a_rebuild_writes_only_what_changed_and_keeps_the_gms_files(thread, tmp_path):

@@ -108,7 +108,7 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
         await evening.post_drafts()
     assert (
         saw_odds,
-        any("→ 勝利" in p.body or "の勝利" in p.body for p in war.posts[3:]),
+        any("★勝利！★" in p.body for p in war.posts[3:]),
         war.war.player.seals,
     ) == (True, True, 1)
     assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
@@ -145,3 +145,17 @@ async def test_posts_stay_text_and_a_need_is_notified(table, browser):
         assert await page.locator("#posts :is(img, script, b)").count() == 0
         await expect(page).to_have_title("● A post is ambiguous · Test war")
         assert await page.evaluate("window.told") == "A post is ambiguous"
+
+
+async def test_committing_one_sheet_keeps_what_is_typed_in_another(table, browser):
+    war = await table()
+    evening = Evening(war, page := await browser.new_page())
+    async with with_console(war) as link:
+        await evening.open(link)
+        for party, mana in ((2, "77"), (1, "50")):
+            await page.locator(f"#party-{party} summary").press("Enter")
+            await page.locator(f"#set-{party}-mana").fill(mana)
+        await page.keyboard.press("Enter")
+        await evening.commit()
+        await expect(page.locator("#set-1-mana")).to_have_attribute("value", "50")
+        await expect(page.locator("#set-2-mana")).to_have_value("77")

@@ -102,7 +102,7 @@ async def test_a_form_sent_twice_acts_once(visit):
     guest = await visit(posting="approve")
     form = await guest.form("release")
     assert [await guest.send(form), await guest.send(form)] == [(200, {})] * 2
-    await until(lambda: len(guest.war.posts) == 2)
+    await until(lambda: len(guest.war.posts) == 2 and len(guest.war.drafts) < 2)
     assert [draft.body.count("↓1") > 0 for draft in guest.war.drafts] == [True]
     assert guest.war.status.state == "waiting-for-gm"
 
@@ -172,12 +172,13 @@ async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
     upload.add_field("file", mlt.write(["一", ART, "消す"]), filename="art.mlt")
     await guest.session.post(guest.link.join(URL("/c/war/do")), data=upload)
     await guest.do("raise")
-    await guest.do("drop", page="3")
+    assert "- 消す" in (await guest.do("drop", page="3"))[1]["confirm"]
+    await guest.do("drop", page="3", confirmed="yes")
     assert await (await guest.get("/c/war/story.mlt")).read() == mlt.write([ART, "一"])
     await guest.do("send", count="2")
-    await until(lambda: len(guest.war.posts) == 4)
+    await until(lambda: len(guest.war.posts) == 4 and len(guest.war.drafts) == 1)
     assert [post.body.rpartition("\n")[0] for post in guest.war.posts[2:]] == [ART, "一"]
-    assert (guest.war.status.call, len(guest.war.drafts)) == (None, 1)
+    assert guest.war.status.call is None
 
 
 async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
@@ -238,6 +239,12 @@ async def test_a_new_campaign_is_checked_and_starts_without_a_restart(visit):
         form, "/new", thread=str(Address(war.root, "anka", war.new_thread()))
     )
     assert "Second" in (await guest.page("/")).text
+    third = form | {"name": "third", "thread": str(Address(war.root, "anka", war.new_thread()))}
+    assert "your usual trip" in (await guest.send(third, "/new", rules="free"))[1]["problem"]
+    upload = aiohttp.FormData(third | {"title": "Third"})
+    upload.add_field("file", (war.folder / "war.toml").read_bytes(), filename="own.toml")
+    await guest.session.post(guest.link.join(URL("/new")), data=upload)
+    assert "Third" in (await guest.page("/")).text
     while "4인전" not in (await guest.page(answer["go"])).text:
         await asyncio.sleep(0.05)
     assert len((await guest.page(answer["go"])).select('a[href$=".html"]')) == 4
@@ -264,3 +271,13 @@ async def test_a_seats_sheet_is_a_download(visit):
         "attachment" in sheet.headers["Content-Disposition"],
     ) == (True, True)
     assert (await guest.get("/c/war/sheets/war-seat9.html")).status == 404
+
+
+async def test_each_button_has_an_id_of_its_own_so_that_focus_stays_with_its_row(visit):
+    guest = await visit()
+    with guest.war.gm() as war:
+        story.add(war, ["一", "二", "三"])
+    guest.war.say("支援"), guest.war.say("期待", who="other")
+    await until(lambda: len(guest.war.verdicts) == 2)
+    ids = [each["id"] for each in (await guest.page()).select("[id]")]
+    assert ({"drop-2", "rule-4-2"} <= set(ids), len(ids)) == (True, len(set(ids)))

@@ -60,11 +60,9 @@ async def do_what_is_due(war, players):
     elif call.for_gm:
         await war.do(rulings.rule, "1" if seen.default is None else seen.default)
     else:
-        await war.answer(
-            players.reply_to(seen.question + f"\n{marks.DiceCall(1, '0' * 8)}" * bool(call.dice))[
-                -1
-            ]
-        )
+        mark = f"\n{marks.DiceCall(1, '0' * 8)}" * bool(call.dice)
+        _, answer = players.posts_for(seen.question + mark)[-1]
+        await war.answer(answer)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,6 +1,7 @@
 """A campaign on a local board, driven a tick at a time over real HTTP."""
 
 import asyncio
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -174,7 +175,7 @@ async def open_table(folder):
     async with AsyncExitStack() as stack:
         worker = stack.enter_context(ThreadPoolExecutor(1))
 
-        async def start(data=None, limits=None, meddle=None, **settings):
+        async def start(data=None, limits=None, meddle=None, stored=None, **settings):
             @web.middleware
             async def in_between(request, handler):
                 if request.method != "POST":
@@ -195,6 +196,11 @@ async def open_table(folder):
             stack.push_async_callback(table.stop)
             table.meddle = meddle
             table.write_campaign(data or campaign())
+            if stored:
+                (folder / "state").mkdir()
+                shutil.copy(stored / "war.db", folder / "state")
+                shutil.copy(stored / "war.toml", folder)
+                shutil.copy(stored / table.dat.name, table.dat)
             usual = {"posting": "auto", "rulings": "auto", "accept_terms": True}
             await table.restart(**{**usual, "post_interval": "0s", **settings})
             return table

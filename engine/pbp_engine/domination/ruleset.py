@@ -9,8 +9,10 @@ from pbp_engine.domination import battle, phases, seating
 from pbp_engine.domination.table import MOST_MANA, Phase, Table
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
+from pbp_engine.schema import loader
 
 _TABLE = TypeAdapter(Table)
+_load = loader(_TABLE)
 _SCENES: dict[Phase, tuple[Callable[[Table], Scene[None]], Phase]] = {
     "opening": (seating.opening, "joining"),
     "joining": (seating.joining, "preparation"),
@@ -27,7 +29,7 @@ class Domination:
         return _TABLE.dump_json(state, exclude_defaults=True).decode()
 
     def load(self, text: str) -> Table:
-        return _TABLE.validate_json(text)
+        return _load(text)
 
     def scene_name(self, state: Table) -> str | None:
         if state.phase == "over":

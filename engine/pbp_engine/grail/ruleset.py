@@ -6,8 +6,10 @@ from pbp_engine.grail import day, edits
 from pbp_engine.grail.war import War
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
+from pbp_engine.schema import loader
 
 _WAR = TypeAdapter(War)
+_load = loader(_WAR)
 
 
 class Grail:
@@ -15,7 +17,7 @@ class Grail:
         return _WAR.dump_json(state).decode()
 
     def load(self, text: str) -> War:
-        return _WAR.validate_json(text)
+        return _load(text)
 
     def scene_name(self, state: War) -> str | None:
         return day.scene_name(state)

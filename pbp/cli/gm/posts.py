@@ -40,6 +40,8 @@ def draft(
         waiting = [*next_posts, *operations.drafts(campaign)[1:]]
     if not waiting and not as_json:
         click.echo("No draft is waiting.")
+    if rows and rows[0].state == "sending":
+        click.echo("It has been sent once. Look at the thread before you paste it.", err=True)
     for number, post in enumerate(waiting if everything else next_posts, 1):
         if as_json:
             print_json({key: value for key, value in vars(post).items() if value is not None})

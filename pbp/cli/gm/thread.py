@@ -70,6 +70,10 @@ def lost(target: Target) -> None:
 @click.pass_obj
 def withhold(target: Target, post: int, thread: int | None, undo: bool) -> None:
     """Keep a post out of the archive."""
+    from pbp.host import gm as operations
     from pbp.host import withholding
 
-    do(target, lambda campaign: withholding.withhold(campaign, post, thread, undo=undo))
+    with target.opened() as campaign:
+        withholding.withhold(campaign, post, thread, undo=undo)
+        for alert in operations.read_alerts(campaign):
+            click.echo(alert)

@@ -2,6 +2,8 @@
 const toast = document.getElementById("toast");
 const dialog = document.getElementById("dialog");
 let fading;
+// The fields of the form that was sent last, which a confirmation outlasts and a redraw may move.
+let filled = [];
 
 export function say(text, { bad = false, stays = bad } = {}) {
   clearTimeout(fading);
@@ -24,6 +26,7 @@ export async function ask(url, options) {
 
 async function send(form, submitter) {
   const body = new FormData(form, submitter);
+  if (!dialog.contains(form)) filled = [...form.elements];
   if (["release", "keep"].includes(form.dataset.do)) {
     for (const scrap of document.querySelectorAll("[data-scrap]")) body.set(scrap.id, scrap.value);
   }
@@ -40,7 +43,7 @@ async function send(form, submitter) {
     dialog.innerHTML = answer.confirm;
     dialog.showModal();
   } else {
-    for (const done of document.querySelectorAll(`form[data-do="${body.get("do")}"]`)) done.reset();
+    for (const field of filled) field.form?.reset();
     say(answer.said || document.body.dataset.done, { stays: Boolean(answer.said) });
   }
   document.dispatchEvent(new CustomEvent("pbp:sent"));

@@ -6,7 +6,7 @@ document.addEventListener("compositionend", () => (composing = false));
 
 function isChanged(field) {
   if (field.type === "file") return field.files.length > 0;
-  if (field.options) return field.selectedIndex > 0;
+  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected));
   return field.value !== field.defaultValue;
 }
 
@@ -28,7 +28,8 @@ export function redraw(name, html) {
   for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
   for (const field of typed) document.getElementById(field.id)?.replaceWith(field);
   panel.querySelector("#posts")?.scrollTo(0, following ? 1e9 : top);
-  if (focused) (document.getElementById(focused.id) ?? panel).focus({ preventScroll: true });
+  const summary = focused?.matches("summary") && document.getElementById(focused.parentElement.id)?.firstElementChild;
+  if (focused) (summary || document.getElementById(focused.id) || panel).focus({ preventScroll: true });
   return true;
 }
 

@@ -1,0 +1,87 @@
+"""Campaigns as format version 1 stored them. What they must do is what their threads promise."""
+
+from pathlib import Path
+
+import pytest
+
+from pbp.boards.dat import parse_file
+from pbp.demo.standins import StandIns
+from pbp.dice.trips import trip
+from pbp.games.catalog import read_campaign
+from pbp.host import revisions, story
+from pbp.post import Limits
+from pbp.verify.replay import replay
+from tests.support.process import pbp_async
+
+STORED = Path(__file__).with_name("version-1")
+ROOMY = Limits(lines=100, size=9999, interval=0)
+
+
+@pytest.fixture
+def reopen(table):
+    async def opened(rules, call, **settings):
+        game = await table(limits=ROOMY, stored=STORED / rules, **settings)
+        assert (game.status.state, game.status.call, game.submissions) == ("running", call, 0)
+        return game
+
+    return opened
+
+
+async def test_a_war_goes_on_from_the_middle_of_a_battle(reopen):
+    war = await reopen("grail", call=62)
+    assert (war.war.day, war.war.camps[0].mana, war.war.camps[0].seals) == (5, 130, 2)
+    # The call offers Durandal for 60 mana, and 33% with it.
+    await war.roll(33, "デュランダル {}")
+    result = "\n".join(post.body for post in war.posts[63:])
+    assert "勝率 33％　出目 33　→　★勝利！★" in result
+    assert war.war.camps[0].mana == 130 + 30 - 70 - 60  # the master's gift, the level, the phantasm
+
+    await war.revise(revisions.undo)
+    players = StandIns(war.runner.file.wording, 1)
+    for _ in range(300):
+        if war.status.state == "finished":
+            break
+        for _, body in players.posts_for(next(p.body for p in war.posts[::-1] if p.trip)):
+            war.say(body, who=f"reader{len(war.posts)}")
+        await war.tick()
+    assert war.status.state == "finished"
+    assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
+
+
+async def test_a_game_of_domination_goes_on_from_the_middle_of_a_phase(reopen):
+    game = await reopen("domination", call=14)
+
+    async def order(master, body):
+        await game.answer(body, who=master, name=f"#{master}'s secret key")
+
+    await order("Rin", "B2 L5")
+    await order("Illya", "default")
+    # Shinji had played to 13 before it was stored, and takes objectives of 2 and 3 and the field's 2.
+    assert [player.vp for player in game.war.players if player.master == "shinji"] == [7]
+    for _ in range(12):
+        for master in ("Shinji", "Rin", "Illya"):
+            await order(master, "Shinto" if game.war.phase == "outpost" else "default")
+        if game.status.state == "finished":
+            break
+    lines = replay(read_campaign(game.folder / "war.toml"), [parse_file(game.dat.read_bytes())])
+    assert {line.posted for line in lines} == {True, None}
+
+
+async def test_a_free_campaign_goes_on_from_the_middle_of_a_vote(reopen):
+    thread = await reopen("free", call=6, gm_trip=trip("gm-secret-key-1"))
+    await thread.answer("숲으로", who="c")
+    assert "1번「숲으로 간다」 2표" in thread.last
+    await thread.do(story.send, 1)
+    assert thread.last.startswith("숲은 조용했다.")
+    assert [roll.ok for roll in thread.rolls()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("rules", "call", "words"),
+    [("grail", 62, "聖騎士の意地"), ("domination", 14, "Restless City"), ("free", 6, "아침이")],
+)
+async def test_each_can_be_archived(reopen, rules, call, words):
+    game = await reopen(rules, call, **{"gm_trip": trip("gm-secret-key-1")} if call == 6 else {})
+    done = await pbp_async("archive", "war", "--out", "site", cwd=game.folder)
+    assert done.returncode == 0, done.stderr
+    assert any(words in page.read_text("utf-8") for page in game.folder.glob("site/*.html"))
