@@ -11,9 +11,6 @@ from sqlite_utils import Database
 from pbp.errors import Failure, StorageFailure
 from pbp.store.schema import MIGRATIONS
 
-_CACHED = 8
-"""Pages, and statements. The defaults take 0.5 MB a file, and a host may hold a thousand open."""
-
 _DAMAGED = "it is damaged, or is no database; go back to a backup with `pbp restore`"
 _UNWRITABLE = "the disk is full or failing; make room on it, and start again"
 _MENDS = {
@@ -49,8 +46,9 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
         # Even a reader makes the WAL's side files. Where there are none, nobody is writing.
         if read_only and not path.with_name(path.name + "-wal").exists():
             uri += "&immutable=1"
+        # SQLite's caches would take 0.5 MB a file, and a host may hold a thousand open.
         connection = sqlite3.connect(
-            uri, uri=True, timeout=30, isolation_level=None, cached_statements=_CACHED
+            uri, uri=True, timeout=30, isolation_level=None, cached_statements=8
         )
         try:
             db = Database(connection, execute_plugins=False)
@@ -59,7 +57,6 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
                 db.execute("pragma journal_mode = wal")
                 db.execute("pragma synchronous = full")
                 db.execute("pragma foreign_keys = on")
-                db.execute(f"pragma cache_size = {_CACHED}")
                 if MIGRATIONS.pending(db):
                     with transaction(db):
                         MIGRATIONS.apply(db)
@@ -100,6 +97,7 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
     try:
         yield
         db.commit()
+        db.execute("pragma shrink_memory")
     except BaseException:
         if db.conn.in_transaction:  # a full disk ends it by itself
             db.rollback()
