@@ -16,7 +16,7 @@ from benchmarks import samples
 from benchmarks.measure import Figure, process
 from pbp.demo.standins import StandIns
 from pbp.games.starter import starter
-from pbp.host import gm
+from pbp.host import gm, views
 from pbp.host.campaign import loaded
 from pbp.host.runner import Runner
 from pbp.host.status import status_of
@@ -91,7 +91,7 @@ def opening(folder: Path) -> Iterator[Figure]:
             loaded(store, runner.entry, runner.file, datetime.now(UTC)) as campaign,
         ):
             status_of(store, runner.entry)
-            gm.overview(campaign)
+            views.overview(campaign)
 
     works = [partial(open_it, asyncio.run(with_journal(n)), n) for n in (100, 100_000)]
     rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(40)]

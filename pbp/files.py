@@ -23,6 +23,11 @@ _LOOK_ALIKES = {"\u3000": "a full-width space", "\xa0": "a no-break space"} | {
 }
 
 
+def beside(folder: Path, name: str) -> Path:
+    """A path that a GM wrote, perhaps on Windows."""
+    return folder / name.replace("\\", "/")
+
+
 def read_text(path: Path) -> str:
     """However Notepad saved it: as UTF-8, UTF-16, or Japanese or Korean ANSI."""
     try:
@@ -37,13 +42,19 @@ def decode_text(raw: bytes, name: str) -> str:
     text = _decoded(raw, "utf-16" if marked else "utf-8-sig")
     if text is None and not marked:
         # Most bytes are valid in both, so only the script that comes out tells them apart.
-        japanese, korean = _decoded(raw, "cp932"), _decoded(raw, "euc-kr")
+        japanese, korean = _decoded(raw, "cp932"), _decoded(raw, "cp949")
         text = japanese if japanese and _KANA.search(japanese) else None
-        text = text or (korean if korean and re.search("[가-힣]{2}", korean) else None)
+        text = text or (korean if korean and _is_korean(korean) else None)
         text = text or (japanese if japanese and re.search("[一-龥]{2}", japanese) else None)
     if text is None or "\0" in text:
         raise BadInput(f"{name}: cannot tell its encoding; save it as UTF-8")
     return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
+
+
+def _is_korean(text: str) -> bool:
+    """Kanji read as cp949 come out as the rare syllables, which EUC-KR has no two bytes for."""
+    common = [len(each.encode("euc-kr")) == 2 for each in re.findall("[가-힣]", text)]
+    return sum(common) > max(1, len(common) / 2)
 
 
 def _decoded(raw: bytes, encoding: str) -> str | None:

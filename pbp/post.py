@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from difflib import SequenceMatcher
 from typing import Any, Literal
 
 
@@ -57,6 +58,13 @@ class Thread:
     key: str | None = None
     read_at: datetime | None = None
     """By the board's clock, if it came from the board just now."""
+
+    def links_back_to(self, key: str) -> bool:
+        return any(f"/{key}" in post.body for post in self.posts[:10])
+
+
+def same_series(title: str, other: str) -> bool:
+    return SequenceMatcher(None, title, other).ratio() > 0.6
 
 
 Measure = Literal["cp932", "euc-jp", "utf-8", "characters"]

@@ -15,6 +15,10 @@ def is_from_here(request: web.Request) -> bool:
     return host in ("127.0.0.1", "localhost") and request.headers.get("Origin", own) == own
 
 
+def languages_in(accept_language: str) -> list[str]:
+    return [tag.strip()[:2].lower() for tag in accept_language.split(",")]
+
+
 @asynccontextmanager
 async def serving(app: web.Application, port: int) -> AsyncIterator[str]:
     """Serve on loopback, and give the root URL. Port 0 takes a free one."""

@@ -9,7 +9,7 @@ from pbp.boards.address import Address
 from pbp.dice import marks
 from pbp.games.grail.balance import wilson
 from pbp.games.starter import starter
-from pbp.host import desk, gm, rulings
+from pbp.host import desk, gm, rulings, views
 from pbp.host.config import read_config
 from pbp.host.status import read_status
 from tests.support.process import background, json_lines, pbp, pbp_async
@@ -76,7 +76,7 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
             if status.state != "waiting-for-gm":
                 continue
             with desk.opened(config, "winter") as war:
-                drafts, seen = gm.drafts(war), gm.overview(war)
+                drafts, seen = gm.drafts(war), views.overview(war)
                 if not drafts and seen.default:
                     rulings.rule(war, seen.default)
                 elif not drafts and war.store.open_call().held_post:
@@ -253,3 +253,9 @@ def test_simulate_is_the_same_on_any_number_of_cores(example):
 
 def test_the_confidence_interval_is_wilsons():
     assert wilson(10, 100) == pytest.approx((0.0552, 0.1744), abs=1e-4)
+
+
+def test_odds_are_for_a_grail_war(tmp_path):
+    (tmp_path / "free.toml").write_text(starter("free", "en"), encoding="utf-8")
+    refused = pbp("odds", tmp_path / "free.toml", "--ours", "A", "--theirs", "B")
+    assert (refused.returncode, "only a Grail war" in refused.stderr) == (2, True)

@@ -3,6 +3,7 @@
 import pytest
 
 from pbp.errors import BadInput
+from pbp.files import decode_text
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
 from pbp.host.config import read_config
@@ -179,3 +180,10 @@ def test_a_refused_new_changes_nothing(tmp_path, name, thread):
     with pytest.raises(BadInput):
         propose(path, name, "grail", thread)
     assert (list(tmp_path.iterdir()), path.read_text(encoding="utf-8")) == ([path], CONFIG)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("똠방각하의 성배전쟁", "cp949"), ("聖杯戦争", "cp932")]
+)
+def test_ansi_with_a_rare_syllable_or_no_kana(text, encoding):
+    assert decode_text(text.encode(encoding), "") == text

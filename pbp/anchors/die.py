@@ -19,7 +19,7 @@ class Source(StrEnum):
 
 
 @dataclass(frozen=True)
-class Die:
+class PostDie:
     source: Source
     count: int = 1
     sides: int | None = None
@@ -53,9 +53,9 @@ class Die:
         return rolled.possible and (asked or self.sides is None)
 
 
-def die_of(source: DiceSource) -> Die | None:
+def die_of(source: DiceSource) -> PostDie | None:
     """What a campaign's rolls are read from. None where a player's number joins a hidden one."""
-    return None if source in ("trip", "digest") else Die(Source(source), sides=100)
+    return None if source in ("trip", "digest") else PostDie(Source(source), sides=100)
 
 
 def board_dice(post: Post) -> list[Rolled]:
@@ -63,7 +63,7 @@ def board_dice(post: Post) -> list[Rolled]:
     return [rolled for text in post.markup for rolled in rolled_in(text)]
 
 
-def thrown(die: Die, post: Post, *, trust_text: bool = False, first: bool = False) -> int | str:
+def thrown(die: PostDie, post: Post, *, trust_text: bool = False, first: bool = False) -> int | str:
     """The die's value, or else the reason why it has none. With `first`, extra dice do no harm."""
     if die.source is not Source.BOARD:
         value = die.in_stamp(post.stamp)

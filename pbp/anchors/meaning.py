@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from pbp.anchors.die import Die, Source
+from pbp.anchors.die import PostDie, Source
 from pbp.anchors.sentences import TIE
 from pbp.anchors.terms import FARTHEST, Method, Terms, Tie, TieBreak
 from pbp.anchors.tokens import Token, first
@@ -29,7 +29,7 @@ def numbers_asked(row: list[Token], *, has_options: bool) -> tuple[int, int] | N
     return _ANY_NUMBER if word and not dice else None
 
 
-def die_named(row: list[Token]) -> Die | None:
+def die_named(row: list[Token]) -> PostDie | None:
     from_zero = bool(first(row, "zero"))
     if first(row, "comma"):
         readings = {
@@ -38,17 +38,17 @@ def die_named(row: list[Token]) -> Die | None:
             "last_digit": Source.COMMA_DIGIT,
         }
         reading = first(row, *readings)
-        return Die(readings[reading.kind] if reading else Source.COMMA, from_zero=from_zero)
+        return PostDie(readings[reading.kind] if reading else Source.COMMA, from_zero=from_zero)
     if first(row, "seconds"):
-        return Die(Source.SECONDS, from_zero=from_zero)
+        return PostDie(Source.SECONDS, from_zero=from_zero)
     if (dice := first(row, "dice")) and isinstance(dice.value, tuple):
         count, sides = dice.value
         if not (0 < count <= MOST_DICE and sides > 1):
             raise Unclear("dice")
-        return Die(Source.BOARD, count, sides)
+        return PostDie(Source.BOARD, count, sides)
     if first(row, "board_dice"):
         # In a contest, nobody may bring a bigger die than the others.
-        return Die(Source.BOARD, sides=100 if first(row, "highest", "lowest") else None)
+        return PostDie(Source.BOARD, sides=100 if first(row, "highest", "lowest") else None)
     return None
 
 
@@ -83,7 +83,12 @@ def _method(row: list[Token], *, scored: bool, timed_list: bool) -> tuple[Method
 
 
 def terms_of(
-    row: list[Token], targets: tuple[int, ...], die: Die | None, *, has_options: bool, numbers: bool
+    row: list[Token],
+    targets: tuple[int, ...],
+    die: PostDie | None,
+    *,
+    has_options: bool,
+    numbers: bool,
 ) -> Terms:
     timed = first(row, "until", "lasts") or (first(row, "voting") and first(row, "length"))
     when = timed.value if timed else None

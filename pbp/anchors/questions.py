@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import islice
 
 from pbp.anchors import words
-from pbp.anchors.die import Die, Source
+from pbp.anchors.die import PostDie, Source
 from pbp.anchors.form import Form
 from pbp.anchors.labels import heading_in, label_in, prompt_in
 from pbp.anchors.meaning import Unclear, die_named, numbers_asked, terms_of
@@ -50,7 +50,7 @@ _NEARBY = DICE | {"numbers", "polling", "calling", "free", "also_free", "countin
 
 
 @dataclass(frozen=True)
-class Question:
+class WrittenQuestion:
     terms: Terms
     form: Form
     label: str = ""
@@ -64,7 +64,7 @@ class Question:
 class Said:
     """All that one post of a GM's says about calls."""
 
-    questions: tuple[Question, ...] = ()
+    questions: tuple[WrittenQuestion, ...] = ()
     problem: str | None = None
     """Why it looks like a call and cannot be one, as a key of the wording."""
     lists: tuple[Listed, ...] = ()
@@ -300,7 +300,7 @@ def _merged(drafts: list[_Draft]) -> list[_Draft]:
     return list(by_targets.values())
 
 
-def _questions(draft: _Draft, lines: list[str]) -> list[Question]:
+def _questions(draft: _Draft, lines: list[str]) -> list[WrittenQuestion]:
     free = bool(first(draft.tokens, "free"))
     # A list that has a free option is what `自由安価` speaks of.
     lists = [each for each in draft.lists if not free or form_of(each).write_ins]
@@ -309,7 +309,7 @@ def _questions(draft: _Draft, lines: list[str]) -> list[Question]:
     if die and draft.table and die.source is not Source.BOARD:
         one_digit = die.source is Source.COMMA and draft.table.of_one_digit
         source = Source.COMMA_DIGIT if one_digit else die.source
-        die = Die(source, from_zero=die.from_zero or draft.table.from_zero)
+        die = PostDie(source, from_zero=die.from_zero or draft.table.from_zero)
     terms = terms_of(
         draft.tokens, draft.targets, die, has_options=bool(lists), numbers=bool(numbers)
     )
@@ -319,7 +319,7 @@ def _questions(draft: _Draft, lines: list[str]) -> list[Question]:
     if lists and not (die and terms.method.takes and _is_a_table(die, lists[0])):
         write_ins = bool(first(draft.tokens, "also_free"))
         return [
-            Question(
+            WrittenQuestion(
                 terms,
                 form_of(listed, numbers is not None, write_ins=write_ins),
                 (label_in(_above(listed, lines)[-60:]) if len(lists) > 1 else "") or draft.label,
@@ -331,13 +331,15 @@ def _questions(draft: _Draft, lines: list[str]) -> list[Question]:
     if numbers and not die:
         # 00 is how a d100 shows 100, so players who are asked for 1 to 100 write it too.
         least, most = (0, 100) if numbers == (1, 100) else numbers
-        return [Question(terms, Form(number=True, least=least, most=most), draft.label)]
+        return [WrittenQuestion(terms, Form(number=True, least=least, most=most), draft.label)]
     die_alone = die is not None and (terms.method.takes or die.source is Source.BOARD)
     form = Form(text=True, any_post=die_alone and not free)
-    return [Question(terms, form, draft.label, lists[0].labels if lists else {}, table, free)]
+    return [
+        WrittenQuestion(terms, form, draft.label, lists[0].labels if lists else {}, table, free)
+    ]
 
 
-def _is_a_table(die: Die, listed: Listed) -> bool:
+def _is_a_table(die: PostDie, listed: Listed) -> bool:
     """With a row for each face, the list is of what the die can bring, and not of options."""
     faces = {Source.COMMA_DIGIT: 10, Source.SECONDS: 10, Source.BOARD: die.sides}.get(die.source)
     return faces is not None and len(listed.labels) == die.count * (faces - 1) + 1

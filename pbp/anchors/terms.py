@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from typing import Literal
 
-from pbp.anchors.die import Die
+from pbp.anchors.die import PostDie
 from pbp.anchors.when import Day, Moment
 
 FARTHEST = 1000
@@ -37,7 +37,7 @@ class Method(StrEnum):
 class TieBreak:
     """Of the ballots for the leading options, the one with the best die wins."""
 
-    die: Die
+    die: PostDie
     highest: bool = True
 
 
@@ -52,7 +52,7 @@ class Terms:
     """For one option to reach with `Method.FIRST_TO`, and for all together with `Method.VOTE`."""
     lasts: timedelta | None = None
     until: time | None = None
-    die: Die | None = None
+    die: PostDie | None = None
     no_repeat: bool = False
     runoff: bool = False
     """It follows a tie, so it must not end in another."""

@@ -20,6 +20,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
 
 
+def bare(text: str) -> str:
+    """As little as boards and browsers leave alone."""
+    return "".join(fold(text).split())
+
+
 def any_of(words: Iterable[str]) -> str:
     """A pattern for the longest of these. A Latin word does not match inside another."""
     patterns = []

@@ -9,7 +9,7 @@ from pbp.anchors.die import Source, board_dice
 from pbp.anchors.form import Form, Kind, Reading
 from pbp.anchors.meaning import LONGEST
 from pbp.anchors.options import form_of
-from pbp.anchors.questions import Question, read_call
+from pbp.anchors.questions import WrittenQuestion, read_call
 from pbp.anchors.reader import read
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict, settle
 from pbp.anchors.several import read_several
@@ -24,13 +24,13 @@ _SILENT = (Kind.EARLY, Kind.LATE, Kind.OTHER_QUESTION)
 @dataclass
 class Written:
     post: Post
-    questions: tuple[Question, ...]
+    questions: tuple[WrittenQuestion, ...]
     problem: str | None = None
     replaced_by: Post | None = None
     remarks: list[tuple[Post, timedelta | Moment | None]] = field(default_factory=list)
     """The GM's later posts that extend it, or with None close it."""
 
-    def named(self, question: Question) -> set[int]:
+    def named(self, question: WrittenQuestion) -> set[int]:
         """None is known in advance where they are counted from a time."""
         targets = () if question.terms.since else question.terms.targets
         return {self.post.number + offset for offset in targets}
@@ -91,7 +91,7 @@ def _can_be_timed(terms: Terms, post: Post) -> bool:
     return all(moment and moment - post.time <= LONGEST for moment in moments)
 
 
-def _as_before(question: Question, last: Written) -> Question:
+def _as_before(question: WrittenQuestion, last: Written) -> WrittenQuestion:
     """`再安価 >>108` changes the target, and nothing that it does not name."""
     alike = [
         old for old in last.questions if len(last.questions) == 1 or old.label == question.label

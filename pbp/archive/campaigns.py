@@ -21,12 +21,8 @@ _BATTLES = ("BattleBegan", "Fought")
 def story_of(
     campaign: Campaign, *, deleted: bool = False, withheld: Collection[tuple[int, int]] = ()
 ) -> Story:
-    store, game, wording, _ = (
-        campaign.store,
-        campaign.file.game,
-        campaign.file.wording,
-        campaign.thread,
-    )
+    campaign.require_thread()
+    store, game, wording = campaign.store, campaign.file.game, campaign.file.wording
     threads = [thread for thread in store.threads() if thread.last >= 0]
     ended = campaign.row.finished and not store.unsent()
     starts, battles = _contents(campaign, threads)
@@ -74,10 +70,10 @@ def _contents(
     return starts, battles
 
 
-def _load(campaign: Campaign, row: ThreadRow, deleted: bool, withheld: set[int]) -> Part:
+def _load(campaign: Campaign, row: ThreadRow, deleted: bool, named: set[int]) -> Part:
     store, lines = campaign.store, campaign.store.lines(row)
     posts = [post for line in lines if (post := line.post())]
-    withheld = withheld | {post.number for post in withheld_in(campaign, row, posts)}
+    withheld = named | {post.number for post in withheld_in(campaign, row, posts)}
     ours = {each.post for each in store.posted_in(row)}
     signed = [post for post in posts if post.number in ours or is_signed(campaign, post)]
     ids = set() if campaign.entry.rehearsal else {post.poster for post in signed} - {None}
@@ -87,7 +83,7 @@ def _load(campaign: Campaign, row: ThreadRow, deleted: bool, withheld: set[int])
         if call.post is not None and call.state == "settled"
     }
     removed = [p for line in store.former_lines(row, "deleted") if deleted and (p := line.post())]
-    hidden = withheld_in(campaign, row, removed)
+    hidden = [*withheld_in(campaign, row, removed), *(p for p in removed if p.number in named)]
     return Part(
         Thread(row.title, posts, Address.parse(row.url).key),
         original_of(lines, withheld),

@@ -31,13 +31,19 @@ class Folder:
     def _commit(self, before: list[str]) -> None:
         """New files first, and old ones out last, so that no page links to nothing meanwhile."""
         self._list([*dict.fromkeys([*before, *self._files])])
+        held = []
         for name in sorted(self.changed, key=lambda name: (self._path / name).exists()):
             (self._path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._aside / name).replace(self._path / name)
+            try:
+                (self._aside / name).replace(self._path / name)
+            except PermissionError:  # Windows, while Excel has it open
+                held.append(name)
         for name in set(before) - set(self._files):
             if (self._path / name).resolve().is_relative_to(self._path.resolve()):
                 (self._path / name).unlink(missing_ok=True)
         self._list(self._files)
+        if held:
+            raise Failure(f"{self._path / held[0]} is in use, and was left as it was; close it")
 
     def _list(self, names: list[str]) -> None:
         manifest, text = self._path / _MANIFEST, json.dumps(sorted(names))

@@ -16,7 +16,7 @@ from pbp.dice.keys import Key
 from pbp.post import Post, Thread
 from pbp.render.html import anchors_in, body_html
 from pbp.render.web import WEB, environment
-from pbp.verify.rolls import Roll, verify
+from pbp.verify.rolls import CheckedRoll, verify
 
 _MOST_BACKLINKS = 30
 _ROLL_COLUMNS = ("call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem")
@@ -44,7 +44,7 @@ class Summary(NamedTuple):
 
 
 class Rolled(NamedTuple):
-    roll: Roll
+    roll: CheckedRoll
     part: int
     asked_in: int
     proof: str

@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from pbp.boards.dialect import Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput
-from pbp.post import Thread
+from pbp.post import Thread, same_series
 
 PAUSE_SECONDS = 2
 _URL = re.compile(r"h?ttps?://[!#-&(-;=?-~]{1,300}")
@@ -88,7 +87,7 @@ async def _download(
                 except Unreadable as error:
                     say(f"{error}; left out")
                     continue
-                if said_so or SequenceMatcher(None, thread.title, fetched.title).ratio() > 0.6:
+                if said_so or same_series(thread.title, fetched.title):
                     return linked, keep(linked, fetched)
             return None
 

@@ -26,7 +26,7 @@ _DECODERS: list[tuple[Callable[[bytes], str], re.Pattern[str]]] = [
     (lambda raw: raw.decode(ENCODING, "replace"), _JAPANESE),
     (eucjp.decode, _JAPANESE),
     (
-        lambda raw: raw.decode("euc-kr", "replace"),
+        lambda raw: raw.decode("cp949", "replace"),
         re.compile(r"[가-힣] [가-힣]|\([월화수목금토일]\)"),
     ),
 ]

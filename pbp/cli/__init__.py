@@ -5,13 +5,11 @@ Commands import what they need when they run, so that `pbp trip` does not wait f
 
 import io
 import sys
-import traceback
-from pathlib import Path
 
 import click
 
 from pbp.cli import archive, campaigns, gm, grail, local, playing, tally, threads
-from pbp.errors import Failure
+from pbp.errors import Failure, fault
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -35,7 +33,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would get cp932
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(pbp.main(prog_name="pbp", standalone_mode=False))
+        # On Windows, click would expand the ~, % and * in a trip's key or a post.
+        sys.exit(pbp.main(prog_name="pbp", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
@@ -49,9 +48,7 @@ def main() -> None:
     except click.Abort:
         _fail("stopped", 1)
     except Exception as error:
-        *_, place = traceback.extract_tb(error.__traceback__)
-        where = f"{Path(place.filename).name}:{place.lineno}"
-        _fail(f"a fault in pbp itself, at {where}: {error!r}; please report it", 1)
+        _fail(fault(error), 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.common import config_option, json_option, print_json, print_post, progress_bar
+from pbp.cli.common import (
+    LANGUAGE,
+    config_option,
+    json_option,
+    print_json,
+    print_post,
+    progress_bar,
+    with_wildcards,
+)
 from pbp.errors import BadInput
 
 
@@ -18,7 +26,9 @@ def _post(text: str) -> tuple[int, int]:
 
 
 @click.command()
-@click.argument("sources", metavar="(NAME | SOURCE...)", nargs=-1, required=True)
+@click.argument(
+    "sources", metavar="(NAME | SOURCE...)", nargs=-1, required=True, callback=with_wildcards
+)
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The site's folder.")
 @click.option(
     "--follow",
@@ -38,7 +48,7 @@ def _post(text: str) -> tuple[int, int]:
 @click.option("--deleted", is_flag=True, help="Keep a campaign's posts that the board has deleted.")
 @click.option(
     "--language",
-    type=click.Choice(["ja", "ko", "en"]),
+    type=LANGUAGE,
     help="Of the site.  [default: the campaign's, or ja]",
 )
 @config_option
@@ -80,6 +90,8 @@ def archive(
             language = language or campaign.file.language
         if beyond := [part for part, _ in withheld if not 0 < part <= len(story.parts)]:
             raise BadInput(f"--withhold: there is no thread {beyond[0]}, only {len(story.parts)}")
+        if story.parts[1:] and (bare := [text for text in withhold if text.isdecimal()]):
+            raise BadInput(f"--withhold: say which thread, as in {len(story.parts)}:{bare[0]}")
         written = build(
             story,
             out,

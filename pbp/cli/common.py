@@ -10,10 +10,12 @@ import click
 from pbp.post import Post, json_line
 
 RULES = click.Choice(["grail", "domination", "free"])
+LANGUAGE = click.Choice(["ja", "ko", "en"])
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 config_option = click.option(
     "--config",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     default="scheduler.toml",
     show_default=True,
     help="The configuration file.",
@@ -22,11 +24,22 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON L
 no_browser_option = click.option("--no-browser", is_flag=True, help="Open no page in a browser.")
 language_option = click.option(
     "--language",
-    type=click.Choice(["ja", "ko", "en"]),
+    type=LANGUAGE,
     default="ja",
     show_default=True,
     help="Of the posts.",
 )
+
+
+def with_wildcards(context: object, parameter: object, names: Sequence[str]) -> tuple[str, ...]:
+    """For an argument's callback: Windows leaves `*.dat` to the program."""
+    from glob import glob
+
+    return tuple(
+        found
+        for name in names
+        for found in ("*" in name and sorted(glob(name.replace("[", "[[]")))) or [name]  # noqa: PTH207
+    )
 
 
 def print_json(value: object) -> None:
@@ -67,12 +80,23 @@ def run_until_stopped(work: Coroutine[object, object, None], *, log: bool = True
     """Ctrl+C is the usual way to stop, and loses nothing: every step is committed as it is made."""
     import asyncio
     import logging
+    from logging.handlers import QueueHandler, QueueListener
+    from queue import SimpleQueue
 
+    # Windows blocks whoever prints while text is selected, and that must not be the bot.
+    lines: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    printer = QueueListener(lines, logging.StreamHandler(sys.stdout))
     if log:
-        logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", stream=sys.stdout)
+        logging.basicConfig(
+            format="%(asctime)s %(message)s", datefmt="%H:%M:%S", handlers=[QueueHandler(lines)]
+        )
         logging.getLogger("pbp").setLevel(logging.INFO)
-    with suppress(KeyboardInterrupt):
-        asyncio.run(work)
+    printer.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(work)
+    finally:
+        printer.stop()
 
 
 def open_in_browser(url: str) -> None:

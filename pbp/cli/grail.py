@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_table
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from pbp.cli.common import FILE, json_option, print_json, print_table
 
 
 def _listed(text: str | None) -> list[str]:
@@ -16,7 +14,7 @@ def _listed(text: str | None) -> list[str]:
 
 
 @click.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--ours", metavar="A,B", required=True, help="Sheets by name, the main first.")
 @click.option("--theirs", metavar="C,D", required=True, help="The same for the enemy.")
 @click.option("--stats", metavar="X,Y,Z", help="The three stats, such as str,end,agi.")

@@ -5,18 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_table, progress_bar
+from pbp.cli.common import FILE, json_option, print_json, print_table, progress_bar, with_wildcards
 from pbp.errors import BadInput, Failure
 
 if TYPE_CHECKING:
     from pbp.games.domination.balance import SeatRecord
     from pbp.games.grail.balance import CampRecord
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--games", type=click.IntRange(1, 10**7), required=True, help="How many.")
 @click.option("--seed", type=int, help="Give the same result every time.")
 @click.option("--jobs", type=click.IntRange(1, 61), help="Processes.  [default: one a core]")
@@ -29,8 +27,8 @@ def simulate(file: Path, games: int, seed: int | None, jobs: int | None, as_json
     from pbp.games.simulating import Simulation
 
     campaign = read_campaign(file)
-    if campaign.game.name == "free":
-        raise BadInput(f"{file}: a free campaign has no rules to simulate")
+    if campaign.game.name not in ("grail", "domination"):
+        raise BadInput(f"{file}: a {campaign.game.name} campaign has no rules to simulate")
     with progress_bar("Simulating", games) as advance:
         simulation = Simulation(games, seed, jobs, advance)
         seats = (
@@ -64,8 +62,8 @@ def _chances(record: "CampRecord | SeatRecord") -> tuple[object, ...]:
 
 
 @click.command()
-@click.argument("file", type=_FILE)
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("file", type=FILE)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, callback=with_wildcards)
 def replay(file: Path, sources: tuple[str, ...]) -> None:
     """Play a finished game of Domination again from its seed, and compare it with its threads."""
     from pbp.boards.source import read_source

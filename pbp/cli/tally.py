@@ -2,7 +2,7 @@
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_table
+from pbp.cli.common import LANGUAGE, json_option, print_json, print_table
 from pbp.errors import BadInput
 
 
@@ -33,7 +33,7 @@ from pbp.errors import BadInput
 @click.option("--timezone", help="Of a time of day in the call.  [default: the board's]")
 @click.option(
     "--language",
-    type=click.Choice(["ja", "ko", "en"]),
+    type=LANGUAGE,
     help="Of the result.  [default: the call's]",
 )
 @json_option

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_post, print_table
+from pbp.cli.common import json_option, print_json, print_post, print_table, with_wildcards
 from pbp.errors import Failure
 
 if TYPE_CHECKING:
-    from pbp.verify.rolls import Roll
+    from pbp.verify.rolls import CheckedRoll
 
 
 @click.command()
@@ -35,7 +35,7 @@ def trip(key: str) -> None:
 
 
 @click.command()
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, callback=with_wildcards)
 @click.option("--all", "everything", is_flag=True, help="List open and withdrawn rolls too.")
 @json_option
 def verify(sources: tuple[str, ...], everything: bool, as_json: bool) -> None:
@@ -78,7 +78,7 @@ def verify(sources: tuple[str, ...], everything: bool, as_json: bool) -> None:
         raise Failure("the closing post's seed is not the one that the opening post promised")
 
 
-def _sum(roll: "Roll") -> str:
+def _sum(roll: "CheckedRoll") -> str:
     if roll.value is None:
         return ""
     if roll.hidden is None:

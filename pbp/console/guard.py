@@ -7,7 +7,7 @@ from aiohttp import web
 
 from pbp.render.web import labels
 from pbp.render.wording import LANGUAGES
-from pbp.serving import is_from_here
+from pbp.serving import is_from_here, languages_in
 
 TOKEN = web.AppKey("token", str)
 
@@ -23,9 +23,7 @@ _HEADERS = {
 
 
 def language_of(request: web.Request) -> str:
-    accepted = (
-        tag.strip()[:2].lower() for tag in request.headers.get("Accept-Language", "").split(",")
-    )
+    accepted = languages_in(request.headers.get("Accept-Language", ""))
     wishes = (request.query.get("lang"), request.cookies.get("pbp-lang"), *accepted)
     return next((wish for wish in wishes if wish in LANGUAGES), "en")
 

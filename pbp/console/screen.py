@@ -10,7 +10,7 @@ from pbp.boards.dialect import Message
 from pbp.boards.text import as_shown, usage
 from pbp.console.operations import stamps
 from pbp.errors import Failure
-from pbp.host import deadlines, gm, history, revisions, story
+from pbp.host import deadlines, gm, history, revisions, story, views
 from pbp.host.campaign import Campaign
 from pbp.host.status import status_of
 from pbp.render.chart import chart
@@ -113,7 +113,7 @@ def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict
             call.id: store.posts(thread, call.held_post)[:1] for call in calls if call.held_post
         },
         "countdowns": {call.id: _countdown(campaign, watching_since, call) for call in calls},
-        "overview": gm.overview(campaign),
+        "overview": views.overview(campaign),
         "drafts": gm.waiting(campaign),
         "previews": previews,
         "preview_problem": preview_problem,
@@ -129,10 +129,10 @@ def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict
             for all_ in (False, True)
         ],
         "odds": game.odds(wording, progress.question) if progress.question else [],
-        "sheets": range(1, 1 + campaign.row.file.get("seats", 7)) if _has_sheets(campaign) else [],
+        "sheets": range(1, 1 + len(progress.state.players)) if _has_sheets(campaign) else [],
         "decisions": revisions.decisions(campaign)[::-1],
-        "log": gm.log(campaign, _LOGGED),
-        "lost": gm.lost_posts(campaign)[-20:],
+        "log": views.log(campaign, _LOGGED),
+        "lost": views.lost_posts(campaign)[-20:],
     }
 
 

@@ -17,7 +17,8 @@ from pbp.console.guard import TOKEN, guard, language_of
 from pbp.console.operations import Form, Stale
 from pbp.console.screen import Screen, screen
 from pbp.errors import BadInput, Failure
-from pbp.host import desk, gm, story
+from pbp.games.catalog import GAMES
+from pbp.host import desk, story, views
 from pbp.host.backup import backup
 from pbp.host.campaign import Campaign
 from pbp.host.runner import Runner
@@ -59,7 +60,11 @@ class Console:
 
     async def home(self, request: web.Request) -> web.Response:
         return _page(
-            request, "home.html", runners=self._campaigns.runners, once=secrets.token_hex(8)
+            request,
+            "home.html",
+            runners=self._campaigns.runners,
+            games=GAMES,
+            once=secrets.token_hex(8),
         )
 
     async def campaign(self, request: web.Request) -> web.Response:
@@ -142,8 +147,10 @@ class Console:
             await asyncio.to_thread(archive_campaign, config, runner.entry.name, out)
             return {"said": f"{words['backed_up']} {(out / 'index.html').absolute()}"}
         operation = operations.OPERATIONS.get(name)
-        if operation is None or operation.reads_first:
+        if operation is None:
             await runner.tick()
+        elif operation.reads_first:
+            await runner.read_now()
         if name == "move":
             link = await asyncio.to_thread(
                 desk.move, config, runner.entry.name, form["url"], sure=bool(form["sure"])
@@ -171,7 +178,7 @@ class Console:
         name = request.match_info["file"]
         try:
             sheets = await self._with(
-                self._runner(request), lambda c: gm.sheets(c, plain=name.endswith(".txt"))
+                self._runner(request), lambda c: views.sheets(c, plain=name.endswith(".txt"))
             )
             return _download(name, sheets[name].encode("utf-8-sig"))
         except (Failure, KeyError):

@@ -54,8 +54,8 @@ async def demo(
         campaigns = await stack.enter_async_context(running(config, seed))
         ready(address, await stack.enter_async_context(console(campaigns)))
         patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)
-        kind = SeatedStandIns if campaign.game.seats else StandIns
-        stand_ins = play(kind(campaign.wording, seed), address, players, patience, poll)
+        minds = SeatedStandIns(seed) if campaign.game.seats else StandIns(campaign.wording, seed)
+        stand_ins = play(minds, address, players, patience, poll)
         tasks = [asyncio.create_task(stand_ins), asyncio.create_task(campaigns.done())]
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:

@@ -73,7 +73,7 @@ class StandIns:
 class SeatedStandIns:
     """They take the seats that nobody has, and follow the examples in each call."""
 
-    def __init__(self, wording: Wording, seed: int | None) -> None:
+    def __init__(self, seed: int | None) -> None:
         self._chance = random.Random(seed)
         self._names: dict[str | None, str] = {}
 

@@ -282,7 +282,8 @@ def serial_mark(serial: str, padding: int = 0) -> str:
 
 
 def serials(body: str) -> list[str]:
-    return _SERIAL.findall(body)
+    """No more than a GM could paste into one post, since each costs a look-up."""
+    return _SERIAL.findall(body)[:50]
 
 
 def _maybe(number: str | None) -> int | None:

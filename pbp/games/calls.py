@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from pbp.anchors.die import Die, die_of
+from pbp.anchors.die import PostDie, die_of
 from pbp.anchors.form import Form, Kind, Named, Pick, Reading
 from pbp.anchors.reader import read
 from pbp.anchors.terms import Terms
@@ -29,7 +29,7 @@ from pbp_engine.asks import (
 A = TypeVar("A")
 
 
-class Line(NamedTuple):
+class OptionLine(NamedTuple):
     """An option or an offer, for a call's template."""
 
     number: int
@@ -59,7 +59,7 @@ class OpenQuestion:
         return self.question.roll if self.dice else None
 
     @property
-    def die(self) -> Die | None:
+    def die(self) -> PostDie | None:
         """What the answering post must carry, for the roll or to compete with."""
         return die_of(self.dice) if self.dice and self.roll else self.terms.die
 
@@ -81,12 +81,12 @@ class OpenQuestion:
     def text(self) -> str:
         ask, choice, requests = self.question.asks[0], self._choice, self._requests
         options = [
-            Line(number, option.key, self.names(ask, option.key)[0], option.about)
+            OptionLine(number, option.key, self.names(ask, option.key)[0], option.about)
             for number, option in enumerate(choice.options if choice else (), 1)
             if self._offered(option)
         ]
         offers = [
-            Line(offer.most, offer.key, self.names(requests, offer.key)[0], offer.about)
+            OptionLine(offer.most, offer.key, self.names(requests, offer.key)[0], offer.about)
             for offer in (requests.offers if requests else ())
             if requests
         ]

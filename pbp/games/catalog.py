@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pbp.errors import BadInput
-from pbp.files import explain, read_toml
+from pbp.files import beside, explain, read_toml
 from pbp.games.domination.game import DominationGame
 from pbp.games.free.game import FreeGame
 from pbp.games.game import Game
@@ -53,7 +53,7 @@ def parse_campaign(path: Path, data: dict[str, Any]) -> CampaignFile:
         GAMES[rules].start(data)
     except ValueError as error:
         raise BadInput(f"{path}: {_misspelt_key(data) or explain(error, data)}") from None
-    wording = load_wording(rules, language, path.parent / own if own else None)
+    wording = load_wording(rules, language, beside(path.parent, own) if own else None)
     return CampaignFile(path, GAMES[rules], language, wording, data)
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from pbp.anchors.ballots import Ballot, will_of
-from pbp.anchors.die import Die, Source, board_dice
+from pbp.anchors.die import PostDie, Source, board_dice
 from pbp.anchors.form import Kind, Reading
-from pbp.anchors.questions import Question
+from pbp.anchors.questions import WrittenQuestion
 from pbp.anchors.resolver import Settlement, Status
 from pbp.anchors.terms import Method, Terms
 from pbp.anchors.written import Written, merged_verdicts
@@ -61,7 +61,7 @@ def _die_name(wording: Wording, terms: Terms) -> str:
     return wording.word(die.source, "die") if die else ""
 
 
-def is_doubles(die: Die, value: int) -> bool:
+def is_doubles(die: PostDie, value: int) -> bool:
     """ゾロ目, which many threads reward."""
     one_digit = die.source in (Source.COMMA_DIGIT, Source.SECONDS, Source.BOARD)
     return not one_digit and value % 100 % 11 == 0
@@ -129,7 +129,7 @@ def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
     return said
 
 
-def answer_text(wording: Wording, question: Question, reading: Reading) -> str:
+def answer_text(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     """With the row of the call's table that its die brings."""
     table, die = question.table, question.terms.die
     row = table.row_for(reading.die, die.top) if table and die and reading.die is not None else ""
@@ -137,7 +137,7 @@ def answer_text(wording: Wording, question: Question, reading: Reading) -> str:
     return " ".join(filter(None, [said, row and wording.say("result.words", text=row)]))
 
 
-def _said(wording: Wording, question: Question, reading: Reading) -> str:
+def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     if reading.option:
         number = int(reading.option)
         label = reading.text or question.options[number]

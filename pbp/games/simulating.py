@@ -8,12 +8,13 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
+from statistics import NormalDist
 from typing import TypeVar
 
 R = TypeVar("R")
 
 _BATCH = 25
-_Z_95 = 1.959964
+_Z_95 = NormalDist().inv_cdf(0.975)
 _MOST_WORKERS = 61  # Windows allows no more
 
 

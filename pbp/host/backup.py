@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from pbp.errors import BadInput, Failure
-from pbp.files import read_toml
+from pbp.files import beside, read_toml
 from pbp.host.config import Config, Entry, read_config
-from pbp.host.scheduler import only_run
+from pbp.host.process import only_run
 from pbp.store.database import examine
 
 _CONFIG = "scheduler.toml"
@@ -34,7 +34,9 @@ def _files(entry: Entry) -> dict[str, Path]:
         f"cards{n}": each for n, each in enumerate(cards if isinstance(cards, list) else [cards], 1)
     }
     own = {
-        f"{k}.toml": entry.file.parent / name for k, name in named.items() if isinstance(name, str)
+        f"{k}.toml": beside(entry.file.parent, name)
+        for k, name in named.items()
+        if isinstance(name, str)
     }
     return {"campaign.toml": entry.file, **own}
 

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pbp.anchors.form import Reading
-from pbp.anchors.questions import Question
+from pbp.anchors.questions import WrittenQuestion
 from pbp.anchors.resolver import Settlement, Status
 from pbp.anchors.words import fold
 from pbp.anchors.written import Written, calls_in, settle_written
 from pbp.dice import marks
-from pbp.games.calls import Line
-from pbp.games.free.game import FreeGame, Order, orders_in, read_order
+from pbp.games.calls import OptionLine
+from pbp.games.free.game import FreeGame, RollOrder, orders_in, read_order
 from pbp.games.results import anchor_text, headings_of, written_result
 from pbp.host import outbox
 from pbp.host.campaign import Campaign
@@ -35,7 +35,7 @@ def is_free(campaign: Campaign) -> bool:
 def _gms_words(campaign: Campaign, posts: Sequence[Post]) -> Iterator[Post]:
     """The GM's posts, without the bot's lines in them, which the GM may have written round."""
     for post in posts:
-        rows = [r for s in marks.serials(post.body)[:50] if (r := campaign.store.by_serial(s))]
+        rows = [r for s in marks.serials(post.body) if (r := campaign.store.by_serial(s))]
         firsts = [r for r in rows if (r.thread, r.post) == (campaign.thread.id, post.number)]
         if not (firsts or is_signed(campaign, post)):
             continue
@@ -96,7 +96,7 @@ def order_roll(campaign: Campaign, typed: str) -> None:
     give_order(campaign, read_order(campaign.progress().state, typed))
 
 
-def give_order(campaign: Campaign, order: Order) -> None:
+def give_order(campaign: Campaign, order: RollOrder) -> None:
     """While a roll is open, the order waits its turn at a later place."""
     progress = campaign.progress()
     if progress.question is None:
@@ -152,7 +152,7 @@ class ByHand:
             passages.append(Passage("\n" + "\n".join(runoffs), STORY))
         outbox.queue(campaign, passages)
 
-    def _runoff(self, question: Question, settlement: Settlement) -> str:
+    def _runoff(self, question: WrittenQuestion, settlement: Settlement) -> str:
         """It is a call like any that the GM writes, and is found in the thread as one."""
         wording, options = self._campaign.file.wording, []
         readings = [ballot.reading for ballot in settlement.tied]
@@ -161,7 +161,9 @@ class ByHand:
             listed = int(reading.option) if reading.option and not reading.written_in else None
             number = position if afresh or listed is None else listed
             label = reading.text if listed is None else question.options.get(listed)
-            options.append(Line(number, "", label or f"#{reading.number or reading.die}", None))
+            options.append(
+                OptionLine(number, "", label or f"#{reading.number or reading.die}", None)
+            )
         anchor = anchor_text(wording, question.terms.for_runoff())
         return wording.say(
             "call.runoff", anchor=anchor, options=sorted(options), label=question.label
@@ -176,7 +178,9 @@ class ByHand:
             if terms.until:
                 minutes = max(left // timedelta(minutes=1), 0) + 1
                 terms = replace(terms, until=None, until_day=None, lasts=timedelta(minutes=minutes))
-            options = [Line(n, "", label, None) for n, label in sorted(question.options.items())]
+            options = [
+                OptionLine(n, "", label, None) for n, label in sorted(question.options.items())
+            ]
             anchor = anchor_text(wording, terms)
             calls.append(
                 wording.say(

@@ -38,6 +38,9 @@ class Campaign:
 
     @property
     def thread(self) -> ThreadRow:
+        return self.require_thread()
+
+    def require_thread(self) -> ThreadRow:
         if thread := self.store.thread():
             return thread
         raise Failure(f"{self.entry.name} has not read its thread yet; see `pbp status`")
@@ -55,6 +58,11 @@ class Campaign:
         """The GM's word goes before what the board has shown, and that before what it says."""
         shown = {name: max(n, getattr(published, name)) for name, n in self.row.learned.items()}
         return published.changed(shown | self.entry.limits)
+
+    @property
+    def holds_an_answer(self) -> bool:
+        """For the GM to rule on, which has to be done in this thread."""
+        return any(call.hold in ("ambiguous", "tied") for call in self.store.open_calls())
 
     @property
     def key(self) -> Key:

@@ -23,7 +23,7 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.text import ENCODING
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
-from pbp.files import explain, read_toml
+from pbp.files import beside, explain, read_toml
 from pbp.host.hours import Hours
 from pbp.post import Limits
 from pbp_engine.schema import Strict, Whole, suggest
@@ -90,7 +90,7 @@ def _beside_config(value: object, info: ValidationInfo) -> Path:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise ValueError('write a path "in quotes"')
     folder: Path = (info.context or {})["folder"]
-    return folder / value.replace("\\", "/")
+    return beside(folder, value)
 
 
 def _address(url: object, info: ValidationInfo) -> Address:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbp.anchors.die import Die, Source, board_dice, die_of
+from pbp.anchors.die import PostDie, Source, board_dice, die_of
 from pbp.anchors.terms import Customs, Terms
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
@@ -55,7 +55,7 @@ def board_lacks(entry: Entry, posts: Sequence[Post]) -> str | None:
     wanted = {"dice": die_of(entry.dice)} | {f"settle.{k}": t.die for k, t in entry.settle.items()}
     for key, die in wanted.items():
         if die and (lack := _lack(die, posts)):
-            comma = not _lack(Die(Source.COMMA), posts)
+            comma = not _lack(PostDie(Source.COMMA), posts)
             instead = '"trip"' + ' or "comma"' * comma if key == "dice" else "a vote"
             return f"{key}: {lack}; use {instead}"
     return None
@@ -75,7 +75,7 @@ def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> str | None:
     )
 
 
-def _lack(die: Die, posts: Sequence[Post]) -> str | None:
+def _lack(die: PostDie, posts: Sequence[Post]) -> str | None:
     if die.source is Source.BOARD:
         if any(board_dice(post) for post in posts):
             return None

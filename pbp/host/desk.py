@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from difflib import SequenceMatcher
 
 from pbp.boards.address import Address
 from pbp.boards.client import Client
@@ -17,6 +16,7 @@ from pbp.host.config import Config, Entry
 from pbp.host.customs import check_against_game
 from pbp.host.reading import only_shorter
 from pbp.host.step import step
+from pbp.post import same_series
 from pbp.render.wording import stock_wording
 from pbp.store.store import Store
 from pbp_engine.asks import Illegal
@@ -74,7 +74,7 @@ def fetch(address: Address, bookmark: Bookmark, rest_until: datetime | None) -> 
     return asyncio.run(once())
 
 
-def catch_up(config: Config, name: str, *, always: bool = False) -> None:
+def read_now(config: Config, name: str, *, always: bool = False) -> None:
     """Read the thread now, if the GM may have pasted a draft since the last poll."""
     with opened(config, name, write=False) as campaign:
         entry, row = campaign.entry, campaign.row
@@ -116,8 +116,8 @@ def move(config: Config, name: str, url: str, *, sure: bool = False) -> str | No
 
 def _follows(campaign: Campaign, fetched: Fetched) -> bool:
     """By a link back, or by its title."""
-    linked = any(f"/{campaign.address.key}" in post.body for post in fetched.thread("").posts[:10])
-    return linked or SequenceMatcher(None, campaign.thread.title, fetched.title).ratio() > 0.6
+    linked = fetched.thread("").links_back_to(campaign.address.key)
+    return linked or same_series(campaign.thread.title, fetched.title)
 
 
 def _next_address(campaign: Campaign, url: str) -> Address:
@@ -134,6 +134,6 @@ def _next_address(campaign: Campaign, url: str) -> Address:
         )
     if campaign.row.finished and not campaign.store.unsent():
         raise Failure(f"{entry.name} has ended")
-    if any(call.hold in ("ambiguous", "tied") for call in campaign.store.open_calls()):
+    if campaign.holds_an_answer:
         raise Failure("an answer in this thread waits for your ruling; `rule` on it first")
     return address

@@ -32,7 +32,7 @@ def is_near(campaign: Campaign, margins: float = 1) -> bool:
 
 def destination(campaign: Campaign) -> Address | None:
     """The thread to enter now, if there is one."""
-    if any(call.hold in ("ambiguous", "tied") for call in campaign.store.open_calls()):
+    if campaign.holds_an_answer:
         return None  # a reader's answer must not be left behind
     if address_of(campaign.store, campaign.entry) is None:
         return campaign.entry.thread
@@ -74,7 +74,7 @@ def _is_time(campaign: Campaign) -> bool:
         return _goes_on(campaign)
     if campaign.row.finished or campaign.row.closed or not is_near(campaign):
         return False
-    calls = [call for call in campaign.store.open_calls() if call.post is not None]
+    calls = campaign.store.posted_calls()
     return not calls or is_near(campaign, 0.25 if all(c.terms.one_post for c in calls) else 0)
 
 

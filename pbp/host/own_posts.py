@@ -19,7 +19,7 @@ def lines_in(text: str) -> set[str]:
 
 def _drafts_in(campaign: Campaign, post: Post) -> list[OutboxRow]:
     """Those whose serials it shows: a GM may paste several into one post, or cut the serial off."""
-    serials = marks.serials(post.body)[:50]
+    serials = marks.serials(post.body)
     rows = [row for serial in serials if (row := campaign.store.by_serial(serial))]
     if rows or campaign.entry.posting != "paste":
         return rows

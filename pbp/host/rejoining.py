@@ -39,12 +39,12 @@ def _series(secret: str, block: int) -> dict[str, int]:
 
 def _indexes(campaign: Campaign, post: Post) -> list[int]:
     series = _series(campaign.row.secret, campaign.store.posts_queued() // _BLOCK)
-    return [series[serial] for serial in marks.serials(post.body)[:50] if serial in series]
+    return [series[serial] for serial in marks.serials(post.body) if serial in series]
 
 
 def is_from_the_future(campaign: Campaign, post: Post) -> bool:
     """Whether the bot wrote it, though its database has yet to."""
-    known = all(map(campaign.store.by_serial, marks.serials(post.body)[:50]))
+    known = all(map(campaign.store.by_serial, marks.serials(post.body)))
     return not known and max(_indexes(campaign, post), default=-1) >= campaign.store.posts_queued()
 
 

@@ -32,7 +32,7 @@ class Proposal:
 
 
 def _still_open(campaign: Campaign) -> None:
-    _ = campaign.thread
+    campaign.require_thread()
     unsent = campaign.store.unsent()
     if campaign.row.finished and (not unsent or unsent[-1].state == "sending"):
         raise Failure(f"{campaign.entry.name} has ended and its seed is public, so it stands")
@@ -135,7 +135,7 @@ def _asking(campaign: Campaign, progress: Progress[Any], ask: Ask[Any]) -> OpenQ
 
 def decisions(campaign: Campaign) -> list[Decision]:
     """What was chosen in the last day or so, by anybody, and what else could have been."""
-    _ = campaign.thread
+    campaign.require_thread()
     progress, found = _recent(campaign), []
     for taken in progress.taken:
         for ask in (a for a in taken.question.asks if a.place in taken.given):

@@ -16,7 +16,7 @@ from pbp.store.rows import CallRow
 from pbp_engine.asks import Illegal
 
 
-def open_call(campaign: Campaign, number: int | None = None) -> CallRow:
+def call_to_rule_on(campaign: Campaign, number: int | None = None) -> CallRow:
     """The one in post `number`. By default, one that waits for the GM, or else the latest."""
     calls, name = campaign.store.open_calls(), campaign.entry.name
     if number is not None and (named := [call for call in calls if call.post == number]):
@@ -33,7 +33,7 @@ def open_call(campaign: Campaign, number: int | None = None) -> CallRow:
 
 
 def _posted(campaign: Campaign, number: int | None) -> CallRow:
-    call = open_call(campaign, number)
+    call = call_to_rule_on(campaign, number)
     if call.post is None:
         raise Failure("no call is open in the thread, so no post can answer")
     if call.hold == "unclear":
@@ -74,7 +74,7 @@ def rule(
 
     With none of these to rule on, the answer is the GM's in the thread's stead.
     """
-    row = open_call(campaign, call)
+    row = call_to_rule_on(campaign, call)
     if number is None and row.hold not in ("ambiguous", "tied", "unclear"):
         _answer_as_gm(campaign, row, answer)
         return
@@ -135,7 +135,7 @@ def _answer_as_gm(campaign: Campaign, call: CallRow, answer: str | None) -> None
 
 def rule_out(campaign: Campaign, number: int | None = None, call: int | None = None) -> None:
     """Pass over a post, by default the ambiguous one."""
-    row = open_call(campaign, call)
+    row = call_to_rule_on(campaign, call)
     if number is None and row.hold != "ambiguous":
         raise Illegal("no post is ambiguous; name the one to pass over with --post")
     row = _posted(campaign, call)
@@ -162,7 +162,7 @@ def extend(campaign: Campaign, length: timedelta, call: int | None = None) -> No
 
 def dismiss(campaign: Campaign, call: int | None = None) -> None:
     """Forget a call that the GM wrote, or a post that was taken for one."""
-    row = open_call(campaign, call)
+    row = call_to_rule_on(campaign, call)
     if not row.written:
         raise Failure("the rules need an answer to this call; `rule`, `recall` or `undo` it")
     close_call(campaign, row)
@@ -171,7 +171,7 @@ def dismiss(campaign: Campaign, call: int | None = None) -> None:
 
 def recall(campaign: Campaign) -> None:
     not_paused(campaign)
-    call = campaign.store.open_call() or open_call(campaign)
+    call = campaign.store.open_call() or call_to_rule_on(campaign)
     if call.written:
         raise Failure("you wrote this call; replace it by posting another, with 再安価 or 재앵커")
     if call.for_gm:

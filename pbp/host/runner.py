@@ -14,7 +14,7 @@ from pbp.boards.client import Client
 from pbp.boards.dialect import Gone, Message, Unreachable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.replies import Outcome
-from pbp.errors import Failure, StorageFailure
+from pbp.errors import Failure, StorageFailure, fault
 from pbp.games.catalog import CampaignFile
 from pbp.host import arriving, crowding, next_thread, outbox, seeking, sending
 from pbp.host.campaign import Campaign, address_of, enrol, loaded
@@ -104,6 +104,12 @@ class Runner:
         if not self.busy:
             await self._guarded(self._tick)
 
+    async def read_now(self) -> None:
+        """A tick that is under way may have read the thread some time ago."""
+        while self.busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        await self.tick()
+
     def rouse(self) -> None:
         """The GM has written through `with_campaign`, which `woken` cannot see."""
         self._resettle = True
@@ -132,7 +138,7 @@ class Runner:
                 self._last_read, trouble = None, f"{error}; trying again"
                 await self.with_campaign(lambda campaign: campaign.update(trouble=trouble))
             except Exception as error:
-                reason = str(error) if isinstance(error, Failure) else f"a fault in pbp: {error!r}"
+                reason = str(error) if isinstance(error, Failure) else fault(error)
                 await self.with_campaign(lambda campaign: outbox.pause(campaign, reason))
                 failed = False
         except Exception as error:  # not even the pause could be stored

@@ -2,17 +2,13 @@
 
 import asyncio
 import logging
-import sys
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from logging.handlers import RotatingFileHandler
-from pathlib import Path
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from filelock import FileLock, Timeout
 
 from pbp.boards.client import Client
 from pbp.errors import Failure
@@ -20,26 +16,11 @@ from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.host.config import Config, Entry
 from pbp.host.customs import check_against_game
 from pbp.host.pace import Pace
+from pbp.host.process import allow_databases, logged_in, only_run
 from pbp.host.runner import Runner
 
-_FILES_EACH, _FILES_BESIDES = 4, 256
-_LOG_BYTES = 5 * 2**20
 _WATCH_SECONDS, _MANY = 0.25, 100
 _LONGEST_STAGGER = timedelta(seconds=0.5)
-
-
-@contextmanager
-def only_run(state: Path) -> Iterator[None]:
-    state.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(state / "run.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise Failure(f"{state}: another `pbp run` is using this folder; stop it first") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Running:
@@ -109,14 +90,14 @@ class Running:
 async def running(config: Config, seed: int | None = None) -> AsyncIterator[Running]:
     read = cache(read_campaign)
     files = [read(entry.file) for entry in config.campaigns]
-    _allow_files(_FILES_EACH * len(files))
+    allow_databases(len(files))
     for entry, file in zip(config.campaigns, files, strict=True):
         check_against_game(entry, file)
     # It would warn of every poll that falls in a tick that is still waiting its turn to post.
     logging.getLogger("apscheduler").setLevel(logging.CRITICAL)
     with (
         only_run(config.state),
-        _logged_in(config.state),
+        logged_in(config.state),
         ThreadPoolExecutor(1, "pbp-store") as worker,
     ):
         async with Client(config.state / "cookies.json") as client:
@@ -136,30 +117,6 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
                 await asyncio.get_running_loop().run_in_executor(worker, _close, runners)
 
 
-def _allow_files(count: int) -> None:
-    """Each database keeps three open, and Linux and macOS start a process with few to spare."""
-    if sys.platform != "win32":
-        import resource
-
-        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):  # then the database that is refused says so
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, count + _FILES_BESIDES), most))
-
-
 def _close(runners: list[Runner]) -> None:
     for runner in runners:
         runner.close()
-
-
-@contextmanager
-def _logged_in(folder: Path) -> Iterator[None]:
-    handler = RotatingFileHandler(folder / "pbp.log", "a", _LOG_BYTES, 3, "utf-8", delay=True)
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logging.raiseExceptions = False  # a full disk is the database's to report
-    logging.getLogger("pbp").addHandler(handler)
-    try:
-        yield
-    finally:
-        logging.getLogger("pbp").removeHandler(handler)
-        with suppress(OSError):
-            handler.close()

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pbp.anchors.words import fold
+from pbp.anchors.words import bare
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dialect import Gone
@@ -36,11 +36,11 @@ async def seek(client: Client, address: Address, opener: OutboxRow) -> Address |
     titles = await client.titles(address)
     if titles is None:
         return "the board lists no threads, so pbp could not find one that it started"
-    wanted = "".join(fold(opener.title or "").split())
+    wanted = bare(opener.title or "")
     alike = [
         replace(address, key=key)
         for key, title in sorted(titles.items())
-        if int(key) > int(address.key) and "".join(fold(title).split()).startswith(wanted)
+        if int(key) > int(address.key) and bare(title).startswith(wanted)
     ]
     for candidate in alike[:_MOST_LOOKALIKES]:
         posts = (await client.thread(candidate)).posts

@@ -104,7 +104,7 @@ def _in_order(campaign: Campaign, posts: list[OutboxRow], room: Room | None) -> 
     through = posts[: asking[-1] + 1] if asking else []
     if not (through and all(_cleared(campaign, row) for row in posts)):
         # Unless a call is open in the thread, one will have to follow with no answer between.
-        needed = 1 if any(call.post is not None for call in campaign.store.open_calls()) else 2
+        needed = 1 if campaign.store.posted_calls() else 2
         if room.safely < needed and not crowding.asks_for_posts(posts[0]):
             raise _Held(_SAVING)
         return posts[0]
@@ -127,7 +127,7 @@ def _wait_if_crowded(campaign: Campaign, room: Room | None) -> None:
 
 def _detail(campaign: Campaign, details: list[OutboxRow], room: Room | None) -> OutboxRow | None:
     """Not into a vote's range, where it would take a reader's place."""
-    calls = [call for call in campaign.store.open_calls() if call.post is not None]
+    calls = campaign.store.posted_calls()
     answerable = calls and all(call.terms.one_post for call in calls)
     if not details or campaign.row.crowded or not (answerable or campaign.row.finished):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 
-from pbp.anchors.words import fold
+from pbp.anchors.words import bare
 from pbp.boards.dialect import Message
 from pbp.boards.text import without_controls
 from pbp.dice import keys, marks
@@ -112,8 +112,7 @@ def wrap(campaign: Campaign, row: OutboxRow) -> list[OutboxRow]:
 
 
 def bare_lines(text: str) -> list[str]:
-    """As little as boards and browsers leave alone."""
-    return [bare for line in text.split("\n") if (bare := "".join(fold(line).split()))]
+    return [*filter(None, map(bare, text.split("\n")))]
 
 
 def tick_off(campaign: Campaign, pasted: str, row: OutboxRow | None) -> None:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from pbp.dice import marks
 from pbp.files import TEMPLATES
 from pbp.localboard.board import NAME, TITLE
+from pbp.serving import languages_in
 
 _FOLDER = TEMPLATES / "web" / "board"
 STATIC = _FOLDER / "static"
@@ -33,6 +34,6 @@ _JINJA.globals |= {"board": NAME, "board_title": TITLE}
 
 
 def page(template: str, accept_language: str, **facts: object) -> str:
-    wanted = (tag.strip()[:2].lower() for tag in accept_language.split(","))
+    wanted = languages_in(accept_language)
     language = next((tag for tag in wanted if tag in _LABELS), "ja")
     return _JINJA.get_template(template).render(facts, language=language, t=_LABELS[language])

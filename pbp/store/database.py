@@ -15,6 +15,7 @@ _DAMAGED = "it is damaged, or is no database; go back to a backup with `pbp rest
 _UNWRITABLE = "the disk is full or failing; make room on it, and start again"
 _MENDS = {
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_ERROR: _DAMAGED,  # as when a table is missing
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_FULL: _UNWRITABLE,
     sqlite3.SQLITE_IOERR: _UNWRITABLE,
@@ -32,15 +33,17 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             raise Locked(f"{path}: another program has it locked") from error
-        mend = _MENDS.get(code, _DAMAGED)
+        mend = _MENDS.get(code, "a fault in pbp itself; please report it")
         raise StorageFailure(f"{path}: {mend} ({error}; nothing was overwritten)") from error
 
 
 def connect(path: Path, *, read_only: bool = False) -> Database:
     """For writing, the file is made or migrated as needed."""
+    if path.absolute().drive.startswith("\\\\"):
+        raise StorageFailure(f"{path}: a network share cannot hold it safely; set a local `state`")
     with explained(path):
         uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
         # Even a reader makes the WAL's side files. Where there are none, nobody is writing.
@@ -84,7 +87,8 @@ def examine(path: Path, copy_to: Path | None = None) -> None:
     """Read every page. A copy is of one moment, whoever is writing meanwhile."""
     with closing(connect(path, read_only=True)) as db, explained(path):
         if (finding := db.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(" ".join(finding.split())[:100])
+            found = " ".join(finding.split())[:100]
+            raise StorageFailure(f"{path}: {_DAMAGED} ({found}; nothing was overwritten)")
         if copy_to:
             with explained(copy_to):
                 db.execute("vacuum into ?", [str(copy_to)])

@@ -1,5 +1,7 @@
 """The stored format. A released migration is never changed: a new format is a new migration."""
 
+from sqlite3 import complete_statement
+
 from sqlite_utils import Database, Migrations
 
 MIGRATIONS = Migrations("pbp")
@@ -132,5 +134,8 @@ create index outbox_by_thread on outbox (thread);
 @MIGRATIONS()
 def version_1(db: Database) -> None:
     # executescript() would commit the migration's transaction.
-    for statement in _VERSION_1.split(";\ncreate"):
-        db.execute(statement if statement.lstrip().startswith("create") else "create" + statement)
+    statement = ""
+    for line in _VERSION_1.splitlines(keepends=True):
+        if complete_statement(statement := statement + line):
+            db.execute(statement)
+            statement = ""

@@ -112,6 +112,10 @@ class Store:
     def open_calls(self) -> list[CallRow]:
         return self._rows(CallRow, "where state = 'open' order by id")
 
+    def posted_calls(self) -> list[CallRow]:
+        """The open ones that the thread shows."""
+        return [call for call in self.open_calls() if call.post is not None]
+
     def open_call(self) -> CallRow | None:
         """The one that the rules wait on."""
         return self._last(CallRow, "where state = 'open' and not written")

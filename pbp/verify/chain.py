@@ -158,7 +158,7 @@ class Chain:
         if not later or link.reveal is None or link.reveal < later[0][0]:
             return None
         before, thread = (self._threads[self.part[later[0][0]] - back] for back in (1, 0))
-        linked = before.key and any(f"/{before.key}" in post.body for post in thread.posts[:10])
+        linked = before.key and thread.links_back_to(before.key)
         return None if linked else later[0]
 
     def _revealed(self, due: str, found: list[int]) -> tuple[int, Link]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from pbp.anchors.words import fold
+from pbp.anchors.words import bare
 from pbp.dice import keys, marks
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import CampaignFile
@@ -24,11 +24,6 @@ class Line(NamedTuple):
 class _Revealed(BaseModel):
     answers: dict[str, str]
     edits: dict[str, list[tuple[tuple[str, ...], Any]]]
-
-
-def _bare(text: str) -> str:
-    """A long line is posted as several, and boards and browsers take their own view of spaces."""
-    return "".join(fold(text).split())
 
 
 def _record(chain: Chain, by_gm: str) -> Record:
@@ -64,14 +59,14 @@ def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[Line]:
         progress = advance(game.rules, first_checkpoint(game.rules, game.start(file.data)), record)
     except (ValueError, LookupError, StopIteration):
         raise Failure("the record holds an edit that the rules do not allow") from None
-    shown = _bare(
+    shown = bare(
         marks.without_marks("\n".join(chain.posts[at].body for at in sorted({*firsts.values()})))
     )
     lines, needed = [], Counter[str]()
     for told in progress.told:
         for text in filter(str.strip, file.wording.tell(told.event).split("\n")):
-            needed[bare := _bare(text)] += told.public
-            lines.append(Line(text, shown.count(bare) >= needed[bare] if told.public else None))
+            needed[line := bare(text)] += told.public
+            lines.append(Line(text, shown.count(line) >= needed[line] if told.public else None))
     if progress.question:
         lines.append(Line(f"no legal order at {progress.question.place}", False))
     return lines

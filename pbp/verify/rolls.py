@@ -23,7 +23,7 @@ _OBJECTIONS = {
 
 
 @dataclass
-class Roll:
+class CheckedRoll:
     call: int | None = None
     answer: int | None = None
     reveal: int | None = None
@@ -37,18 +37,18 @@ class Roll:
     source: DiceSource | None = None
     notes: list[str] = field(default_factory=list)
 
-    def fail(self, problem: str) -> "Roll":
+    def fail(self, problem: str) -> "CheckedRoll":
         self.ok, self.problem = False, problem
         return self
 
-    def uncheckable(self, problem: str) -> "Roll":
+    def uncheckable(self, problem: str) -> "CheckedRoll":
         self.problem = problem
         return self
 
 
 @dataclass(frozen=True)
 class Report:
-    rolls: list[Roll]
+    rolls: list[CheckedRoll]
     seed_ok: bool | None
     """Whether the closing post's seed is the one promised. None until it is posted."""
 
@@ -60,11 +60,13 @@ def verify(threads: Sequence[Thread]) -> Report:
     links = list(chain.links())
     closings = {at: c for at, post in enumerate(chain.posts) if (c := marks.closing(post.body))}
     true = [at for at, c in closings.items() if keys.sha256(c.seed) in promised]
-    rolls: list[Roll] = []
+    rolls: list[CheckedRoll] = []
     for index, link in enumerate(links):
         if link.unseen:
             call = None if link.call is None else chain.posts[link.call].number
-            rolls.append(Roll(call).uncheckable("play went on in a thread that was not given"))
+            rolls.append(
+                CheckedRoll(call).uncheckable("play went on in a thread that was not given")
+            )
         elif true and link.mark is None and link.call is not None and link.call < true[0]:
             rolls.append(_never_revealed(chain.posts[link.call : true[0]]))
         else:
@@ -72,14 +74,14 @@ def verify(threads: Sequence[Thread]) -> Report:
     return Report(rolls, True if true else False if any(map(chain.by_gm, closings)) else None)
 
 
-def _never_revealed(from_call_to_end: list[Post]) -> Roll:
-    roll = Roll(call=from_call_to_end[0].number)
+def _never_revealed(from_call_to_end: list[Post]) -> CheckedRoll:
+    roll = CheckedRoll(call=from_call_to_end[0].number)
     if any(post.deleted for post in from_call_to_end):
         return roll.uncheckable("the post that revealed its key was deleted")
     return roll.fail("the campaign ended, and its key never showed")
 
 
-def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
+def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]:
     """The key and the thread allow one proof only, so putting a spoilt one right gains nothing."""
     rolls = _judge(chain, link, following)
     for at, mark in link.corrections if not rolls[-1].ok and rolls[-1].status == "rolled" else ():
@@ -96,11 +98,11 @@ def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Roll]
     )
 
 
-def _reuses(chain: Chain, link: Link) -> list[Roll]:
+def _reuses(chain: Chain, link: Link) -> list[CheckedRoll]:
     """Other rolls that the GM made with a key that everybody knew by then."""
     first = link.mark
     return [
-        Roll(
+        CheckedRoll(
             m.call,
             m.answer,
             chain.posts[at].number,
@@ -114,9 +116,9 @@ def _reuses(chain: Chain, link: Link) -> list[Roll]:
     ]
 
 
-def _judge(chain: Chain, link: Link, following: list[Link]) -> list[Roll]:
+def _judge(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]:
     posts, mark = chain.posts, link.mark
-    roll = Roll(call=None if link.call is None else posts[link.call].number)
+    roll = CheckedRoll(call=None if link.call is None else posts[link.call].number)
     roll.source = link.terms.source if link.terms else None
     if mark is None or link.reveal is None:
         roll.status = "open"
@@ -167,7 +169,9 @@ def _shift(chain: Chain, link: Link) -> int:
     return link.mark.call - chain.posts[link.call].number
 
 
-def _check(chain: Chain, link: Link, proof: Proof, roll: Roll, following: list[Link]) -> Roll:
+def _check(
+    chain: Chain, link: Link, proof: Proof, roll: CheckedRoll, following: list[Link]
+) -> CheckedRoll:
     assert link.reveal is not None
     if isinstance(made := proof.roll, Sum) and not (
         re.match("[0-9]{2}", proof.key) and made == marks.sum_of(proof.key, made.posted)

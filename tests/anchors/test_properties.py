@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbp.anchors.die import Die, Source
+from pbp.anchors.die import PostDie, Source
 from pbp.anchors.form import Kind
 from pbp.anchors.questions import read_call
 from pbp.anchors.resolver import Status
@@ -93,8 +93,8 @@ def every_terms():
         [(1, 2, 3, 4, 5), (2, 3, 4)],
         [timedelta(seconds=90), timedelta(minutes=1), timedelta(hours=2)],
     )
-    dice = [Die(source) for source in Source if source is not Source.BOARD] + [
-        Die(Source.BOARD, 2, 6)
+    dice = [PostDie(source) for source in Source if source is not Source.BOARD] + [
+        PostDie(Source.BOARD, 2, 6)
     ]
     yield from (
         Terms(targets=(n,), no_repeat=barring) for n, barring in product((1, 12), (False, True))

@@ -6,7 +6,7 @@ from datetime import time, timedelta
 
 import pytest
 
-from pbp.anchors.die import Die, Source, thrown
+from pbp.anchors.die import PostDie, Source, thrown
 from pbp.anchors.questions import read_call
 from pbp.anchors.reader import read
 from pbp.anchors.several import read_several
@@ -122,7 +122,7 @@ def test_board_dice(rows):
     for row in dice:
         text, _, asked = row["text"].partition(" when ")
         value = thrown(
-            Die(Source.BOARD, sides=100 if asked else None), Post(1, text, markup=(text,))
+            PostDie(Source.BOARD, sides=100 if asked else None), Post(1, text, markup=(text,))
         )
         listed = dict(part.partition(":")[::2] for part in row["reading"].split(";"))
         if "dice" in listed:
@@ -154,8 +154,8 @@ def test_headers(rows):
                     if "digit" in name
                     else comma
                 )
-                die = Die(source).in_stamp(stamp)
-                assert is_doubles(Die(source), die) if name == "doubles" else die == int(value)
+                die = PostDie(source).in_stamp(stamp)
+                assert is_doubles(PostDie(source), die) if name == "doubles" else die == int(value)
         elif text.startswith("ID"):
             assert parse_line(1, f"<><>2027/01/01(金) 21:00:00 {text}<>a<>").poster is None
         else:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -14,7 +15,7 @@ from pbp.boards.address import Address
 from pbp.boards.saved import read_saved
 from pbp.dice import marks
 from pbp.dice.trips import trip
-from pbp.errors import BadInput
+from pbp.errors import BadInput, Failure
 from pbp.host.withholding import withhold
 from pbp.localboard.board import Submission
 from pbp.post import Limits, Post
@@ -238,6 +239,7 @@ async def test_deleted_and_withheld_posts_are_left_out(table):
         True,
         False,
     ]
+    assert "荒らし" not in everything(of_campaign(war, deleted=True, withheld=[(1, 3)]))
     await war.do(withhold, 3, undo=True)
     assert "住所" in everything(of_campaign(war))
 
@@ -314,3 +316,25 @@ def test_exports_keep_text_as_text():
         exports.markdown("<b>", [Post(1, "```\n# x", "[n](u)")])
         == "# \\<b\\>\n\n## 1 \\[n\\]\\(u\\)\n\n````\n```\n# x\n````\n"
     )
+
+
+def test_a_wildcard_names_threads_and_then_a_withheld_post_needs_its_thread(thread, tmp_path):
+    (tmp_path / "copy.dat").write_bytes(thread.read_bytes())
+    refused = pbp("archive", tmp_path / "*.dat", "--out", tmp_path / "site", "--withhold", "3")
+    assert (refused.returncode, "as in 2:3" in refused.stderr) == (2, True)
+
+
+def test_a_file_that_is_open_elsewhere_holds_up_no_other(thread, tmp_path, monkeypatch):
+    from_files([thread], site := tmp_path / "site")
+    replace = Path.replace
+
+    def as_on_windows(source, target):
+        if source.suffix == ".md":
+            raise PermissionError
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(Failure, match=r"001\.md is in use"):
+        from_files([thread], site, withheld=[(1, 10)])
+    monkeypatch.undo()
+    assert from_files([thread], site, withheld=[(1, 10)]) == ["export/001.md"]

@@ -14,7 +14,7 @@ from pbp.boards.text import decode_page
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
-from pbp.host import gm, revisions, rulings
+from pbp.host import revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import LANGUAGES, stock_wording
 from pbp.verify.replay import replay
@@ -196,7 +196,7 @@ async def test_the_gm_can_order_edit_undo_and_hand_a_seat_to_a_stand_in(begin):
 async def test_a_player_can_play_from_the_sheet_and_the_thread_alone(begin):
     game = await begin()
     with game.gm() as opened:
-        pages, texts = gm.sheets(opened), gm.sheets(opened, plain=True)
+        pages, texts = views.sheets(opened), views.sheets(opened, plain=True)
     for master in in_turn(game):
         order(game, master, "Workshop")
     await game.tick()

@@ -8,7 +8,7 @@ import pytest
 from pbp.demo.standins import StandIns
 from pbp.dice import marks
 from pbp.errors import Failure
-from pbp.host import gm, revisions, rulings
+from pbp.host import gm, revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from tests.support.rulesets import starter_data
@@ -49,7 +49,7 @@ async def meddle(war, chance):
 async def do_what_is_due(war, players):
     status = war.status
     with war.gm() as opened:
-        seen, call = gm.overview(opened), opened.store.open_call()
+        seen, call = views.overview(opened), opened.store.open_call()
     if war.drafts:
         await (war.paste() if war.settings["posting"] == "paste" else war.do(gm.release))
     elif status.state == "paused":

@@ -11,7 +11,7 @@ import pytest
 
 from pbp.dice import marks
 from pbp.errors import BadInput
-from pbp.host import gm, revisions
+from pbp.host import gm, revisions, views
 from pbp.host.backup import backup, restore
 from pbp.post import Limits
 from tests.host.test_free import FREE
@@ -39,7 +39,7 @@ async def play(war, calls):
 
 def books(war):
     with war.gm() as opened:
-        return opened.checkpoint, gm.overview(opened).state
+        return opened.checkpoint, views.overview(opened).state
 
 
 def assert_sound(war):

@@ -9,7 +9,7 @@ from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
-from pbp.host import gm, rulings
+from pbp.host import rulings, views
 from pbp.host.rewrites import align
 from tests.boards.test_captures import SERVERS, payload
 from tests.support.threads import dat_line
@@ -20,7 +20,7 @@ BOTH_WAYS = pytest.mark.parametrize("shifting", [False, True])
 
 def lost(war):
     with war.gm() as opened:
-        return [(fate, post.body) for _, fate, post in gm.lost_posts(opened)]
+        return [(fate, post.body) for _, fate, post in views.lost_posts(opened)]
 
 
 @pytest.mark.parametrize("server", SERVERS)

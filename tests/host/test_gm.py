@@ -299,7 +299,7 @@ async def test_closing_first_reads_what_was_pasted_and_answered_since_the_last_p
     for draft in war.drafts:
         war.say(draft.body, who="gm", name=draft.name)
     war.say(str(war.number_for(QUIET)))
-    await asyncio.to_thread(desk.catch_up, war.config, "war")
+    await asyncio.to_thread(desk.read_now, war.config, "war")
     await war.do(gm.close)
     await war.paste()
     assert (war.rolls()[0].ok, war.drafts) == (True, [])

@@ -6,7 +6,7 @@ import pytest
 
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
-from pbp.host import gm, rulings
+from pbp.host import rulings, views
 from pbp.host.customs import check_against_game
 from tests.host.test_deadlines import clock, watch  # noqa: F401
 from tests.support.wars import QUIET, camp, campaign
@@ -37,7 +37,7 @@ async def test_actions_by_a_vote_and_rolls_by_the_next_post(table):
 
 def gm_sees(war):
     with war.gm() as campaign:
-        return gm.overview(campaign).question
+        return views.overview(campaign).question
 
 
 async def test_a_tie_goes_to_a_runoff_which_cannot_tie(table):

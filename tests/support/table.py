@@ -13,7 +13,7 @@ from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
-from pbp.host import desk, gm, revisions
+from pbp.host import desk, gm, revisions, views
 from pbp.host.config import read_config
 from pbp.host.pace import Pace
 from pbp.host.runner import Runner
@@ -147,7 +147,7 @@ class Table:
     @property
     def verdicts(self):
         with self.gm() as war:
-            return {verdict.post: verdict.kind for verdict, _ in gm.overview(war).verdicts}
+            return {verdict.post: verdict.kind for verdict, _ in views.overview(war).verdicts}
 
     @property
     def status(self):

@@ -61,7 +61,7 @@ def reveal(table: Table, player: Player) -> Events:
 def go(
     table: Table, player: Player, place: Place, paid: int, source: Names | None = None
 ) -> Events:
-    player.place, player.slots = place, ()
+    player.place, player.terrain = place, ()
     player.mana -= paid
     yield Moved(table.name(player), place, paid, player.mana, source)
     yield from trigger(table, player, "enter")
@@ -154,7 +154,7 @@ def _mark(table: Table, found: InForce, target: Player) -> bool:
             target.defeated = True
         case "take_terrain" if target.place in BATTLEFIELDS:
             for each in table.at(target.place):
-                each.slots = (0, 1) if each is target else ()
+                each.terrain = (0, 1) if each is target else ()
         case "hide" if target.revealed:
             target.revealed = False
         case "regain" if back := [

@@ -109,12 +109,12 @@ def _deploy(table: Table, player: Player, order: str) -> Events:
     place = places[0] if order == DEFAULT else next((p for p in places if p == order), None)
     if place is None:
         raise Refused("no_room" if order in PLACES[:-1] else "outpost")
-    slot, player.place = len(table.at(place)), place
+    at, player.place = len(table.at(place)), place
     terrain = mana = 0
     if place == "workshop" and not source_of(table, player, "no_workshop_mana"):
-        mana = effects.gain_mana(player, WORKSHOP_MANA[slot])
-    elif place != "workshop" and slot < len(TERRAIN):
-        player.slots, terrain = (slot,), TERRAIN[slot]
+        mana = effects.gain_mana(player, WORKSHOP_MANA[at])
+    elif place != "workshop" and at < len(TERRAIN):
+        player.terrain, terrain = (at,), TERRAIN[at]
     yield Deployed(table.name(player), place, terrain, mana, player.mana)
     yield from effects.trigger(table, player, "deploy")
     yield from effects.trigger(table, player, "enter")

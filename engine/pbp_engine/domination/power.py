@@ -24,16 +24,16 @@ def power_of(table: Table, player: Player) -> Power:
 
 
 def _terrain(player: Player, lasting: list[InForce]) -> Iterator[Term]:
-    if player.place not in BATTLEFIELDS or not player.slots:
+    if player.place not in BATTLEFIELDS or not player.terrain:
         return
-    slots = {slot: TERRAIN[slot] for slot in player.slots}
-    yield Term("terrain", None, (sum(slots.values()),))
+    held = {at: TERRAIN[at] for at in player.terrain}
+    yield Term("terrain", None, (sum(held.values()),))
     for verb in ("best_terrain_times", "terrain_times", "no_terrain"):
         for effect, source, *_ in (found for found in lasting if found.effect.do == verb):
-            before, times = sum(slots.values()), effect.amount or 0
+            before, times = sum(held.values()), effect.amount or 0
             only_best = verb == "best_terrain_times"
-            slots = {s: n if only_best and s else n * times for s, n in slots.items()}
-            if change := sum(slots.values()) - before:
+            held = {s: n if only_best and s else n * times for s, n in held.items()}
+            if change := sum(held.values()) - before:
                 yield Term("bonus", source, (change,))
 
 

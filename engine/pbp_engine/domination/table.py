@@ -54,7 +54,8 @@ class Player:
     """The last round in which it did."""
 
     place: Place | None = None
-    slots: tuple[int, ...] = ()
+    terrain: tuple[int, ...] = ()
+    """The positions that it holds on its battlefield."""
     acted: bool = False
     seals_for_power: int = 0
     power: int = 0
@@ -66,7 +67,7 @@ class Player:
     """VP, in this round."""
 
     def begin_round(self) -> None:
-        self.place, self.slots, self.chosen = None, (), None
+        self.place, self.terrain, self.chosen = None, (), None
         self.acted = self.defeated = self.won = False
         self.seals_for_power = self.power = self.gained = 0
 

@@ -85,10 +85,10 @@ def take_turn(table: Table, player: Player, order: str) -> Events:
     words = [word for word in order.split() if word != player.place]  # where it is already
     cards = [w for w in words if _SLOT.fullmatch(w) and not is_ability(table, player, w)]
     walks = [word for word in words if word in _BY_NAME]
-    trips = [_BY_NAME[word[1:]] for word in words if word[0] == ">" and word[1:] in _BY_NAME]
-    if walks[1:] or trips[1:]:
+    rides = [_BY_NAME[word[1:]] for word in words if word[0] == ">" and word[1:] in _BY_NAME]
+    if walks[1:] or rides[1:]:
         raise Refused("two_moves")
-    to, unseen = next(iter(trips), None), False
+    to, unseen = next(iter(rides), None), False
     for word in words:
         try:
             if word in ("mana", "power"):

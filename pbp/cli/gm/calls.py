@@ -1,15 +1,9 @@
 """Rulings on an open call."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from pbp.cli.gm.group import Target, do, gm, plain_command
 from pbp.errors import BadInput
-
-if TYPE_CHECKING:
-    pass
-
 
 _which_call = click.option(
     "--call", type=click.IntRange(0), help="The call's post, if several are open."
@@ -45,7 +39,7 @@ def count(target: Target, call: int | None) -> None:
     """Close a vote now, with the ballots so far."""
     from pbp.host import rulings
 
-    target.catch_up(always=True)
+    target.read_now(always=True)
     do(target, lambda campaign: rulings.count(campaign, call))
 
 

@@ -26,13 +26,13 @@ class Target:
 
         return opened(read_config(self.config), self.name, write=write)
 
-    def catch_up(self, *, always: bool = False) -> None:
+    def read_now(self, *, always: bool = False) -> None:
         from pbp.boards.dialect import Unreachable, Unreadable
         from pbp.host.config import read_config
-        from pbp.host.desk import catch_up
+        from pbp.host.desk import read_now
 
         try:
-            catch_up(read_config(self.config), self.name, always=always)
+            read_now(read_config(self.config), self.name, always=always)
         except (Unreachable, Unreadable) as error:
             click.echo(f"pbp: {error}; going by what was last read", err=True)
 
@@ -87,7 +87,7 @@ def plain_command(path: str, summary: str, *, withdraws_call: bool = False) -> N
     @click.pass_obj
     def command(target: Target) -> None:
         if withdraws_call:  # which must not be one that somebody has just answered
-            target.catch_up(always=True)
+            target.read_now(always=True)
         do(target, getattr(import_module(f"pbp.host.{module}"), name))
 
 
@@ -101,9 +101,9 @@ def _in_words(reason: str) -> str:
 @click.pass_obj
 def show(target: Target) -> None:
     """The state with its secrets, the open question, and each post's verdict."""
-    from pbp.host.gm import overview
+    from pbp.host.views import overview
 
-    target.catch_up()
+    target.read_now()
     with target.opened() as campaign:
         seen = overview(campaign)
         click.echo(seen.state + "\n")

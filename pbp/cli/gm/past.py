@@ -21,7 +21,7 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
 def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
     from pbp.host import revisions
 
-    target.catch_up()
+    target.read_now()
     with target.opened(write=False) as campaign:
         changes = revisions.difference(campaign, propose(campaign))
     for line in changes:
@@ -40,7 +40,7 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
 @click.pass_obj
 def log(target: Target, last: int) -> None:
     """What has happened, with what the thread has not seen marked by *."""
-    from pbp.host.gm import log as lines_of
+    from pbp.host.views import log as lines_of
 
     with target.opened(write=False) as campaign:
         lines = lines_of(campaign, last)

@@ -1,25 +1,18 @@
 """What waits to be posted, and stopping and starting play."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_table
+from pbp.cli.common import FILE, json_option, print_json, print_table
 from pbp.cli.gm.group import Target, do, gm, plain_command
 from pbp.errors import BadInput
-
-if TYPE_CHECKING:
-    pass
-
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @gm.command()
 @click.option("--all", "everything", is_flag=True, help="Every waiting post, in order.")
-@click.option("--before", type=_FILE, help="Story or art to go above the next draft.")
-@click.option("--after", type=_FILE, help="And below it.")
+@click.option("--before", type=FILE, help="Story or art to go above the next draft.")
+@click.option("--after", type=FILE, help="And below it.")
 @json_option
 @click.pass_obj
 def draft(
@@ -31,7 +24,7 @@ def draft(
     from pbp.host import gm as operations
     from pbp.host import story
 
-    target.catch_up()
+    target.read_now()
     with target.opened() as campaign:
         paths = {"before": before, "after": after}
         story.write(campaign, **{name: read_text(path) for name, path in paths.items() if path})
@@ -82,8 +75,8 @@ def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
 
 
 @gm.command("story")
-@click.option("--import", "source", type=_FILE, help="Add the pages of an MLT file.")
-@click.option("--export", type=_FILE, help="Write the queue as one.")
+@click.option("--import", "source", type=FILE, help="Add the pages of an MLT file.")
+@click.option("--export", type=FILE, help="Write the queue as one.")
 @click.option("--utf8", is_flag=True, help="Export as UTF-8, and not Shift_JIS.")
 @click.option("--raise", "raised", type=click.IntRange(1), help="Move this page up by one.")
 @click.option("--drop", type=click.IntRange(1), help="Take this page out.")
@@ -146,7 +139,7 @@ plain_command("gm.end", "End a free campaign.", withdraws_call=True)
 @click.pass_obj
 def sheets(target: Target, out: Path | None, text: bool) -> None:
     """Write each seat's private sheet, to hand to its player."""
-    from pbp.host.gm import sheets as sheets_of
+    from pbp.host.views import sheets as sheets_of
 
     with target.opened(write=False) as campaign:
         files = sheets_of(campaign, plain=text)

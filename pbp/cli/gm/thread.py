@@ -2,15 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from pbp.cli.common import print_post
 from pbp.cli.gm.group import Target, do, gm
-
-if TYPE_CHECKING:
-    pass
 
 
 @gm.command()
@@ -42,7 +38,7 @@ def move(target: Target, url: str, yes: bool) -> None:
     from pbp.host import desk
     from pbp.host.config import read_config
 
-    target.catch_up(always=True)
+    target.read_now(always=True)
     if link := desk.move(read_config(target.config), target.name, url, sure=yes):
         click.echo(f"For the old thread:\n{link}\n")
     do(target, lambda campaign: None)
@@ -52,7 +48,7 @@ def move(target: Target, url: str, yes: bool) -> None:
 @click.pass_obj
 def lost(target: Target) -> None:
     """Posts as they were before the board deleted or edited them."""
-    from pbp.host.gm import lost_posts
+    from pbp.host.views import lost_posts
 
     with target.opened(write=False) as campaign:
         posts = lost_posts(campaign)

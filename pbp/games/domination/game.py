@@ -135,7 +135,7 @@ def _public(table: Table, player: Player) -> dict[str, object]:
         "mana": player.mana,
         "seals": player.seals,
         "tokens": player.tokens if table.master(player).tokens else None,
-        "terrain": sum(TERRAIN[slot] for slot in player.slots),
+        "terrain": sum(TERRAIN[at] for at in player.terrain),
         "power": power_of(table, player).total if fights else None,
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from pbp.errors import BadInput
-from pbp.files import TEMPLATES, explain, read_toml
+from pbp.files import TEMPLATES, beside, explain, read_toml
 from pbp_engine.domination.cards import Pack
 
 
@@ -24,7 +24,7 @@ def with_pack(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
         raise BadInput(f'{folder}: cards: write files\' names, like ["my-cards.toml"]')
     pack = starter_pack()
-    for path in (folder / name.replace("\\", "/") for name in names):
+    for path in (beside(folder, name) for name in names):
         own = read_toml(path)
         pack = pack | {
             sort: pack.get(sort, {}) | cards if isinstance(cards, dict) else cards

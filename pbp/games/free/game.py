@@ -25,7 +25,7 @@ _FORMULA = re.compile(
 _LONGEST_PURPOSE = 100
 
 
-class Order(NamedTuple):
+class RollOrder(NamedTuple):
     what: str
     dice: str | None = None
     purpose: str = ""
@@ -35,19 +35,19 @@ class Order(NamedTuple):
         return {order.place: self.what, dice.place: self.dice, purpose.place: self.purpose or None}
 
 
-ENDING = Order(END)
+ENDING = RollOrder(END)
 
 
-def read_order(story: Story, typed: str) -> Order:
+def read_order(story: Story, typed: str) -> RollOrder:
     """A table's name or a dice expression, and then what it is for. With nothing, a d100."""
     text = " ".join(typed.split())
     folded = fold(text).lower()
     for table in sorted(story.campaign.tables, key=lambda table: -len(table.name)):
         words = len(table.name.split())
         if folded.split()[:words] == fold(table.name).lower().split():
-            return Order(TABLE + table.name, None, _after(text, words))
+            return RollOrder(TABLE + table.name, None, _after(text, words))
     if not text:
-        return Order(DICE, "1d100")
+        return RollOrder(DICE, "1d100")
     if not (written := _FORMULA.match(folded[:1000])):
         names = [table.name for table in story.campaign.tables]
         mend = (
@@ -58,7 +58,7 @@ def read_order(story: Story, typed: str) -> Order:
         formula = Formula.parse(written[0])
     except ValueError as error:
         raise Illegal(str(error)) from None
-    return Order(DICE, formula.text, _after(text, len(written[0].split())))
+    return RollOrder(DICE, formula.text, _after(text, len(written[0].split())))
 
 
 def _after(text: str, words: int) -> str:

@@ -82,6 +82,8 @@ def set_up(
     home: str | None,
 ) -> Battle:
     file = read_campaign(path)
+    if file.game.name != "grail":
+        raise BadInput(f"{path}: only a Grail war has battles to work out the odds of")
     war: War = file.game.start(file.data)
     sides = [
         _side(war, option, names, at_home=option == home)

@@ -1,0 +1,55 @@
+"""What a running `pbp` holds of its computer: the state folder, open files and the log."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pbp.errors import Failure
+
+_FILES_EACH, _FILES_BESIDES = 4, 256
+_LOG_BYTES = 5 * 2**20
+
+
+@contextmanager
+def only_run(state: Path) -> Iterator[None]:
+    state.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(state / "run.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise Failure(f"{state}: another `pbp run` is using this folder; stop it first") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def allow_databases(count: int) -> None:
+    """Each keeps three files open, and Linux and macOS start a process with few to spare."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):  # then the database that is refused says so
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (max(allowed, count * _FILES_EACH + _FILES_BESIDES), most)
+            )
+
+
+@contextmanager
+def logged_in(folder: Path) -> Iterator[None]:
+    handler = RotatingFileHandler(folder / "pbp.log", "a", _LOG_BYTES, 3, "utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.raiseExceptions = False  # a full disk is the database's to report
+    logging.getLogger("pbp").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("pbp").removeHandler(handler)
+        with suppress(OSError):
+            handler.close()
