@@ -60,9 +60,12 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
                 db.execute("pragma journal_mode = wal")
                 db.execute("pragma synchronous = full")
                 db.execute("pragma foreign_keys = on")
+                db.execute("pragma cache_size = 4")  # pages; the system caches the file anyway
+                db.execute("pragma cache_spill = 2000")
                 if MIGRATIONS.pending(db):
                     with transaction(db):
                         MIGRATIONS.apply(db)
+                db.execute("pragma shrink_memory")  # the pages that opening it set aside
         except BaseException:
             connection.close()
             raise
@@ -101,7 +104,6 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
     try:
         yield
         db.commit()
-        db.execute("pragma shrink_memory")
     except BaseException:
         if db.conn.in_transaction:  # a full disk ends it by itself
             db.rollback()
