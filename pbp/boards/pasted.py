@@ -53,7 +53,7 @@ def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
 
 def parse_text(text: str) -> Thread:
     """Raises `ValueError` where the text can be read in two ways."""
-    lines = lines_of(text)
+    lines = lines_of(text.replace("\xa0", " "))  # which is how a browser copies some spaces
     found: list[tuple[Post, int, int]] = []
     for at in range(len(lines)):
         if (found and at < found[-1][2]) or not (heading := _heading(lines, at)):

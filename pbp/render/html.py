@@ -30,9 +30,9 @@ def without_art(body: str) -> str:
 
 
 def searchable(post: Post) -> str:
-    return " ".join(
-        f"{without_art(post.body) if is_art(post.body) else post.body} {post.name}".split()
-    )
+    """Without the bot's marks, whose random letters and digits would match any short word."""
+    body = marks.without_marks(post.body)
+    return " ".join(f"{without_art(body) if is_art(body) else body} {post.name}".split())
 
 
 def folded(text: str) -> str:

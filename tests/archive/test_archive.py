@@ -198,6 +198,7 @@ async def test_a_finished_war_has_its_contents_sheets_chart_and_rolls(tmp_path):
     assert [each["number"] for each in found] == [
         p.number for p in read_saved(source).posts if "ＶＳ" in p.body
     ]
+    assert rolls[0]["key"] not in (site / "search/001.js").read_text(encoding="utf-8")
 
 
 async def test_a_roll_across_threads_links_into_both(table):

@@ -100,6 +100,13 @@ def test_a_real_servers_page_reads_as_its_dat(reference, server):
     assert page.posts[0].body == dat.posts[0].body
 
 
+@pytest.mark.parametrize("space", [" ", "\xa0"])
+def test_copied_text_reads_alike_with_no_break_spaces(space):
+    text = "7 名前：GM ◆jZk8zfYo4m4X[sage] 投稿日：2026/12/25(金) 21:00:01.12 ID:abcd1234\n安価 ↓1"
+    [post] = parse_saved(text.replace(" ", space).encode(), "copied").posts
+    assert (post.number, post.name, post.trip, post.body) == (7, "GM", "jZk8zfYo4m4X", "安価 ↓1")
+
+
 def test_real_files_of_other_boards(reference):
     files = reference / "captures/files"
     posts = read_saved(files / "shitaraba_rawmode_deletions.txt").posts
