@@ -7,6 +7,7 @@ import sys
 import time
 import timeit
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
@@ -102,14 +103,20 @@ def opening(folder: Path) -> Iterator[Figure]:
 
 
 def simulate(folder: Path) -> Iterator[Figure]:
+    for rules in ("grail", "domination"):
+        (folder / rules).write_text(starter(rules, "ja"), encoding="utf-8")
+
     def seconds(rules: str, games: int, jobs: int) -> float:
-        (path := folder / f"{rules}.toml").write_text(starter(rules, "ja"), encoding="utf-8")
         options = ["--games", games, "--seed", 1, "--jobs", jobs]
-        return process([sys.executable, "-m", "pbp", "simulate", path, *options]).seconds
+        return process([sys.executable, "-m", "pbp", "simulate", folder / rules, *options]).seconds
 
     one, two = (seconds("grail", 2000, jobs) for jobs in (1, 2))
+    # Shared cores slow each other, and two runs with nothing in common show by how much.
+    with ThreadPoolExecutor() as threads:
+        apart = max(threads.map(lambda _: seconds("grail", 1000, 1), range(2)))
     yield Figure(
-        f"simulate Grail on two cores / on one ({2000 / one:.0f} games a second)",
+        f"simulate Grail on two cores / on one ({2000 / one:.0f} games a second; "
+        f"two separate runs give {one / apart:.2f})",
         one / two,
         1.7,
         True,
