@@ -51,7 +51,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
             uri += "&immutable=1"
         # SQLite's caches would take 0.5 MB a file, and a host may hold a thousand open.
         connection = sqlite3.connect(
-            uri, uri=True, timeout=30, isolation_level=None, cached_statements=8
+            uri, uri=True, timeout=30, isolation_level=None, cached_statements=2
         )
         try:
             db = Database(connection, execute_plugins=False)
