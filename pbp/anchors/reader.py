@@ -161,7 +161,7 @@ def _ambiguous(reason: str) -> Reading:
     return Reading(Kind.AMBIGUOUS, reason)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def names_of(*things: Named) -> frozenset[str]:
     return frozenset(fold(name).lower() for thing in things for name in thing.names)
 

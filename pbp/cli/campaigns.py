@@ -1,5 +1,6 @@
 """Commands on the campaigns of a configuration."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -95,6 +96,10 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
             console(campaigns) as link,
             keeping_archives(campaigns),
         ):
+            # A full collection waits for the heap to grow by a quarter, so what is here to stay
+            # would otherwise let spent game states pile up.
+            gc.collect()
+            gc.freeze()
             click.echo(f"The console is at {link}")
             if not (no_browser or until_done):
                 open_in_browser(link)

@@ -116,6 +116,7 @@ def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[_InPlay]
     ]
 
 
+# These caches hold what one roster meets in a thousand wars, and no more: a host runs for months.
 @lru_cache(maxsize=4096)
 def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
     """The two values that each stat would compare, if it were picked."""
@@ -123,7 +124,7 @@ def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
     return tuple((row.ours.total, row.theirs.total) for row in rows)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=8192)
 def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scoring) -> Odds:
     edges = _in_play(ours, theirs, picks)
     counted = [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
@@ -163,7 +164,7 @@ def _compare(ours: Force, theirs: Force, stat: Stat, edges: Sequence[_InPlay]) -
     return _comparison(stat, ours.stats[index], theirs.stats[index], changes)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _comparison(stat: Stat, ours: int, theirs: int, changes: tuple[_InPlay, ...]) -> Comparison:
     values = []
     for base, side in ((ours, True), (theirs, False)):
@@ -190,7 +191,7 @@ class Prospects(NamedTuple):
     overall: float
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=4096)
 def prospects(ours: Force, theirs: Force, scoring: Scoring) -> Prospects:
     thirds: dict[tuple[Stat, Stat], list[int]] = {pair: [] for pair in combinations(STATS, 2)}
     for picks in combinations(STATS, 3):  # the order of the three changes no rate
