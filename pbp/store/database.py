@@ -61,7 +61,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
                 db.execute("pragma synchronous = full")
                 db.execute("pragma foreign_keys = on")
                 db.execute("pragma cache_size = 4")  # pages; the system caches the file anyway
-                db.execute("pragma cache_spill = 2000")
+                db.execute("pragma cache_spill = 2000")  # a write may outgrow those four pages
                 if MIGRATIONS.pending(db):
                     with transaction(db):
                         MIGRATIONS.apply(db)
