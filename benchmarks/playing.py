@@ -17,15 +17,15 @@ from benchmarks import samples
 from benchmarks.measure import Figure, process
 from pbp.demo.standins import StandIns
 from pbp.games.starter import starter
-from pbp.host import gm, views
-from pbp.host.campaign import loaded
-from pbp.host.runner import Runner
-from pbp.host.status import status_of
+from pbp.host.gm import controls, views
+from pbp.host.gm.status import status_of
+from pbp.host.service.runner import Runner
+from pbp.host.session import loaded
 from pbp.store.store import Store
 
 
 async def _paste(board: samples.Board, runner: Runner) -> str:
-    drafts = await runner.with_campaign(gm.drafts)
+    drafts = await runner.with_campaign(controls.drafts)
     for draft in drafts:
         board.say(draft.body, "GM", "gm000000")
     await runner.tick()

@@ -14,9 +14,9 @@ from pbp.boards.client import Client
 from pbp.boards.fields import JST
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
-from pbp.host.config import parse_config
-from pbp.host.pace import Pace
-from pbp.host.runner import Runner
+from pbp.host.delivery.throttle import Pace
+from pbp.host.service.runner import Runner
+from pbp.host.settings.config import parse_config
 from pbp.serving import serving
 
 _STROKES = [

@@ -9,7 +9,7 @@ from pbp.anchors.form import Kind
 from pbp.anchors.questions import read_call
 from pbp.cli import pbp
 from pbp.games.catalog import GAMES, read_campaign
-from pbp.host import config
+from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.grail import campaign, house, skills
 from pbp_engine.grail.events import Retreated

@@ -7,10 +7,10 @@ from functools import partial
 from pbp.anchors.form import Kind
 from pbp.archive.parts import Chapter, Part, Story, original_of
 from pbp.boards.address import Address
-from pbp.host import history
-from pbp.host.campaign import Campaign
-from pbp.host.cases import is_signed
-from pbp.host.withholding import withheld_in
+from pbp.host.calls.open_call import is_signed
+from pbp.host.gm import history
+from pbp.host.gm.withholding import withheld_in
+from pbp.host.session import Campaign
 from pbp.post import Thread
 from pbp.render.chart import chart
 from pbp.store.rows import ThreadRow

@@ -9,10 +9,10 @@ from pathlib import Path
 from pbp.archive.campaigns import story_of
 from pbp.archive.site import build
 from pbp.errors import Failure
-from pbp.host.config import Config
-from pbp.host.desk import opened
-from pbp.host.runner import Runner
-from pbp.host.scheduler import Running
+from pbp.host.gm.desk import opened
+from pbp.host.service.runner import Runner
+from pbp.host.service.scheduler import Running
+from pbp.host.settings.config import Config
 
 log = logging.getLogger("pbp")
 

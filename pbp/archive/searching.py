@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from pbp.errors import BadInput
-from pbp.host.config import Config, Entry
+from pbp.host.settings.config import Config, Entry
 from pbp.post import Post
 from pbp.render.html import folded, searchable
 from pbp.store.store import Store

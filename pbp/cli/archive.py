@@ -69,8 +69,8 @@ def archive(
     from pbp.archive.campaigns import story_of
     from pbp.archive.site import build
     from pbp.archive.sources import story_from
-    from pbp.host.config import read_config
-    from pbp.host.desk import opened
+    from pbp.host.gm.desk import opened
+    from pbp.host.settings.config import read_config
 
     withheld, [first, *others] = [_post(text) for text in withhold], sources
     with ExitStack() as stack:
@@ -109,7 +109,7 @@ def archive(
 def search(words: tuple[str, ...], name: str | None, as_json: bool, config: Path) -> None:
     """Find the stored posts that have all of WORDS, in whatever width or case."""
     from pbp.archive.searching import search as find
-    from pbp.host.config import read_config
+    from pbp.host.settings.config import read_config
 
     settings, last = read_config(config), None
     for campaign, thread, post in find(

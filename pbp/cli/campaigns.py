@@ -28,7 +28,7 @@ from pbp.errors import BadInput, Failure
 def new(name: str, rules: str, thread: str, language: str, config: Path) -> None:
     """Write NAME.toml from the starter, and add it to the configuration."""
     from pbp.games.starter import starter
-    from pbp.host.new import propose
+    from pbp.host.settings.new_campaign import propose
 
     proposed = propose(config, name, rules, thread)
     proposed.save(starter(rules, language))
@@ -49,7 +49,7 @@ def check(as_json: bool, config: Path) -> None:
     from dataclasses import asdict
 
     from pbp.host import check as checking
-    from pbp.host.config import read_config
+    from pbp.host.settings.config import read_config
 
     findings = asyncio.run(checking.check(read_config(config)))
     for found in findings:
@@ -83,8 +83,8 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
     """Run every campaign, and serve the console."""
     from pbp.archive.keeping import keeping_archives
     from pbp.console.server import console
-    from pbp.host.config import read_config
-    from pbp.host.scheduler import running
+    from pbp.host.service.scheduler import running
+    from pbp.host.settings.config import read_config
 
     settings = read_config(config)
     if until_done and not settings.campaigns:
@@ -113,8 +113,8 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
 @config_option
 def status(as_json: bool, config: Path) -> None:
     """Show how each campaign is doing, and what needs you."""
-    from pbp.host.config import read_config
-    from pbp.host.status import read_status
+    from pbp.host.gm.status import read_status
+    from pbp.host.settings.config import read_config
 
     settings = read_config(config)
     statuses = [read_status(settings, entry) for entry in settings.campaigns]

@@ -52,7 +52,7 @@ def tally(
     from pbp.anchors.terms import Customs, Rulings
     from pbp.boards.source import read_source
     from pbp.games.free import tally as tallying
-    from pbp.host.config import parse_repeat, parse_zone
+    from pbp.host.settings.config import parse_repeat, parse_zone
 
     try:
         customs = Customs(

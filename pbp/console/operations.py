@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from pbp.boards.saved import parse_saved
 from pbp.errors import BadInput, Failure
-from pbp.host import feeding, gm, revisions, rulings, story
-from pbp.host.campaign import Campaign
-from pbp.host.config import parse_duration
-from pbp.host.revisions import Proposal
-from pbp.host.withholding import withhold
+from pbp.host.gm import controls, revisions, rulings
+from pbp.host.gm.revisions import Proposal
+from pbp.host.gm.withholding import withhold
+from pbp.host.outbox import story
+from pbp.host.session import Campaign
+from pbp.host.settings.config import parse_duration
+from pbp.host.sync import pasted_thread
 from pbp.render import mlt
 
 
@@ -56,7 +58,7 @@ def stamps(campaign: Campaign) -> dict[str, str]:
 
 
 def _release(campaign: Campaign, form: Form) -> None:
-    gm.release(campaign, everything=bool(form["all"]))
+    controls.release(campaign, everything=bool(form["all"]))
 
 
 def _keep_as_page(campaign: Campaign, form: Form) -> None:
@@ -78,7 +80,7 @@ def _extend(campaign: Campaign, form: Form) -> None:
 
 
 def _feed(campaign: Campaign, form: Form) -> None:
-    feeding.feed(
+    pasted_thread.feed(
         campaign, parse_saved(form.file or form["text"].encode(), form.file_name or "the text")
     )
 
@@ -95,7 +97,7 @@ class Operation(NamedTuple):
 OPERATIONS = {
     "release": Operation("draft", _release),
     "discard": Operation(
-        "draft", lambda c, f: gm.discard(c), loses=lambda c, f: gm.discardable(c).text
+        "draft", lambda c, f: controls.discard(c), loses=lambda c, f: controls.discardable(c).text
     ),
     "keep": Operation("", _keep_as_page),
     "import": Operation("", lambda c, f: story.add(c, mlt.read(f.file, f.file_name))),
@@ -112,12 +114,12 @@ OPERATIONS = {
     "extend": Operation("call", _extend),
     "dismiss": Operation("call", lambda c, f: rulings.dismiss(c, f.number("call"))),
     "recall": Operation("call", lambda c, f: rulings.recall(c), True),
-    "roll": Operation("", lambda c, f: gm.roll(c, f["dice"])),
-    "close": Operation("play", lambda c, f: gm.close(c), True),
-    "end": Operation("play", lambda c, f: gm.end(c), True),
-    "pause": Operation("play", lambda c, f: gm.pause(c)),
-    "resume": Operation("play", lambda c, f: gm.resume(c)),
-    "seen": Operation("", lambda c, f: gm.read_alerts(c)),
+    "roll": Operation("", lambda c, f: controls.roll(c, f["dice"])),
+    "close": Operation("play", lambda c, f: controls.close(c), True),
+    "end": Operation("play", lambda c, f: controls.end(c), True),
+    "pause": Operation("play", lambda c, f: controls.pause(c)),
+    "resume": Operation("play", lambda c, f: controls.resume(c)),
+    "seen": Operation("", lambda c, f: controls.read_alerts(c)),
     "withhold": Operation(
         "", lambda c, f: withhold(c, f.number("post") or 0, undo=bool(f["undo"]))
     ),

@@ -10,9 +10,11 @@ from pbp.boards.dialect import Message
 from pbp.boards.text import as_shown, usage
 from pbp.console.operations import stamps
 from pbp.errors import Failure
-from pbp.host import deadlines, gm, history, revisions, story, views
-from pbp.host.campaign import Campaign
-from pbp.host.status import status_of
+from pbp.host.calls import deadlines
+from pbp.host.gm import controls, history, revisions, views
+from pbp.host.gm.status import status_of
+from pbp.host.outbox import story
+from pbp.host.session import Campaign
 from pbp.render.chart import chart
 from pbp.render.html import body_html
 from pbp.render.layout import STORY, Passage, lay_out
@@ -43,7 +45,7 @@ class Screen:
 def need_of(campaign: Campaign) -> str | None:
     """The key of what waits for the GM, the most pressing first."""
     entry, row, thread = campaign.entry, campaign.row, campaign.store.thread()
-    calls, waiting = campaign.store.open_calls(), gm.waiting(campaign) if thread else []
+    calls, waiting = campaign.store.open_calls(), controls.waiting(campaign) if thread else []
     held = next((call.hold for call in calls if call.hold and call.hold != "undone"), None)
     handed_over = thread and thread.handed_over and any(each.kind == "opener" for each in waiting)
     needs = {
@@ -60,7 +62,7 @@ def need_of(campaign: Campaign) -> str | None:
 
 
 def _previews(campaign: Campaign) -> tuple[list[Preview], str | None]:
-    limits, rows = campaign.thread.limits, gm.waiting(campaign)
+    limits, rows = campaign.thread.limits, controls.waiting(campaign)
     try:
         messages = story.preview(campaign, rows[0] if rows else None)
     except Failure as error:
@@ -114,7 +116,7 @@ def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict
         },
         "countdowns": {call.id: _countdown(campaign, watching_since, call) for call in calls},
         "overview": views.overview(campaign),
-        "drafts": gm.waiting(campaign),
+        "drafts": controls.waiting(campaign),
         "previews": previews,
         "preview_problem": preview_problem,
         "pages": [

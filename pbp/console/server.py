@@ -18,11 +18,12 @@ from pbp.console.operations import Form, Stale
 from pbp.console.screen import Screen, screen
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import GAMES
-from pbp.host import desk, story, views
 from pbp.host.backup import backup
-from pbp.host.campaign import Campaign
-from pbp.host.runner import Runner
-from pbp.host.scheduler import Running
+from pbp.host.gm import desk, views
+from pbp.host.outbox import story
+from pbp.host.service.runner import Runner
+from pbp.host.service.scheduler import Running
+from pbp.host.session import Campaign
 from pbp.render import mlt
 from pbp.render.web import WEB, environment, labels
 from pbp.serving import serving

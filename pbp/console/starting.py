@@ -11,9 +11,9 @@ from pbp.files import decode_text, parse_toml
 from pbp.games.catalog import GAMES, parse_campaign
 from pbp.games.starter import starter
 from pbp.host.check import check_board
-from pbp.host.customs import check_against_game
-from pbp.host.new import propose
-from pbp.host.scheduler import Running
+from pbp.host.service.scheduler import Running
+from pbp.host.settings.customs import check_against_game
+from pbp.host.settings.new_campaign import propose
 from pbp.render.wording import LANGUAGES
 
 

@@ -14,8 +14,8 @@ from pbp.demo.standins import SeatedStandIns, StandIns, play
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
-from pbp.host.config import read_config
-from pbp.host.scheduler import running
+from pbp.host.service.scheduler import running
+from pbp.host.settings.config import read_config
 from pbp.localboard.board import NAME, Board, Submission
 from pbp.localboard.server import make_app
 from pbp.post import Limits

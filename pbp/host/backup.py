@@ -11,8 +11,8 @@ from pathlib import Path
 
 from pbp.errors import BadInput, Failure
 from pbp.files import beside, read_toml
-from pbp.host.config import Config, Entry, read_config
-from pbp.host.process import only_run
+from pbp.host.service.process import only_run
+from pbp.host.settings.config import Config, Entry, read_config
 from pbp.store.database import examine
 
 _CONFIG = "scheduler.toml"

@@ -11,10 +11,10 @@ from pbp.boards.lines import Bookmark
 from pbp.errors import Failure
 from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.games.free.game import FreeGame
-from pbp.host.campaign import address_of
-from pbp.host.config import Config, Entry
-from pbp.host.customs import board_lacks, bots_unwelcome, check_against_game
-from pbp.host.seeking import fetch_or_dropped
+from pbp.host.session import address_of
+from pbp.host.settings.config import Config, Entry
+from pbp.host.settings.customs import board_lacks, bots_unwelcome, check_against_game
+from pbp.host.sync.thread_list import fetch_or_dropped
 from pbp.post import Limits, Post
 from pbp.store.database import examine
 from pbp.store.store import Store

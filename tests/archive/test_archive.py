@@ -16,12 +16,12 @@ from pbp.boards.saved import read_saved
 from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
-from pbp.host.withholding import withhold
+from pbp.host.gm.withholding import withhold
 from pbp.localboard.board import Submission
 from pbp.post import Limits, Post
 from tests.domination.test_by_post import DATA, begin, order, whose  # noqa: F401
-from tests.host.test_free import FREE, KEY, write
-from tests.host.test_next_thread import chatter
+from tests.host.calls.test_written import FREE, KEY, write
+from tests.host.sync.test_next_thread import chatter
 from tests.support.console import until
 from tests.support.process import background, json_lines, pbp, pbp_async
 from tests.support.threads import START, dat, dat_line

@@ -23,10 +23,10 @@ from pbp.boards.replies import Outcome
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
-from pbp.host import desk, gm
-from pbp.host.config import parse_config
-from pbp.host.pace import Pace
-from pbp.host.runner import Runner
+from pbp.host.delivery.throttle import Pace
+from pbp.host.gm import controls, desk
+from pbp.host.service.runner import Runner
+from pbp.host.settings.config import parse_config
 from pbp.verify.rolls import verify
 from tests.boards.test_captures import SERVERS, payload
 from tests.support.other_boards import Chamchi, Shitaraba
@@ -178,7 +178,7 @@ async def test_a_war_is_played_over_gaps(tmp_path, aiohttp_server, client, kind,
         async def tick():
             await runner.tick()
             with desk.opened(config, "war") as war:
-                drafts = gm.drafts(war)
+                drafts = controls.drafts(war)
             for draft in drafts:
                 board.say(eucjp.encode(draft.body) if kind is Shitaraba else draft.body, "gm")
             await runner.tick()

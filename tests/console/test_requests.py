@@ -11,12 +11,13 @@ from yarl import URL
 
 from pbp.anchors.form import Kind
 from pbp.boards.address import Address
-from pbp.host import gm, story
+from pbp.host.gm import controls
+from pbp.host.outbox import story
 from pbp.post import Limits
 from pbp.render import mlt
 from pbp.render.web import labels
 from tests.domination.test_by_post import DATA
-from tests.host.test_free import FREE
+from tests.host.calls.test_written import FREE
 from tests.support.console import until, with_console
 from tests.support.process import pbp_async
 from tests.support.wars import QUIET
@@ -184,7 +185,7 @@ async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
 async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
     war = await table(posting="approve", limits=Limits(lines=12, interval=0))
     while len(war.drafts) > 1:
-        await war.do(gm.release)
+        await war.do(controls.release)
     first = len(war.posts)
     with war.gm() as opened:
         story.write(
@@ -192,15 +193,15 @@ async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
             before="\n".join(map(str, range(20))),
             after="\n".join("あ" * n for n in range(1, 15)),
         )
-        promised = story.preview(opened, gm.waiting(opened)[0])
-    await war.do(gm.release)
+        promised = story.preview(opened, controls.waiting(opened)[0])
+    await war.do(controls.release)
     posted = [re.sub(r"\n\[#.*", "", post.body) for post in war.posts[first:]]
     assert (posted, len(posted) > 3) == (
         [re.sub(r"\n\[#.*", "", each.body) for each in promised],
         True,
     )
     await war.roll(QUIET)
-    await war.do(gm.release)
+    await war.do(controls.release)
     assert war.rolls()[0].ok
 
 

@@ -14,7 +14,7 @@ from pbp.boards.text import decode_page
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
-from pbp.host import revisions, rulings, views
+from pbp.host.gm import revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import LANGUAGES, stock_wording
 from pbp.verify.replay import replay

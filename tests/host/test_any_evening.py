@@ -8,7 +8,7 @@ import pytest
 from pbp.demo.standins import StandIns
 from pbp.dice import marks
 from pbp.errors import Failure
-from pbp.host import gm, revisions, rulings, views
+from pbp.host.gm import controls, revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from tests.support.rulesets import starter_data
@@ -39,7 +39,7 @@ async def meddle(war, chance):
             lambda: war.revise(revisions.skip, None),
             lambda: war.revise(overrule_something, chance),
             lambda: war.do(rulings.recall),
-            lambda: war.do(gm.close),
+            lambda: war.do(controls.close),
             lambda: war.do(rulings.rule, "1"),
             war.restart,
         ]
@@ -51,10 +51,10 @@ async def do_what_is_due(war, players):
     with war.gm() as opened:
         seen, call = views.overview(opened), opened.store.open_call()
     if war.drafts:
-        await (war.paste() if war.settings["posting"] == "paste" else war.do(gm.release))
+        await (war.paste() if war.settings["posting"] == "paste" else war.do(controls.release))
     elif status.state == "paused":
         assert "closed for the night" in status.reason
-        await war.do(gm.resume)
+        await war.do(controls.resume)
     elif call.held_post:
         await war.do(rulings.rule_out)
     elif call.for_gm:

@@ -11,11 +11,11 @@ import pytest
 
 from pbp.dice import marks
 from pbp.errors import BadInput
-from pbp.host import gm, revisions, views
 from pbp.host.backup import backup, restore
+from pbp.host.gm import controls, revisions, views
 from pbp.post import Limits
-from tests.host.test_free import FREE
-from tests.host.test_next_thread import chatter, move
+from tests.host.calls.test_written import FREE
+from tests.host.sync.test_next_thread import chatter, move
 from tests.support.process import COMMAND, ENVIRONMENT, background, pbp_async
 from tests.support.wars import QUIET
 
@@ -67,8 +67,8 @@ async def test_it_follows_a_closed_night_and_takes_an_answer_that_waits(table):
     war = await table()
     saved = save(war)
     await play(war, 1)
-    await war.do(gm.close)
-    await war.do(gm.resume)
+    await war.do(controls.close)
+    await war.do(controls.resume)
     war.say(f"1 B {war.number_for(10)}")
     await go_back(war, saved)
     assert (war.topic, war.status.call) == ("talk", len(war.posts))
@@ -100,7 +100,7 @@ async def test_it_stops_at_a_ruling_that_it_cannot_know_and_reuses_no_key(table)
     await war.answer("休息 50")
     await go_back(war, saved)
     assert (war.status.state, f"post {ruling}," in war.status.reason) == ("paused", True)
-    await war.do(gm.resume)
+    await war.do(controls.resume)
     await play(war, 2)
     assert_sound(war)
 
@@ -214,7 +214,7 @@ async def test_a_free_campaigns_rolls_since_the_backup_have_spent_their_keys(tab
     for turn in range(4):
         if turn == 3:
             await go_back(story, saved)
-        await story.do(gm.roll, "1d100")
+        await story.do(controls.roll, "1d100")
         if turn != 2:  # that call is still open when the database is lost
             await story.answer(str(10 + turn))
     assert_sound(story)

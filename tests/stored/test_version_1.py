@@ -8,7 +8,8 @@ from pbp.boards.dat import parse_file
 from pbp.demo.standins import StandIns
 from pbp.dice.trips import trip
 from pbp.games.catalog import read_campaign
-from pbp.host import revisions, story
+from pbp.host.gm import revisions
+from pbp.host.outbox import story
 from pbp.post import Limits
 from pbp.verify.replay import replay
 from tests.support.process import pbp_async

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from pbp.console.server import console
-from pbp.host.scheduler import running
+from pbp.host.service.scheduler import running
 
 
 @asynccontextmanager

@@ -13,11 +13,11 @@ from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
-from pbp.host import desk, gm, revisions, views
-from pbp.host.config import read_config
-from pbp.host.pace import Pace
-from pbp.host.runner import Runner
-from pbp.host.status import read_status
+from pbp.host.delivery.throttle import Pace
+from pbp.host.gm import controls, desk, revisions, views
+from pbp.host.gm.status import read_status
+from pbp.host.service.runner import Runner
+from pbp.host.settings.config import read_config
 from pbp.localboard.board import NAME, Board, Submission
 from pbp.localboard.server import make_app
 from pbp.post import Limits
@@ -94,7 +94,7 @@ class Table:
     @property
     def alerts(self):
         with self.gm() as war:
-            return "\n".join(gm.read_alerts(war))
+            return "\n".join(controls.read_alerts(war))
 
     def say(self, body, who="player", name=""):
         return self.board.post(self.key, Submission(who, name, "", body))
@@ -114,7 +114,7 @@ class Table:
 
     async def paste(self, before="", after="", name=None):
         with self.gm() as war:
-            draft = gm.drafts(war)[0]
+            draft = controls.drafts(war)[0]
         name = draft.name if name is None else name(draft.name)
         return await self.answer(before + draft.body + after, who="gm", name=name)
 
@@ -132,7 +132,7 @@ class Table:
     @property
     def drafts(self):
         with self.gm() as war:
-            return gm.drafts(war)
+            return controls.drafts(war)
 
     @property
     def war(self):

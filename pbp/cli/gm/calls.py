@@ -22,7 +22,7 @@ def rule(
     target: Target, answer: tuple[str, ...], post: int | None, pass_over: bool, call: int | None
 ) -> None:
     """Answer a question that is yours, break a tie, or say what a post means."""
-    from pbp.host import rulings
+    from pbp.host.gm import rulings
 
     if pass_over and answer:
         raise BadInput("give an answer or --pass, not both")
@@ -37,7 +37,7 @@ def rule(
 @click.pass_obj
 def count(target: Target, call: int | None) -> None:
     """Close a vote now, with the ballots so far."""
-    from pbp.host import rulings
+    from pbp.host.gm import rulings
 
     target.read_now(always=True)
     do(target, lambda campaign: rulings.count(campaign, call))
@@ -49,8 +49,8 @@ def count(target: Target, call: int | None) -> None:
 @click.pass_obj
 def extend(target: Target, length: str, call: int | None) -> None:
     """Give the open call more time, such as 10m."""
-    from pbp.host import rulings
-    from pbp.host.config import parse_duration
+    from pbp.host.gm import rulings
+    from pbp.host.settings.config import parse_duration
 
     try:
         more = parse_duration(length)
@@ -64,7 +64,7 @@ def extend(target: Target, length: str, call: int | None) -> None:
 @click.pass_obj
 def dismiss(target: Target, call: int | None) -> None:
     """Forget a call that you wrote, or a post that was taken for one."""
-    from pbp.host import rulings
+    from pbp.host.gm import rulings
 
     do(target, lambda campaign: rulings.dismiss(campaign, call))
 

@@ -12,7 +12,7 @@ import click
 from pbp.cli.common import config_option, print_table
 
 if TYPE_CHECKING:
-    from pbp.host.campaign import Campaign
+    from pbp.host.session import Campaign
 
 
 @dataclass
@@ -21,15 +21,15 @@ class Target:
     config: Path
 
     def opened(self, *, write: bool = True) -> "AbstractContextManager[Campaign]":
-        from pbp.host.config import read_config
-        from pbp.host.desk import opened
+        from pbp.host.gm.desk import opened
+        from pbp.host.settings.config import read_config
 
         return opened(read_config(self.config), self.name, write=write)
 
     def read_now(self, *, always: bool = False) -> None:
         from pbp.boards.dialect import Unreachable, Unreadable
-        from pbp.host.config import read_config
-        from pbp.host.desk import read_now
+        from pbp.host.gm.desk import read_now
+        from pbp.host.settings.config import read_config
 
         try:
             read_now(read_config(self.config), self.name, always=always)
@@ -62,8 +62,8 @@ def gm(context: click.Context, name: str, config: Path) -> None:
 
 
 def _say_what_is_next(campaign: "Campaign") -> None:
-    from pbp.host.gm import read_alerts
-    from pbp.host.status import status_of
+    from pbp.host.gm.controls import read_alerts
+    from pbp.host.gm.status import status_of
 
     if campaign.file.problem:
         click.echo(f"pbp: {campaign.file.problem}", err=True)
@@ -88,7 +88,7 @@ def plain_command(path: str, summary: str, *, withdraws_call: bool = False) -> N
     def command(target: Target) -> None:
         if withdraws_call:  # which must not be one that somebody has just answered
             target.read_now(always=True)
-        do(target, getattr(import_module(f"pbp.host.{module}"), name))
+        do(target, getattr(import_module(f"pbp.host.gm.{module}"), name))
 
 
 def _in_words(reason: str) -> str:
@@ -101,7 +101,7 @@ def _in_words(reason: str) -> str:
 @click.pass_obj
 def show(target: Target) -> None:
     """The state with its secrets, the open question, and each post's verdict."""
-    from pbp.host.views import overview
+    from pbp.host.gm.views import overview
 
     target.read_now()
     with target.opened() as campaign:

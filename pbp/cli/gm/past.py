@@ -11,15 +11,15 @@ from pbp.cli.gm.group import Target, do, gm
 from pbp.errors import BadInput, Failure
 
 if TYPE_CHECKING:
-    from pbp.host.campaign import Campaign
-    from pbp.host.revisions import Proposal
+    from pbp.host.gm.revisions import Proposal
+    from pbp.host.session import Campaign
 
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
 
 
 def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     target.read_now()
     with target.opened(write=False) as campaign:
@@ -40,7 +40,7 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
 @click.pass_obj
 def log(target: Target, last: int) -> None:
     """What has happened, with what the thread has not seen marked by *."""
-    from pbp.host.views import log as lines_of
+    from pbp.host.gm.views import log as lines_of
 
     with target.opened(write=False) as campaign:
         lines = lines_of(campaign, last)
@@ -52,7 +52,7 @@ def log(target: Target, last: int) -> None:
 @click.pass_obj
 def decisions(target: Target) -> None:
     """List the last day's decisions, the rivals' too, by place."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     with target.opened(write=False) as campaign:
         made = revisions.decisions(campaign)
@@ -68,7 +68,7 @@ def decisions(target: Target) -> None:
 @click.pass_obj
 def undo(target: Target, place: str | None, edit: bool, yes: bool) -> None:
     """Take back the last decision, or all from PLACE on. Rolls stand."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     if edit and place:
         raise BadInput("give a PLACE or --edit, not both")
@@ -82,7 +82,7 @@ def undo(target: Target, place: str | None, edit: bool, yes: bool) -> None:
 @click.pass_obj
 def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> None:
     """Change what was decided at PLACE, such as a rival's action."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     _revise(target, yes, lambda campaign: revisions.overrule(campaign, place, " ".join(answer)))
 
@@ -94,7 +94,7 @@ def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> 
 @click.pass_obj
 def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> None:
     """Change a camp or a seat, as of the start of this step: mana=50 seals=2 servant.str=60."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     parsed = [revisions.setting(text) for text in settings]
     _revise(target, yes, lambda campaign: revisions.set_values(campaign, camp, parsed))
@@ -105,7 +105,7 @@ def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> Non
 @click.pass_obj
 def reload(target: Target, yes: bool) -> None:
     """Take in your changes to the campaign file."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     _revise(target, yes, revisions.reload)
 
@@ -117,7 +117,7 @@ def reload(target: Target, yes: bool) -> None:
 @click.pass_obj
 def insert(target: Target, scene: str, camps: tuple[str, str], yes: bool) -> None:
     """Put in a battle, which the first camp starts, or a meeting."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     _revise(target, yes, lambda campaign: revisions.insert(campaign, scene, camps))
 
@@ -128,6 +128,6 @@ def insert(target: Target, scene: str, camps: tuple[str, str], yes: bool) -> Non
 @click.pass_obj
 def skip(target: Target, step: str | None, yes: bool) -> None:
     """Skip this step, or the next STEP: events, action, talk or mana."""
-    from pbp.host import revisions
+    from pbp.host.gm import revisions
 
     _revise(target, yes, lambda campaign: revisions.skip(campaign, step))

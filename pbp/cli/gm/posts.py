@@ -21,8 +21,8 @@ def draft(
     """Print the next post: its name field and its body."""
     from pbp.boards.text import size
     from pbp.files import read_text
-    from pbp.host import gm as operations
-    from pbp.host import story
+    from pbp.host.gm import controls as operations
+    from pbp.host.outbox import story
 
     target.read_now()
     with target.opened() as campaign:
@@ -54,7 +54,7 @@ def draft(
 @click.pass_obj
 def release(target: Target, everything: bool) -> None:
     """Let the bot send the next draft."""
-    from pbp.host import gm as operations
+    from pbp.host.gm import controls as operations
 
     do(target, lambda campaign: operations.release(campaign, everything=everything))
 
@@ -66,7 +66,7 @@ def release(target: Target, everything: bool) -> None:
 def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
     """Queue a post in your own words. Each TEXT is a line."""
     from pbp.files import read_text
-    from pbp.host import story
+    from pbp.host.outbox import story
 
     if bool(text) == bool(file):
         raise BadInput("give the post's lines, or --file")
@@ -92,7 +92,7 @@ def story_queue(
     send: int | None,
 ) -> None:
     """List, change or send the queue of story posts."""
-    from pbp.host import story
+    from pbp.host.outbox import story
     from pbp.render import mlt
 
     if export and export.exists():
@@ -117,18 +117,18 @@ def story_queue(
 @click.pass_obj
 def roll(target: Target, words: tuple[str, ...]) -> None:
     """Have the thread roll 2d6+3, say, or on a table. With nothing, a d100."""
-    from pbp.host import gm as operations
+    from pbp.host.gm import controls as operations
 
     do(target, lambda campaign: operations.roll(campaign, " ".join(words)))
 
 
 plain_command(
-    "gm.close", "End the night's play with a post of where things stand.", withdraws_call=True
+    "controls.close", "End the night's play with a post of where things stand.", withdraws_call=True
 )
-plain_command("gm.discard", "Drop the next draft.")
-plain_command("gm.pause", "Stop reading and posting.")
-plain_command("gm.resume", "Go on after a pause, or open the next night's play.")
-plain_command("gm.end", "End a free campaign.", withdraws_call=True)
+plain_command("controls.discard", "Drop the next draft.")
+plain_command("controls.pause", "Stop reading and posting.")
+plain_command("controls.resume", "Go on after a pause, or open the next night's play.")
+plain_command("controls.end", "End a free campaign.", withdraws_call=True)
 
 
 @gm.command()
@@ -139,7 +139,7 @@ plain_command("gm.end", "End a free campaign.", withdraws_call=True)
 @click.pass_obj
 def sheets(target: Target, out: Path | None, text: bool) -> None:
     """Write each seat's private sheet, to hand to its player."""
-    from pbp.host.views import sheets as sheets_of
+    from pbp.host.gm.views import sheets as sheets_of
 
     with target.opened(write=False) as campaign:
         files = sheets_of(campaign, plain=text)

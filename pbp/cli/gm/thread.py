@@ -15,8 +15,9 @@ from pbp.cli.gm.group import Target, do, gm
 def feed(target: Target, file: Path) -> None:
     """Read the thread from a saved page or its copied text. With -, paste it here."""
     from pbp.boards import saved
-    from pbp.host import desk, feeding
-    from pbp.host.config import read_config
+    from pbp.host.gm import desk
+    from pbp.host.settings.config import read_config
+    from pbp.host.sync import pasted_thread
 
     if str(file) != "-":
         fed = saved.read_saved(file)
@@ -26,7 +27,7 @@ def feed(target: Target, file: Path) -> None:
             click.echo(f"Paste the thread, and end with {end}.", err=True)
         fed = saved.parse_saved(sys.stdin.buffer.read(saved.MOST_BYTES + 1), "the pasted text")
     desk.start(read_config(target.config), target.name)
-    do(target, lambda campaign: click.echo(f"New posts: {feeding.feed(campaign, fed)}"))
+    do(target, lambda campaign: click.echo(f"New posts: {pasted_thread.feed(campaign, fed)}"))
 
 
 @gm.command()
@@ -35,8 +36,8 @@ def feed(target: Target, file: Path) -> None:
 @click.pass_obj
 def move(target: Target, url: str, yes: bool) -> None:
     """Go on in the thread at URL, with the open call."""
-    from pbp.host import desk
-    from pbp.host.config import read_config
+    from pbp.host.gm import desk
+    from pbp.host.settings.config import read_config
 
     target.read_now(always=True)
     if link := desk.move(read_config(target.config), target.name, url, sure=yes):
@@ -48,7 +49,7 @@ def move(target: Target, url: str, yes: bool) -> None:
 @click.pass_obj
 def lost(target: Target) -> None:
     """Posts as they were before the board deleted or edited them."""
-    from pbp.host.views import lost_posts
+    from pbp.host.gm.views import lost_posts
 
     with target.opened(write=False) as campaign:
         posts = lost_posts(campaign)
@@ -66,8 +67,8 @@ def lost(target: Target) -> None:
 @click.pass_obj
 def withhold(target: Target, post: int, thread: int | None, undo: bool) -> None:
     """Keep a post out of the archive."""
-    from pbp.host import gm as operations
-    from pbp.host import withholding
+    from pbp.host.gm import controls as operations
+    from pbp.host.gm import withholding
 
     with target.opened() as campaign:
         withholding.withhold(campaign, post, thread, undo=undo)

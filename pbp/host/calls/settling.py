@@ -1,0 +1,71 @@
+"""Bringing an open call as far as its posts allow: to its result, or to the GM."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from pbp.anchors.resolver import Settlement, Status
+from pbp.anchors.written import merged_verdicts, winners
+from pbp.host.calls.asked import Asked
+from pbp.host.calls.open_call import Case, close_call
+from pbp.host.calls.seated import Seated
+from pbp.host.calls.written import ByHand
+from pbp.host.session import Campaign
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow
+
+
+def case_of(campaign: Campaign, call: CallRow) -> Case:
+    if call.written:
+        return ByHand(campaign, call)
+    return Seated(campaign, call) if campaign.file.game.seats else Asked(campaign, call)
+
+
+def settle_call(
+    campaign: Campaign, call: CallRow, now: datetime | None = None, lead: Sequence[Passage] = ()
+) -> None:
+    """`now` is the board's time when the thread was read. `lead` goes before any result."""
+    case, before = case_of(campaign, call), replace(call)
+    if isinstance(case, Seated):
+        case.hear()
+        return
+    now = now or call.held_at
+    settlements = case.settle(now)
+    if not call.written and settlements[0].status is Status.LAPSED:
+        call.rulings = replace(call.rulings, ends=None)  # the rules need an answer
+        settlements = case.settle(now)
+    campaign.store.put_verdicts(call, merged_verdicts(settlements))
+    statuses = {settlement.status for settlement in settlements}
+    call.closes_at = max(filter(None, (each.call.closes for each in settlements)), default=None)
+    if held := next((each.held for each in settlements if each.held), None):
+        call.hold, call.held_post = "ambiguous", held.number
+    elif Status.OPEN in statuses:
+        call.hold, call.held_post = call.hold if call.hold == "overdue" else None, None
+    elif any(each.status is Status.TIED and each.call.tie == "gm" for each in settlements):
+        call.hold, call.held_post = "tied", max(b.post.number for s in settlements for b in s.tied)
+    elif call.hold != "unclear":
+        taken = [ballot.post.number for each in settlements for ballot in each.taken]
+        call.winners, call.decided = winners(settlements), max(taken, default=None)
+        case.conclude(settlements, lead)
+        return
+    if call.hold not in (None, "overdue") and isinstance(case, ByHand) and case.overtaken:
+        close_call(campaign, call)  # the GM has settled it by hand, and gone on
+    elif call != before:
+        call.held_at = now
+        campaign.store.save(call)
+
+
+def count_now(campaign: Campaign, call: CallRow) -> bool:
+    """Close it with the answers so far. False, and nothing changes, if there are none."""
+    if not _has_answers(case_of(campaign, call).settle(call.held_at)):
+        return False
+    call.rulings = replace(
+        call.rulings, ends=campaign.store.posts(campaign.thread, call.post or 0)[-1].number
+    )
+    campaign.store.save(call)
+    settle_call(campaign, call, lead=[campaign.notice("counted_early")])
+    return True
+
+
+def _has_answers(settlements: Sequence[Settlement]) -> bool:
+    return any(settlement.taken or settlement.piles for settlement in settlements)

@@ -1,0 +1,1 @@
+"""Which post goes to the board next, and when."""

@@ -1,0 +1,127 @@
+"""The rule against posting in a row: "5 of the board's last 7 posts are yours".
+
+It counts posts and not time, so waiting does not help. If the refused post is the call, nobody has
+anything to answer, and a quiet thread stops for good. So the bot counts for itself, and posts only
+what leaves it able to reply to every answer from then on.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pbp.anchors.questions import read_call
+from pbp.dice import marks
+from pbp.host import outbox
+from pbp.host.calls.open_call import is_signed
+from pbp.host.play import requeue
+from pbp.host.session import Campaign
+from pbp.post import Limits
+from pbp.render.layout import STORY, Passage, lay_out
+from pbp.store.rows import OutboxRow
+
+USUAL_IN_A_ROW = 5
+_ASIDE = re.compile(r" ?[（(][^（()）]*[）)]")
+_LINE_END = re.compile(r"\n(?!\[)")
+"""A mark keeps its own line."""
+
+Traffic = list[tuple[datetime, bool]]
+"""The latest posts, oldest first: when each was made, and whether from this computer."""
+
+
+def traffic_in(campaign: Campaign) -> Traffic:
+    """A board does not count the post that starts a thread, and does not forget a deleted one."""
+    lines = campaign.store.latest_lines(2 * min(campaign.thread.limits.among, 100) + 2)
+    posts = [post for line in reversed(lines) if line.number > 1 and (post := line.post())]
+    signed = [
+        post
+        for post in posts
+        if is_signed(campaign, post)
+        or (post.trip and any(map(campaign.store.by_serial, marks.serials(post.body)[-1:])))
+    ]
+    ids = {post.poster for post in signed if post.poster}
+    return [(post.time, post in signed or post.poster in ids) for post in posts if post.time]
+
+
+@dataclass(frozen=True)
+class Room:
+    """How many posts in a row the board would take now."""
+
+    at_most: int
+    safely: int
+    """And still take one after each post by somebody else, however few those are."""
+
+
+def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room | None:
+    """None where the board has no such rule."""
+    if not 0 < limits.in_a_row <= limits.among <= 100:
+        return None
+    past = [ours for _, ours in sorted(traffic, key=lambda post: post[0])]
+
+    def takes(posts: list[bool]) -> bool:
+        both = past + posts
+        return all(
+            sum(both[max(0, at - limits.among) : at]) < limits.in_a_row
+            for at in range(len(past), len(both))
+            if both[at]
+        )
+
+    counts, turns = range(1, limits.in_a_row + 1), [False, True] * limits.among
+    return Room(
+        sum(takes([True] * count) for count in counts),
+        sum(takes([True] * count + turns) for count in counts),
+    )
+
+
+def asks_for_posts(row: OutboxRow) -> bool:
+    """Readers will answer it, or else play is over and nothing need be kept in hand."""
+    story = "\n".join(text for text, tag in row.passages if tag == STORY)
+    ends = any(tag == outbox.ENDING for _, tag in row.passages)
+    return bool(row.call or ends or (story and read_call(story, 0).questions))
+
+
+def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
+    """Make `rows` into so many `posts`, if that can be done, and keep the rest for later."""
+    pointer, limits = campaign.notice("abridged"), campaign.thread.limits
+    passages = [passage for passage in outbox.passages_of(rows) if passage != pointer]
+    brief = [
+        Passage(_ASIDE.sub("", p.text), p.tag) if p.tag == outbox.CALL else p for p in passages
+    ]
+
+    folded = [
+        Passage(_LINE_END.sub("　", p.text), p.tag) if p.tag == outbox.CALL else p for p in brief
+    ]
+
+    def fits(chosen: Iterable[Passage]) -> bool:
+        return len(lay_out(list(chosen), limits)) <= posts
+
+    if fits(passages):
+        outbox.release(campaign, *requeue(campaign, rows, passages))
+        return
+    needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
+    # Whose post was taken, and then how things ended, matter most to the next answer.
+    taken = [index for index, passage in enumerate(passages) if passage.text.startswith(">>")]
+    for wording in (passages, brief, folded):
+        if not fits([pointer, *(wording[index] for index in sorted(needed))]):
+            continue
+        for index in (*taken[:1], *reversed(range(len(passages)))):
+            if not fits([pointer, *(wording[each] for each in sorted({*needed, index}))]):
+                break
+            needed.add(index)
+        now = [pointer, *(wording[index] for index in sorted(needed))]
+        outbox.release(campaign, *requeue(campaign, rows, now))
+        _keep_for_later(campaign, [p for index, p in enumerate(passages) if index not in needed])
+        return
+
+
+def _cannot_wait(passage: Passage) -> bool:
+    return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marks.has_mark(passage.text)
+
+
+def _keep_for_later(campaign: Campaign, passages: list[Passage]) -> None:
+    """With what is left from before, since each post is a slot that a call could have had."""
+    earlier = [row for row in campaign.store.unsent("detail") if row.state != "sending"][-1:]
+    outbox.withdraw(campaign, *earlier)
+    passages = [*outbox.passages_of(earlier)[1:], *passages]
+    for post in lay_out(passages, campaign.thread.limits, campaign.notice("detail")):
+        outbox.release(campaign, outbox.add(campaign, post, "detail"))

@@ -1,0 +1,34 @@
+"""A campaign day by day, or round by round, from its checkpoints."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pbp.host.session import Campaign
+
+_PERIOD = re.compile(r"[a-z]+([0-9]+)/")
+
+
+def period_of(place: str) -> int | None:
+    """The day or round that a scene or an ask is in."""
+    return int(match[1]) if (match := _PERIOD.match(place)) else None
+
+
+def beginnings(campaign: Campaign, most: int | None = None) -> Iterator[tuple[int, Any]]:
+    """The state as each day or round began, for the last `most` of them."""
+    firsts: dict[int, str] = {}
+    for checkpoint in campaign.store.checkpoints():
+        if (period := period_of(checkpoint.scene)) is not None:
+            if period not in firsts and len(firsts) == most:
+                break
+            firsts[period] = checkpoint.state
+    return (
+        (period, campaign.file.game.rules.load(state)) for period, state in sorted(firsts.items())
+    )
+
+
+def scores(campaign: Campaign, state: Any, *, secrets: bool) -> dict[str, int]:
+    parties = campaign.file.game.parties(state, campaign.file.wording)
+    return {
+        party.name: party.score for party in parties if (secrets or party.known) and not party.out
+    }

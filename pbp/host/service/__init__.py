@@ -1,0 +1,1 @@
+"""The running process: each campaign's tick, and the scheduler that drives them."""

@@ -1,0 +1,375 @@
+"""One campaign's tick: read the thread, take a step, and send what is due."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pbp.boards.address import Address
+from pbp.boards.client import Client
+from pbp.boards.dialect import Gone, Message, Unreachable
+from pbp.boards.lines import Bookmark, Fetched
+from pbp.boards.replies import Outcome
+from pbp.errors import Failure, StorageFailure, fault
+from pbp.games.catalog import CampaignFile
+from pbp.host import outbox
+from pbp.host.delivery import in_a_row, sending
+from pbp.host.delivery.throttle import MARGIN_SECONDS, Pace, Polling
+from pbp.host.gm.desk import current_file
+from pbp.host.gm.status import Status, status_of
+from pbp.host.session import Campaign, address_of, enrol, loaded
+from pbp.host.settings.config import Entry
+from pbp.host.sync import next_thread, thread_entry, thread_list
+from pbp.host.sync.new_posts import only_shorter
+from pbp.host.sync.step import step
+from pbp.post import Limits
+from pbp.store.database import Locked
+from pbp.store.rows import OutboxRow
+from pbp.store.store import Store
+
+T = TypeVar("T")
+
+log = logging.getLogger("pbp")
+
+_MOST_MISSES = 3
+"""Of a thread that the board still lists."""
+
+
+@dataclass(frozen=True)
+class _Errand:
+    """What to ask the board for."""
+
+    address: Address
+    bookmark: Bookmark
+    entering: bool = False
+    dropped: bool = False
+
+
+class Runner:
+    def __init__(
+        self,
+        entry: Entry,
+        file: CampaignFile,
+        database: Path,
+        client: Client,
+        pace: Pace,
+        worker: Executor,
+        seed: int | None = None,
+    ) -> None:
+        self.entry = entry
+        self.status: Status | None = None
+        self.busy = False
+        self.stopped = False
+        """For good, since its database cannot be used."""
+        self.file, self._database, self._seed = file, database, seed
+        self._client, self._pace, self._worker = client, pace, worker
+        self._polling = Polling(entry)
+        self._store: Store | None = None
+        self._version = 0
+        self._looked: tuple[str, _Errand | None] = "", None
+        self._reported = ""
+        """Each with the store's `changes` then. Most polls bring nothing, and can skip both."""
+        self._resettle = True
+        self._published: Limits | None = None
+        self._last_read: datetime | None = None
+        self.watching_since = datetime.now(UTC)
+        self._doubting = False
+        self._misses = self._written = 0
+
+    def woken(self) -> bool:
+        """Whether the GM has written since the last tick. Call it on the worker thread."""
+        try:
+            changed = self._store is not None and self._store.version() != self._version
+        except Failure:
+            return False  # the next tick reports it
+        self._resettle |= changed
+        return (changed or (self._resettle and not self._polling.failing)) and not self.stopped
+
+    def close(self) -> None:
+        """Call it on the worker thread."""
+        if self._store:
+            self._store.close()
+
+    async def start(self) -> None:
+        """Before any campaign's first tick: the board remembers us, though we have restarted."""
+        await self._guarded(lambda: self.with_campaign(self._recall))
+
+    async def poll(self) -> None:
+        if self._polling.is_due() or (self._resettle and not self._polling.failing):
+            await self.tick()
+
+    async def tick(self) -> None:
+        if not self.busy:
+            await self._guarded(self._tick)
+
+    async def read_now(self) -> None:
+        """A tick that is under way may have read the thread some time ago."""
+        while self.busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        await self.tick()
+
+    def rouse(self) -> None:
+        """The GM has written through `with_campaign`, which `woken` cannot see."""
+        self._resettle = True
+
+    def reread_file(self) -> None:
+        """Call it on the worker thread."""
+        path = self.file.path
+        if (
+            self._store
+            and (written := path.stat().st_mtime_ns if path.exists() else 0) != self._written
+        ):
+            self.file, self._written = current_file(self.entry, self._store), written
+
+    async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Never raises: a fault pauses this campaign, and no other."""
+        if self.stopped:
+            return
+        self.busy, failed = True, True
+        try:
+            try:
+                await work()
+                failed = False
+            except (StorageFailure, Locked):
+                raise
+            except Unreachable as error:
+                self._last_read, trouble = None, f"{error}; trying again"
+                await self.with_campaign(lambda campaign: campaign.update(trouble=trouble))
+            except Exception as error:
+                reason = str(error) if isinstance(error, Failure) else fault(error)
+                await self.with_campaign(lambda campaign: outbox.pause(campaign, reason))
+                failed = False
+        except Exception as error:  # not even the pause could be stored
+            self.stopped, self._reported = not isinstance(error, Locked), ""
+            thread = self.status.thread if self.status else str(self.entry.thread)
+            self._report(
+                Status(
+                    self.entry.name,
+                    "paused" if self.stopped else "running",
+                    str(error),
+                    thread,
+                    None,
+                )
+            )
+        finally:
+            self._polling.tried(failed=failed)
+            self.busy = False
+
+    def _recall(self, campaign: Campaign) -> None:
+        row, host, name = campaign.row, campaign.address.host, self.entry.name
+        queue = self._pace[host]
+        queue.last_post = max(queue.last_post, row.tried_at.timestamp() if row.tried_at else 0)
+        queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
+        if row.rest_until:
+            self._client.session.rest(host, row.rest_until)
+        campaign.update(language=self.file.language)
+        if address_of(campaign.store, self.entry) is None:
+            campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
+            return
+        self._share_traffic(campaign)
+        if row.file != self.file.data:
+            log.info(
+                "%s: %s has changed; take that in with `pbp gm %s reload`",
+                name,
+                self.file.path,
+                name,
+            )
+
+    def _share_traffic(self, campaign: Campaign) -> None:
+        address = campaign.address
+        if campaign.thread.limits.in_a_row and self.entry.posting != "paste":
+            seen = in_a_row.traffic_in(campaign)
+            self._pace[address.host].traffic[address.board][self.entry.name] = seen
+
+    async def _tick(self) -> None:
+        while (errand := await self._next_errand()) and await self._run(errand):
+            pass
+        if errand is None:
+            self._last_read, self._resettle = None, False
+
+    async def _next_errand(self) -> _Errand | None:
+        loop, store = asyncio.get_running_loop(), self._store
+        if not store or await loop.run_in_executor(self._worker, store.changes) != self._looked[0]:
+            self._looked = await self.with_campaign(lambda c: (c.store.changes(), self._look(c)))
+        return self._looked[1]
+
+    def _look(self, campaign: Campaign) -> _Errand | None:
+        row, version = campaign.row, campaign.store.version()
+        self._resettle |= version != self._version
+        self._version = version
+        resting = (row.finished or row.closed) and not campaign.store.unsent(None)
+        if row.paused or (resting and not row.restored) or self.entry.reading == "feed":
+            return None
+        if destination := next_thread.destination(campaign):
+            return _Errand(destination, Bookmark(), entering=True)
+        address = campaign.address
+        if address_of(campaign.store, self.entry) is None:
+            return None  # a ruling is due in the thread that is being left
+        return _Errand(address, campaign.bookmark, dropped=campaign.thread.ending == "dropped")
+
+    async def _run(self, errand: _Errand) -> bool:
+        """True if the board is worth reading again at once."""
+        address, read_at = errand.address, datetime.now(UTC)
+        if self._published is None or errand.entering:
+            self._published = await self._client.limits(address)
+        fetched, published = await self._fetch(errand), self._published
+        if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
+            self.watching_since = fetched.at
+        self._last_read = read_at
+        queue, name = self._pace[address.host], self.entry.name
+
+        def take_step(campaign: Campaign) -> tuple[OutboxRow | None, OutboxRow | None, bool]:
+            if not self._take_step(campaign, errand, published, fetched):
+                return None, None, False
+            due = sending.due(campaign, read_at, queue.elsewhere(address.board, name))
+            # A thread that was started shows in the board's list, and not in this one.
+            openers = () if campaign.row.next_url else campaign.store.unsent("opener")
+            sought = next((row for row in openers if row.state == "sending" or row == due), None)
+            if (
+                due
+                or sought
+                or any(c.closes_at and not c.hold for c in campaign.store.open_calls())
+            ):
+                self._polling.stir()
+            return due, sought, next_thread.destination(campaign) is not None
+
+        due, sought, leaving = await self.with_campaign(take_step)
+        if sought and await self._seek(address, sought):
+            return True
+        return leaving or (due is not None and await self._send(address, read_at))
+
+    async def _fetch(self, errand: _Errand) -> Fetched:
+        client, address, last = self._client, errand.address, errand.bookmark
+        if errand.entering:
+            return await client.fetch(address, last)
+        if errand.dropped:
+            return thread_list.nothing_new(client, address, last)
+        whole = self._polling.wants_it_whole()
+        try:
+            fetched = await thread_list.fetch_or_dropped(
+                client, address, Bookmark() if whole else last, last
+            )
+        except Gone as error:
+            self._misses += 1
+            if self._misses < _MOST_MISSES:
+                raise Unreachable(f"{address} is missing") from error
+            raise
+        self._misses = 0
+        if fetched.whole:
+            self._polling.read_whole()
+        return fetched
+
+    def _take_step(
+        self, campaign: Campaign, errand: _Errand, published: Limits, fetched: Fetched
+    ) -> bool:
+        """False if what was fetched is of no use. `pbp gm` may have read or moved on meanwhile."""
+        destination = next_thread.destination(campaign)
+        if errand.entering:
+            usable = destination == errand.address and thread_entry.enter(
+                campaign, errand.address, published, fetched
+            )
+        else:
+            usable = not destination and (campaign.address, campaign.bookmark) == (
+                errand.address,
+                errand.bookmark,
+            )
+        if not usable:
+            return False
+        self._doubting = not self._doubting and only_shorter(campaign, fetched)
+        if self._doubting:
+            return False
+        thread_entry.keep_to(campaign, campaign.limits(published))
+        resettle, self._resettle = self._resettle, False
+        if step(campaign, fetched, self.watching_since, resettle=resettle) or resettle:
+            self._polling.stir()
+            self._share_traffic(campaign)
+        return True
+
+    async def _seek(self, address: Address, opener: OutboxRow) -> bool:
+        """True if that has changed what is due."""
+        found = await thread_list.seek(self._client, address, opener)
+
+        def note(campaign: Campaign) -> bool:
+            if isinstance(found, Address):
+                next_thread.found(campaign, found)
+            elif found and not campaign.thread.handed_over:
+                next_thread.hand_over(campaign, found)
+            else:
+                return False
+            return True
+
+        return await self.with_campaign(note)
+
+    async def _send(self, address: Address, read_at: datetime) -> bool:
+        entry, queue = self.entry, self._pace[address.host]
+        assert self._published
+        interval = entry.limits.get("interval", self._published.interval)
+        chosen = entry.post_interval
+        async with queue.turn(
+            interval + MARGIN_SECONDS if chosen is None else chosen.total_seconds()
+        ):
+            elsewhere = queue.elsewhere(address.board, entry.name)
+
+            def start(campaign: Campaign) -> tuple[str, Message] | None:
+                still_there = campaign.address == address
+                return sending.start(campaign, read_at, elsewhere) if still_there else None
+
+            if (started := await self.with_campaign(start)) is None:
+                return False
+            serial, draft = started
+            reply = await self._client.post(address, draft.name, draft.body, draft.title)
+            queue.heed(reply, interval)
+            if reply.outcome is Outcome.POSTED and not draft.title:  # until it is read back
+                now = self._client.session.clock(address.host)
+                queue.traffic[address.board].setdefault(entry.name, []).append((now, True))
+                del queue.traffic[address.board][entry.name][:-200]
+
+        def record(campaign: Campaign) -> None:
+            sending.take_reply(campaign, serial, reply, patient=queue.patient)
+            if queue.least_interval:
+                campaign.update(learned=campaign.row.learned | {"interval": queue.least_interval})
+
+        await self.with_campaign(record)
+        if reply.outcome is Outcome.BUSY:
+            raise Unreachable(f"{address.host} is busy ({reply.message})")
+        return reply.outcome in (Outcome.POSTED, Outcome.FULL)
+
+    async def with_campaign(self, work: Callable[[Campaign], T]) -> T:
+        """One transaction, on the worker thread."""
+        now = datetime.now(UTC)
+
+        def transact() -> tuple[T, str, Status | None, list[str]]:
+            if self._store is None:
+                self._store = Store(self._database)
+                enrol(self._store, self.file, self._seed)
+            with loaded(self._store, self.entry, self.file, now) as campaign:
+                result = work(campaign)
+                if until := self._client.session.resting_until(self.entry.thread.host):
+                    campaign.update(rest_until=until)
+                if self._store.changes() == self._reported:
+                    return result, self._reported, None, []
+                unlogged = [alert for alert in self._store.alerts() if not alert.logged]
+                for alert in unlogged:
+                    self._store.save(replace(alert, logged=True))
+                status = status_of(self._store, self.entry, alerts=False)
+                return result, self._store.changes(), status, [a.text for a in unlogged]
+
+        loop = asyncio.get_running_loop()
+        result, self._reported, status, alerts = await loop.run_in_executor(self._worker, transact)
+        for alert in alerts:
+            log.info("%s: %s", self.entry.name, alert)
+        if status:
+            self._report(status)
+        return result
+
+    def _report(self, status: Status) -> None:
+        old, self.status = self.status, status
+        if old is None or (old.state, old.reason) != (status.state, status.reason):
+            reason = f": {status.reason}" if status.reason else ""
+            log.info("%s: %s%s", status.name, status.state, reason)
+        if status.call and (old is None or old.call != status.call):
+            log.info("%s: the call at post %d is open", status.name, status.call)

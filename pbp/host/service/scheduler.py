@@ -1,0 +1,122 @@
+"""APScheduler driving every campaign of a configuration."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from pbp.boards.client import Client
+from pbp.errors import Failure
+from pbp.games.catalog import CampaignFile, read_campaign
+from pbp.host.delivery.throttle import Pace
+from pbp.host.service.process import allow_databases, logged_in, only_run
+from pbp.host.service.runner import Runner
+from pbp.host.settings.config import Config, Entry
+from pbp.host.settings.customs import check_against_game
+
+_WATCH_SECONDS, _MANY = 0.25, 100
+_LONGEST_STAGGER = timedelta(seconds=0.5)
+
+
+class Running:
+    def __init__(self, config: Config, client: Client, worker: Executor, seed: int | None) -> None:
+        self.config, self.client, self.worker = config, client, worker
+        self.runners: list[Runner] = []
+        self.scheduler = AsyncIOScheduler(
+            timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
+        )
+        self._pace, self._seed = Pace(), seed
+
+    async def add(self, campaigns: Sequence[tuple[Entry, CampaignFile]]) -> None:
+        runners = [
+            Runner(
+                entry,
+                file,
+                self.config.database(entry),
+                self.client,
+                self._pace,
+                self.worker,
+                self._seed,
+            )
+            for entry, file in campaigns
+        ]
+        for runner in runners:
+            self.runners.append(runner)
+            await runner.start()
+        for index, runner in enumerate(runners):
+            poll = runner.entry.poll
+            self.scheduler.add_job(
+                runner.poll,
+                "interval",
+                seconds=poll.total_seconds(),
+                id=runner.entry.name,
+                next_run_time=datetime.now(UTC)
+                + index * min(poll / len(runners), _LONGEST_STAGGER),
+            )
+
+    async def wake(self) -> None:
+        """Those that the GM has written to."""
+        idle = [runner for runner in self.runners if not runner.busy]
+        loop = asyncio.get_running_loop()
+        for runner in await loop.run_in_executor(
+            self.worker, lambda: [r for r in idle if r.woken()]
+        ):
+            self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
+
+    async def _until(self, idle: Callable[[Runner], object]) -> None:
+        """Raises if a campaign is paused by then."""
+        while not (self.runners and all(map(idle, self.runners))):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        for status in (runner.status for runner in self.runners):
+            if status and status.state == "paused":
+                raise Failure(f"{status.name} is paused: {status.reason}")
+
+    async def done(self) -> None:
+        """Wait until no campaign can go on by itself."""
+        ends = ("finished", "paused")
+        await self._until(lambda r: not r.busy and r.status and r.status.state in ends)
+
+    async def stopped(self) -> None:
+        """Wait until no campaign has a database left to work with."""
+        await self._until(lambda runner: runner.stopped)
+
+
+@asynccontextmanager
+async def running(config: Config, seed: int | None = None) -> AsyncIterator[Running]:
+    read = cache(read_campaign)
+    files = [read(entry.file) for entry in config.campaigns]
+    allow_databases(len(files))
+    for entry, file in zip(config.campaigns, files, strict=True):
+        check_against_game(entry, file)
+    # It would warn of every poll that falls in a tick that is still waiting its turn to post.
+    logging.getLogger("apscheduler").setLevel(logging.CRITICAL)
+    with (
+        only_run(config.state),
+        logged_in(config.state),
+        ThreadPoolExecutor(1, "pbp-store") as worker,
+    ):
+        async with Client(config.state / "cookies.json") as client:
+            campaigns = Running(config, client, worker, seed)
+            scheduler, runners = campaigns.scheduler, campaigns.runners
+            scheduler.start()
+            try:
+                await campaigns.add([*zip(config.campaigns, files, strict=True)])
+                watch = _WATCH_SECONDS if len(runners) < _MANY else 1
+                scheduler.add_job(campaigns.wake, "interval", seconds=watch)
+                yield campaigns
+            finally:
+                scheduler.shutdown(wait=False)
+                await asyncio.sleep(0)  # which is when it cancels the ticks under way
+                while any(runner.busy for runner in runners):  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+                await asyncio.get_running_loop().run_in_executor(worker, _close, runners)
+
+
+def _close(runners: list[Runner]) -> None:
+    for runner in runners:
+        runner.close()

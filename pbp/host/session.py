@@ -1,0 +1,171 @@
+"""A campaign as it stands inside one transaction."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from pbp.anchors.terms import Terms
+from pbp.boards.address import Address
+from pbp.boards.lines import Bookmark
+from pbp.dice import keys
+from pbp.dice.keys import Key
+from pbp.errors import BadInput, Failure
+from pbp.games.calls import OpenQuestion
+from pbp.games.catalog import CampaignFile
+from pbp.games.orders import kind_for
+from pbp.host.settings.config import Entry
+from pbp.host.settings.customs import dice_for, terms_for
+from pbp.post import Limits
+from pbp.render.layout import Passage
+from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
+from pbp.store.store import Store
+from pbp_engine.asks import Order, Question, Who
+from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
+
+
+@dataclass
+class Campaign:
+    """Nothing here outlives its transaction: another process may write between two."""
+
+    entry: Entry
+    file: CampaignFile
+    store: Store
+    row: CampaignRow
+    now: datetime
+
+    @property
+    def thread(self) -> ThreadRow:
+        return self.require_thread()
+
+    def require_thread(self) -> ThreadRow:
+        if thread := self.store.thread():
+            return thread
+        raise Failure(f"{self.entry.name} has not read its thread yet; see `pbp status`")
+
+    @property
+    def address(self) -> Address:
+        return address_of(self.store, self.entry) or self.entry.thread
+
+    @property
+    def bookmark(self) -> Bookmark:
+        thread = self.store.thread()
+        return Bookmark(thread.size, thread.last, thread.last_line) if thread else Bookmark()
+
+    def limits(self, published: Limits) -> Limits:
+        """The GM's word goes before what the board has shown, and that before what it says."""
+        shown = {name: max(n, getattr(published, name)) for name, n in self.row.learned.items()}
+        return published.changed(shown | self.entry.limits)
+
+    @property
+    def holds_an_answer(self) -> bool:
+        """For the GM to rule on, which has to be done in this thread."""
+        return any(call.hold in ("ambiguous", "tied") for call in self.store.open_calls())
+
+    @property
+    def key(self) -> Key:
+        """The dice key that is due. Its digest is in the thread, or in the outbox."""
+        return keys.nth_key(self.row.secret, self.row.keys_spent)
+
+    def spend_key(self) -> tuple[Key, Key]:
+        """The key to reveal, and the one due after it."""
+        spent = self.key
+        self.update(keys_spent=self.row.keys_spent + 1)
+        return spent, self.key
+
+    def update(self, **changes: object) -> None:
+        if any(getattr(self.row, name) != value for name, value in changes.items()):
+            vars(self.row).update(changes)
+            self.store.save(self.row)
+
+    def journal(self, kind: str, **data: object) -> None:
+        self.store.journal(self.now, [(kind, data)])
+
+    def alert(self, name: str, **facts: object) -> None:
+        """Tell the GM, and not the thread."""
+        self.store.save(AlertRow(self.now, self.file.wording.say(f"alert.{name}", **facts)))
+
+    def notice(self, name: str, tag: str | None = None, **facts: object) -> Passage:
+        return Passage(self.file.wording.say(f"notice.{name}", **facts), tag)
+
+    @property
+    def record(self) -> Record:
+        return Record(self.row.seed, self.store.answer, self.store.edits())
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return next(self.store.checkpoints())
+
+    def progress(self) -> Progress[Any]:
+        return advance(self.file.game.rules, self.checkpoint, self.record)
+
+    def asking(self, progress: Progress[Any], call: CallRow | None = None) -> OpenQuestion:
+        """The open question as `call` puts it, or else as a new call would."""
+        if progress.question is None:
+            raise Failure(f"{self.entry.name} has ended")
+        call = call or self.new_call(progress.question)
+        game, wording = self.file.game, self.file.wording
+        return kind_for(progress.question)(
+            game,
+            wording,
+            progress.state,
+            progress.question,
+            call.terms,
+            call.dice,
+            tuple(call.among),
+        )
+
+    def new_call(self, question: Question) -> CallRow:
+        for_gm = question.who is Who.GM
+        terms = (
+            Terms()
+            if for_gm or isinstance(question.asks[0], Order)
+            else terms_for(self.entry, question)
+        )
+        dice = dice_for(self.entry, question, terms)
+        return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
+
+
+def address_of(store: Store, entry: Entry) -> Address | None:
+    """Of the thread that play is in, if the configuration names that one or an earlier one."""
+    named, visited = entry.thread, [Address.parse(thread.url) for thread in store.threads()]
+    then = next((a for a in visited if (a.board, a.key) == (named.board, named.key)), None)
+    if then is None:
+        return None
+    if visited[-1].root not in (then.root, named.root):
+        return visited[-1]
+    # The site is the configuration's, since boards change their host names and keep their threads.
+    return replace(named, board=visited[-1].board, key=visited[-1].key)
+
+
+@contextmanager
+def loaded(
+    store: Store, entry: Entry, file: CampaignFile, now: datetime, *, write: bool = True
+) -> Iterator[Campaign]:
+    with store.transaction(write=write):
+        row = store.campaign()
+        if row is None:
+            raise Failure(f"{entry.name} has not started; {entry.how_to_start}")
+        if row.rules != file.game.name:
+            raise BadInput(f'{file.path}: rules: the campaign began as "{row.rules}"; put it back')
+        yield Campaign(entry, file, store, row, now)
+
+
+def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
+    """Give a new campaign its secrets. A `seed` makes them foreseeable, which suits only a demo."""
+    with store.transaction():
+        if store.campaign() is None:
+            draws, dice = (
+                secrets.token_hex(16) if seed is None else keys.sha256(f"{use} {seed}")[:32]
+                for use in ("draws", "dice")
+            )
+            store.save(CampaignRow(file.game.name, file.language, file.data, draws, dice))
+
+
+def begin(campaign: Campaign) -> None:
+    """Copy the campaign file in. Until its thread is first read, a GM can still just change it."""
+    game = campaign.file.game
+    campaign.update(file=campaign.file.data)
+    campaign.store.put_checkpoints([first_checkpoint(game.rules, game.start(campaign.row.file))])

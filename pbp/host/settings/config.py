@@ -1,0 +1,251 @@
+"""scheduler.toml."""
+
+import re
+import unicodedata
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from pbp.anchors.questions import read_call
+from pbp.anchors.terms import Method, Terms, Tie
+from pbp.boards.address import Address, DialectName
+from pbp.boards.dialects import DIALECTS
+from pbp.boards.text import ENCODING
+from pbp.dice.marks import DiceSource
+from pbp.errors import BadInput
+from pbp.files import beside, explain, read_toml
+from pbp.host.settings.hours import Hours
+from pbp.post import Limits
+from pbp_engine.schema import Strict, Whole, suggest
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"([0-9]{1,6}(?:\.[0-9]+)?) *(ms|s|m|h|d) *"
+_DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
+
+
+def parse_duration(value: object) -> timedelta:
+    text = unicodedata.normalize("NFKC", str(value)).strip().lower()
+    if not re.fullmatch(f"(?:{_AMOUNT})+", text):
+        raise ValueError(f'{value!r} is no length of time; write it like "30s", "10m" or "1h30m"')
+    return timedelta(seconds=sum(float(n) * _UNITS[unit] for n, unit in re.findall(_AMOUNT, text)))
+
+
+def parse_repeat(value: object) -> timedelta | None:
+    """How long the last winner must wait."""
+    if value in ("allow", "skip"):
+        return timedelta() if value == "allow" else None
+    try:
+        return parse_duration(value)
+    except ValueError:
+        raise ValueError(
+            f'{value!r} is not known; write "allow", "skip", or a wait like "5m"'
+        ) from None
+
+
+def _terms(value: object) -> Terms:
+    """They are written as a call is. The bot can keep those that it can post again and again."""
+    said = read_call(f"{value}\n1. a\n2. b", 0)
+    terms = said.questions[0].terms if len(said.questions) == 1 else None
+    unspoken = terms and (terms.since or terms.tie or (terms.die and terms.die.from_zero))
+    if terms and not (terms.until or terms.runoff or unspoken):
+        targets, method = terms.targets, terms.method
+        in_a_row = not targets or targets[-1] - targets[0] == len(targets) - 1
+        ends = targets or terms.lasts or method is Method.FIRST_TO
+        contest = not (method.takes or method.votes) and terms.die
+        if in_a_row and ends and (contest or ((terms.one_post or method.votes) and not terms.die)):
+            return terms
+    raise ValueError(
+        f'{value!r} is no way to settle the bot\'s calls; write it like "↓1", "↓1-5 vote", '
+        '"first to 3", "vote for 10 minutes" or "↓1-3 highest comma"'
+    )
+
+
+def check_name(name: str) -> str:
+    """A campaign's name is also the name of its files."""
+    if not re.fullmatch(r"\w[\w-]{0,39}", name) or re.fullmatch(_DEVICE, name, re.IGNORECASE):
+        raise ValueError(f"{name!r} cannot name a file; use up to 40 letters, digits, - and _")
+    return name
+
+
+def parse_zone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        mend = suggest(name, sorted(available_timezones()))
+        mend = mend if len(mend) < 80 else 'write it like "Asia/Tokyo"'
+        raise ValueError(f"unknown time zone {name!r}; {mend}") from None
+
+
+def _beside_config(value: object, info: ValidationInfo) -> Path:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError('write a path "in quotes"')
+    folder: Path = (info.context or {})["folder"]
+    return beside(folder, value)
+
+
+def _address(url: object, info: ValidationInfo) -> Address:
+    return Address.parse(str(url), (info.data or {}).get("dialect"))
+
+
+def _usual_dice(settings: dict[str, Any]) -> DiceSource:
+    return "trip" if DIALECTS[settings["thread"].dialect].known_trips else "digest"
+
+
+Duration = Annotated[timedelta, PlainValidator(parse_duration)]
+Relative = Annotated[Path, PlainValidator(_beside_config)]
+
+
+class Entry(Strict):
+    """One campaign, and how it is run."""
+
+    name: str
+    file: Relative
+    dialect: DialectName | None = None
+    thread: Annotated[Address, PlainValidator(_address)]
+    limits: dict[str, Annotated[Whole, Field(ge=0, le=10**7)]] = Field(default_factory=dict)
+    reading: Literal["poll", "feed"] = "poll"
+    posting: Literal["paste", "approve", "auto"] = "paste"
+    rulings: Literal["ask", "auto"] = "ask"
+    accept_terms: bool = False
+    handle: str = Field(default="GM", max_length=40)
+    gm_trip: str | None = None
+    rehearsal: bool = False
+    dice: DiceSource = Field(default_factory=_usual_dice)
+    settle: dict[str, Annotated[Terms, PlainValidator(_terms)]] = Field(default_factory=dict)
+    tie: Tie = "first"
+    repeat_winner: Annotated[timedelta | None, PlainValidator(parse_repeat)] = timedelta()
+    poll: Duration = timedelta(seconds=30)
+    recheck: Duration = timedelta(minutes=15)
+    post_interval: Duration | None = None
+    resend_after: Duration | None = None
+    deadline: Duration = timedelta(minutes=10)
+    on_deadline: Literal["wait", "default", "gm"] = "wait"
+    hours: Annotated[Hours, PlainValidator(Hours.parse)] = Hours()
+    timezone: Annotated[ZoneInfo, PlainValidator(parse_zone)] = ZoneInfo("Asia/Tokyo")
+    archive: Relative | None = None
+    archive_every: Duration = timedelta(minutes=10)
+
+    _name = field_validator("name")(check_name)
+
+    @field_validator("handle")
+    @classmethod
+    def _keeps_its_trip(cls, handle: str, info: ValidationInfo) -> str:
+        # 0ch+ takes the # of a character reference for the start of the trip key.
+        unicode = "thread" in info.data and info.data["thread"].dialect == "chamchi"
+        lost = not unicode and handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
+        if lost or re.search("[#＃\n]", handle):
+            raise ValueError("a # or a character outside Shift_JIS breaks the trip; leave it out")
+        return handle
+
+    @field_validator("limits")
+    @classmethod
+    def _are_limits(cls, limits: dict[str, int]) -> dict[str, int]:
+        known = [name for name, usual in vars(Limits()).items() if isinstance(usual, int)]
+        for name, value in limits.items():
+            if name not in known:
+                raise ValueError(f"there is no limit {name!r}; {suggest(name, known)}")
+            if not value and name not in ("interval", "thread_size", "in_a_row"):
+                raise ValueError(f"{name} is zero, which leaves no room; write the board's limit")
+        return limits
+
+    @field_validator("gm_trip")
+    @classmethod
+    def _is_a_trip(cls, trip: str) -> str:
+        trip = trip.strip().removeprefix("◆")
+        if not re.fullmatch(r"[./0-9A-Za-z]{8,12}", trip):
+            raise ValueError("write the trip as the board shows it after ◆, and not its key")
+        return trip
+
+    @model_validator(mode="after")
+    def _is_polite(self) -> Self:
+        for key in ("poll", "deadline", "resend_after", "archive_every"):
+            if getattr(self, key) == timedelta():
+                raise ValueError(f"{key} is zero; write a longer time")
+        leasts = {"poll": 10, "resend_after": 10, "post_interval": 1, "recheck": 60}
+        for key, least in leasts.items():
+            time = getattr(self, key)
+            if not self.thread.on_loopback and time is not None and time.total_seconds() < least:
+                raise ValueError(f'{key} is too short for a real board; write "{least}s" or more')
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_board(self) -> Self:
+        name = self.thread.dialect
+        if self.posting != "paste" and not DIALECTS[name].takes_bots:
+            raise ValueError(f'{name} allows no bots; set posting = "paste"')
+        if self.posting != "paste" and self.reading == "feed":
+            raise ValueError('a thread that is fed cannot be posted to; set posting = "paste"')
+        if self.dice == "trip" and not DIALECTS[name].known_trips:
+            raise ValueError(f'nobody can check a trip of {name}; set dice = "digest"')
+        return self
+
+    @property
+    def how_to_start(self) -> str:
+        fed = f"give it its thread with `pbp gm {self.name} feed FILE`"
+        return fed if self.reading == "feed" else "start it with `pbp run`"
+
+    @property
+    def resend_wait(self) -> timedelta:
+        return self.resend_after or timedelta(seconds=2 if self.thread.on_loopback else 60)
+
+
+class Console(Strict):
+    port: Whole = Field(default=8788, ge=0, le=65535)
+
+
+class Config(Strict):
+    state: Relative = Field(default="state", validate_default=True)
+    console: Console = Console()
+    campaigns: tuple[Entry, ...] = Field(default=(), alias="campaign")
+    _path: Path = PrivateAttr()
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @model_validator(mode="after")
+    def _each_has_its_own(self) -> Self:
+        names: set[str] = set()
+        threads: set[Address] = set()
+        for entry in self.campaigns:
+            if entry.name.casefold() in names:
+                raise ValueError(f"two campaigns are named {entry.name!r}; rename one")
+            if entry.thread in threads:
+                raise ValueError(f"{entry.name} has another campaign's thread; give it its own")
+            names.add(entry.name.casefold())
+            threads.add(entry.thread)
+        return self
+
+    def database(self, entry: Entry) -> Path:
+        return self.state / f"{entry.name}.db"
+
+    def entry(self, name: str) -> Entry:
+        entries = {entry.name: entry for entry in self.campaigns}
+        if name not in entries:
+            raise BadInput(f"no campaign is named {name!r}; {suggest(name, entries)}")
+        return entries[name]
+
+
+def parse_config(path: Path, data: dict[str, Any]) -> Config:
+    try:
+        config = Config.model_validate(data, context={"folder": path.parent})
+    except ValueError as error:
+        raise BadInput(f"{path}: {explain(error, data)}") from None
+    config._path = path
+    return config
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        raise BadInput(f"{path}: no such file; make it with `pbp new`, or name it with --config")
+    return parse_config(path, read_toml(path))

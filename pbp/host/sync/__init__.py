@@ -1,0 +1,1 @@
+"""Keeping a campaign's database level with its thread."""
