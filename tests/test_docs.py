@@ -5,8 +5,8 @@ import re
 import click
 import pytest
 
-from pbp.anchors.form import Kind
-from pbp.anchors.questions import read_call
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.form import Kind
 from pbp.cli import pbp
 from pbp.games.catalog import GAMES, read_campaign
 from pbp.host.settings import config

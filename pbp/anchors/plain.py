@@ -8,13 +8,13 @@ in the proof as ruled. `pbp verify` asks the same, and fails any objection that 
 from collections.abc import Sequence
 from typing import Literal
 
-from pbp.anchors import mentions
-from pbp.anchors.die import die_of, thrown
-from pbp.anchors.form import Form, Kind
-from pbp.anchors.mentions import Weight
-from pbp.anchors.options import form_of, lists_in
-from pbp.anchors.reader import read
-from pbp.anchors.words import fold
+from pbp.anchors.answers import mentions
+from pbp.anchors.answers.mentions import Weight
+from pbp.anchors.answers.reader import read
+from pbp.anchors.calls.options import form_of, lists_in
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.die import die_of, thrown
+from pbp.anchors.model.form import Form, Kind
 from pbp.dice.marks import DiceCall
 from pbp.post import Post
 

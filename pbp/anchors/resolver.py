@@ -12,10 +12,10 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
-from pbp.anchors.ballots import Ballot, Pile, Race, last_of_each, piles, will_of
-from pbp.anchors.die import thrown
-from pbp.anchors.form import Kind, Reading
-from pbp.anchors.terms import Customs, Method, Rulings, Terms, Tie
+from pbp.anchors.model.die import thrown
+from pbp.anchors.model.form import Kind, Reading
+from pbp.anchors.model.terms import Customs, Method, Rulings, Terms, Tie
+from pbp.anchors.votes import Ballot, Pile, Race, last_of_each, piles, will_of
 from pbp.post import Post
 
 GRACE = timedelta(seconds=3)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import partial
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.archive.parts import Chapter, Part, Story, original_of
 from pbp.boards.address import Address
 from pbp.host.calls.open_call import is_signed

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from pbp.anchors.terms import Customs, Rulings
-from pbp.anchors.written import calls_in, settle_written
+from pbp.anchors.model.terms import Customs, Rulings
+from pbp.anchors.written_calls import calls_in, settle_written
 from pbp.dice import marks
 from pbp.post import Post, Thread
 from pbp.render.html import anchors_in, is_art, without_art

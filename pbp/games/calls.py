@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from pbp.anchors.die import PostDie, die_of
-from pbp.anchors.form import Form, Kind, Named, Pick, Reading
-from pbp.anchors.reader import read
-from pbp.anchors.terms import Terms
-from pbp.anchors.words import fold
+from pbp.anchors.answers.reader import read
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.die import PostDie, die_of
+from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading
+from pbp.anchors.model.terms import Terms
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Game
 from pbp.games.results import anchor_text

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from pbp.anchors.form import Reading, Request
+from pbp.anchors.model.form import Reading, Request
 from pbp.dice.marks import DiceSource
 from pbp.post import Post
 from pbp.render.wording import Wording

@@ -1,6 +1,6 @@
 """An open question that is a seat's turn."""
 
-from pbp.anchors.form import Kind, Reading
+from pbp.anchors.model.form import Kind, Reading
 from pbp.games.calls import OpenQuestion
 from pbp.games.game import Seats
 from pbp.post import Post

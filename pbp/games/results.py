@@ -5,13 +5,13 @@ from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
-from pbp.anchors.ballots import Ballot, will_of
-from pbp.anchors.die import PostDie, Source, board_dice
-from pbp.anchors.form import Kind, Reading
-from pbp.anchors.questions import WrittenQuestion
+from pbp.anchors.calls.questions import WrittenQuestion
+from pbp.anchors.model.die import PostDie, Source, board_dice
+from pbp.anchors.model.form import Kind, Reading
+from pbp.anchors.model.terms import Method, Terms
 from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.terms import Method, Terms
-from pbp.anchors.written import Written, merged_verdicts
+from pbp.anchors.votes import Ballot, will_of
+from pbp.anchors.written_calls import Written, merged_verdicts
 from pbp.render.wording import Wording
 
 _MOST_NOTES = 4

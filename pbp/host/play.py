@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pbp.anchors.terms import Terms
+from pbp.anchors.model.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.session import Campaign

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from pbp.anchors.terms import Terms
+from pbp.anchors.model.terms import Terms
 from pbp.boards.address import Address
 from pbp.boards.lines import Bookmark
 from pbp.dice import keys

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Json
 
-from pbp.anchors.terms import Rulings, Terms
+from pbp.anchors.model.terms import Rulings, Terms
 from pbp.boards.lines import Ending
 from pbp.dice.marks import DiceSource
 from pbp.post import Limits

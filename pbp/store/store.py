@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Line
 from pbp.post import Post

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from pbp.anchors.words import bare
+from pbp.anchors.language.words import bare
 from pbp.dice import keys, marks
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import CampaignFile

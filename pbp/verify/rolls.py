@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pbp.anchors import plain
-from pbp.anchors.die import die_of
+from pbp.anchors.model.die import die_of
 from pbp.dice import keys, marks
 from pbp.dice.marks import DiceCall, DiceSource, Proof, Shown, Sum
 from pbp.errors import Failure

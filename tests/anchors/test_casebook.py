@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 import pytest
 from click.testing import CliRunner
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.cli import pbp
 from tests.support.process import ROOT
 from tests.support.threads import START, dat, dat_line

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbp.anchors.die import PostDie, Source
-from pbp.anchors.form import Kind
-from pbp.anchors.questions import read_call
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.die import PostDie, Source
+from pbp.anchors.model.form import Kind
+from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.anchors.resolver import Status
-from pbp.anchors.terms import Customs, Method, Rulings, Terms
 from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import GAMES
 from pbp.games.free.tally import tally

@@ -6,11 +6,11 @@ from datetime import time, timedelta
 
 import pytest
 
-from pbp.anchors.die import PostDie, Source, thrown
-from pbp.anchors.questions import read_call
-from pbp.anchors.reader import read
-from pbp.anchors.several import read_several
-from pbp.anchors.terms import Method
+from pbp.anchors.answers.reader import read
+from pbp.anchors.answers.several import read_several
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.die import PostDie, Source, thrown
+from pbp.anchors.model.terms import Method
 from pbp.boards.dat import parse_line
 from pbp.dice.board import rolled_in
 from pbp.games.results import is_doubles

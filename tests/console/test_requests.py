@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from yarl import URL
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.boards.address import Address
 from pbp.host.gm import controls
 from pbp.host.outbox import story

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.games.catalog import GAMES
 from pbp.games.orders import OpenOrder
 from pbp.render.wording import LANGUAGES, stock_wording

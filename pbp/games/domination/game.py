@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from pbp.anchors.form import Request
-from pbp.anchors.words import fold
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Request
 from pbp.dice.marks import DiceSource
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats

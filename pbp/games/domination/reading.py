@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import cast
 
-from pbp.anchors.form import Kind, Reading
-from pbp.anchors.words import fold
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Kind, Reading
 from pbp.games.domination.tokens import Line, Token, lines
 from pbp.post import Post
 from pbp_engine.asks import Order

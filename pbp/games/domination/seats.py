@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from pbp.anchors.form import Reading
+from pbp.anchors.model.form import Reading
 from pbp.games.domination import reading
 from pbp.games.game import Sheet
 from pbp.post import Post

@@ -7,7 +7,7 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from pbp.anchors.words import fold
+from pbp.anchors.language.words import fold
 from pbp_engine.domination.codes import DIGITS, LETTERS
 
 _WORDS: dict[str, list[str]] = tomllib.loads(

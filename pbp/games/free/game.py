@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, get_args
 
-from pbp.anchors.form import Request
-from pbp.anchors.words import fold
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Request
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Party
 from pbp.render.wording import Wording

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pbp.anchors.ballots import Ballot
-from pbp.anchors.reader import yields
+from pbp.anchors.answers.reader import yields
+from pbp.anchors.model.terms import Customs, Method, Rulings
 from pbp.anchors.resolver import Settlement, Status, Verdict
-from pbp.anchors.terms import Customs, Method, Rulings
-from pbp.anchors.written import Written, calls_in, merged_verdicts, settle_written, winners
+from pbp.anchors.votes import Ballot
+from pbp.anchors.written_calls import Written, calls_in, merged_verdicts, settle_written, winners
 from pbp.errors import BadInput
 from pbp.games.results import answer_text, headings_of, terms_of_total, written_result
 from pbp.post import Post, Thread

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pbp.anchors.form import Request
+from pbp.anchors.model.form import Request
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Field, Party
 from pbp.render.wording import Wording

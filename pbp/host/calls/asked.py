@@ -7,9 +7,9 @@ from functools import partial
 from itertools import chain
 
 from pbp.anchors import plain
-from pbp.anchors.ballots import Ballot
-from pbp.anchors.form import Reading
+from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Call, Settlement, Status, settle
+from pbp.anchors.votes import Ballot
 from pbp.dice import keys, marks
 from pbp.games.results import notes, outcome_lines
 from pbp.host.calls.open_call import close_call, is_own

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
-from pbp.anchors.form import Reading
+from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Settlement
 from pbp.dice import keys, marks
 from pbp.host import outbox

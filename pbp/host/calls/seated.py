@@ -7,7 +7,7 @@ So how they were split over polls changes only how the results are grouped.
 from datetime import datetime
 from typing import Any
 
-from pbp.anchors.form import Kind, Reading
+from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict
 from pbp.host import outbox
 from pbp.host.calls.asked import Asked

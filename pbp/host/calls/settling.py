@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.written import merged_verdicts, winners
+from pbp.anchors.written_calls import merged_verdicts, winners
 from pbp.host.calls.asked import Asked
 from pbp.host.calls.open_call import Case, close_call
 from pbp.host.calls.seated import Seated

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from pbp.anchors.form import Reading
-from pbp.anchors.questions import WrittenQuestion
+from pbp.anchors.calls.questions import WrittenQuestion
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.words import fold
-from pbp.anchors.written import Written, calls_in, settle_written
+from pbp.anchors.written_calls import Written, calls_in, settle_written
 from pbp.dice import marks
 from pbp.games.calls import OptionLine
 from pbp.games.free.game import FreeGame, RollOrder, orders_in, read_order

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pbp.anchors.questions import read_call
+from pbp.anchors.calls.questions import read_call
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.open_call import is_signed

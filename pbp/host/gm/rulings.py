@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Settlement, Status
 from pbp.errors import BadInput, Failure
 from pbp.host import outbox

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 
-from pbp.anchors.words import bare
+from pbp.anchors.language.words import bare
 from pbp.boards.dialect import Message
 from pbp.boards.text import without_controls
 from pbp.dice import keys, marks

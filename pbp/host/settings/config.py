@@ -16,8 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from pbp.anchors.questions import read_call
-from pbp.anchors.terms import Method, Terms, Tie
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.terms import Method, Terms, Tie
 from pbp.boards.address import Address, DialectName
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.text import ENCODING

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pbp.anchors.die import PostDie, Source, board_dice, die_of
-from pbp.anchors.terms import Customs, Terms
+from pbp.anchors.model.die import PostDie, Source, board_dice, die_of
+from pbp.anchors.model.terms import Customs, Terms
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.games.catalog import CampaignFile

@@ -1,6 +1,6 @@
 """Taking in what a poll brought."""
 
-from pbp.anchors.form import Kind
+from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Fetched
 from pbp.host import outbox

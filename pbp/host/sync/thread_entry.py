@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbp.anchors.questions import read_call
+from pbp.anchors.calls.questions import read_call
 from pbp.boards.address import Address
 from pbp.boards.lines import Fetched
 from pbp.dice import marks

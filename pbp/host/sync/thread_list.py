@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pbp.anchors.words import bare
+from pbp.anchors.language.words import bare
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dialect import Gone

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from pbp.anchors import words
-from pbp.anchors.words import APART
+from pbp.anchors.language import words
+from pbp.anchors.language.words import APART
 
 NO_NUMBER = -1
 """Stands for a number that no call offers: a fraction, a negative or a huge one."""

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from pbp.anchors.die import Source, board_dice
-from pbp.anchors.form import Form, Kind, Reading
-from pbp.anchors.meaning import LONGEST
-from pbp.anchors.options import form_of
-from pbp.anchors.questions import WrittenQuestion, read_call
-from pbp.anchors.reader import read
+from pbp.anchors.answers.reader import read
+from pbp.anchors.answers.several import read_several
+from pbp.anchors.calls.meaning import LONGEST
+from pbp.anchors.calls.options import form_of
+from pbp.anchors.calls.questions import WrittenQuestion, read_call
+from pbp.anchors.language.times import Moment
+from pbp.anchors.model.die import Source, board_dice
+from pbp.anchors.model.form import Form, Kind, Reading
+from pbp.anchors.model.terms import Customs, Rulings, Terms
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict, settle
-from pbp.anchors.several import read_several
-from pbp.anchors.terms import Customs, Rulings, Terms
-from pbp.anchors.when import Moment
 from pbp.post import Post
 
 _TELLING = (Kind.ANSWER, Kind.COUNTED, Kind.AMBIGUOUS, Kind.SUPERSEDED, Kind.REPEAT_WINNER)

@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 
-from pbp.anchors import words
-from pbp.anchors.form import Form, Pick
-from pbp.anchors.free_text import as_typed
-from pbp.anchors.inflection import forms_of, stems_of
-from pbp.anchors.when import times_in, without_times
-from pbp.anchors.words import APART, fold
+from pbp.anchors.answers.free_text import as_typed
+from pbp.anchors.language import words
+from pbp.anchors.language.inflection import forms_of, stems_of
+from pbp.anchors.language.times import times_in, without_times
+from pbp.anchors.language.words import APART, fold
+from pbp.anchors.model.form import Form, Pick
 
 MOST_OPTIONS = 200
 _MOST_LISTS = 30

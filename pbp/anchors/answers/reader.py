@@ -5,9 +5,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 
-from pbp.anchors import likeness, mentions, words
-from pbp.anchors.form import Form, Kind, Named, Pick, Reading, Request
-from pbp.anchors.free_text import (
+from pbp.anchors.answers import likeness, mentions
+from pbp.anchors.answers.free_text import (
     TRIM,
     as_typed,
     is_chatter,
@@ -16,8 +15,10 @@ from pbp.anchors.free_text import (
     plain,
     said_in,
 )
-from pbp.anchors.mentions import Mention, Weight
-from pbp.anchors.words import fold
+from pbp.anchors.answers.mentions import Mention, Weight
+from pbp.anchors.language import words
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading, Request
 from pbp.dice import board, marks
 
 _QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)

@@ -8,12 +8,12 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pbp.anchors import words
-from pbp.anchors.meaning import Unclear
-from pbp.anchors.options import Listed
-from pbp.anchors.sentences import CALLING, DICE, Sentence, sentence_of
-from pbp.anchors.terms import FARTHEST
-from pbp.anchors.tokens import Style, Target, Token, first
+from pbp.anchors.calls.meaning import Unclear
+from pbp.anchors.calls.options import Listed
+from pbp.anchors.calls.sentences import CALLING, DICE, Sentence, sentence_of
+from pbp.anchors.calls.tokens import Style, Target, Token, first
+from pbp.anchors.language import words
+from pbp.anchors.model.terms import FARTHEST
 
 MOST_QUESTIONS = 30
 

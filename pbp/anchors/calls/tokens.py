@@ -11,10 +11,10 @@ from datetime import timedelta
 from enum import Enum, auto
 from heapq import merge
 
-from pbp.anchors import words
-from pbp.anchors.mentions import value_of
-from pbp.anchors.terms import FARTHEST
-from pbp.anchors.when import Moment, times_in, without_times
+from pbp.anchors.answers.mentions import value_of
+from pbp.anchors.language import words
+from pbp.anchors.language.times import Moment, times_in, without_times
+from pbp.anchors.model.terms import FARTHEST
 
 
 def _any(*lists: str) -> str:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbp.anchors.form import Form, Kind, Named, Pick, Request
-from pbp.anchors.reader import read
+from pbp.anchors.answers.reader import read
+from pbp.anchors.model.form import Form, Kind, Named, Pick, Request
 
 CAMPS = (
     Named("lancer", ("槍陣営", "ランサー", "랜서", "Lancer")),

@@ -10,19 +10,19 @@ from datetime import timedelta
 from functools import lru_cache
 from itertools import islice
 
-from pbp.anchors import words
-from pbp.anchors.die import PostDie, Source
-from pbp.anchors.form import Form
-from pbp.anchors.labels import heading_in, label_in, prompt_in
-from pbp.anchors.meaning import Unclear, die_named, numbers_asked, terms_of
-from pbp.anchors.options import Listed, form_of, lists_in
-from pbp.anchors.sentences import DICE, TIE, meant, sentence_of
-from pbp.anchors.tables import Table, tables_in
-from pbp.anchors.targets import MOST_QUESTIONS, Aimed, targets_in
-from pbp.anchors.terms import Terms
-from pbp.anchors.tokens import Style, Token, first, tokens
-from pbp.anchors.when import Moment
-from pbp.anchors.words import fold
+from pbp.anchors.calls.labels import heading_in, label_in, prompt_in
+from pbp.anchors.calls.meaning import Unclear, die_named, numbers_asked, terms_of
+from pbp.anchors.calls.options import Listed, form_of, lists_in
+from pbp.anchors.calls.sentences import DICE, TIE, meant, sentence_of
+from pbp.anchors.calls.tables import Table, tables_in
+from pbp.anchors.calls.targets import MOST_QUESTIONS, Aimed, targets_in
+from pbp.anchors.calls.tokens import Style, Token, first, tokens
+from pbp.anchors.language import words
+from pbp.anchors.language.times import Moment
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.die import PostDie, Source
+from pbp.anchors.model.form import Form
+from pbp.anchors.model.terms import Terms
 from pbp.dice import board, marks
 
 _MOST_TOKENS = 200

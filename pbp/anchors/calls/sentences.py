@@ -8,8 +8,8 @@ stretch is looked at.
 import re
 from dataclasses import dataclass, replace
 
-from pbp.anchors import words
-from pbp.anchors.tokens import Token, first
+from pbp.anchors.calls.tokens import Token, first
+from pbp.anchors.language import words
 
 DICE = frozenset({"comma", "seconds", "dice", "board_dice"})
 METHODS = frozenset({"voting", "polling", "race", "quorum", "comers", "first_answer", "runoffs"})

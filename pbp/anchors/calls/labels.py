@@ -2,9 +2,9 @@
 
 import re
 
-from pbp.anchors import words
-from pbp.anchors.sentences import own_words
-from pbp.anchors.tokens import tokens
+from pbp.anchors.calls.sentences import own_words
+from pbp.anchors.calls.tokens import tokens
+from pbp.anchors.language import words
 
 _HEADING = re.compile(r"[【\[]([^【】\[\]]{1,40})[】\]]")
 _PROMPT_BEGINS = re.compile("  |[|│┃。]")

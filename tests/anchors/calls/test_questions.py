@@ -6,9 +6,9 @@ from time import process_time
 import pytest
 from pydantic import TypeAdapter
 
-from pbp.anchors.questions import read_call
-from pbp.anchors.reader import read
-from pbp.anchors.terms import Customs, Method, Rulings, Terms
+from pbp.anchors.answers.reader import read
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.boards.fields import JST
 from pbp.games.free.tally import tally
 from pbp.render.quoting import quote
@@ -18,7 +18,7 @@ LIST = "1.戦う\n2.逃げる\n3.話しかける\n"
 
 
 def cases(name):
-    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parents[1] / "cases" / name).read_text(encoding="utf-8").splitlines()
     rows = (line.replace("⏎", "\n").replace("LIST", LIST) for line in lines if line[0] != "#")
     return [row.split("\t") for row in rows]
 

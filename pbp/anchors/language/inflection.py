@@ -6,7 +6,7 @@ to are made. The wrong ones are no words, and nobody writes them.
 
 import re
 
-from pbp.anchors import words
+from pbp.anchors.language import words
 
 _CONJUGATIONS = words.table("conjugations")
 _KANA = {kanji: kana for kanji, [kana] in words.table("kana").items()}

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from pbp.anchors.form import Reading
-from pbp.anchors.free_text import gist
+from pbp.anchors.answers.free_text import gist
+from pbp.anchors.model.form import Reading
 from pbp.post import Post
 
 

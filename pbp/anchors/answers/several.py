@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pbp.anchors import mentions, words
-from pbp.anchors.form import Form, Kind, Reading
-from pbp.anchors.mentions import Mention, Weight
-from pbp.anchors.reader import meant_part, names_of, option_of, read, yields
+from pbp.anchors.answers import mentions
+from pbp.anchors.answers.mentions import Mention, Weight
+from pbp.anchors.answers.reader import meant_part, names_of, option_of, read, yields
+from pbp.anchors.language import words
+from pbp.anchors.model.form import Form, Kind, Reading
 
 _BOTH = words.pattern("both")
 _EITHER = words.pattern("either")

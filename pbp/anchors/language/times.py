@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from pbp.anchors import words
+from pbp.anchors.language import words
 
 _DAYS_AHEAD, _WEEKDAYS = words.numbered("days_ahead"), words.numbered("weekdays")
 _DATE = (

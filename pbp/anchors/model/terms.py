@@ -5,8 +5,8 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from typing import Literal
 
-from pbp.anchors.die import PostDie
-from pbp.anchors.when import Day, Moment
+from pbp.anchors.language.times import Day, Moment
+from pbp.anchors.model.die import PostDie
 
 FARTHEST = 1000
 """How many posts below itself a call may point."""

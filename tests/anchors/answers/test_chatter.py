@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from pbp.anchors.form import Kind
-from pbp.anchors.questions import read_call
-from pbp.anchors.reader import read
+from pbp.anchors.answers.reader import read
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.form import Kind
 
 CALLS = {
     "choice": "1．森へ行く\n2．宿屋に泊まる\n3．武器屋を見る\n4．洞窟に入る\n5．城へ戻る\n↓1",
@@ -29,7 +29,7 @@ SIGNS = {
 
 
 def cases(name):
-    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parents[1] / "cases" / name).read_text(encoding="utf-8").splitlines()
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-from pbp.anchors import words
-from pbp.anchors.form import Form, Pick
-from pbp.anchors.free_text import TRIM
+from pbp.anchors.answers.free_text import TRIM
+from pbp.anchors.language import words
+from pbp.anchors.model.form import Form, Pick
 
 _LONGEST = 30
 _LEAD_IN = words.pattern("lead_ins", "joining_in", before=r"\A(?:", after=r"\W{0,2}){1,3}")

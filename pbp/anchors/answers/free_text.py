@@ -2,8 +2,8 @@
 
 import re
 
-from pbp.anchors import words
-from pbp.anchors.words import APART, fold
+from pbp.anchors.language import words
+from pbp.anchors.language.words import APART, fold
 
 LONGEST_TEXT = 500
 TRIM = f" \t\n.,、。!・:)」】{APART}"

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from pbp.anchors.die import PostDie, Source
-from pbp.anchors.sentences import TIE
-from pbp.anchors.terms import FARTHEST, Method, Terms, Tie, TieBreak
-from pbp.anchors.tokens import Token, first
-from pbp.anchors.when import Moment
+from pbp.anchors.calls.sentences import TIE
+from pbp.anchors.calls.tokens import Token, first
+from pbp.anchors.language.times import Moment
+from pbp.anchors.model.die import PostDie, Source
+from pbp.anchors.model.terms import FARTHEST, Method, Terms, Tie, TieBreak
 
 MOST_DICE = 100
 LONGEST = timedelta(days=31)

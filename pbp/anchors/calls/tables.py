@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from pbp.anchors import words
-from pbp.anchors.free_text import as_typed
-from pbp.anchors.words import fold
+from pbp.anchors.answers.free_text import as_typed
+from pbp.anchors.language import words
+from pbp.anchors.language.words import fold
 
 _MOST_ROWS = 200
 _ANY = 10**9

@@ -1,0 +1,1 @@
+"""Reading a player's post as an answer."""

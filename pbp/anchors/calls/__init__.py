@@ -1,0 +1,1 @@
+"""Reading a GM's post as questions."""

@@ -1,0 +1,1 @@
+"""Word lists, inflection and times of day, in Japanese, Korean and English."""
