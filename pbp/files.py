@@ -1,6 +1,7 @@
 """Reading the TOML files that a GM writes, and saying what is wrong with one."""
 
 import codecs
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -10,11 +11,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pbp.errors import BadInput
+from pbp.messages import ENGLISH
+from pbp_engine.message import Explained
 from pbp_engine.schema import suggest
-
-_HERE = Path(__file__).parent
-# An installed copy has the templates inside the package, a checkout beside it.
-TEMPLATES = _HERE / "templates" if (_HERE / "templates").is_dir() else _HERE.parent / "templates"
 
 _KANA = re.compile("[ぁ-ヿ]")
 _LOOK_ALIKES = {"\u3000": "a full-width space", "\xa0": "a no-break space"} | {
@@ -26,6 +25,17 @@ _LOOK_ALIKES = {"\u3000": "a full-width space", "\xa0": "a no-break space"} | {
 def beside(folder: Path, name: str) -> Path:
     """A path that a GM wrote, perhaps on Windows."""
     return folder / name.replace("\\", "/")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """After a crash the file is as it was or as it is meant to be, and never half of each."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.new")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        unfinished.write_bytes(content.encode() if isinstance(content, str) else content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def read_text(path: Path) -> str:
@@ -92,7 +102,7 @@ def _mend_syntax(text: str, error: str) -> str:
 def explain(error: ValueError, data: Any = None) -> str:
     """The first thing wrong, as "key: cause; mend". With `data`, entries go by their names."""
     if not isinstance(error, ValidationError):
-        return str(error)
+        return _english(error)
     first = error.errors()[0]
     key = ""
     for part in first["loc"]:
@@ -105,6 +115,10 @@ def explain(error: ValueError, data: Any = None) -> str:
     return f"{key}: {_cause(first)}" if key else _cause(first)
 
 
+def _english(error: Exception) -> str:  # TRANSITION
+    return ENGLISH.say(error.message) if isinstance(error, Explained) else str(error)
+
+
 def _has(data: Any, part: int | str) -> bool:
     if isinstance(part, int):
         return isinstance(data, list) and part < len(data)
@@ -115,7 +129,7 @@ def _cause(error: ErrorDetails) -> str:
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
     shown = repr(given)[:60]
     if kind == "value_error":
-        return str(context["error"])
+        return _english(context["error"])
     if kind == "missing":
         return "it is missing; add it"
     if kind == "literal_error":

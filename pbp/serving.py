@@ -28,7 +28,7 @@ async def serving(app: web.Application, port: int) -> AsyncIterator[str]:
         try:
             await web.TCPSite(runner, "127.0.0.1", port).start()
         except OSError:
-            raise Failure(f"port {port} is in use or not allowed; choose another") from None
+            raise Failure("system.port_taken", port=port) from None
         yield f"http://127.0.0.1:{runner.addresses[0][1]}"
     finally:
         await runner.cleanup()

@@ -13,15 +13,12 @@ from enum import Enum
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from pbp_engine.chance import Die
+from pbp_engine.message import Illegal
 
 T = TypeVar("T")
 
 Answer: TypeAlias = str | int | list[int] | dict[str, int]
 Answers: TypeAlias = Mapping[str, Answer]
-
-
-class Illegal(ValueError):
-    """An answer or an edit that the rules do not allow."""
 
 
 class Who(Enum):

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Generic, TypeVar
 
-from pbp_engine.asks import Answer, Choice, Illegal, Roll, Who
+from pbp_engine.asks import Answer, Choice, Roll, Who
+from pbp_engine.message import Illegal
 from pbp_engine.play import Checkpoint, Edit, Progress, Record, Ruleset, Taken, Told, advance
 
 S = TypeVar("S")

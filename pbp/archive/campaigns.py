@@ -10,7 +10,7 @@ from pbp.boards.address import Address
 from pbp.host.calls.open_call import is_signed
 from pbp.host.gm import history
 from pbp.host.gm.withholding import withheld_in
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Thread
 from pbp.render.chart import chart
 from pbp.store.rows import ThreadRow
@@ -19,29 +19,29 @@ _BATTLES = ("BattleBegan", "Fought")
 
 
 def story_of(
-    campaign: Campaign, *, deleted: bool = False, withheld: Collection[tuple[int, int]] = ()
+    session: Session, *, deleted: bool = False, withheld: Collection[tuple[int, int]] = ()
 ) -> Story:
-    campaign.require_thread()
-    store, game, wording = campaign.store, campaign.file.game, campaign.file.wording
+    session.require_thread()
+    store, game, wording = session.store, session.file.game, session.file.wording
     threads = [thread for thread in store.threads() if thread.last >= 0]
-    ended = campaign.row.finished and not store.unsent()
-    starts, battles = _contents(campaign, threads)
+    ended = session.row.finished and not store.unsent()
+    starts, battles = _contents(session, threads)
     chapters, scores = [], []
-    for number, state in history.beginnings(campaign):
+    for number, state in history.beginnings(session):
         if number in starts:
             sheets = (game.gm_view if ended else game.public_view)(state, wording)
             chapters.append(Chapter(number, *starts[number], sheets, battles.get(number, [])))
-            scores.append((number, history.scores(campaign, state, secrets=ended)))
-    last = campaign.progress().state
+            scores.append((number, history.scores(session, state, secrets=ended)))
+    last = session.progress().state
     scores += (
-        [(scores[-1][0] + 1, history.scores(campaign, last, secrets=True))]
+        [(scores[-1][0] + 1, history.scores(session, last, secrets=True))]
         if ended and scores
         else []
     )
     return Story(
-        str(campaign.row.file["title"]),
+        str(session.row.file["title"]),
         [
-            partial(_load, campaign, thread, deleted, {p for part, p in withheld if part == number})
+            partial(_load, session, thread, deleted, {p for part, p in withheld if part == number})
             for number, thread in enumerate(threads, 1)
         ],
         game.name,
@@ -52,14 +52,14 @@ def story_of(
 
 
 def _contents(
-    campaign: Campaign, threads: list[ThreadRow]
+    session: Session, threads: list[ThreadRow]
 ) -> tuple[dict[int, tuple[int, int]], dict[int, list[tuple[str, int, int]]]]:
     """Where each day or round begins, and its battles."""
-    openings = campaign.store.texts_of(_BATTLES)
+    openings = session.store.texts_of(_BATTLES)
     starts: dict[int, tuple[int, int]] = {}
     battles: dict[int, list[tuple[str, int, int]]] = {}
     for part, thread in enumerate(threads, 1):
-        for row in sorted(campaign.store.posted_in(thread), key=lambda row: row.post or 0):
+        for row in sorted(session.store.posted_in(thread), key=lambda row: row.post or 0):
             for text, tag in row.passages if row.state == "sent" and row.post else ():
                 if (number := history.period_of(tag or "")) is not None:
                     starts.setdefault(number, (part, row.post or 0))
@@ -70,20 +70,20 @@ def _contents(
     return starts, battles
 
 
-def _load(campaign: Campaign, row: ThreadRow, deleted: bool, named: set[int]) -> Part:
-    store, lines = campaign.store, campaign.store.lines(row)
+def _load(session: Session, row: ThreadRow, deleted: bool, named: set[int]) -> Part:
+    store, lines = session.store, session.store.lines(row)
     posts = [post for line in lines if (post := line.post())]
-    withheld = named | {post.number for post in withheld_in(campaign, row, posts)}
+    withheld = named | {post.number for post in withheld_in(session, row, posts)}
     ours = {each.post for each in store.posted_in(row)}
-    signed = [post for post in posts if post.number in ours or is_signed(campaign, post)]
-    ids = set() if campaign.entry.rehearsal else {post.poster for post in signed} - {None}
+    signed = [post for post in posts if post.number in ours or is_signed(session, post)]
+    ids = set() if session.entry.rehearsal else {post.poster for post in signed} - {None}
     decided = {
         call.post: [verdict.post for verdict in store.verdicts(call) if verdict.kind is Kind.ANSWER]
         for call in store.calls_in(row)
         if call.post is not None and call.state == "settled"
     }
     removed = [p for line in store.former_lines(row, "deleted") if deleted and (p := line.post())]
-    hidden = [*withheld_in(campaign, row, removed), *(p for p in removed if p.number in named)]
+    hidden = [*withheld_in(session, row, removed), *(p for p in removed if p.number in named)]
     return Part(
         Thread(row.title, posts, Address.parse(row.url).key),
         original_of(lines, withheld),

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from pbp.boards.address import Address
-from pbp.boards.dialect import Get, Message, Page, Submission, from_page, gone, not_the_thread
+from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.boards.replies import Outcome, Reply
 from pbp.boards.responses import RESPONSES
@@ -85,7 +85,7 @@ class Chamchi:
         return None
 
     def submission(
-        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+        self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
         fields = {"username": message.name, "content": message.body, "noup": False}
         return Submission(

@@ -6,26 +6,26 @@ from pathlib import Path
 from typing import Self
 
 from pbp.boards.address import Address
-from pbp.boards.dialect import Get, Message, Unreachable, Unreadable
+from pbp.boards.dialect import FormPost, Get, Unreachable, Unreadable
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.replies import Outcome, Reply
-from pbp.boards.session import AskedToWait, Session
+from pbp.boards.visitor import AskedToWait, Visitor
 from pbp.post import Limits, Thread
 
 
 class Client:
     def __init__(self, cookies: Path | None = None) -> None:
-        self.session = Session(cookies)
+        self.visitor = Visitor(cookies)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.session.close()
+        await self.visitor.close()
 
     def _get(self, address: Address) -> Get:
-        return partial(self.session.get, address.host)
+        return partial(self.visitor.get, address.host)
 
     async def limits(self, address: Address) -> Limits:
         return await DIALECTS[address.dialect].limits(self._get(address), address)
@@ -46,20 +46,20 @@ class Client:
         """
         if not DIALECTS[address.dialect].takes_bots:
             return Reply(Outcome.REFUSED, f"{address.dialect} allows no bots, so nothing was sent")
-        message = Message(name, body, title)
+        message = FormPost(name, body, title)
         reply = await self._submit(address, message, {})
         if reply.outcome is Outcome.CONFIRM:
             reply = await self._submit(address, message, reply.form)
         return reply
 
     async def _submit(
-        self, address: Address, message: Message, confirming: Mapping[str, str]
+        self, address: Address, message: FormPost, confirming: Mapping[str, str]
     ) -> Reply:
         dialect = DIALECTS[address.dialect]
-        form = dialect.submission(address, message, self.session.clock(address.host), confirming)
+        form = dialect.submission(address, message, self.visitor.clock(address.host), confirming)
         headers = {"Referer": str(address), "Content-Type": form.content_type}
         try:
-            page = await self.session.post(address.host, form.url, headers, form.data)
+            page = await self.visitor.post(address.host, form.url, headers, form.data)
         except AskedToWait as error:
             return Reply(Outcome.BUSY, str(error))
         except Unreachable as error:

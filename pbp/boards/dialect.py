@@ -43,7 +43,7 @@ class Get(Protocol):
 
 
 @dataclass(frozen=True)
-class Message:
+class FormPost:
     """What goes into the board's form. With a title, it starts a thread."""
 
     name: str
@@ -51,7 +51,7 @@ class Message:
     title: str | None = None
 
     def __repr__(self) -> str:
-        return "Message()"  # the name holds a secret key
+        return "FormPost()"  # the name holds a secret key
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Dialect(Protocol):
         """The board's live threads by key. None if it does not list them."""
 
     def submission(
-        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+        self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
         """`confirming` has the hidden fields of the confirmation page that is being agreed to."""
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from pbp.boards import dat
 from pbp.boards.address import Address
-from pbp.boards.dialect import Get, Message, Page, Submission, from_page, gone, not_the_thread
+from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.fields import plain
 from pbp.boards.lines import Bookmark, Ending, Fetched, Line
 from pbp.boards.replies import Reply, classify
@@ -73,7 +73,7 @@ class Nichan:
         return listed if page.status == 200 and (listed or not page.raw.strip()) else None
 
     def submission(
-        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+        self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
         fields = {
             **confirming,

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from pbp.boards import eucjp, rawmode
 from pbp.boards.address import Address
-from pbp.boards.dialect import Get, Message, Page, Submission, from_page, gone, not_the_thread
+from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.fields import plain
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.boards.pages import soup_of, text_of
@@ -73,7 +73,7 @@ class Shitaraba:
         return listed if page.status == 200 and (listed or not page.raw.strip()) else None
 
     def submission(
-        self, address: Address, message: Message, now: datetime, confirming: Mapping[str, str]
+        self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
         folder, board = address.board.split("/")
         fields = {"DIR": folder, "BBS": board, "TIME": str(int(now.timestamp()) - 60)}

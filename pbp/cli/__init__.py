@@ -9,7 +9,8 @@ import sys
 import click
 
 from pbp.cli import archive, campaigns, gm, grail, local, playing, tally, threads
-from pbp.errors import Failure, fault
+from pbp.messages import terminal
+from pbp_engine.message import Explained
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,14 +42,13 @@ def main() -> None:
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "pbp"
         _fail(f"{' '.join(error.format_message().split())} See `{path} --help`.", 2)
-    except Failure as error:
-        _fail(str(error), error.exit_status)
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except click.Abort:
         _fail("stopped", 1)
     except Exception as error:
-        _fail(fault(error), 1)
+        from pbp.faults import explanation
+
+        bad_input = isinstance(error, Explained) and isinstance(error, ValueError)
+        _fail(terminal().say(explanation(error)), 2 if bad_input else 1)
 
 
 def _fail(message: str, status: int) -> None:

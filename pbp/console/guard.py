@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
+from pbp.catalogue import LANGUAGES
 from pbp.render.web import labels
-from pbp.render.wording import LANGUAGES
 from pbp.serving import is_from_here, languages_in
 
 TOKEN = web.AppKey("token", str)

@@ -13,7 +13,7 @@ from pbp.host.gm import controls, revisions, rulings
 from pbp.host.gm.revisions import Proposal
 from pbp.host.gm.withholding import withhold
 from pbp.host.outbox import story
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.host.settings.config import parse_duration
 from pbp.host.sync import pasted_thread
 from pbp.render import mlt
@@ -46,51 +46,51 @@ def _digest(facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 
-def stamps(campaign: Campaign) -> dict[str, str]:
+def stamps(session: Session) -> dict[str, str]:
     """Of what the GM is looking at. A form is refused if the part that it is about has changed."""
-    calls = [(c.id, c.post, c.hold, c.held_post) for c in campaign.store.open_calls()]
+    calls = [(c.id, c.post, c.hold, c.held_post) for c in session.store.open_calls()]
     return {
         "call": _digest(calls),
-        "draft": _digest([(row.id, row.state, row.text) for row in campaign.store.unsent(None)]),
-        "queue": _digest(campaign.store.pages()),
-        "play": _digest([campaign.row.paused, campaign.row.closed]),
+        "draft": _digest([(row.id, row.state, row.text) for row in session.store.unsent(None)]),
+        "queue": _digest(session.store.pages()),
+        "play": _digest([session.row.paused, session.row.closed]),
     }
 
 
-def _release(campaign: Campaign, form: Form) -> None:
-    controls.release(campaign, everything=bool(form["all"]))
+def _release(session: Session, form: Form) -> None:
+    controls.release(session, everything=bool(form["all"]))
 
 
-def _keep_as_page(campaign: Campaign, form: Form) -> None:
-    story.add(campaign, ["\n".join(filter(None, campaign.store.scraps().values()))])
-    story.write(campaign, before="", after="")
+def _keep_as_page(session: Session, form: Form) -> None:
+    story.add(session, ["\n".join(filter(None, session.store.scraps().values()))])
+    story.write(session, before="", after="")
 
 
-def _rule(campaign: Campaign, form: Form) -> None:
+def _rule(session: Session, form: Form) -> None:
     answer = form["option"] or form["answer"] or None
-    rulings.rule(campaign, answer, form.number("post"), form.number("call"))
+    rulings.rule(session, answer, form.number("post"), form.number("call"))
 
 
-def _extend(campaign: Campaign, form: Form) -> None:
+def _extend(session: Session, form: Form) -> None:
     try:
         length = parse_duration(f"{form['minutes']}m")
     except ValueError:
         raise BadInput(f"{form['minutes'][:20]!r} is no number of minutes") from None
-    rulings.extend(campaign, length, form.number("call"))
+    rulings.extend(session, length, form.number("call"))
 
 
-def _feed(campaign: Campaign, form: Form) -> None:
+def _feed(session: Session, form: Form) -> None:
     pasted_thread.feed(
-        campaign, parse_saved(form.file or form["text"].encode(), form.file_name or "the text")
+        session, parse_saved(form.file or form["text"].encode(), form.file_name or "the text")
     )
 
 
 class Operation(NamedTuple):
     about: str
-    do: Callable[[Campaign, Form], object]
+    do: Callable[[Session, Form], object]
     reads_first: bool = False
     """It ends a call, which must not be one that somebody has just answered."""
-    loses: Callable[[Campaign, Form], str] | None = None
+    loses: Callable[[Session, Form], str] | None = None
     """The text that it throws away, which the GM is shown first."""
 
 
@@ -127,7 +127,7 @@ OPERATIONS = {
 }
 
 
-def _edit(campaign: Campaign, form: Form) -> Proposal:
+def _edit(session: Session, form: Form) -> Proposal:
     """Only what the GM has changed, as an edit holds from the start of the step."""
     keys = (name.removeprefix("set.") for name in form.fields if name.startswith("set."))
     typed = [
@@ -136,12 +136,10 @@ def _edit(campaign: Campaign, form: Form) -> Proposal:
     typed += filter(None, [form["other"]])
     if not typed:
         raise BadInput("no value has been changed")
-    return revisions.set_values(
-        campaign, form["party"], [revisions.setting(each) for each in typed]
-    )
+    return revisions.set_values(session, form["party"], [revisions.setting(each) for each in typed])
 
 
-REVISIONS: dict[str, Callable[[Campaign, Form], Proposal]] = {
+REVISIONS: dict[str, Callable[[Session, Form], Proposal]] = {
     "undo": lambda c, f: revisions.undo(c, f["place"] or None),
     "undo_edit": lambda c, f: revisions.undo_edit(c),
     "overrule": lambda c, f: revisions.overrule(c, f["place"], f["answer"]),
@@ -152,22 +150,22 @@ REVISIONS: dict[str, Callable[[Campaign, Form], Proposal]] = {
 }
 
 
-def perform(campaign: Campaign, form: Form) -> tuple[list[str], str] | None:
+def perform(session: Session, form: Form) -> tuple[list[str], str] | None:
     """A revision or a loss is proposed first: this gives its difference, and what confirms it."""
     if propose := REVISIONS.get(form["do"]):
-        proposal = propose(campaign, form)
-        changes = revisions.difference(campaign, proposal)
+        proposal = propose(session, form)
+        changes = revisions.difference(session, proposal)
         if not form["confirmed"]:
             return changes, _digest(changes)
         if form["confirmed"] != _digest(changes):
             raise Stale("past")
-        revisions.commit(campaign, proposal)
+        revisions.commit(session, proposal)
         return None
     if (operation := OPERATIONS.get(form["do"])) is None:
         raise BadInput(f"there is no operation {form['do'][:20]!r}")
-    if operation.about and form[f"{operation.about}_seen"] != stamps(campaign)[operation.about]:
+    if operation.about and form[f"{operation.about}_seen"] != stamps(session)[operation.about]:
         raise Stale(operation.about)
     if operation.loses and not form["confirmed"]:
-        return [f"- {line}" for line in operation.loses(campaign, form).split("\n") if line], "yes"
-    operation.do(campaign, form)
+        return [f"- {line}" for line in operation.loses(session, form).split("\n") if line], "yes"
+    operation.do(session, form)
     return None

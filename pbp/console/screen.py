@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pbp.anchors.resolver import Verdict
-from pbp.boards.dialect import Message
+from pbp.boards.dialect import FormPost
 from pbp.boards.text import as_shown, usage
 from pbp.console.operations import stamps
 from pbp.errors import Failure
@@ -14,7 +14,7 @@ from pbp.host.calls import deadlines
 from pbp.host.gm import controls, history, revisions, views
 from pbp.host.gm.status import status_of
 from pbp.host.outbox import story
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.render.chart import chart
 from pbp.render.html import body_html
 from pbp.render.layout import STORY, Passage, lay_out
@@ -28,7 +28,7 @@ _CHARTED, _LOGGED = 30, 80
 
 
 class Preview(NamedTuple):
-    message: Message
+    message: FormPost
     shown: str
     counts: list[tuple[str, int, int]]
 
@@ -42,10 +42,10 @@ class Screen:
     scraps: dict[str, str]
 
 
-def need_of(campaign: Campaign) -> str | None:
+def need_of(session: Session) -> str | None:
     """The key of what waits for the GM, the most pressing first."""
-    entry, row, thread = campaign.entry, campaign.row, campaign.store.thread()
-    calls, waiting = campaign.store.open_calls(), controls.waiting(campaign) if thread else []
+    entry, row, thread = session.entry, session.row, session.store.thread()
+    calls, waiting = session.store.open_calls(), controls.waiting(session) if thread else []
     held = next((call.hold for call in calls if call.hold and call.hold != "undone"), None)
     handed_over = thread and thread.handed_over and any(each.kind == "opener" for each in waiting)
     needs = {
@@ -61,10 +61,10 @@ def need_of(campaign: Campaign) -> str | None:
     return next((key for key, found in needs.items() if found), None)
 
 
-def _previews(campaign: Campaign) -> tuple[list[Preview], str | None]:
-    limits, rows = campaign.thread.limits, controls.waiting(campaign)
+def _previews(session: Session) -> tuple[list[Preview], str | None]:
+    limits, rows = session.thread.limits, controls.waiting(session)
     try:
-        messages = story.preview(campaign, rows[0] if rows else None)
+        messages = story.preview(session, rows[0] if rows else None)
     except Failure as error:
         return [], str(error)
 
@@ -77,46 +77,44 @@ def _previews(campaign: Campaign) -> tuple[list[Preview], str | None]:
     return [Preview(m, as_shown(m.body, limits.measure), counts(m.body)) for m in messages], None
 
 
-def _verdicts(campaign: Campaign, first: int) -> dict[int, Verdict]:
-    calls = campaign.store.calls_in(campaign.thread)[-LATEST_POSTS * (1 if first > 0 else 20) :]
-    return {verdict.post: verdict for call in calls for verdict in campaign.store.verdicts(call)}
+def _verdicts(session: Session, first: int) -> dict[int, Verdict]:
+    calls = session.store.calls_in(session.thread)[-LATEST_POSTS * (1 if first > 0 else 20) :]
+    return {verdict.post: verdict for call in calls for verdict in session.store.verdicts(call)}
 
 
-def _countdown(
-    campaign: Campaign, watching_since: datetime, call: CallRow
-) -> tuple[str, str] | None:
-    if call.closes_at and call.closes_at > campaign.now and not call.hold:
+def _countdown(session: Session, watching_since: datetime, call: CallRow) -> tuple[str, str] | None:
+    if call.closes_at and call.closes_at > session.now and not call.hold:
         return "closes", call.closes_at.isoformat()
-    due = deadlines.next_deadline(campaign, call, watching_since)
-    if due is None or campaign.row.paused or campaign.entry.reading == "feed":
+    due = deadlines.next_deadline(session, call, watching_since)
+    if due is None or session.row.paused or session.entry.reading == "feed":
         return None
     return "deadline" if call.reminded_at else "reminder", due.isoformat()
 
 
-def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict[str, Any]:
+def _facts(session: Session, watching_since: datetime, *, whole: bool) -> dict[str, Any]:
     store, thread, game, wording = (
-        campaign.store,
-        campaign.thread,
-        campaign.file.game,
-        campaign.file.wording,
+        session.store,
+        session.thread,
+        session.file.game,
+        session.file.wording,
     )
-    progress, first = campaign.progress(), 0 if whole else thread.last - LATEST_POSTS + 1
+    progress, first = session.progress(), 0 if whole else thread.last - LATEST_POSTS + 1
     calls, posts = store.open_calls(), store.posts(thread, first)
-    previews, preview_problem = _previews(campaign)
-    states = [*history.beginnings(campaign, _CHARTED)]
-    states += [(states[-1][0] + 1, progress.state)] if states and campaign.row.finished else []
+    previews, preview_problem = _previews(session)
+    states = [*history.beginnings(session, _CHARTED)]
+    states += [(states[-1][0] + 1, progress.state)] if states and session.row.finished else []
     return {
         "thread": thread,
         "posts": posts,
         "earlier": first > 1,
-        "verdicts": _verdicts(campaign, first),
+        "verdicts": _verdicts(session, first),
         "calls": calls,
         "held": {
             call.id: store.posts(thread, call.held_post)[:1] for call in calls if call.held_post
         },
-        "countdowns": {call.id: _countdown(campaign, watching_since, call) for call in calls},
-        "overview": views.overview(campaign),
-        "drafts": controls.waiting(campaign),
+        "countdowns": {call.id: _countdown(session, watching_since, call) for call in calls},
+        "overview": views.overview(session),
+        "drafts": controls.waiting(session),
         "previews": previews,
         "preview_problem": preview_problem,
         "pages": [
@@ -127,40 +125,40 @@ def _facts(campaign: Campaign, watching_since: datetime, *, whole: bool) -> dict
         "standing": game.public_view(progress.state, wording),
         "parties": game.parties(progress.state, wording),
         "charts": [
-            chart([(n, history.scores(campaign, s, secrets=all_)) for n, s in states])
+            chart([(n, history.scores(session, s, secrets=all_)) for n, s in states])
             for all_ in (False, True)
         ],
         "odds": game.odds(wording, progress.question) if progress.question else [],
-        "sheets": range(1, 1 + len(progress.state.players)) if _has_sheets(campaign) else [],
-        "decisions": revisions.decisions(campaign)[::-1],
-        "log": views.log(campaign, _LOGGED),
-        "lost": views.lost_posts(campaign)[-20:],
+        "sheets": range(1, 1 + len(progress.state.players)) if _has_sheets(session) else [],
+        "decisions": revisions.decisions(session)[::-1],
+        "log": views.log(session, _LOGGED),
+        "lost": views.lost_posts(session)[-20:],
     }
 
 
-def _has_sheets(campaign: Campaign) -> bool:
-    return bool(campaign.file.game.seats) and campaign.row.file.get("hands") != "open"
+def _has_sheets(session: Session) -> bool:
+    return bool(session.file.game.seats) and session.row.file.get("hands") != "open"
 
 
 def screen(
-    campaign: Campaign, language: str, watching_since: datetime, *, whole: bool = False
+    session: Session, language: str, watching_since: datetime, *, whole: bool = False
 ) -> Screen:
-    started, need = campaign.store.thread() is not None, need_of(campaign)
-    seen = stamps(campaign)
-    alerts = [alert for alert in campaign.store.alerts() if not alert.seen]
+    started, need = session.store.thread() is not None, need_of(session)
+    seen = stamps(session)
+    alerts = [alert for alert in session.store.alerts() if not alert.seen]
     facts = {
-        "campaign": campaign,
-        "entry": campaign.entry,
-        "rules": campaign.file.game.name,
-        "status": status_of(campaign.store, campaign.entry, alerts=False),
+        "campaign": session,
+        "entry": session.entry,
+        "rules": session.file.game.name,
+        "status": status_of(session.store, session.entry, alerts=False),
         "started": started,
         "need": need,
         "alerts": alerts,
         "seen": seen,
-        "at": campaign.store.journal_length(),
-        "words": stock_wording(campaign.file.game.name, language),
+        "at": session.store.journal_length(),
+        "words": stock_wording(session.file.game.name, language),
         "body": partial(body_html, link=lambda number: f"#p{number}"),
-        **(_facts(campaign, watching_since, whole=whole) if started else {}),
+        **(_facts(session, watching_since, whole=whole) if started else {}),
     }
     jinja = environment("console", language)
     drawn = PANELS if started else PANELS[:2]
@@ -171,4 +169,4 @@ def screen(
         labels("console", language)[f"need_{need}"] if need else alerts[-1].text if alerts else ""
     )
     need_id = f"{need} {seen.get('draft' if need == 'draft' else 'call')} {len(alerts)}"
-    return Screen(panels, said, need_id, campaign.store.scraps())
+    return Screen(panels, said, need_id, session.store.scraps())

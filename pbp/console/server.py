@@ -23,11 +23,11 @@ from pbp.host.gm import desk, views
 from pbp.host.outbox import story
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.render import mlt
 from pbp.render.web import WEB, environment, labels
 from pbp.serving import serving
-from pbp_engine.asks import Illegal
+from pbp_engine.message import Illegal
 
 T = TypeVar("T")
 Outcome = tuple[int, dict[str, Any]]
@@ -47,16 +47,16 @@ class Console:
             return runner
         raise web.HTTPNotFound
 
-    async def _with(self, runner: Runner, work: Callable[[Campaign], T]) -> T:
+    async def _with(self, runner: Runner, work: Callable[[Session], T]) -> T:
         await asyncio.get_running_loop().run_in_executor(self._campaigns.worker, runner.reread_file)
         try:
             return await runner.with_campaign(work)
         except Illegal as error:
             raise BadInput(str(error)) from None
 
-    def _screen(self, request: web.Request, runner: Runner, campaign: Campaign) -> Screen:
+    def _screen(self, request: web.Request, runner: Runner, session: Session) -> Screen:
         return screen(
-            campaign, language_of(request), runner.watching_since, whole="all" in request.query
+            session, language_of(request), runner.watching_since, whole="all" in request.query
         )
 
     async def home(self, request: web.Request) -> web.Response:
@@ -71,9 +71,7 @@ class Console:
     async def campaign(self, request: web.Request) -> web.Response:
         runner = self._runner(request)
         try:
-            shown = await self._with(
-                runner, lambda campaign: self._screen(request, runner, campaign)
-            )
+            shown = await self._with(runner, lambda session: self._screen(request, runner, session))
         except Failure as error:
             return _page(request, "broken.html", runner=runner, problem=str(error))
         return _page(request, "campaign.html", runner=runner, screen=shown)
@@ -82,12 +80,12 @@ class Console:
         """The page asks every second, so this is cheap while nothing changes."""
         runner = self._runner(request)
 
-        def look(campaign: Campaign) -> dict[str, Any]:
-            file = campaign.file
-            version = f"{campaign.store.changes()}.{id(file)}.{runner.watching_since.timestamp()}"
+        def look(session: Session) -> dict[str, Any]:
+            file = session.file
+            version = f"{session.store.changes()}.{id(file)}.{runner.watching_since.timestamp()}"
             unchanged = version == request.query.get("version")
             return {"version": version} | (
-                {} if unchanged else vars(self._screen(request, runner, campaign))
+                {} if unchanged else vars(self._screen(request, runner, session))
             )
 
         return _json(await _outcome(request, self._with(runner, look)))
@@ -157,8 +155,8 @@ class Console:
                 desk.move, config, runner.entry.name, form["url"], sure=bool(form["sure"])
             )
             return {"said": link and f"{words['link_forward']} {link}"}
-        await self._with(runner, lambda campaign: _write(campaign, form))
-        proposed = await self._with(runner, lambda campaign: operations.perform(campaign, form))
+        await self._with(runner, lambda session: _write(session, form))
+        proposed = await self._with(runner, lambda session: operations.perform(session, form))
         if proposed:
             dialog = environment("console", language_of(request)).get_template("confirm.html")
             return {
@@ -170,7 +168,7 @@ class Console:
         return {}
 
     async def pages(self, request: web.Request) -> web.Response:
-        pages = await self._with(self._runner(request), lambda campaign: campaign.store.pages())
+        pages = await self._with(self._runner(request), lambda session: session.store.pages())
         return _download(
             f"{request.match_info['name']}.mlt", mlt.write(pages, utf8="utf8" in request.query)
         )
@@ -186,9 +184,9 @@ class Console:
             raise web.HTTPNotFound from None
 
 
-def _write(campaign: Campaign, form: Form) -> dict[str, Any]:
+def _write(session: Session, form: Form) -> dict[str, Any]:
     story.write(
-        campaign, **{name: form.fields[name] for name in ("before", "after") if name in form.fields}
+        session, **{name: form.fields[name] for name in ("before", "after") if name in form.fields}
     )
     return {}
 
@@ -208,7 +206,7 @@ async def _outcome(request: web.Request, work: Awaitable[dict[str, Any]]) -> Out
     try:
         return 200, await work
     except Stale as stale:
-        return 409, {"problem": labels("console", language_of(request))[f"stale_{stale}"]}
+        return 409, {"problem": labels("console", language_of(request))[f"stale_{stale.message.key}"]}
     except (Failure, OSError) as error:
         return 400, {"problem": str(error)}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import tomlkit
 
+from pbp.catalogue import LANGUAGES
 from pbp.console.operations import Form
 from pbp.errors import BadInput, Failure
 from pbp.files import decode_text, parse_toml
@@ -14,7 +15,6 @@ from pbp.host.check import check_board
 from pbp.host.service.scheduler import Running
 from pbp.host.settings.customs import check_against_game
 from pbp.host.settings.new_campaign import propose
-from pbp.render.wording import LANGUAGES
 
 
 def _campaign_text(form: Form) -> str:

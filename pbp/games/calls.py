@@ -13,18 +13,8 @@ from pbp.dice.marks import DiceSource
 from pbp.games.game import Game
 from pbp.games.results import anchor_text
 from pbp.render.wording import Wording
-from pbp_engine.asks import (
-    Answer,
-    Ask,
-    Choice,
-    Illegal,
-    Number,
-    Option,
-    Question,
-    Requests,
-    Roll,
-    Text,
-)
+from pbp_engine.asks import Answer, Ask, Choice, Number, Option, Question, Requests, Roll, Text
+from pbp_engine.message import Illegal
 
 A = TypeVar("A")
 

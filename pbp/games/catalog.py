@@ -2,22 +2,21 @@
 
 import difflib
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from pbp.catalogue import LANGUAGES
 from pbp.errors import BadInput
 from pbp.files import beside, explain, read_toml
-from pbp.games.domination.game import DominationGame
-from pbp.games.free.game import FreeGame
+from pbp.games import RULESETS
 from pbp.games.game import Game
-from pbp.games.grail.game import GrailGame
-from pbp.render.wording import LANGUAGES, Wording, load_wording
+from pbp.messages import Message
+from pbp.render.wording import Wording, load_wording
 from pbp_engine.schema import suggest
 
 GAMES: dict[str, Game[Any]] = {
-    "grail": GrailGame(),
-    "domination": DominationGame(),
-    "free": FreeGame(),
+    name: import_module(f"pbp.games.{name}.game").GAME for name in RULESETS
 }
 _SHARED_KEYS = ("rules", "language", "templates")
 
@@ -30,7 +29,7 @@ class CampaignFile:
     wording: Wording
     data: dict[str, Any]
     """Without the keys above, which every ruleset has."""
-    problem: str | None = None
+    problem: Message | None = None
     """Why the file itself could not be read, where this is its stored copy."""
 
     @property

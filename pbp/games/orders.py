@@ -4,7 +4,8 @@ from pbp.anchors.model.form import Kind, Reading
 from pbp.games.calls import OpenQuestion
 from pbp.games.game import Seats
 from pbp.post import Post
-from pbp_engine.asks import Answer, Illegal, Order, Question
+from pbp_engine.asks import Answer, Order, Question
+from pbp_engine.message import Illegal
 
 
 class OpenOrder(OpenQuestion):

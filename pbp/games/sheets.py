@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, StrictUndefined
 
-from pbp.files import TEMPLATES
+from pbp.catalogue import TEMPLATES
 from pbp.games.game import Sheet
 from pbp.render.wording import Wording
 

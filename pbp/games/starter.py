@@ -2,12 +2,11 @@
 
 from jinja2 import StrictUndefined, Template
 
-from pbp.files import TEMPLATES
-from pbp.render.wording import LANGUAGES
+from pbp.catalogue import LANGUAGES, folder_of
 
 
 def starter(rules: str, language: str) -> str:
-    source = (TEMPLATES / "campaigns" / f"{rules}.toml.jinja").read_text(encoding="utf-8")
+    source = (folder_of(rules) / "starter.toml.jinja").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, keep_trailing_newline=True)
     text: str = template.render(
         language=language, t=lambda *texts: texts[LANGUAGES.index(language)]

@@ -7,7 +7,7 @@ from typing import Any
 from pbp.anchors.model.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, OutboxRow
 from pbp_engine.asks import Answer, Order, Roll, Who
@@ -31,16 +31,16 @@ NIGHT = "night"
 """Tags of passages that only the latest of is true."""
 
 
-def where_things_stand(campaign: Campaign) -> Passage:
-    state = campaign.progress().state
-    return Passage(campaign.file.game.public_view(state, campaign.file.wording), STANDING)
+def where_things_stand(session: Session) -> Passage:
+    state = session.progress().state
+    return Passage(session.file.game.public_view(state, session.file.wording), STANDING)
 
 
-def _without_stale(campaign: Campaign, passages: Sequence[Passage]) -> list[Passage]:
+def _without_stale(session: Session, passages: Sequence[Passage]) -> list[Passage]:
     """Drafts that were taken back bring their notices along, and one of each is enough."""
     kinds = [p.tag or p.text if p.tag in (None, STANDING, NIGHT) else p for p in passages]
     return [
-        where_things_stand(campaign) if passage.tag == STANDING else passage
+        where_things_stand(session) if passage.tag == STANDING else passage
         for index, (passage, kind) in enumerate(zip(passages, kinds, strict=True))
         if isinstance(kind, Passage) or kind not in kinds[index + 1 :]
     ]
@@ -51,200 +51,200 @@ def tag_of(told: Told) -> str:
 
 
 def carry_on(
-    campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: Result
 ) -> None:
     """Record the answers to the open question, and tell what comes of them."""
-    publish(campaign, record_answers(campaign, before, answers, result), result)
+    publish(session, record_answers(session, before, answers, result), result)
 
 
 def record_answers(
-    campaign: Campaign, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: Result
 ) -> Progress[Any]:
     scene = before.checkpoints[-1].scene
-    campaign.store.put_answers(answers)
-    campaign.journal("answer", answers=answers)
-    after = campaign.progress()
+    session.store.put_answers(answers)
+    session.journal("answer", answers=answers)
+    after = session.progress()
     fresh = after.told[sum(told.scene == scene for told in before.told) :]
     result.told += fresh
-    keep(campaign, after, fresh)
+    keep(session, after, fresh)
     return after
 
 
-def keep(campaign: Campaign, progress: Progress[Any], fresh: Iterable[Told]) -> None:
+def keep(session: Session, progress: Progress[Any], fresh: Iterable[Told]) -> None:
     """The journal holds each event as it was, with its text, whatever later releases compute."""
-    campaign.store.put_checkpoints(progress.checkpoints)
+    session.store.put_checkpoints(progress.checkpoints)
     entries = []
     for told in fresh:
         event = told.event.event if isinstance(told.event, Secret) else told.event
         facts = {"event": type(event).__name__, "facts": event, "scene": told.scene}
-        text = campaign.file.wording.tell(event)
+        text = session.file.wording.tell(event)
         entries.append(("event", facts | {"public": told.public, "text": text}))
-    campaign.store.journal(campaign.now, entries)
+    session.store.journal(session.now, entries)
 
 
 def publish(
-    campaign: Campaign, progress: Progress[Any], result: Result, *, undone: bool = False
+    session: Session, progress: Progress[Any], result: Result, *, undone: bool = False
 ) -> None:
     """Queue the result and the next call. A ruling that was just `undone` waits for the GM."""
     defaulted: list[Told] = []
     while (
         (question := progress.question)
         and question.who is Who.GM
-        and campaign.entry.rulings == "auto"
+        and session.entry.rulings == "auto"
         and not (undone or question.unprompted)
         and (defaults := question.defaults()) is not None
     ):
         before = len(result.told)
-        progress = record_answers(campaign, progress, defaults, result)
+        progress = record_answers(session, progress, defaults, result)
         defaulted += [told for told in result.told[before:] if told.public][:1]
 
     passages = list(result.lead)
     for told in (told for told in result.told if told.public):
-        said_so = campaign.notice("by_default").text if told in defaulted else ""
-        if text := campaign.file.wording.tell(told.event) + said_so:
+        said_so = session.notice("by_default").text if told in defaulted else ""
+        if text := session.file.wording.tell(told.event) + said_so:
             passages.append(Passage(text, tag_of(told)))
-    passages = _without_stale(campaign, [*passages, *result.checks])
-    campaign.update(finished=question is None)
+    passages = _without_stale(session, [*passages, *result.checks])
+    session.update(finished=question is None)
     if question is None:
-        closing = f"{campaign.notice('closing').text}\n{marks.Closing(campaign.row.seed)}"
-        ending = [Passage(text, outbox.ENDING) for text in (*_record(campaign), closing)]
-        outbox.queue(campaign, [*passages, *ending])
-    elif campaign.row.closed or question.unprompted:
-        outbox.queue(campaign, passages)
+        closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
+        ending = [Passage(text, outbox.ENDING) for text in (*_record(session), closing)]
+        outbox.queue(session, [*passages, *ending])
+    elif session.row.closed or question.unprompted:
+        outbox.queue(session, passages)
     else:
-        call = campaign.new_call(question)
+        call = session.new_call(question)
         call.hold = "undone" if undone and call.for_gm else None
-        _call(campaign, progress, passages, call)
+        _call(session, progress, passages, call)
 
 
-def _record(campaign: Campaign) -> list[str]:
+def _record(session: Session) -> list[str]:
     """With the seed, it lets anybody play a game of hidden hands again."""
-    if campaign.file.game.seats is None:
+    if session.file.game.seats is None:
         return []
     edits = {
-        scene: [[e.path, e.value] for e in made] for scene, made in campaign.store.edits().items()
+        scene: [[e.path, e.value] for e in made] for scene, made in session.store.edits().items()
     }
-    return marks.record_marks({"answers": campaign.store.answers(), "edits": edits})
+    return marks.record_marks({"answers": session.store.answers(), "edits": edits})
 
 
 def call_runoff(
-    campaign: Campaign,
+    session: Session,
     progress: Progress[Any],
     lead: Sequence[Passage],
     terms: Terms,
     among: list[str],
 ) -> None:
-    call = campaign.new_call(campaign.asking(progress).question)
-    _call(campaign, progress, lead, replace(call, terms=terms, among=among, dice=None))
+    call = session.new_call(session.asking(progress).question)
+    _call(session, progress, lead, replace(call, terms=terms, among=among, dice=None))
 
 
-def carry_call(campaign: Campaign, lead: Sequence[Passage], call: CallRow) -> None:
+def carry_call(session: Session, lead: Sequence[Passage], call: CallRow) -> None:
     """Put an open call again as it was, with the same key."""
     call.state = "withdrawn"
-    campaign.store.save(call)
-    fresh = CallRow(campaign.thread.id or 0, call.place, terms=call.terms, among=call.among)
-    _call(campaign, campaign.progress(), lead, replace(fresh, dice=call.dice))
+    session.store.save(call)
+    fresh = CallRow(session.thread.id or 0, call.place, terms=call.terms, among=call.among)
+    _call(session, session.progress(), lead, replace(fresh, dice=call.dice))
 
 
-def say_first(campaign: Campaign, *lead: Passage) -> None:
+def say_first(session: Session, *lead: Passage) -> None:
     """Put `lead` before all that waits to go out, and disturb no call."""
-    waiting = [row for row in campaign.store.unsent() if row.state != "sending"]
-    if waiting and campaign.entry.posting == "auto":
-        requeue(campaign, waiting, [*lead, *outbox.passages_of(waiting)])
+    waiting = [row for row in session.store.unsent() if row.state != "sending"]
+    if waiting and session.entry.posting == "auto":
+        requeue(session, waiting, [*lead, *outbox.passages_of(waiting)])
     else:  # the GM may have copied or approved them as they are
-        outbox.queue(campaign, lead)
+        outbox.queue(session, lead)
 
 
 def requeue(
-    campaign: Campaign, rows: Sequence[OutboxRow], passages: Sequence[Passage]
+    session: Session, rows: Sequence[OutboxRow], passages: Sequence[Passage]
 ) -> list[OutboxRow]:
     """Lay `rows` out anew as `passages`, with the call that one of them may hold."""
-    outbox.withdraw(campaign, *rows)
-    call = campaign.store.open_call()
+    outbox.withdraw(session, *rows)
+    call = session.store.open_call()
     if not (call and any(row.call == call.id for row in rows)):
-        return outbox.queue(campaign, passages)
+        return outbox.queue(session, passages)
     in_order = sorted(passages, key=lambda passage: passage.tag == outbox.CALL)
-    return outbox.queue(campaign, in_order, call)
+    return outbox.queue(session, in_order, call)
 
 
-def dice_mark(campaign: Campaign, call: CallRow, roll: Roll) -> marks.DiceCall:
-    offset, digest = call.terms.targets[0], keys.digest(campaign.key)
+def dice_mark(session: Session, call: CallRow, roll: Roll) -> marks.DiceCall:
+    offset, digest = call.terms.targets[0], keys.digest(session.key)
     return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls)
 
 
 def _call(
-    campaign: Campaign, progress: Progress[Any], result: Sequence[Passage], call: CallRow
+    session: Session, progress: Progress[Any], result: Sequence[Passage], call: CallRow
 ) -> None:
-    campaign.store.save(call)
+    session.store.save(call)
     if call.for_gm:
-        outbox.queue(campaign, result)
+        outbox.queue(session, result)
         return
-    asking = campaign.asking(progress, call)
-    mark = f"\n{dice_mark(campaign, call, asking.roll)}" if asking.roll else ""
+    asking = session.asking(progress, call)
+    mark = f"\n{dice_mark(session, call, asking.roll)}" if asking.roll else ""
     passage = Passage(f"\n{asking.text()}{mark}", outbox.CALL)
     if isinstance(ask := asking.question.asks[0], Order):
-        lapsed = _lapsed(campaign, ask)
-        result = _without_stale(campaign, [*result, *lapsed, where_things_stand(campaign)])
-        outbox.queue(campaign, [*result, passage], call)
+        lapsed = _lapsed(session, ask)
+        result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
+        outbox.queue(session, [*result, passage], call)
     # A line that only says whose post was taken is no result to tell a story round.
-    elif campaign.entry.posting == "auto" or not any(told.tag for told in result):
-        outbox.queue(campaign, [*result, passage], call)
+    elif session.entry.posting == "auto" or not any(told.tag for told in result):
+        outbox.queue(session, [*result, passage], call)
     else:  # so that the GM can tell the story in between
-        outbox.queue(campaign, result)
-        outbox.queue(campaign, [passage], call)
+        outbox.queue(session, result)
+        outbox.queue(session, [passage], call)
 
 
-def _lapsed(campaign: Campaign, ask: Order) -> list[Passage]:
+def _lapsed(session: Session, ask: Order) -> list[Passage]:
     """An early order that turns out not to be allowed when its turn comes."""
-    early = campaign.store.answer(ask.place)
+    early = session.store.answer(ask.place)
     if early is None:
         return []
-    campaign.store.put_answers({ask.place: None})
+    session.store.put_answers({ask.place: None})
     return [
-        campaign.notice(
+        session.notice(
             "early_refused", reason=ask.objection(str(early)), master=ask.about.get("master")
         )
     ]
 
 
-def void_key(campaign: Campaign, call: CallRow) -> list[Passage]:
+def void_key(session: Session, call: CallRow) -> list[Passage]:
     """A key serves one call, so one that made no roll is revealed all the same."""
     if call.dice is None:
         return []
-    spent, following = campaign.spend_key()
-    number = call.post if call.thread == campaign.thread.id else None
+    spent, following = session.spend_key()
+    number = call.post if call.thread == session.thread.id else None
     return [Passage(str(marks.Void(number, spent, keys.digest(following))))]
 
 
-def withdraw_call(campaign: Campaign) -> list[Passage]:
-    call = campaign.store.open_call()
+def withdraw_call(session: Session) -> list[Passage]:
+    call = session.store.open_call()
     if call is None:
         return []
     call.state = "withdrawn"
-    campaign.store.save(call)
-    campaign.journal("withdrawal", place=call.place, post=call.post)
-    return void_key(campaign, call)
+    session.store.save(call)
+    session.journal("withdrawal", place=call.place, post=call.post)
+    return void_key(session, call)
 
 
-def call_again(campaign: Campaign, *lead: Passage) -> None:
+def call_again(session: Session, *lead: Passage) -> None:
     """Withdraw the open call, say `lead`, and put the same question anew."""
-    kept, _ = outbox.take_back(campaign, ())
-    result = Result([*kept, *lead], checks=withdraw_call(campaign))
-    publish(campaign, campaign.progress(), result)
+    kept, _ = outbox.take_back(session, ())
+    result = Result([*kept, *lead], checks=withdraw_call(session))
+    publish(session, session.progress(), result)
 
 
-def opening_mark(campaign: Campaign) -> Passage:
+def opening_mark(session: Session) -> Passage:
     """It promises the first key that the thread has yet to see."""
-    unseen = (mark.key for row in campaign.store.unsent() for mark in marks.reveals(row.text))
-    due = keys.digest(next(unseen, campaign.key))
-    return Passage(str(marks.Opening(keys.sha256(campaign.row.seed), due)))
+    unseen = (mark.key for row in session.store.unsent() for mark in marks.reveals(row.text))
+    due = keys.digest(next(unseen, session.key))
+    return Passage(str(marks.Opening(keys.sha256(session.row.seed), due)))
 
 
-def open_play(campaign: Campaign) -> None:
-    progress = campaign.progress()
-    keep(campaign, progress, progress.told)
+def open_play(session: Session) -> None:
+    progress = session.progress()
+    keep(session, progress, progress.told)
     first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
-    tell = campaign.file.wording.tell
+    tell = session.file.wording.tell
     lead = [Passage(tell(told.event)) for told in first if told.public]
-    lead += [campaign.notice("opening", dice=campaign.entry.dice), opening_mark(campaign)]
-    publish(campaign, progress, Result(lead, list(progress.told[len(first) :])))
+    lead += [session.notice("opening", dice=session.entry.dice), opening_mark(session)]
+    publish(session, progress, Result(lead, list(progress.told[len(first) :])))

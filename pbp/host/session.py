@@ -27,7 +27,7 @@ from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpo
 
 
 @dataclass
-class Campaign:
+class Session:
     """Nothing here outlives its transaction: another process may write between two."""
 
     entry: Entry
@@ -143,14 +143,14 @@ def address_of(store: Store, entry: Entry) -> Address | None:
 @contextmanager
 def loaded(
     store: Store, entry: Entry, file: CampaignFile, now: datetime, *, write: bool = True
-) -> Iterator[Campaign]:
+) -> Iterator[Session]:
     with store.transaction(write=write):
         row = store.campaign()
         if row is None:
             raise Failure(f"{entry.name} has not started; {entry.how_to_start}")
         if row.rules != file.game.name:
             raise BadInput(f'{file.path}: rules: the campaign began as "{row.rules}"; put it back')
-        yield Campaign(entry, file, store, row, now)
+        yield Session(entry, file, store, row, now)
 
 
 def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
@@ -164,8 +164,8 @@ def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
             store.save(CampaignRow(file.game.name, file.language, file.data, draws, dice))
 
 
-def begin(campaign: Campaign) -> None:
+def begin(session: Session) -> None:
     """Copy the campaign file in. Until its thread is first read, a GM can still just change it."""
-    game = campaign.file.game
-    campaign.update(file=campaign.file.data)
-    campaign.store.put_checkpoints([first_checkpoint(game.rules, game.start(campaign.row.file))])
+    game = session.file.game
+    session.update(file=session.file.data)
+    session.store.put_checkpoints([first_checkpoint(game.rules, game.start(session.row.file))])

@@ -1,20 +1,19 @@
 """The board's HTML."""
 
 import re
-import tomllib
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from pbp.catalogue import LANGUAGES, TEMPLATES, section
 from pbp.dice import marks
-from pbp.files import TEMPLATES
 from pbp.localboard.board import NAME, TITLE
 from pbp.serving import languages_in
 
 _FOLDER = TEMPLATES / "web" / "board"
 STATIC = _FOLDER / "static"
 
-_LABELS = tomllib.loads((_FOLDER / "labels.toml").read_text(encoding="utf-8"))
+_LABELS = {language: section("localboard", language) for language in LANGUAGES}
 _ANCHOR = re.compile(r"&gt;&gt;([0-9]{1,4})")
 
 

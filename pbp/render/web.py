@@ -1,22 +1,18 @@
 """The templates of the console and of the archive, with their labels in each language."""
 
-import tomllib
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pbp.files import TEMPLATES
+from pbp.catalogue import TEMPLATES, section
+from pbp.messages import Audience
 from pbp.render.html import is_art
-from pbp.render.wording import LANGUAGES
 
 WEB = TEMPLATES / "web"
 
 
-@cache
 def labels(site: str, language: str) -> dict[str, str]:
-    """Each is written once, as a list of its three languages."""
-    rows = tomllib.loads((WEB / site / "labels.toml").read_text(encoding="utf-8"))
-    return {key: texts[LANGUAGES.index(language)] for key, texts in rows.items()}
+    return section(site, language)
 
 
 @cache
@@ -29,6 +25,7 @@ def environment(site: str, language: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.globals |= {"t": labels(site, language), "language": language}
+    audience = Audience(language, console=site == "console")
+    jinja.globals |= {"t": labels(site, language), "language": language, "say": audience.say}
     jinja.tests["art"] = is_art
     return jinja

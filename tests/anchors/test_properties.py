@@ -13,11 +13,12 @@ from pbp.anchors.model.die import PostDie, Source
 from pbp.anchors.model.form import Kind
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.anchors.resolver import Status
+from pbp.catalogue import LANGUAGES
 from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import GAMES
 from pbp.games.free.tally import tally
 from pbp.games.results import anchor_text
-from pbp.render.wording import LANGUAGES, stock_wording
+from pbp.render.wording import stock_wording
 from pbp_engine.asks import Choice, Who
 from tests.engine.test_conformance import stepped
 from tests.support.threads import thread

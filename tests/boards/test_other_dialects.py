@@ -12,7 +12,7 @@ from aiohttp import web
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbp.boards import eucjp, session
+from pbp.boards import eucjp, visitor
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
@@ -269,7 +269,7 @@ async def test_a_board_that_never_answers_is_given_up_on(aiohttp_server, monkeyp
     async def silent(request):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(session, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(visitor, "TIMEOUT_SECONDS", 0.05)
     async with Client() as client:
         with pytest.raises(Unreachable, match="did not answer"):
             await client.thread(await serve(aiohttp_server, silent))

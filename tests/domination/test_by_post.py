@@ -11,12 +11,13 @@ from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
 from pbp.boards.text import decode_page
+from pbp.catalogue import LANGUAGES
 from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
 from pbp.host.gm import revisions, rulings, views
 from pbp.post import Limits
-from pbp.render.wording import LANGUAGES, stock_wording
+from pbp.render.wording import stock_wording
 from pbp.verify.replay import replay
 from pbp_engine.domination.cards import Card, EventCard, Master, Objective, Pack
 from pbp_engine.domination.vocabulary import (

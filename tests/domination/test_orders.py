@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbp.anchors.model.form import Kind
+from pbp.catalogue import LANGUAGES
 from pbp.games.catalog import GAMES
 from pbp.games.orders import OpenOrder
-from pbp.render.wording import LANGUAGES, stock_wording
-from pbp_engine.asks import Illegal
+from pbp.render.wording import stock_wording
 from pbp_engine.domination.events import Fought, Played, PowerAnnounced, SealSpent
+from pbp_engine.message import Illegal
 from pbp_engine.play import Checkpoint, Record, advance, first_checkpoint
 from tests.support.seats import Round, seat
 

@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
-from pbp_engine.asks import Illegal, Offer, Requests, Seat
+from pbp_engine.asks import Offer, Requests, Seat
 from pbp_engine.chance import Die, Draw
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Record, advance, first_checkpoint
 from pbp_engine.revise import edit, overrule, undo
 from tests.support.toy import HighCard, Played, Scored

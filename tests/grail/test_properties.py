@@ -5,9 +5,10 @@ import re
 
 import pytest
 
+from pbp.catalogue import LANGUAGES
 from pbp.games.calls import OpenQuestion
 from pbp.games.catalog import GAMES
-from pbp.render.wording import LANGUAGES, stock_wording
+from pbp.render.wording import stock_wording
 from pbp_engine.asks import Choice, Who
 from pbp_engine.events import Secret
 from pbp_engine.grail import events

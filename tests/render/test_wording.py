@@ -6,24 +6,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbp.boards.text import broken_limit, looks_repeated
+from pbp.catalogue import LANGUAGES, posts
 from pbp.dice import marks
 from pbp.errors import BadInput, Failure
-from pbp.files import TEMPLATES
+from pbp.games import RULESETS
 from pbp.post import Limits
 from pbp.render.layout import Passage, body_of, lay_out
 from pbp.render.quoting import quote
-from pbp.render.wording import LANGUAGES, catalogue, load_wording, stock_wording
+from pbp.render.wording import load_wording, stock_wording
 from pbp_engine.grail import events
 from pbp_engine.grail.house import House
 from pbp_engine.grail.odds import Force, Scoring, win_rate
 from tests.support.rulesets import starter_data
 
 
-@pytest.mark.parametrize("name", ["common", "grail", "domination", "free"])
-def test_no_language_lacks_a_message(name):
-    japanese, *others = (
-        set(catalogue(TEMPLATES / "posts" / lang / f"{name}.toml")) for lang in LANGUAGES
-    )
+@pytest.mark.parametrize("rules", RULESETS)
+def test_no_language_lacks_a_message(rules):
+    japanese, *others = (set(posts(language, rules)) for language in LANGUAGES)
     assert others == [japanese, japanese]
 
 
@@ -33,14 +32,12 @@ def test_every_event_has_a_template_and_every_template_compiles(language):
     kinds = [kind for kind in events.Event.__subclasses__() if inspect.getmodule(kind) is events]
     assert len(kinds) > 30
     assert [kind for kind in kinds if not wording.has(f"event.{kind.__name__}")] == []
-    for name in ("common", "grail"):
-        for key in catalogue(TEMPLATES / "posts" / language / f"{name}.toml"):
-            wording.check(key)
+    for key in posts(language, "grail"):
+        wording.check(key)
 
 
 def test_japanese_needs_nothing_outside_shift_jis():
-    for path in (TEMPLATES / "posts" / "ja").iterdir():
-        text = path.read_text(encoding="utf-8")
+    for text in (text for rules in RULESETS for text in posts("ja", rules).values()):
         assert text.encode("cp932").decode("cp932") == text
 
 

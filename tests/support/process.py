@@ -9,15 +9,18 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "engine")])}
+ENVIRONMENT = os.environ | {
+    "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "engine")]),
+    "PBP_LANGUAGE": "en",
+}
 COMMAND = [sys.executable, "-m", "pbp"]
 
 
-def pbp(*arguments, cwd=None):
+def pbp(*arguments, cwd=None, **variables):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         cwd=cwd,
-        env=ENVIRONMENT,
+        env=ENVIRONMENT | variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -26,8 +29,8 @@ def pbp(*arguments, cwd=None):
     )
 
 
-async def pbp_async(*arguments, cwd=None):
-    return await asyncio.to_thread(pbp, *arguments, cwd=cwd)
+async def pbp_async(*arguments, cwd=None, **variables):
+    return await asyncio.to_thread(pbp, *arguments, cwd=cwd, **variables)
 
 
 def json_lines(result):

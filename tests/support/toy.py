@@ -3,8 +3,9 @@
 import json
 from dataclasses import dataclass
 
-from pbp_engine.asks import Choice, Illegal, Roll, Seat, options
+from pbp_engine.asks import Choice, Roll, Seat, options
 from pbp_engine.events import Event, Secret
+from pbp_engine.message import Illegal
 from pbp_engine.scenes import Sealed, in_turn
 
 SEATS = ("north", "east", "south")

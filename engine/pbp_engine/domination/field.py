@@ -1,9 +1,9 @@
 """Where a seat may go, and what it costs."""
 
-from pbp_engine.asks import Illegal
 from pbp_engine.domination.conditions import source_of
 from pbp_engine.domination.table import PLACES, Player, Table
 from pbp_engine.domination.vocabulary import Place
+from pbp_engine.message import Illegal
 
 WORKSHOP_MANA = (2, 1, 1, 1)
 FIELD_VP: dict[Place, int] = {"miyama": 2, "shinto": 3, "recon": 2}

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from pydantic import TypeAdapter
 
-from pbp_engine.asks import Illegal
 from pbp_engine.domination import battle, phases, seating
 from pbp_engine.domination.table import MOST_MANA, Phase, Table
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
 from pbp_engine.schema import loader

@@ -5,11 +5,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from pbp_engine.asks import Answer, Ask, Choice, Illegal, Option, Question, Roll, Text, Who
+from pbp_engine.asks import Answer, Ask, Choice, Option, Question, Roll, Text, Who
 from pbp_engine.chance import Die
 from pbp_engine.events import Event
 from pbp_engine.free.campaign import Campaign
 from pbp_engine.free.formula import Formula
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene, if_given
 

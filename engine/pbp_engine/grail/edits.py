@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from pbp_engine.asks import Illegal
 from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
 from pbp_engine.grail.house import Stance
 from pbp_engine.grail.stats import STATS, stat_named
 from pbp_engine.grail.war import Camp, Interlude, War
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.schema import Whole, require
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from pbp.cli.common import config_option, print_table
+from pbp.messages import terminal
 
 if TYPE_CHECKING:
-    from pbp.host.session import Campaign
+    from pbp.host.session import Session
 
 
 @dataclass
@@ -20,7 +21,7 @@ class Target:
     name: str
     config: Path
 
-    def opened(self, *, write: bool = True) -> "AbstractContextManager[Campaign]":
+    def opened(self, *, write: bool = True) -> "AbstractContextManager[Session]":
         from pbp.host.gm.desk import opened
         from pbp.host.settings.config import read_config
 
@@ -61,23 +62,23 @@ def gm(context: click.Context, name: str, config: Path) -> None:
         context.invoke(show)
 
 
-def _say_what_is_next(campaign: "Campaign") -> None:
+def _say_what_is_next(session: "Session") -> None:
     from pbp.host.gm.controls import read_alerts
     from pbp.host.gm.status import status_of
 
-    if campaign.file.problem:
-        click.echo(f"pbp: {campaign.file.problem}", err=True)
-    for alert in read_alerts(campaign):
+    if session.file.problem:
+        click.echo(f"pbp: {terminal().say(session.file.problem)}", err=True)
+    for alert in read_alerts(session):
         click.secho(f"! {alert}", fg="yellow")
-    status = status_of(campaign.store, campaign.entry)
+    status = status_of(session.store, session.entry)
     click.echo(f"{status.name}: {status.state}" + (f": {status.reason}" if status.reason else ""))
 
 
-def do(target: Target, operation: "Callable[[Campaign], object]") -> None:
-    with target.opened() as campaign:
-        operation(campaign)
-    with target.opened() as campaign:
-        _say_what_is_next(campaign)
+def do(target: Target, operation: "Callable[[Session], object]") -> None:
+    with target.opened() as session:
+        operation(session)
+    with target.opened() as session:
+        _say_what_is_next(session)
 
 
 def plain_command(path: str, summary: str, *, withdraws_call: bool = False) -> None:
@@ -104,8 +105,8 @@ def show(target: Target) -> None:
     from pbp.host.gm.views import overview
 
     target.read_now()
-    with target.opened() as campaign:
-        seen = overview(campaign)
+    with target.opened() as session:
+        seen = overview(session)
         click.echo(seen.state + "\n")
         if seen.verdicts:
             rows = (
@@ -117,5 +118,5 @@ def show(target: Target) -> None:
         if seen.question:
             click.echo(seen.question + (f"\n(default: {seen.default})\n" if seen.default else "\n"))
         if seen.file_changed:
-            click.echo(f"{campaign.file.path} has changed: `pbp gm {target.name} reload`")
-        _say_what_is_next(campaign)
+            click.echo(f"{session.file.path} has changed: `pbp gm {target.name} reload`")
+        _say_what_is_next(session)

@@ -12,18 +12,18 @@ from pbp.errors import BadInput, Failure
 
 if TYPE_CHECKING:
     from pbp.host.gm.revisions import Proposal
-    from pbp.host.session import Campaign
+    from pbp.host.session import Session
 
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Commit without asking.")
 
 
-def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]") -> None:
+def _revise(target: Target, yes: bool, propose: "Callable[[Session], Proposal]") -> None:
     from pbp.host.gm import revisions
 
     target.read_now()
-    with target.opened(write=False) as campaign:
-        changes = revisions.difference(campaign, propose(campaign))
+    with target.opened(write=False) as session:
+        changes = revisions.difference(session, propose(session))
     for line in changes:
         click.secho(line, fg="green" if line[0] == "+" else "red")
     if not changes:
@@ -32,7 +32,7 @@ def _revise(target: Target, yes: bool, propose: "Callable[[Campaign], Proposal]"
         raise Failure("nothing was changed; add --yes to commit this")
     if not yes and not click.confirm("Commit this?"):
         raise Failure("nothing was changed")
-    do(target, lambda campaign: revisions.commit_as_seen(campaign, propose(campaign), changes))
+    do(target, lambda session: revisions.commit_as_seen(session, propose(session), changes))
 
 
 @gm.command()
@@ -42,8 +42,8 @@ def log(target: Target, last: int) -> None:
     """What has happened, with what the thread has not seen marked by *."""
     from pbp.host.gm.views import log as lines_of
 
-    with target.opened(write=False) as campaign:
-        lines = lines_of(campaign, last)
+    with target.opened(write=False) as session:
+        lines = lines_of(session, last)
     for mark, line in lines:
         click.echo(f"{mark} {line}")
 
@@ -54,8 +54,8 @@ def decisions(target: Target) -> None:
     """List the last day's decisions, the rivals' too, by place."""
     from pbp.host.gm import revisions
 
-    with target.opened(write=False) as campaign:
-        made = revisions.decisions(campaign)
+    with target.opened(write=False) as session:
+        made = revisions.decisions(session)
     print_table(
         ["place", "answer", "others"], ((d.place, d.answer, ", ".join(d.others)) for d in made)
     )
@@ -84,7 +84,7 @@ def overrule(target: Target, place: str, answer: tuple[str, ...], yes: bool) -> 
     """Change what was decided at PLACE, such as a rival's action."""
     from pbp.host.gm import revisions
 
-    _revise(target, yes, lambda campaign: revisions.overrule(campaign, place, " ".join(answer)))
+    _revise(target, yes, lambda session: revisions.overrule(session, place, " ".join(answer)))
 
 
 @gm.command()
@@ -97,7 +97,7 @@ def edit(target: Target, camp: str, settings: tuple[str, ...], yes: bool) -> Non
     from pbp.host.gm import revisions
 
     parsed = [revisions.setting(text) for text in settings]
-    _revise(target, yes, lambda campaign: revisions.set_values(campaign, camp, parsed))
+    _revise(target, yes, lambda session: revisions.set_values(session, camp, parsed))
 
 
 @gm.command()
@@ -119,7 +119,7 @@ def insert(target: Target, scene: str, camps: tuple[str, str], yes: bool) -> Non
     """Put in a battle, which the first camp starts, or a meeting."""
     from pbp.host.gm import revisions
 
-    _revise(target, yes, lambda campaign: revisions.insert(campaign, scene, camps))
+    _revise(target, yes, lambda session: revisions.insert(session, scene, camps))
 
 
 @gm.command()
@@ -130,4 +130,4 @@ def skip(target: Target, step: str | None, yes: bool) -> None:
     """Skip this step, or the next STEP: events, action, talk or mana."""
     from pbp.host.gm import revisions
 
-    _revise(target, yes, lambda campaign: revisions.skip(campaign, step))
+    _revise(target, yes, lambda session: revisions.skip(session, step))

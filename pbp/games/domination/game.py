@@ -12,12 +12,13 @@ from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
 from pbp.games.game import Field, Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Illegal, Question, Requests
+from pbp_engine.asks import Ask, Question, Requests
 from pbp_engine.domination.cards import Campaign
 from pbp_engine.domination.power import TERRAIN, power_of
 from pbp_engine.domination.ruleset import NUMBERS, Domination
 from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
 from pbp_engine.domination.vocabulary import Place
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
@@ -148,3 +149,6 @@ def _place(table: Table, place: Place) -> dict[str, object]:
         "face_down": len(table.objectives.get(place, ())) - len(shown),
         "seats": [_public(table, player) for player in table.at(place)],
     }
+
+
+GAME = DominationGame()

@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from pbp.errors import BadInput
-from pbp.files import TEMPLATES, beside, explain, read_toml
+from pbp.files import beside, explain, read_toml
 from pbp_engine.domination.cards import Pack
 
 
 @cache
 def starter_pack() -> dict[str, Any]:
-    return read_toml(TEMPLATES / "campaigns" / "domination-cards.toml")
+    return read_toml(Path(__file__).with_name("cards.toml"))
 
 
 def with_pack(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from pbp.anchors.model.form import Request
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Answer, Ask, Illegal, Question, Requests
+from pbp_engine.asks import Answer, Ask, Question, Requests
 from pbp_engine.free.campaign import Campaign
 from pbp_engine.free.formula import Formula
 from pbp_engine.free.ruleset import DICE, END, TABLE, Free, Story, orders
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
@@ -117,3 +118,6 @@ class FreeGame:
 
     def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
         return []
+
+
+GAME = FreeGame()

@@ -12,7 +12,7 @@ from pbp.anchors.model.form import Request
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Field, Party
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Illegal, Question, Requests
+from pbp_engine.asks import Ask, Question, Requests
 from pbp_engine.grail import edits
 from pbp_engine.grail.campaign import Campaign
 from pbp_engine.grail.knowledge import standing
@@ -21,6 +21,7 @@ from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import SPELLINGS, STATS
 from pbp_engine.grail.war import Camp, Power, War
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
@@ -203,3 +204,6 @@ def _with_short_form(name: str, *aliases: str) -> tuple[str, ...]:
 def _power_names(wording: Wording, power: Power) -> tuple[str, ...]:
     generic = _WORDS["phantasm"] if power.source == "phantasm" and power.camp.player else ()
     return _with_short_form(wording.named(power.name), *power.skill.aliases, *generic)
+
+
+GAME = GrailGame()

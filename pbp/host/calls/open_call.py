@@ -8,7 +8,7 @@ from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Settlement
 from pbp.dice import keys, marks
 from pbp.host import outbox
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
@@ -31,24 +31,24 @@ class Case(Protocol):
         """Nobody has answered in time. False if only the GM can say what then."""
 
 
-def is_signed(campaign: Campaign, post: Post) -> bool:
+def is_signed(session: Session, post: Post) -> bool:
     """Whether it is under a trip that only the GM or the bot has."""
-    usual = keys.trips_of(keys.usual_key(campaign.row.secret))
-    return bool(post.trip and post.trip in (campaign.entry.gm_trip, *usual))
+    usual = keys.trips_of(keys.usual_key(session.row.secret))
+    return bool(post.trip and post.trip in (session.entry.gm_trip, *usual))
 
 
-def is_own(campaign: Campaign, call: Post, post: Post) -> bool:
+def is_own(session: Session, call: Post, post: Post) -> bool:
     """Whether the GM or the bot wrote it."""
-    if post.poster and post.poster == call.poster and not campaign.entry.rehearsal:
+    if post.poster and post.poster == call.poster and not session.entry.rehearsal:
         return True
-    if is_signed(campaign, post) or (post.trip and post.trip == call.trip):
+    if is_signed(session, post) or (post.trip and post.trip == call.trip):
         return True
     # A serial alone could be a player's quotation.
-    rows = (campaign.store.by_serial(serial) for serial in marks.serials(post.body)[-3:])
+    rows = (session.store.by_serial(serial) for serial in marks.serials(post.body)[-3:])
     return any(row and (row.post == post.number or post.trip) for row in rows)
 
 
-def close_call(campaign: Campaign, call: CallRow) -> None:
+def close_call(session: Session, call: CallRow) -> None:
     call.state, call.hold, call.held_post = "settled", None, None
-    campaign.store.save(call)
-    outbox.drop_reminder(campaign)
+    session.store.save(call)
+    outbox.drop_reminder(session)

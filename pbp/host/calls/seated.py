@@ -32,7 +32,7 @@ class Seated(Asked):
 
     def _heard(self) -> int:
         """Once their phase has been called, orders need not wait for the bot to name the turn."""
-        call, before = self._call, self._campaign.store.call_before(self._call)
+        call, before = self._call, self._session.store.call_before(self._call)
         if call.heard is not None:
             return call.heard
         if before is None or before.heard is None or before.state != "settled":
@@ -41,58 +41,58 @@ class Seated(Asked):
         return before.heard if same else self._post.number
 
     def hear(self) -> None:
-        campaign, call, progress = self._campaign, self._call, self._progress
+        session, call, progress = self._session, self._call, self._progress
         result, taken, refusals = Result(), [], []
-        strangers = sum(v.kind is Kind.WRONG_TRIP for v in campaign.store.verdicts(call))
+        strangers = sum(v.kind is Kind.WRONG_TRIP for v in session.store.verdicts(call))
         heard, call.heard = call.heard, self._heard()
-        for post in campaign.store.posts(campaign.thread, call.heard + 1):
+        for post in session.store.posts(session.thread, call.heard + 1):
             question = progress.question
             if question is None or _phase(question.place) != _phase(call.place):
                 break
             ask, reading = self._judge(progress, question, post)
             call.heard = post.number
-            campaign.store.put_verdicts(call, [Verdict(post.number, reading.kind, reading.reason)])
+            session.store.put_verdicts(call, [Verdict(post.number, reading.kind, reading.reason)])
             strangers += reading.kind is Kind.WRONG_TRIP
             if reading.kind is Kind.ANSWER and reading.text:
-                progress = record_answers(campaign, progress, {ask.place: reading.text}, result)
-                campaign.journal("settlement", place=ask.place, call=call.post, post=post.number)
+                progress = record_answers(session, progress, {ask.place: reading.text}, result)
+                session.journal("settlement", place=ask.place, call=call.post, post=post.number)
                 taken.append(post.number)
             elif reading.kind is Kind.HELD:
-                campaign.store.put_answers({ask.place: reading.text})
+                session.store.put_answers({ask.place: reading.text})
             elif reading.reason and (
                 reading.kind is not Kind.WRONG_TRIP or strangers <= _MOST_STRANGERS
             ):
-                refusals.append(campaign.notice("refused", post=post.number, reason=reading.reason))
+                refusals.append(session.notice("refused", post=post.number, reason=reading.reason))
         if taken:
             call.decided = taken[-1]
-            close_call(campaign, call)
-            result.lead += [*refusals, campaign.notice("orders_taken", posts=taken)]
-            publish(campaign, progress, result)
+            close_call(session, call)
+            result.lead += [*refusals, session.notice("orders_taken", posts=taken)]
+            publish(session, progress, result)
         elif call.heard != heard:
-            campaign.store.save(call)
-            outbox.queue(campaign, refusals)
+            session.store.save(call)
+            outbox.queue(session, refusals)
 
     def _judge(
         self, progress: Progress[Any], question: Question, post: Post
     ) -> tuple[Order, Reading]:
         """The turn that the post is for, and what it is to that turn."""
-        campaign, seats = self._campaign, self._campaign.file.game.seats
+        session, seats = self._session, self._session.file.game.seats
         current, *early = (ask for ask in question.reach if isinstance(ask, Order))
         assert seats
         seat = seats.seat_of(progress.state, post.trip)
         own = next((ask for ask in (current, *early) if ask.who in (seat, Who.THREAD)), None)
         # A player may share the GM's ID, so a seat's trip outweighs that.
-        if post.deleted or (seat is None and is_own(campaign, self._post, post)):
+        if post.deleted or (seat is None and is_own(session, self._post, post)):
             return current, Reading(Kind.DELETED if post.deleted else Kind.OWN)
 
         def above() -> list[Post]:
             return [
-                each for each in campaign.store.posts(campaign.thread) if each.number < post.number
+                each for each in session.store.posts(session.thread) if each.number < post.number
             ]
 
         reading = seats.read(progress.state, own or current, post, above)
         if reading.kind is Kind.NOT_AN_ANSWER:  # talk, unless it may be a poor try at an order
-            tries = own is current or (own and campaign.store.answer(own.place))
+            tries = own is current or (own and session.store.answer(own.place))
             return current, reading if tries else Reading(Kind.NOT_AN_ANSWER)
         if own is None:
             return current, Reading(Kind.LATE, "not_your_turn") if seat else Reading(

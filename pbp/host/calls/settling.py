@@ -10,22 +10,22 @@ from pbp.host.calls.asked import Asked
 from pbp.host.calls.open_call import Case, close_call
 from pbp.host.calls.seated import Seated
 from pbp.host.calls.written import ByHand
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
 
 
-def case_of(campaign: Campaign, call: CallRow) -> Case:
+def case_of(session: Session, call: CallRow) -> Case:
     if call.written:
-        return ByHand(campaign, call)
-    return Seated(campaign, call) if campaign.file.game.seats else Asked(campaign, call)
+        return ByHand(session, call)
+    return Seated(session, call) if session.file.game.seats else Asked(session, call)
 
 
 def settle_call(
-    campaign: Campaign, call: CallRow, now: datetime | None = None, lead: Sequence[Passage] = ()
+    session: Session, call: CallRow, now: datetime | None = None, lead: Sequence[Passage] = ()
 ) -> None:
     """`now` is the board's time when the thread was read. `lead` goes before any result."""
-    case, before = case_of(campaign, call), replace(call)
+    case, before = case_of(session, call), replace(call)
     if isinstance(case, Seated):
         case.hear()
         return
@@ -34,7 +34,7 @@ def settle_call(
     if not call.written and settlements[0].status is Status.LAPSED:
         call.rulings = replace(call.rulings, ends=None)  # the rules need an answer
         settlements = case.settle(now)
-    campaign.store.put_verdicts(call, merged_verdicts(settlements))
+    session.store.put_verdicts(call, merged_verdicts(settlements))
     statuses = {settlement.status for settlement in settlements}
     call.closes_at = max(filter(None, (each.call.closes for each in settlements)), default=None)
     if held := next((each.held for each in settlements if each.held), None):
@@ -49,21 +49,21 @@ def settle_call(
         case.conclude(settlements, lead)
         return
     if call.hold not in (None, "overdue") and isinstance(case, ByHand) and case.overtaken:
-        close_call(campaign, call)  # the GM has settled it by hand, and gone on
+        close_call(session, call)  # the GM has settled it by hand, and gone on
     elif call != before:
         call.held_at = now
-        campaign.store.save(call)
+        session.store.save(call)
 
 
-def count_now(campaign: Campaign, call: CallRow) -> bool:
+def count_now(session: Session, call: CallRow) -> bool:
     """Close it with the answers so far. False, and nothing changes, if there are none."""
-    if not _has_answers(case_of(campaign, call).settle(call.held_at)):
+    if not _has_answers(case_of(session, call).settle(call.held_at)):
         return False
     call.rulings = replace(
-        call.rulings, ends=campaign.store.posts(campaign.thread, call.post or 0)[-1].number
+        call.rulings, ends=session.store.posts(session.thread, call.post or 0)[-1].number
     )
-    campaign.store.save(call)
-    settle_call(campaign, call, lead=[campaign.notice("counted_early")])
+    session.store.save(call)
+    settle_call(session, call, lead=[session.notice("counted_early")])
     return True
 
 

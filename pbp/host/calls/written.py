@@ -17,27 +17,27 @@ from pbp.games.results import anchor_text, headings_of, written_result
 from pbp.host import outbox
 from pbp.host.calls.open_call import close_call, is_own, is_signed
 from pbp.host.play import Result, carry_on
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.host.settings.customs import customs_of
 from pbp.post import Post
 from pbp.render.layout import STORY, Passage
 from pbp.store.rows import CallRow
-from pbp_engine.asks import Illegal
+from pbp_engine.message import Illegal
 
 _LOOK_BACK = 200
 """Posts above a call, among which is the one that it may replace or repeat."""
 
 
-def is_free(campaign: Campaign) -> bool:
-    return isinstance(campaign.file.game, FreeGame)
+def is_free(session: Session) -> bool:
+    return isinstance(session.file.game, FreeGame)
 
 
-def _gms_words(campaign: Campaign, posts: Sequence[Post]) -> Iterator[Post]:
+def _gms_words(session: Session, posts: Sequence[Post]) -> Iterator[Post]:
     """The GM's posts, without the bot's lines in them, which the GM may have written round."""
     for post in posts:
-        rows = [r for s in marks.serials(post.body) if (r := campaign.store.by_serial(s))]
-        firsts = [r for r in rows if (r.thread, r.post) == (campaign.thread.id, post.number)]
-        if not (firsts or is_signed(campaign, post)):
+        rows = [r for s in marks.serials(post.body) if (r := session.store.by_serial(s))]
+        firsts = [r for r in rows if (r.thread, r.post) == (session.thread.id, post.number)]
+        if not (firsts or is_signed(session, post)):
             continue
         bots = {
             fold(line).strip()
@@ -50,72 +50,70 @@ def _gms_words(campaign: Campaign, posts: Sequence[Post]) -> Iterator[Post]:
         yield replace(post, body="\n".join(lines)) if rows else post
 
 
-def _around(campaign: Campaign, number: int) -> tuple[list[Post], list[Post], list[Written]]:
+def _around(session: Session, number: int) -> tuple[list[Post], list[Post], list[Written]]:
     """The posts from well above this one on, the GM's among them, and the calls in those."""
-    posts = campaign.store.posts(campaign.thread, number - _LOOK_BACK)
-    by_gm = list(_gms_words(campaign, posts))
-    return posts, by_gm, calls_in(by_gm, campaign.entry.thread.key)
+    posts = session.store.posts(session.thread, number - _LOOK_BACK)
+    by_gm = list(_gms_words(session, posts))
+    return posts, by_gm, calls_in(by_gm, session.entry.thread.key)
 
 
-def find_calls(campaign: Campaign, fresh: Sequence[Post], *, first_read: bool) -> None:
+def find_calls(session: Session, fresh: Sequence[Post], *, first_read: bool) -> None:
     """Of what was written before the bot came, only a call that still awaits the GM is taken up."""
-    if not any(_gms_words(campaign, fresh)):
+    if not any(_gms_words(session, fresh)):
         return
     start = fresh[-1 if first_read else 0].number
-    _, by_gm, calls = _around(campaign, start)
+    _, by_gm, calls = _around(session, start)
     for written in calls[-1:] if first_read else [c for c in calls if c.post.number >= start]:
         post = written.post
         if written.problem == "wish":
             continue
-        call = CallRow(
-            campaign.thread.id or 0, f"post{post.number}", written=True, post=post.number
-        )
-        call.opened_at = post.time or campaign.now
+        call = CallRow(session.thread.id or 0, f"post{post.number}", written=True, post=post.number)
+        call.opened_at = post.time or session.now
         if written.problem:
             call.hold, call.problem = "unclear", written.problem
-        if first_read and _dealt_with(campaign, call, by_gm[-1]):
+        if first_read and _dealt_with(session, call, by_gm[-1]):
             continue
-        campaign.store.save(call)
+        session.store.save(call)
     for post in () if first_read else (post for post in by_gm if post.number >= start):
         for typed in orders_in(post.body)[:10]:
             try:
-                order_roll(campaign, typed)
+                order_roll(session, typed)
             except Illegal as error:
-                campaign.journal("refusal", post=post.number, reason=str(error))
-                outbox.queue(campaign, [campaign.notice("no_such_roll", post=post.number)])
+                session.journal("refusal", post=post.number, reason=str(error))
+                outbox.queue(session, [session.notice("no_such_roll", post=post.number)])
 
 
-def _dealt_with(campaign: Campaign, call: CallRow, last_by_gm: Post) -> bool:
-    settlements = ByHand(campaign, call).settle(None)
+def _dealt_with(session: Session, call: CallRow, last_by_gm: Post) -> bool:
+    settlements = ByHand(session, call).settle(None)
     taken = [ballot.post.number for each in settlements for ballot in each.taken]
     waiting = any(each.status is Status.OPEN for each in settlements)
     return not waiting and last_by_gm.number > max(taken, default=call.post or 0)
 
 
-def order_roll(campaign: Campaign, typed: str) -> None:
-    give_order(campaign, read_order(campaign.progress().state, typed))
+def order_roll(session: Session, typed: str) -> None:
+    give_order(session, read_order(session.progress().state, typed))
 
 
-def give_order(campaign: Campaign, order: RollOrder) -> None:
+def give_order(session: Session, order: RollOrder) -> None:
     """While a roll is open, the order waits its turn at a later place."""
-    progress = campaign.progress()
+    progress = session.progress()
     if progress.question is None:
-        raise Illegal(f"{campaign.entry.name} has ended")
+        raise Illegal(f"{session.entry.name} has ended")
     story, idle = progress.state, progress.question.unprompted
     step = story.step
-    while not idle and campaign.store.answer(next(iter(order.answers(story, step)))) is not None:
+    while not idle and session.store.answer(next(iter(order.answers(story, step)))) is not None:
         step += 1
     answers = order.answers(story, step)
-    campaign.store.put_answers(answers)
+    session.store.put_answers(answers)
     if idle:
-        carry_on(campaign, progress, {p: a for p, a in answers.items() if a is not None}, Result())
+        carry_on(session, progress, {p: a for p, a in answers.items() if a is not None}, Result())
 
 
 class ByHand:
-    def __init__(self, campaign: Campaign, call: CallRow) -> None:
+    def __init__(self, session: Session, call: CallRow) -> None:
         assert call.post is not None
-        self._campaign, self._call = campaign, call
-        self._posts, _, self._calls = _around(campaign, call.post)
+        self._session, self._call = session, call
+        self._posts, _, self._calls = _around(session, call.post)
         found = (written for written in self._calls if written.post.number == call.post)
         self.written = next(found, Written(Post(call.post), ()))
 
@@ -129,32 +127,32 @@ class ByHand:
         return self.written.reader(index)(post)
 
     def settle(self, now: datetime | None) -> list[Settlement]:
-        campaign = self._campaign
+        session = self._session
         return settle_written(
             self.written,
             self._calls,
             self._posts,
-            is_own=partial(is_own, campaign, self.written.post),
-            customs=customs_of(campaign.entry),
+            is_own=partial(is_own, session, self.written.post),
+            customs=customs_of(session.entry),
             rulings=self._call.rulings,
-            last_winners=campaign.store.last_winners(self._call),
+            last_winners=session.store.last_winners(self._call),
             now=now,
         )
 
     def conclude(self, settlements: Sequence[Settlement], lead: Sequence[Passage]) -> None:
-        campaign = self._campaign
-        close_call(campaign, self._call)
-        lines = written_result(campaign.file.wording, self.written, settlements)
-        campaign.journal("result", call=self._call.post, text="\n".join(lines))
+        session = self._session
+        close_call(session, self._call)
+        lines = written_result(session.file.wording, self.written, settlements)
+        session.journal("result", call=self._call.post, text="\n".join(lines))
         passages = [*lead, *map(Passage, lines)] if lines else []
         pairs = zip(self.written.questions, settlements, strict=True)
         if runoffs := [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]:
             passages.append(Passage("\n" + "\n".join(runoffs), STORY))
-        outbox.queue(campaign, passages)
+        outbox.queue(session, passages)
 
     def _runoff(self, question: WrittenQuestion, settlement: Settlement) -> str:
         """It is a call like any that the GM writes, and is found in the thread as one."""
-        wording, options = self._campaign.file.wording, []
+        wording, options = self._session.file.wording, []
         readings = [ballot.reading for ballot in settlement.tied]
         afresh = any(reading.written_in for reading in readings)  # they share one number
         for position, reading in enumerate(readings, 1):
@@ -171,8 +169,8 @@ class ByHand:
 
     def restated(self) -> str:
         """For another thread. A time of day becomes the time that is left."""
-        campaign, wording, calls = self._campaign, self._campaign.file.wording, []
-        left = (self._call.closes_at or campaign.now) - campaign.now
+        session, wording, calls = self._session, self._session.file.wording, []
+        left = (self._call.closes_at or session.now) - session.now
         for question in () if self._call.problem else self.written.questions:
             terms = question.terms
             if terms.until:
@@ -190,7 +188,7 @@ class ByHand:
         return "\n".join(calls)
 
     def standing(self) -> list[str]:
-        wording, settlements = self._campaign.file.wording, self.settle(self._call.held_at)
+        wording, settlements = self._session.file.wording, self.settle(self._call.held_at)
         if problem := self._call.problem:
             return [f">>{self._call.post} {wording.word(problem, 'problem')}"]
         headings = (

@@ -15,7 +15,7 @@ from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.open_call import is_signed
 from pbp.host.play import requeue
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Limits
 from pbp.render.layout import STORY, Passage, lay_out
 from pbp.store.rows import OutboxRow
@@ -29,15 +29,15 @@ Traffic = list[tuple[datetime, bool]]
 """The latest posts, oldest first: when each was made, and whether from this computer."""
 
 
-def traffic_in(campaign: Campaign) -> Traffic:
+def traffic_in(session: Session) -> Traffic:
     """A board does not count the post that starts a thread, and does not forget a deleted one."""
-    lines = campaign.store.latest_lines(2 * min(campaign.thread.limits.among, 100) + 2)
+    lines = session.store.latest_lines(2 * min(session.thread.limits.among, 100) + 2)
     posts = [post for line in reversed(lines) if line.number > 1 and (post := line.post())]
     signed = [
         post
         for post in posts
-        if is_signed(campaign, post)
-        or (post.trip and any(map(campaign.store.by_serial, marks.serials(post.body)[-1:])))
+        if is_signed(session, post)
+        or (post.trip and any(map(session.store.by_serial, marks.serials(post.body)[-1:])))
     ]
     ids = {post.poster for post in signed if post.poster}
     return [(post.time, post in signed or post.poster in ids) for post in posts if post.time]
@@ -80,9 +80,9 @@ def asks_for_posts(row: OutboxRow) -> bool:
     return bool(row.call or ends or (story and read_call(story, 0).questions))
 
 
-def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
+def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
     """Make `rows` into so many `posts`, if that can be done, and keep the rest for later."""
-    pointer, limits = campaign.notice("abridged"), campaign.thread.limits
+    pointer, limits = session.notice("abridged"), session.thread.limits
     passages = [passage for passage in outbox.passages_of(rows) if passage != pointer]
     brief = [
         Passage(_ASIDE.sub("", p.text), p.tag) if p.tag == outbox.CALL else p for p in passages
@@ -96,7 +96,7 @@ def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
         return len(lay_out(list(chosen), limits)) <= posts
 
     if fits(passages):
-        outbox.release(campaign, *requeue(campaign, rows, passages))
+        outbox.release(session, *requeue(session, rows, passages))
         return
     needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
     # Whose post was taken, and then how things ended, matter most to the next answer.
@@ -109,8 +109,8 @@ def squeeze(campaign: Campaign, rows: Sequence[OutboxRow], posts: int) -> None:
                 break
             needed.add(index)
         now = [pointer, *(wording[index] for index in sorted(needed))]
-        outbox.release(campaign, *requeue(campaign, rows, now))
-        _keep_for_later(campaign, [p for index, p in enumerate(passages) if index not in needed])
+        outbox.release(session, *requeue(session, rows, now))
+        _keep_for_later(session, [p for index, p in enumerate(passages) if index not in needed])
         return
 
 
@@ -118,10 +118,10 @@ def _cannot_wait(passage: Passage) -> bool:
     return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marks.has_mark(passage.text)
 
 
-def _keep_for_later(campaign: Campaign, passages: list[Passage]) -> None:
+def _keep_for_later(session: Session, passages: list[Passage]) -> None:
     """With what is left from before, since each post is a slot that a call could have had."""
-    earlier = [row for row in campaign.store.unsent("detail") if row.state != "sending"][-1:]
-    outbox.withdraw(campaign, *earlier)
+    earlier = [row for row in session.store.unsent("detail") if row.state != "sending"][-1:]
+    outbox.withdraw(session, *earlier)
     passages = [*outbox.passages_of(earlier)[1:], *passages]
-    for post in lay_out(passages, campaign.thread.limits, campaign.notice("detail")):
-        outbox.release(campaign, outbox.add(campaign, post, "detail"))
+    for post in lay_out(passages, session.thread.limits, session.notice("detail")):
+        outbox.release(session, outbox.add(session, post, "detail"))

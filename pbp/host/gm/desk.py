@@ -10,7 +10,7 @@ from pbp.boards.client import Client
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import GAMES, CampaignFile, read_campaign
-from pbp.host.session import Campaign, address_of, enrol, loaded
+from pbp.host.session import Session, address_of, enrol, loaded
 from pbp.host.settings.config import Config, Entry
 from pbp.host.settings.customs import check_against_game
 from pbp.host.sync import next_thread, thread_entry
@@ -19,23 +19,21 @@ from pbp.host.sync.step import step
 from pbp.post import same_series
 from pbp.render.wording import stock_wording
 from pbp.store.store import Store
-from pbp_engine.asks import Illegal
+from pbp_engine.message import Illegal
 
 
 @contextmanager
-def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Campaign]:
+def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Session]:
     """One transaction."""
     entry = config.entry(name)
     if not config.database(entry).exists():
         raise Failure(f"{name} has not started; {entry.how_to_start}")
     with (
         closing(Store(config.database(entry))) as store,
-        loaded(
-            store, entry, current_file(entry, store), datetime.now(UTC), write=write
-        ) as campaign,
+        loaded(store, entry, current_file(entry, store), datetime.now(UTC), write=write) as session,
     ):
         try:
-            yield campaign
+            yield session
         except Illegal as error:
             raise BadInput(str(error)) from None
 
@@ -49,7 +47,7 @@ def current_file(entry: Entry, store: Store) -> CampaignFile:
             raise
         wording = stock_wording(row.rules, row.language)
         return CampaignFile(
-            entry.file, GAMES[row.rules], row.language, wording, row.file, str(error)
+            entry.file, GAMES[row.rules], row.language, wording, row.file, error.message
         )
 
 
@@ -68,7 +66,7 @@ def fetch(address: Address, bookmark: Bookmark, rest_until: datetime | None) -> 
     async def once() -> Fetched:
         async with Client() as client:
             if rest_until:
-                client.session.rest(address.host, rest_until)
+                client.visitor.rest(address.host, rest_until)
             return await client.fetch(address, bookmark)
 
     return asyncio.run(once())
@@ -76,64 +74,64 @@ def fetch(address: Address, bookmark: Bookmark, rest_until: datetime | None) -> 
 
 def read_now(config: Config, name: str, *, always: bool = False) -> None:
     """Read the thread now, if the GM may have pasted a draft since the last poll."""
-    with opened(config, name, write=False) as campaign:
-        entry, row = campaign.entry, campaign.row
-        if entry.reading == "feed" or row.paused or address_of(campaign.store, entry) is None:
+    with opened(config, name, write=False) as session:
+        entry, row = session.entry, session.row
+        if entry.reading == "feed" or row.paused or address_of(session.store, entry) is None:
             return
-        wanted = always or (entry.posting == "paste" and campaign.store.unsent())
-        if not wanted or campaign.thread.ending == "dropped":
+        wanted = always or (entry.posting == "paste" and session.store.unsent())
+        if not wanted or session.thread.ending == "dropped":
             return
-        place = campaign.address, campaign.bookmark
+        place = session.address, session.bookmark
     fetched = fetch(*place, row.rest_until)
-    with opened(config, name) as campaign:
-        if (campaign.address, campaign.bookmark) == place and not only_shorter(campaign, fetched):
-            step(campaign, fetched, fetched.at)
+    with opened(config, name) as session:
+        if (session.address, session.bookmark) == place and not only_shorter(session, fetched):
+            step(session, fetched, fetched.at)
 
 
 def move(config: Config, name: str, url: str, *, sure: bool = False) -> str | None:
     """Take play to the thread that the GM names. Returns a link for the old one, to paste."""
-    with opened(config, name, write=False) as campaign:
-        address, entry = _next_address(campaign, url), campaign.entry
-        rest_until = campaign.row.rest_until
+    with opened(config, name, write=False) as session:
+        address, entry = _next_address(session, url), session.entry
+        rest_until = session.row.rest_until
     fetched = None if entry.reading == "feed" else fetch(address, Bookmark(), rest_until)
     if fetched and fetched.ending:
         raise BadInput(f"{address} takes no more posts; give a thread that is open")
-    with opened(config, name) as campaign:
-        old = campaign.thread
-        if fetched and not (sure or _follows(campaign, fetched)):
+    with opened(config, name) as session:
+        old = session.thread
+        if fetched and not (sure or _follows(session, fetched)):
             raise BadInput(
                 f"{address} is {fetched.title!r}, which looks unrelated; if it is right, add --yes"
             )
         link = entry.posting == "paste" and not old.ending
-        campaign.update(paused=None)
-        next_thread.found(campaign, address)
-        said = next_thread.link_forward(campaign, address).text if link else None
-        at_once = fetched and next_thread.destination(campaign) == address
-        if fetched and at_once and thread_entry.enter(campaign, address, old.limits, fetched):
-            step(campaign, fetched, fetched.at)
+        session.update(paused=None)
+        next_thread.found(session, address)
+        said = next_thread.link_forward(session, address).text if link else None
+        at_once = fetched and next_thread.destination(session) == address
+        if fetched and at_once and thread_entry.enter(session, address, old.limits, fetched):
+            step(session, fetched, fetched.at)
         return said
 
 
-def _follows(campaign: Campaign, fetched: Fetched) -> bool:
+def _follows(session: Session, fetched: Fetched) -> bool:
     """By a link back, or by its title."""
-    linked = fetched.thread("").links_back_to(campaign.address.key)
-    return linked or same_series(campaign.thread.title, fetched.title)
+    linked = fetched.thread("").links_back_to(session.address.key)
+    return linked or same_series(session.thread.title, fetched.title)
 
 
-def _next_address(campaign: Campaign, url: str) -> Address:
-    entry = campaign.entry
+def _next_address(session: Session, url: str) -> Address:
+    entry = session.entry
     try:
         address = Address.parse(url, entry.dialect)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    if str(address) in (str(campaign.address), *(each.url for each in campaign.store.threads())):
+    if str(address) in (str(session.address), *(each.url for each in session.store.threads())):
         raise BadInput(f"play has already been in {address}; give the new thread's URL")
     if (address.dialect, address.root) != (entry.thread.dialect, entry.thread.root):
         raise BadInput(
             f"{address} is on another site, with its own terms; put it in `thread`, and restart"
         )
-    if campaign.row.finished and not campaign.store.unsent():
+    if session.row.finished and not session.store.unsent():
         raise Failure(f"{entry.name} has ended")
-    if campaign.holds_an_answer:
+    if session.holds_an_answer:
         raise Failure("an answer in this thread waits for your ruling; `rule` on it first")
     return address

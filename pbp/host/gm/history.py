@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 
 _PERIOD = re.compile(r"[a-z]+([0-9]+)/")
 
@@ -14,21 +14,21 @@ def period_of(place: str) -> int | None:
     return int(match[1]) if (match := _PERIOD.match(place)) else None
 
 
-def beginnings(campaign: Campaign, most: int | None = None) -> Iterator[tuple[int, Any]]:
+def beginnings(session: Session, most: int | None = None) -> Iterator[tuple[int, Any]]:
     """The state as each day or round began, for the last `most` of them."""
     firsts: dict[int, str] = {}
-    for checkpoint in campaign.store.checkpoints():
+    for checkpoint in session.store.checkpoints():
         if (period := period_of(checkpoint.scene)) is not None:
             if period not in firsts and len(firsts) == most:
                 break
             firsts[period] = checkpoint.state
     return (
-        (period, campaign.file.game.rules.load(state)) for period, state in sorted(firsts.items())
+        (period, session.file.game.rules.load(state)) for period, state in sorted(firsts.items())
     )
 
 
-def scores(campaign: Campaign, state: Any, *, secrets: bool) -> dict[str, int]:
-    parties = campaign.file.game.parties(state, campaign.file.wording)
+def scores(session: Session, state: Any, *, secrets: bool) -> dict[str, int]:
+    parties = session.file.game.parties(state, session.file.wording)
     return {
         party.name: party.score for party in parties if (secrets or party.known) and not party.out
     }

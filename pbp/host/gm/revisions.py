@@ -14,9 +14,10 @@ from pbp.games.orders import kind_for
 from pbp.host import outbox
 from pbp.host.calls.written import is_free
 from pbp.host.play import Result, keep, publish, tag_of, where_things_stand, withdraw_call
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp_engine import revise
-from pbp_engine.asks import Ask, Illegal, Question, Roll, Who
+from pbp_engine.asks import Ask, Question, Roll, Who
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance
 from pbp_engine.revise import Revision
 
@@ -31,51 +32,51 @@ class Proposal:
     """The changed campaign file that it takes in."""
 
 
-def _still_open(campaign: Campaign) -> None:
-    campaign.require_thread()
-    unsent = campaign.store.unsent()
-    if campaign.row.finished and (not unsent or unsent[-1].state == "sending"):
-        raise Failure(f"{campaign.entry.name} has ended and its seed is public, so it stands")
+def _still_open(session: Session) -> None:
+    session.require_thread()
+    unsent = session.store.unsent()
+    if session.row.finished and (not unsent or unsent[-1].state == "sending"):
+        raise Failure(f"{session.entry.name} has ended and its seed is public, so it stands")
 
 
-def undo(campaign: Campaign, place: str | None = None) -> Proposal:
-    _still_open(campaign)
+def undo(session: Session, place: str | None = None) -> Proposal:
+    _still_open(session)
     revision = revise.undo(
-        campaign.file.game.rules,
-        campaign.store.checkpoints(),
-        campaign.record,
+        session.file.game.rules,
+        session.store.checkpoints(),
+        session.record,
         place,
-        rulings=campaign.entry.rulings == "ask" or is_free(campaign),
+        rulings=session.entry.rulings == "ask" or is_free(session),
     )
     return Proposal(revision, undoing=True)
 
 
-def undo_edit(campaign: Campaign) -> Proposal:
-    _still_open(campaign)
-    rules = campaign.file.game.rules
-    return Proposal(revise.undo_edit(rules, campaign.store.checkpoints(), campaign.record))
+def undo_edit(session: Session) -> Proposal:
+    _still_open(session)
+    rules = session.file.game.rules
+    return Proposal(revise.undo_edit(rules, session.store.checkpoints(), session.record))
 
 
-def edit(campaign: Campaign, edits: Sequence[Edit]) -> Proposal:
-    _still_open(campaign)
-    rules = campaign.file.game.rules
+def edit(session: Session, edits: Sequence[Edit]) -> Proposal:
+    _still_open(session)
+    rules = session.file.game.rules
     try:
-        revision = revise.edit(rules, campaign.checkpoint, campaign.record, edits)
+        revision = revise.edit(rules, session.checkpoint, session.record, edits)
     except ValueError as error:
         raise Illegal(explain(error)) from None
     recorded = [
         sum(bool(t.recorded) for t in run.taken) for run in (revision.before, revision.after)
     ]
-    if campaign.file.game.seats and recorded[1] < recorded[0]:
+    if session.file.game.seats and recorded[1] < recorded[0]:
         raise Illegal(
             "that would void an order of this phase, whose cards were seen; edit in the next"
         )
     return Proposal(revision)
 
 
-def _current(campaign: Campaign) -> Progress[Any]:
-    _still_open(campaign)
-    return campaign.progress()
+def _current(session: Session) -> Progress[Any]:
+    _still_open(session)
+    return session.progress()
 
 
 def setting(text: str) -> tuple[str, Any]:
@@ -89,31 +90,31 @@ def setting(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def set_values(campaign: Campaign, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
-    return edit(campaign, campaign.file.game.edits(_current(campaign).state, subject, settings))
+def set_values(session: Session, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
+    return edit(session, session.file.game.edits(_current(session).state, subject, settings))
 
 
-def insert(campaign: Campaign, scene: str, subjects: Sequence[str]) -> Proposal:
+def insert(session: Session, scene: str, subjects: Sequence[str]) -> Proposal:
     """Before the current step, unless the thread has already seen some of that step."""
-    progress = _current(campaign)
+    progress = _current(session)
     waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
     return edit(
-        campaign, [campaign.file.game.insertion(progress.state, scene, subjects, waits=waits)]
+        session, [session.file.game.insertion(progress.state, scene, subjects, waits=waits)]
     )
 
 
-def skip(campaign: Campaign, step: str | None) -> Proposal:
-    return edit(campaign, [campaign.file.game.skipping(_current(campaign).state, step)])
+def skip(session: Session, step: str | None) -> Proposal:
+    return edit(session, [session.file.game.skipping(_current(session).state, step)])
 
 
-def reload(campaign: Campaign) -> Proposal:
+def reload(session: Session) -> Proposal:
     """Take in what the GM has changed in the campaign file since it was last read."""
-    if campaign.file.problem:
-        raise BadInput(campaign.file.problem)
-    if campaign.file.data == campaign.row.file:
-        raise Failure(f"{campaign.file.path} has not changed")
-    edits = campaign.file.game.changes(campaign.row.file, campaign.file.data)
-    return Proposal(edit(campaign, edits).revision, file=campaign.file.data)
+    if session.file.problem:
+        raise BadInput(session.file.problem)
+    if session.file.data == session.row.file:
+        raise Failure(f"{session.file.path} has not changed")
+    edits = session.file.game.changes(session.row.file, session.file.data)
+    return Proposal(edit(session, edits).revision, file=session.file.data)
 
 
 @dataclass(frozen=True)
@@ -123,58 +124,58 @@ class Decision:
     others: tuple[str, ...]
 
 
-def _recent(campaign: Campaign) -> Progress[Any]:
-    *_, oldest = islice(campaign.store.checkpoints(), _SCENES_LISTED)
-    return advance(campaign.file.game.rules, oldest, campaign.record)
+def _recent(session: Session) -> Progress[Any]:
+    *_, oldest = islice(session.store.checkpoints(), _SCENES_LISTED)
+    return advance(session.file.game.rules, oldest, session.record)
 
 
-def _asking(campaign: Campaign, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
-    game, question = campaign.file.game, Question((ask,))
-    return kind_for(question)(game, campaign.file.wording, progress.state, question)
+def _asking(session: Session, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
+    game, question = session.file.game, Question((ask,))
+    return kind_for(question)(game, session.file.wording, progress.state, question)
 
 
-def decisions(campaign: Campaign) -> list[Decision]:
+def decisions(session: Session) -> list[Decision]:
     """What was chosen in the last day or so, by anybody, and what else could have been."""
-    campaign.require_thread()
-    progress, found = _recent(campaign), []
+    session.require_thread()
+    progress, found = _recent(session), []
     for taken in progress.taken:
         for ask in (a for a in taken.question.asks if a.place in taken.given):
             if isinstance(ask, Roll) or ask.only_answer() is not None:
                 continue
-            answer, asking = taken.given[ask.place], _asking(campaign, progress, ask)
+            answer, asking = taken.given[ask.place], _asking(session, progress, ask)
             found.append(Decision(ask.place, asking.describe(answer), asking.alternatives(answer)))
     return found
 
 
-def overrule(campaign: Campaign, place: str, typed: str) -> Proposal:
-    _still_open(campaign)
-    progress = _recent(campaign)
+def overrule(session: Session, place: str, typed: str) -> Proposal:
+    _still_open(session)
+    progress = _recent(session)
     asks = {ask.place: ask for taken in progress.taken for ask in taken.question.asks}
     if place not in asks:
-        listed = f"`pbp gm {campaign.entry.name} decisions`"
+        listed = f"`pbp gm {session.entry.name} decisions`"
         raise Illegal(f"nothing was decided at {place} of late; {listed} lists the places")
     ask = asks[place]
-    answer = _asking(campaign, progress, ask).ruling(typed).get(place, typed)
-    rules = campaign.file.game.rules
+    answer = _asking(session, progress, ask).ruling(typed).get(place, typed)
+    rules = session.file.game.rules
     return Proposal(
-        revise.overrule(rules, campaign.store.checkpoints(), campaign.record, place, answer)
+        revise.overrule(rules, session.store.checkpoints(), session.record, place, answer)
     )
 
 
-def _question(campaign: Campaign, progress: Progress[Any]) -> str:
+def _question(session: Session, progress: Progress[Any]) -> str:
     asked = progress.question and not progress.question.unprompted
-    return campaign.asking(progress).text() if asked else ""
+    return session.asking(progress).text() if asked else ""
 
 
-def _views(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]]:
+def _views(session: Session, proposal: Proposal) -> tuple[list[str], list[str]]:
     """The story from where it changes, the state and the open question: before and after."""
-    revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
+    revision, game, wording = proposal.revision, session.file.game, session.file.wording
     before, after = (
         "\n".join(
             [
                 *(wording.tell(told.event) for told in story),
                 game.gm_view(progress.state, wording),
-                _question(campaign, progress),
+                _question(session, progress),
             ]
         ).split("\n")
         for progress, story in zip(
@@ -184,50 +185,50 @@ def _views(campaign: Campaign, proposal: Proposal) -> tuple[list[str], list[str]
     return before, after
 
 
-def difference(campaign: Campaign, proposal: Proposal) -> list[str]:
+def difference(session: Session, proposal: Proposal) -> list[str]:
     """The lines that go, after a -, and those that come, after a +."""
-    lines = difflib.ndiff(*_views(campaign, proposal))
+    lines = difflib.ndiff(*_views(session, proposal))
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]
 
 
-def commit_as_seen(campaign: Campaign, proposal: Proposal, seen: Sequence[str]) -> None:
+def commit_as_seen(session: Session, proposal: Proposal, seen: Sequence[str]) -> None:
     """No lock is held while the GM reads a difference, so it is worked out again."""
-    if difference(campaign, proposal) != seen:
+    if difference(session, proposal) != seen:
         raise Failure("play has moved on meanwhile, and nothing was changed; try again")
-    commit(campaign, proposal)
+    commit(session, proposal)
 
 
-def commit(campaign: Campaign, proposal: Proposal) -> None:
+def commit(session: Session, proposal: Proposal) -> None:
     """A change to secrets alone disturbs nothing."""
-    revision, game, wording = proposal.revision, campaign.file.game, campaign.file.wording
+    revision, game, wording = proposal.revision, session.file.game, session.file.wording
     before, after = revision.before, revision.after
-    campaign.store.put_answers(revision.answers)
-    campaign.store.put_edits(revision.edits)
+    session.store.put_answers(revision.answers)
+    session.store.put_edits(revision.edits)
     if proposal.file is not None:
-        campaign.update(file=proposal.file)
+        session.update(file=proposal.file)
     gone, fresh = revision.difference(secrets=True)
     kind = "undo" if proposal.undoing else "edit"
-    campaign.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
-    keep(campaign, after, fresh)
+    session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
+    keep(session, after, fresh)
 
     retracted, added = revision.difference(secrets=False)
     restated = game.public_view(after.state, wording) != game.public_view(before.state, wording)
     same_question = _same(before.question, after.question) and (
-        _question(campaign, before) == _question(campaign, after)
+        _question(session, before) == _question(session, after)
     )
-    if same_question and not (retracted or added or (restated and campaign.row.closed)):
+    if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated:
-            outbox.queue(campaign, [campaign.notice("edited"), where_things_stand(campaign)])
+            outbox.queue(session, [session.notice("edited"), where_things_stand(session)])
         return
 
     tags = {tag_of(told) for told in retracted}
-    kept, never_posted = outbox.take_back(campaign, tags)
+    kept, never_posted = outbox.take_back(session, tags)
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
     gm_only = for_gm and not (retracted or restated)
-    lead = [] if gm_only else [campaign.notice("undone" if proposal.undoing else "edited")]
-    lead += [campaign.notice("retracted")] * bool(tags - never_posted and added)
-    checks = [where_things_stand(campaign)] * restated + withdraw_call(campaign)
-    publish(campaign, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
+    lead = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
+    lead += [session.notice("retracted")] * bool(tags - never_posted and added)
+    checks = [where_things_stand(session)] * restated + withdraw_call(session)
+    publish(session, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
 
 
 def _same(old: Question | None, new: Question | None) -> bool:

@@ -11,15 +11,15 @@ from pbp.host.calls import deadlines
 from pbp.host.calls.open_call import Case, close_call
 from pbp.host.calls.settling import case_of, count_now, settle_call
 from pbp.host.play import Result, call_again, carry_on, void_key
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Post
 from pbp.store.rows import CallRow
-from pbp_engine.asks import Illegal
+from pbp_engine.message import Illegal
 
 
-def call_to_rule_on(campaign: Campaign, number: int | None = None) -> CallRow:
+def call_to_rule_on(session: Session, number: int | None = None) -> CallRow:
     """The one in post `number`. By default, one that waits for the GM, or else the latest."""
-    calls, name = campaign.store.open_calls(), campaign.entry.name
+    calls, name = session.store.open_calls(), session.entry.name
     if number is not None and (named := [call for call in calls if call.post == number]):
         return named[0]
     if number is not None:
@@ -28,13 +28,13 @@ def call_to_rule_on(campaign: Campaign, number: int | None = None) -> CallRow:
         )
     if calls:
         return next((call for call in calls if call.hold), calls[-1])
-    if campaign.row.closed:
+    if session.row.closed:
         raise Failure(f"{name} is closed for the night; open it with `pbp gm {name} resume`")
     raise Failure(f"{name} has no open question")
 
 
-def _posted(campaign: Campaign, number: int | None) -> CallRow:
-    call = call_to_rule_on(campaign, number)
+def _posted(session: Session, number: int | None) -> CallRow:
+    call = call_to_rule_on(session, number)
     if call.post is None:
         raise Failure("no call is open in the thread, so no post can answer")
     if call.hold == "unclear":
@@ -42,15 +42,15 @@ def _posted(campaign: Campaign, number: int | None) -> CallRow:
     return call
 
 
-def not_paused(campaign: Campaign) -> None:
-    if campaign.row.paused:
+def not_paused(session: Session) -> None:
+    if session.row.paused:
         raise Failure("it is paused, so an answer may be waiting unread; `resume` it first")
 
 
-def _post_under(campaign: Campaign, call: CallRow, number: int) -> Post:
-    if campaign.file.game.seats:
+def _post_under(session: Session, call: CallRow, number: int) -> Post:
+    if session.file.game.seats:
         raise Failure("an order is dealt with as it is read; give it yourself, with `rule ORDER`")
-    posts = campaign.store.posts(campaign.thread, max(number, (call.post or 0) + 1))
+    posts = session.store.posts(session.thread, max(number, (call.post or 0) + 1))
     if not posts or posts[0].number != number or posts[0].deleted:
         raise BadInput(f"post {number} is not one that has been read under the call, {call.post}")
     return posts[0]
@@ -69,23 +69,23 @@ def _in_question(settlements: list[Settlement], number: int | None) -> Settlemen
 
 
 def rule(
-    campaign: Campaign, answer: str | None, number: int | None = None, call: int | None = None
+    session: Session, answer: str | None, number: int | None = None, call: int | None = None
 ) -> None:
     """Answer the GM's own ask, break a tie, or say what a post means: by default the ambiguous one.
 
     With none of these to rule on, the answer is the GM's in the thread's stead.
     """
-    row = call_to_rule_on(campaign, call)
+    row = call_to_rule_on(session, call)
     if number is None and row.hold not in ("ambiguous", "tied", "unclear"):
-        _answer_as_gm(campaign, row, answer)
+        _answer_as_gm(session, row, answer)
         return
-    row = _posted(campaign, call)
-    case = case_of(campaign, row)
+    row = _posted(session, call)
+    case = case_of(session, row)
     question = _in_question(case.settle(row.held_at), number)
     index, terms = question.call.index, question.call.terms
     if number is None and question.status is Status.TIED:
         number, answer = _one_of_the_tied(case, question, answer), None
-    post = _post_under(campaign, row, (row.held_post or 0) if number is None else number)
+    post = _post_under(session, row, (row.held_post or 0) if number is None else number)
     reading = case.read(index, replace(post, body=answer or post.body))
     # Without words, a post that agrees with another is taken for what that one says.
     if reading.kind is not Kind.ANSWER and not (reading.kind is Kind.SAME_AS and not answer):
@@ -101,9 +101,9 @@ def rule(
     verdict = next(v for v in case.settle(row.held_at)[index].verdicts if v.post == post.number)
     if verdict.reason != "ruled":
         raise Illegal(f"post {post.number} cannot count even so ({verdict.reason or verdict.kind})")
-    campaign.store.save(row)
-    campaign.journal("ruling", place=row.place, post=post.number, answer=answer)
-    settle_call(campaign, row)
+    session.store.save(row)
+    session.journal("ruling", place=row.place, post=post.number, answer=answer)
+    settle_call(session, row)
 
 
 def _one_of_the_tied(case: Case, question: Settlement, answer: str | None) -> int:
@@ -118,63 +118,63 @@ def _one_of_the_tied(case: Case, question: Settlement, answer: str | None) -> in
     raise Illegal(f"give one of the answers that tied, or with --post one of their posts: {posts}")
 
 
-def _answer_as_gm(campaign: Campaign, call: CallRow, answer: str | None) -> None:
-    gm = f"pbp gm {campaign.entry.name}"
+def _answer_as_gm(session: Session, call: CallRow, answer: str | None) -> None:
+    gm = f"pbp gm {session.entry.name}"
     if call.written:
         raise Illegal(f"name the post to take with --post, or drop the call with `{gm} dismiss`")
     if answer is None:
         raise Illegal(f"give an answer; `{gm} show` has the question")
-    progress = campaign.progress()
-    answers, result = campaign.asking(progress, call).ruling(answer), Result()
+    progress = session.progress()
+    answers, result = session.asking(progress, call).ruling(answer), Result()
     if not call.for_gm:
-        kept, _ = outbox.take_back(campaign, ())
-        result = Result([*kept, campaign.notice("answered_by_gm")], checks=void_key(campaign, call))
-    close_call(campaign, call)
-    campaign.journal("ruling", place=call.place, answers=answers)
-    carry_on(campaign, progress, answers, result)
+        kept, _ = outbox.take_back(session, ())
+        result = Result([*kept, session.notice("answered_by_gm")], checks=void_key(session, call))
+    close_call(session, call)
+    session.journal("ruling", place=call.place, answers=answers)
+    carry_on(session, progress, answers, result)
 
 
-def rule_out(campaign: Campaign, number: int | None = None, call: int | None = None) -> None:
+def rule_out(session: Session, number: int | None = None, call: int | None = None) -> None:
     """Pass over a post, by default the ambiguous one."""
-    row = call_to_rule_on(campaign, call)
+    row = call_to_rule_on(session, call)
     if number is None and row.hold != "ambiguous":
         raise Illegal("no post is ambiguous; name the one to pass over with --post")
-    row = _posted(campaign, call)
-    post = _post_under(campaign, row, (row.held_post or 0) if number is None else number)
+    row = _posted(session, call)
+    post = _post_under(session, row, (row.held_post or 0) if number is None else number)
     row.rulings.meant[post.number] = None
-    campaign.store.save(row)
-    campaign.journal("ruling", place=row.place, ruled_out=post.number)
-    settle_call(campaign, row)
+    session.store.save(row)
+    session.journal("ruling", place=row.place, ruled_out=post.number)
+    settle_call(session, row)
 
 
-def count(campaign: Campaign, call: int | None = None) -> None:
+def count(session: Session, call: int | None = None) -> None:
     """Close a vote with the ballots so far."""
-    not_paused(campaign)
-    row = _posted(campaign, call)
-    if not count_now(campaign, row):
+    not_paused(session)
+    row = _posted(session, call)
+    if not count_now(session, row):
         raise Failure(f"nobody has answered post {row.post} yet, so there is nothing to count")
 
 
-def extend(campaign: Campaign, length: timedelta, call: int | None = None) -> None:
-    row = _posted(campaign, call)
-    deadlines.extend(campaign, row, length)
-    settle_call(campaign, row)
+def extend(session: Session, length: timedelta, call: int | None = None) -> None:
+    row = _posted(session, call)
+    deadlines.extend(session, row, length)
+    settle_call(session, row)
 
 
-def dismiss(campaign: Campaign, call: int | None = None) -> None:
+def dismiss(session: Session, call: int | None = None) -> None:
     """Forget a call that the GM wrote, or a post that was taken for one."""
-    row = call_to_rule_on(campaign, call)
+    row = call_to_rule_on(session, call)
     if not row.written:
         raise Failure("the rules need an answer to this call; `rule`, `recall` or `undo` it")
-    close_call(campaign, row)
-    campaign.journal("withdrawal", place=row.place, post=row.post)
+    close_call(session, row)
+    session.journal("withdrawal", place=row.place, post=row.post)
 
 
-def recall(campaign: Campaign) -> None:
-    not_paused(campaign)
-    call = campaign.store.open_call() or call_to_rule_on(campaign)
+def recall(session: Session) -> None:
+    not_paused(session)
+    call = session.store.open_call() or call_to_rule_on(session)
     if call.written:
         raise Failure("you wrote this call; replace it by posting another, with 再安価 or 재앵커")
     if call.for_gm:
         raise Failure("the open question is yours, not the thread's; answer it with `rule`")
-    call_again(campaign, campaign.notice("called_again"))
+    call_again(session, session.notice("called_again"))

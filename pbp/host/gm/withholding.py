@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pbp.errors import BadInput
 from pbp.host.outbox.story import bare_lines
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Post
 from pbp.store.rows import ThreadRow
 
@@ -17,27 +17,25 @@ def _stamp(post: Post) -> str:
     return f"{post.time} {post.id}" if post.time else str(post.number)
 
 
-def withhold(
-    campaign: Campaign, number: int, part: int | None = None, *, undo: bool = False
-) -> None:
+def withhold(session: Session, number: int, part: int | None = None, *, undo: bool = False) -> None:
     """`part` counts the campaign's threads from 1. By default it is the one that play is in."""
-    threads = [thread for thread in campaign.store.threads() if thread.last >= 0]
+    threads = [thread for thread in session.store.threads() if thread.last >= 0]
     if part is not None and not 0 < part <= len(threads):
         raise BadInput(f"there is no thread {part}; the campaign has {len(threads)}")
-    thread = threads[part - 1] if part else campaign.thread
+    thread = threads[part - 1] if part else session.thread
     lines = [
-        *campaign.store.lines(thread, number)[:1],
-        *campaign.store.former_lines(thread, "deleted"),
+        *session.store.lines(thread, number)[:1],
+        *session.store.former_lines(thread, "deleted"),
     ]
     posts = (line.post() for line in lines if line.number == number)
     if (post := next((each for each in posts if each and not each.deleted), None)) is None:
         raise BadInput(f"{thread.url} has no post {number} that pbp has read")
-    campaign.store.put_withheld(thread, _stamp(post), withheld=not undo)
-    campaign.journal("withholding", thread=thread.url, post=number, undo=undo)
-    later = [] if undo else campaign.store.posts(thread, number + 1)
-    hidden = withheld_in(campaign, thread, later)
+    session.store.put_withheld(thread, _stamp(post), withheld=not undo)
+    session.journal("withholding", thread=thread.url, post=number, undo=undo)
+    later = [] if undo else session.store.posts(thread, number + 1)
+    hidden = withheld_in(session, thread, later)
     if quoting := [each.number for each in later if each not in hidden and _quotes(each, post)]:
-        campaign.alert("quoted", post=number, posts=quoting)
+        session.alert("quoted", post=number, posts=quoting)
 
 
 def _quotes(later: Post, post: Post) -> bool:
@@ -49,6 +47,6 @@ def _quotes(later: Post, post: Post) -> bool:
     )
 
 
-def withheld_in(campaign: Campaign, thread: ThreadRow, posts: Sequence[Post]) -> list[Post]:
-    stamps = campaign.store.withheld(thread)
+def withheld_in(session: Session, thread: ThreadRow, posts: Sequence[Post]) -> list[Post]:
+    stamps = session.store.withheld(thread)
     return [post for post in posts if stamps and _stamp(post) in stamps]

@@ -11,21 +11,23 @@ from typing import TypeVar
 
 from pbp.boards.address import Address
 from pbp.boards.client import Client
-from pbp.boards.dialect import Gone, Message, Unreachable
+from pbp.boards.dialect import FormPost, Gone, Unreachable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.replies import Outcome
-from pbp.errors import Failure, StorageFailure, fault
+from pbp.errors import Failure, StorageFailure
+from pbp.faults import explanation
 from pbp.games.catalog import CampaignFile
 from pbp.host import outbox
 from pbp.host.delivery import in_a_row, sending
 from pbp.host.delivery.throttle import MARGIN_SECONDS, Pace, Polling
 from pbp.host.gm.desk import current_file
 from pbp.host.gm.status import Status, status_of
-from pbp.host.session import Campaign, address_of, enrol, loaded
+from pbp.host.session import Session, address_of, enrol, loaded
 from pbp.host.settings.config import Entry
 from pbp.host.sync import next_thread, thread_entry, thread_list
 from pbp.host.sync.new_posts import only_shorter
 from pbp.host.sync.step import step
+from pbp.messages import ENGLISH
 from pbp.post import Limits
 from pbp.store.database import Locked
 from pbp.store.rows import OutboxRow
@@ -138,10 +140,10 @@ class Runner:
                 raise
             except Unreachable as error:
                 self._last_read, trouble = None, f"{error}; trying again"
-                await self.with_campaign(lambda campaign: campaign.update(trouble=trouble))
+                await self.with_campaign(lambda session: session.update(trouble=trouble))
             except Exception as error:
-                reason = str(error) if isinstance(error, Failure) else fault(error)
-                await self.with_campaign(lambda campaign: outbox.pause(campaign, reason))
+                reason = ENGLISH.say(explanation(error))
+                await self.with_campaign(lambda session: outbox.pause(session, reason))
                 failed = False
         except Exception as error:  # not even the pause could be stored
             self.stopped, self._reported = not isinstance(error, Locked), ""
@@ -159,18 +161,18 @@ class Runner:
             self._polling.tried(failed=failed)
             self.busy = False
 
-    def _recall(self, campaign: Campaign) -> None:
-        row, host, name = campaign.row, campaign.address.host, self.entry.name
+    def _recall(self, session: Session) -> None:
+        row, host, name = session.row, session.address.host, self.entry.name
         queue = self._pace[host]
         queue.last_post = max(queue.last_post, row.tried_at.timestamp() if row.tried_at else 0)
         queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
         if row.rest_until:
-            self._client.session.rest(host, row.rest_until)
-        campaign.update(language=self.file.language)
-        if address_of(campaign.store, self.entry) is None:
-            campaign.update(paused=None)  # a new thread, or a mended URL, deserves a try
+            self._client.visitor.rest(host, row.rest_until)
+        session.update(language=self.file.language)
+        if address_of(session.store, self.entry) is None:
+            session.update(paused=None)  # a new thread, or a mended URL, deserves a try
             return
-        self._share_traffic(campaign)
+        self._share_traffic(session)
         if row.file != self.file.data:
             log.info(
                 "%s: %s has changed; take that in with `pbp gm %s reload`",
@@ -179,10 +181,10 @@ class Runner:
                 name,
             )
 
-    def _share_traffic(self, campaign: Campaign) -> None:
-        address = campaign.address
-        if campaign.thread.limits.in_a_row and self.entry.posting != "paste":
-            seen = in_a_row.traffic_in(campaign)
+    def _share_traffic(self, session: Session) -> None:
+        address = session.address
+        if session.thread.limits.in_a_row and self.entry.posting != "paste":
+            seen = in_a_row.traffic_in(session)
             self._pace[address.host].traffic[address.board][self.entry.name] = seen
 
     async def _tick(self) -> None:
@@ -197,19 +199,19 @@ class Runner:
             self._looked = await self.with_campaign(lambda c: (c.store.changes(), self._look(c)))
         return self._looked[1]
 
-    def _look(self, campaign: Campaign) -> _Errand | None:
-        row, version = campaign.row, campaign.store.version()
+    def _look(self, session: Session) -> _Errand | None:
+        row, version = session.row, session.store.version()
         self._resettle |= version != self._version
         self._version = version
-        resting = (row.finished or row.closed) and not campaign.store.unsent(None)
+        resting = (row.finished or row.closed) and not session.store.unsent(None)
         if row.paused or (resting and not row.restored) or self.entry.reading == "feed":
             return None
-        if destination := next_thread.destination(campaign):
+        if destination := next_thread.destination(session):
             return _Errand(destination, Bookmark(), entering=True)
-        address = campaign.address
-        if address_of(campaign.store, self.entry) is None:
+        address = session.address
+        if address_of(session.store, self.entry) is None:
             return None  # a ruling is due in the thread that is being left
-        return _Errand(address, campaign.bookmark, dropped=campaign.thread.ending == "dropped")
+        return _Errand(address, session.bookmark, dropped=session.thread.ending == "dropped")
 
     async def _run(self, errand: _Errand) -> bool:
         """True if the board is worth reading again at once."""
@@ -222,20 +224,16 @@ class Runner:
         self._last_read = read_at
         queue, name = self._pace[address.host], self.entry.name
 
-        def take_step(campaign: Campaign) -> tuple[OutboxRow | None, OutboxRow | None, bool]:
-            if not self._take_step(campaign, errand, published, fetched):
+        def take_step(session: Session) -> tuple[OutboxRow | None, OutboxRow | None, bool]:
+            if not self._take_step(session, errand, published, fetched):
                 return None, None, False
-            due = sending.due(campaign, read_at, queue.elsewhere(address.board, name))
+            due = sending.due(session, read_at, queue.elsewhere(address.board, name))
             # A thread that was started shows in the board's list, and not in this one.
-            openers = () if campaign.row.next_url else campaign.store.unsent("opener")
+            openers = () if session.row.next_url else session.store.unsent("opener")
             sought = next((row for row in openers if row.state == "sending" or row == due), None)
-            if (
-                due
-                or sought
-                or any(c.closes_at and not c.hold for c in campaign.store.open_calls())
-            ):
+            if due or sought or any(c.closes_at and not c.hold for c in session.store.open_calls()):
                 self._polling.stir()
-            return due, sought, next_thread.destination(campaign) is not None
+            return due, sought, next_thread.destination(session) is not None
 
         due, sought, leaving = await self.with_campaign(take_step)
         if sought and await self._seek(address, sought):
@@ -264,40 +262,40 @@ class Runner:
         return fetched
 
     def _take_step(
-        self, campaign: Campaign, errand: _Errand, published: Limits, fetched: Fetched
+        self, session: Session, errand: _Errand, published: Limits, fetched: Fetched
     ) -> bool:
         """False if what was fetched is of no use. `pbp gm` may have read or moved on meanwhile."""
-        destination = next_thread.destination(campaign)
+        destination = next_thread.destination(session)
         if errand.entering:
             usable = destination == errand.address and thread_entry.enter(
-                campaign, errand.address, published, fetched
+                session, errand.address, published, fetched
             )
         else:
-            usable = not destination and (campaign.address, campaign.bookmark) == (
+            usable = not destination and (session.address, session.bookmark) == (
                 errand.address,
                 errand.bookmark,
             )
         if not usable:
             return False
-        self._doubting = not self._doubting and only_shorter(campaign, fetched)
+        self._doubting = not self._doubting and only_shorter(session, fetched)
         if self._doubting:
             return False
-        thread_entry.keep_to(campaign, campaign.limits(published))
+        thread_entry.keep_to(session, session.limits(published))
         resettle, self._resettle = self._resettle, False
-        if step(campaign, fetched, self.watching_since, resettle=resettle) or resettle:
+        if step(session, fetched, self.watching_since, resettle=resettle) or resettle:
             self._polling.stir()
-            self._share_traffic(campaign)
+            self._share_traffic(session)
         return True
 
     async def _seek(self, address: Address, opener: OutboxRow) -> bool:
         """True if that has changed what is due."""
         found = await thread_list.seek(self._client, address, opener)
 
-        def note(campaign: Campaign) -> bool:
+        def note(session: Session) -> bool:
             if isinstance(found, Address):
-                next_thread.found(campaign, found)
-            elif found and not campaign.thread.handed_over:
-                next_thread.hand_over(campaign, found)
+                next_thread.found(session, found)
+            elif found and not session.thread.handed_over:
+                next_thread.hand_over(session, found)
             else:
                 return False
             return True
@@ -314,9 +312,9 @@ class Runner:
         ):
             elsewhere = queue.elsewhere(address.board, entry.name)
 
-            def start(campaign: Campaign) -> tuple[str, Message] | None:
-                still_there = campaign.address == address
-                return sending.start(campaign, read_at, elsewhere) if still_there else None
+            def start(session: Session) -> tuple[str, FormPost] | None:
+                still_there = session.address == address
+                return sending.start(session, read_at, elsewhere) if still_there else None
 
             if (started := await self.with_campaign(start)) is None:
                 return False
@@ -324,21 +322,21 @@ class Runner:
             reply = await self._client.post(address, draft.name, draft.body, draft.title)
             queue.heed(reply, interval)
             if reply.outcome is Outcome.POSTED and not draft.title:  # until it is read back
-                now = self._client.session.clock(address.host)
+                now = self._client.visitor.clock(address.host)
                 queue.traffic[address.board].setdefault(entry.name, []).append((now, True))
                 del queue.traffic[address.board][entry.name][:-200]
 
-        def record(campaign: Campaign) -> None:
-            sending.take_reply(campaign, serial, reply, patient=queue.patient)
+        def record(session: Session) -> None:
+            sending.take_reply(session, serial, reply, patient=queue.patient)
             if queue.least_interval:
-                campaign.update(learned=campaign.row.learned | {"interval": queue.least_interval})
+                session.update(learned=session.row.learned | {"interval": queue.least_interval})
 
         await self.with_campaign(record)
         if reply.outcome is Outcome.BUSY:
             raise Unreachable(f"{address.host} is busy ({reply.message})")
         return reply.outcome in (Outcome.POSTED, Outcome.FULL)
 
-    async def with_campaign(self, work: Callable[[Campaign], T]) -> T:
+    async def with_campaign(self, work: Callable[[Session], T]) -> T:
         """One transaction, on the worker thread."""
         now = datetime.now(UTC)
 
@@ -346,10 +344,10 @@ class Runner:
             if self._store is None:
                 self._store = Store(self._database)
                 enrol(self._store, self.file, self._seed)
-            with loaded(self._store, self.entry, self.file, now) as campaign:
-                result = work(campaign)
-                if until := self._client.session.resting_until(self.entry.thread.host):
-                    campaign.update(rest_until=until)
+            with loaded(self._store, self.entry, self.file, now) as session:
+                result = work(session)
+                if until := self._client.visitor.resting_until(self.entry.thread.host):
+                    session.update(rest_until=until)
                 if self._store.changes() == self._reported:
                     return result, self._reported, None, []
                 unlogged = [alert for alert in self._store.alerts() if not alert.logged]

@@ -14,7 +14,7 @@ from pbp.host import outbox
 from pbp.host.calls.settling import settle_call
 from pbp.host.calls.written import find_calls, is_free
 from pbp.host.play import call_again, requeue
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.host.sync import next_thread
 from pbp.host.sync.own_posts import lines_in
 from pbp.post import Post
@@ -38,139 +38,139 @@ def _series(secret: str, block: int) -> dict[str, int]:
     return {marks.nth_serial(secret, index): index for index in indexes}
 
 
-def _indexes(campaign: Campaign, post: Post) -> list[int]:
-    series = _series(campaign.row.secret, campaign.store.posts_queued() // _BLOCK)
+def _indexes(session: Session, post: Post) -> list[int]:
+    series = _series(session.row.secret, session.store.posts_queued() // _BLOCK)
     return [series[serial] for serial in marks.serials(post.body) if serial in series]
 
 
-def is_from_the_future(campaign: Campaign, post: Post) -> bool:
+def is_from_the_future(session: Session, post: Post) -> bool:
     """Whether the bot wrote it, though its database has yet to."""
-    known = all(map(campaign.store.by_serial, marks.serials(post.body)))
-    return not known and max(_indexes(campaign, post), default=-1) >= campaign.store.posts_queued()
+    known = all(map(session.store.by_serial, marks.serials(post.body)))
+    return not known and max(_indexes(session, post), default=-1) >= session.store.posts_queued()
 
 
-def catch_up(campaign: Campaign, now: datetime) -> None:
+def catch_up(session: Session, now: datetime) -> None:
     firsts: dict[int, Post] = {}
-    for post in campaign.store.posts(campaign.thread):
-        firsts = dict.fromkeys(_indexes(campaign, post), post) | firsts
-    if (highest := max(firsts, default=-1)) >= campaign.store.posts_queued():
-        serial = marks.nth_serial(campaign.row.secret, highest)
-        campaign.store.save(OutboxRow(serial, [], state="withdrawn", id=highest + 1))
+    for post in session.store.posts(session.thread):
+        firsts = dict.fromkeys(_indexes(session, post), post) | firsts
+    if (highest := max(firsts, default=-1)) >= session.store.posts_queued():
+        serial = marks.nth_serial(session.row.secret, highest)
+        session.store.save(OutboxRow(serial, [], state="withdrawn", id=highest + 1))
     ours = sorted(set(firsts.values()), key=lambda post: post.number)
     try:
-        while _follow(campaign, ours, now):
+        while _follow(session, ours, now):
             pass
     except _Diverged as diverged:
-        _start_afresh(campaign, diverged.post)
+        _start_afresh(session, diverged.post)
         return
-    call = campaign.store.open_call()
-    next_thread.prepare(campaign)
-    asks_the_gm = call and (call.for_gm or call.hold) and not is_free(campaign)
-    if not (asks_the_gm or campaign.store.unsent("opener")):
-        finish(campaign)
+    call = session.store.open_call()
+    next_thread.prepare(session)
+    asks_the_gm = call and (call.for_gm or call.hold) and not is_free(session)
+    if not (asks_the_gm or session.store.unsent("opener")):
+        finish(session)
 
 
-def finish(campaign: Campaign) -> None:
-    campaign.update(restored=False)
-    campaign.alert("rejoined")
-    waiting, call = campaign.store.unsent(), campaign.store.open_call()
-    requeue(campaign, waiting, outbox.passages_of(waiting))
-    if _pass_public_keys(campaign) or not (call and call.dice):
-        _void_a_called_key(campaign)
-    if is_free(campaign):
-        for call in (call for call in campaign.store.open_calls() if call.written):
+def finish(session: Session) -> None:
+    session.update(restored=False)
+    session.alert("rejoined")
+    waiting, call = session.store.unsent(), session.store.open_call()
+    requeue(session, waiting, outbox.passages_of(waiting))
+    if _pass_public_keys(session) or not (call and call.dice):
+        _void_a_called_key(session)
+    if is_free(session):
+        for call in (call for call in session.store.open_calls() if call.written):
             call.state = "withdrawn"
-            campaign.store.save(call)
-        find_calls(campaign, campaign.store.posts(campaign.thread), first_read=True)
+            session.store.save(call)
+        find_calls(session, session.store.posts(session.thread), first_read=True)
 
 
-def _pass_public_keys(campaign: Campaign) -> bool:
+def _pass_public_keys(session: Session) -> bool:
     """True if there were any. An open call that had one is called again."""
-    store, before = campaign.store, campaign.row.keys_spent
+    store, before = session.store, session.row.keys_spent
     posts = (post for thread in store.threads() for post in store.posts(thread))
     public = {mark.key for post in posts for mark in marks.reveals(post.body)}
-    while campaign.key in public:
-        campaign.spend_key()
-    if (call := store.open_call()) and call.dice and campaign.row.keys_spent > before:
+    while session.key in public:
+        session.spend_key()
+    if (call := store.open_call()) and call.dice and session.row.keys_spent > before:
         call.dice = None  # its key needs no voiding
         store.save(call)
-        call_again(campaign)
-    return campaign.row.keys_spent > before
+        call_again(session)
+    return session.row.keys_spent > before
 
 
-def _void_a_called_key(campaign: Campaign) -> None:
+def _void_a_called_key(session: Session) -> None:
     """The thread's last call may have used the key that is due."""
-    digest, posts = keys.digest(campaign.key), campaign.store.posts(campaign.thread)
+    digest, posts = keys.digest(session.key), session.store.posts(session.thread)
     if any(digest.startswith(c.digest) for post in posts for c in marks.dice_calls(post.body)):
-        if call := campaign.store.open_call():
+        if call := session.store.open_call():
             call.dice = None
-            campaign.store.save(call)
-        key, following = campaign.spend_key()
-        call_again(campaign, Passage(str(marks.Void(None, key, keys.digest(following)))))
+            session.store.save(call)
+        key, following = session.spend_key()
+        call_again(session, Passage(str(marks.Void(None, key, keys.digest(following)))))
 
 
-def _below_the_last_call(campaign: Campaign, ours: Sequence[Post]) -> list[Post]:
-    last = campaign.store.last_posted_call()
-    above = last.post if last and last.thread == campaign.thread.id else None
+def _below_the_last_call(session: Session, ours: Sequence[Post]) -> list[Post]:
+    last = session.store.last_posted_call()
+    above = last.post if last and last.thread == session.thread.id else None
     return [post for post in ours if above is None or post.number > above]
 
 
-def _says(campaign: Campaign, post: Post, names: Sequence[str]) -> bool:
-    return any(lines_in(campaign.notice(name).text) <= lines_in(post.body) for name in names)
+def _says(session: Session, post: Post, names: Sequence[str]) -> bool:
+    return any(lines_in(session.notice(name).text) <= lines_in(post.body) for name in names)
 
 
-def _follow(campaign: Campaign, ours: Sequence[Post], now: datetime) -> bool:
+def _follow(session: Session, ours: Sequence[Post], now: datetime) -> bool:
     """Take one step that the thread has taken. False when there is no other."""
-    call, later = campaign.store.open_call(), _below_the_last_call(campaign, ours)
+    call, later = session.store.open_call(), _below_the_last_call(session, ours)
     if call and call.post is not None:
-        return _close(campaign, call, later, now)
-    _strike_out(campaign, later)
+        return _close(session, call, later, now)
+    _strike_out(session, later)
     if call is None or call.for_gm:
         return False
-    rows = [row for row in campaign.store.unsent() if row.call == call.id]
+    rows = [row for row in session.store.unsent() if row.call == call.id]
     text = rows[0].passages[-1][0] if rows else ""
     wanted = lines_in("\n".join(marks.marks_in(text)) or text)
     for post in later:
-        if _says(campaign, post, _RULINGS):
+        if _says(session, post, _RULINGS):
             raise _Diverged(post)
         if wanted <= lines_in(post.body):
-            outbox.withdraw(campaign, *campaign.store.unsent())
+            outbox.withdraw(session, *session.store.unsent())
             for row in rows:
-                row.state, row.thread, row.post = "sent", campaign.thread.id, post.number
-                campaign.store.save(row)
+                row.state, row.thread, row.post = "sent", session.thread.id, post.number
+                session.store.save(row)
             call.post, call.opened_at = post.number, post.time
-            campaign.store.save(call)
+            session.store.save(call)
             return True
     if further := next((post for post in later if marks.dice_calls(post.body)), None):
         raise _Diverged(further)
     return False
 
 
-def _close(campaign: Campaign, call: CallRow, later: Sequence[Post], now: datetime) -> bool:
+def _close(session: Session, call: CallRow, later: Sequence[Post], now: datetime) -> bool:
     """As the bot's next words show that it was closed."""
     went_on = None
     for post in later:
-        if _says(campaign, post, _RULINGS):
+        if _says(session, post, _RULINGS):
             raise _Diverged(post)
-        if _says(campaign, post, _RECALLS):
-            reopened = any(_says(campaign, each, ["reopened"]) for each in later)
-            campaign.update(closed=_says(campaign, post, ["closed"]) and not reopened)
-            call_again(campaign)
+        if _says(session, post, _RECALLS):
+            reopened = any(_says(session, each, ["reopened"]) for each in later)
+            session.update(closed=_says(session, post, ["closed"]) and not reopened)
+            call_again(session)
             return True
         if marks.has_mark(post.body) or "↓" in post.body:
             went_on = post
             break
-    settle_call(campaign, call, now)
+    settle_call(session, call, now)
     if call.state == "open" and went_on and not call.hold:
         raise _Diverged(went_on)
     return call.state != "open"
 
 
-def _strike_out(campaign: Campaign, later: Sequence[Post]) -> None:
+def _strike_out(session: Session, later: Sequence[Post]) -> None:
     """From what waits to be posted, what the thread has. The call is looked for apart."""
     shown = {mark.key: (mark, post) for post in later for mark in marks.reveals(post.body)}
     lines = {line for post in later for line in lines_in(post.body)}
-    for row in (*campaign.store.unsent(), *campaign.store.unsent("detail")):
+    for row in (*session.store.unsent(), *session.store.unsent("detail")):
         for mark in marks.reveals(row.text):
             there, post = shown.get(mark.key, (mark, None))
             if post and getattr(there, "roll", None) != getattr(mark, "roll", None):
@@ -183,21 +183,21 @@ def _strike_out(campaign: Campaign, later: Sequence[Post]) -> None:
         ]
         row.state = "draft" if row.passages else "withdrawn"
         row.tries, row.body = 0, None
-        campaign.store.save(row)
+        session.store.save(row)
 
 
-def _start_afresh(campaign: Campaign, at: Post) -> None:
+def _start_afresh(session: Session, at: Post) -> None:
     """Go on from where the two parted, with the first key that the thread has not had."""
-    outbox.withdraw(campaign, *campaign.store.unsent(None))
-    if call := campaign.store.open_call():
+    outbox.withdraw(session, *session.store.unsent(None))
+    if call := session.store.open_call():
         call.state = "withdrawn"
-        campaign.store.save(call)
-    campaign.update(restored=False)
-    _pass_public_keys(campaign)
-    _void_a_called_key(campaign)
-    call_again(campaign, campaign.notice("restored", post=at.number))
+        session.store.save(call)
+    session.update(restored=False)
+    _pass_public_keys(session)
+    _void_a_called_key(session)
+    call_again(session, session.notice("restored", post=at.number))
     outbox.pause(
-        campaign,
+        session,
         f"the backup could follow the thread only as far as post {at.number}, where you had made "
         "a ruling; `show` where it stands, and `edit` it to match the thread",
     )

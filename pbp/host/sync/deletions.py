@@ -13,7 +13,7 @@ from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.open_call import close_call
 from pbp.host.play import call_again, say_first
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
@@ -47,10 +47,10 @@ def _posts(lines: Sequence[Line]) -> dict[int, Post]:
     return {line.number: post for line in lines if (post := line.post())}
 
 
-def reconcile(campaign: Campaign, stored: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
+def reconcile(session: Session, stored: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
     """Make the store agree with `lines`, the whole thread as it now is. Returns the new ones."""
-    thread, old, new = campaign.thread, _posts(stored), _posts(lines)
-    if DIALECTS[campaign.address.dialect].skips_numbers:
+    thread, old, new = session.thread, _posts(stored), _posts(lines)
+    if DIALECTS[session.address.dialect].skips_numbers:
         moved = {number: number for number in old if number in new}
     else:
         moved = align([*old.values()], [*new.values()])
@@ -65,36 +65,36 @@ def reconcile(campaign: Campaign, stored: Sequence[Line], lines: Sequence[Line])
             fates[line.number] = "edited"
             if before and now.form == line.form != "page" and before.body != new[now.number].body:
                 edited.append(now.number)
-    campaign.store.retire_lines(thread, fates)
-    campaign.store.renumber_lines(thread, moved)
+    session.store.retire_lines(thread, fates)
+    session.store.renumber_lines(thread, moved)
     standing = {now for was, now in moved.items() if was not in fates}
-    campaign.store.add_lines(thread, (line for line in lines if line.number not in standing))
+    session.store.add_lines(thread, (line for line in lines if line.number not in standing))
 
     deleted = {n: old[n] for n, fate in fates.items() if fate == "deleted" and not old[n].deleted}
     shifted = [was for was, now in moved.items() if was != now]
     if deleted or shifted or edited:
-        campaign.journal("rewrite", deleted=[*deleted], shifted_from=shifted[:1], edited=edited)
-        _tell(campaign, deleted, shifted, edited)
-        _follow(campaign, moved, deleted)
+        session.journal("rewrite", deleted=[*deleted], shifted_from=shifted[:1], edited=edited)
+        _tell(session, deleted, shifted, edited)
+        _follow(session, moved, deleted)
     known = set(moved.values())
     return [line for line in lines if line.number not in known]
 
 
 def _tell(
-    campaign: Campaign, deleted: Mapping[int, Post], shifted: list[int], edited: list[int]
+    session: Session, deleted: Mapping[int, Post], shifted: list[int], edited: list[int]
 ) -> None:
     if deleted:
         first = " ".join(next(iter(deleted.values())).body.split())
-        campaign.alert("deleted", posts=[*deleted], text=first[:40])
+        session.alert("deleted", posts=[*deleted], text=first[:40])
     if shifted:
-        campaign.alert("renumbered", post=shifted[0])
+        session.alert("renumbered", post=shifted[0])
     elif edited:  # with a shift, ex0ch edits every anchor below it
-        campaign.alert("edited", posts=edited)
+        session.alert("edited", posts=edited)
 
 
-def _follow(campaign: Campaign, moved: Mapping[int, int], deleted: Mapping[int, Post]) -> None:
+def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Post]) -> None:
     """Every stored number goes with its post, and what the thread needs is said again."""
-    store, thread = campaign.store, campaign.thread
+    store, thread = session.store, session.thread
     calls, rows = store.calls_in(thread), store.posted_in(thread)
     lost_calls = [call for call in calls if call.state == "open" and call.post in deleted]
     lost_rows = [row for row in rows if row.post in deleted and row.state == "sent"]
@@ -111,45 +111,45 @@ def _follow(campaign: Campaign, moved: Mapping[int, int], deleted: Mapping[int, 
         for mark in again
     )
     for call in calls:
-        _renumber(campaign, call, moved, deleted)
+        _renumber(session, call, moved, deleted)
     for row in rows:
         if row.post is not None and (row.post in deleted or moved.get(row.post) != row.post):
             row.post = None if row.post in deleted else moved.get(row.post)
             store.save(row)
-    say = campaign.file.wording.say
+    say = session.file.wording.say
     outbox.point_elsewhere(
-        campaign, lambda n: f">>{moved[n]}" if n in moved else say("notice.post_gone")
+        session, lambda n: f">>{moved[n]}" if n in moved else say("notice.post_gone")
     )
 
-    lead = [campaign.notice("restated"), *map(Passage, again)] if again else []
+    lead = [session.notice("restated"), *map(Passage, again)] if again else []
     if stamps := [Passage(str(marks.Gone(post.stamp))) for post in gone if post.stamp]:
-        lead += [campaign.notice("answer_gone"), *stamps]
+        lead += [session.notice("answer_gone"), *stamps]
     for call in lost_calls:
         call.problem = "deleted"
         store.save(call)
         worn |= (
             sum(c.problem == "deleted" for c in calls if c.place == call.place) >= MOST_DELETIONS
         )
-        campaign.alert("written_call_lost" if call.written else "call_lost")
+        session.alert("written_call_lost" if call.written else "call_lost")
         if call.written:
-            close_call(campaign, call)
+            close_call(session, call)
     if any(not call.written for call in lost_calls):
-        call_again(campaign, *lead, campaign.notice("call_lost"))
+        call_again(session, *lead, session.notice("call_lost"))
     elif lead:
-        say_first(campaign, *lead)
+        say_first(session, *lead)
     if worn:
-        outbox.pause(campaign, "the board keeps deleting the bot's posts; ask its owner why")
+        outbox.pause(session, "the board keeps deleting the bot's posts; ask its owner why")
 
 
 def _renumber(
-    campaign: Campaign, call: CallRow, moved: Mapping[int, int], deleted: Mapping[int, Post]
+    session: Session, call: CallRow, moved: Mapping[int, int], deleted: Mapping[int, Post]
 ) -> None:
     def at_or_above(number: int | None) -> int | None:
         if number is None or number in moved:
             return number if number is None else moved[number]
         return max((now for was, now in moved.items() if was < number), default=0)
 
-    verdicts, rulings = campaign.store.verdicts(call), call.rulings
+    verdicts, rulings = session.store.verdicts(call), call.rulings
     changed = replace(
         call,
         post=moved.get(call.post) if call.post is not None else None,
@@ -169,8 +169,8 @@ def _renumber(
     )
     if changed != call:
         vars(call).update(vars(changed))
-        campaign.store.save(call)
+        session.store.save(call)
     if any(moved.get(verdict.post) != verdict.post for verdict in verdicts):
-        campaign.store.forget_verdicts(call)
+        session.store.forget_verdicts(call)
         kept = (replace(v, post=moved[v.post]) for v in verdicts if v.post in moved)
-        campaign.store.put_verdicts(call, kept)
+        session.store.put_verdicts(call, kept)

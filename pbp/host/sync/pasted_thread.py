@@ -5,26 +5,26 @@ from datetime import datetime
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.errors import BadInput
-from pbp.host.session import Campaign
+from pbp.host.session import Session
 from pbp.host.sync import next_thread, thread_entry
 from pbp.host.sync.step import step
 from pbp.post import Post, Thread
 
 
-def feed(campaign: Campaign, fed: Thread) -> int:
+def feed(session: Session, fed: Thread) -> int:
     """Take a step on it, and return how many posts were new.
 
     Time is that of the last post, since nothing shows how long ago the page was loaded.
     """
-    at = max((post.time for post in fed.posts if post.time), default=campaign.now)
-    if destination := next_thread.destination(campaign):
-        _refuse_the_thread_before(campaign, fed)
+    at = max((post.time for post in fed.posts if post.time), default=session.now)
+    if destination := next_thread.destination(session):
+        _refuse_the_thread_before(session, fed)
         usual = DIALECTS[destination.dialect].usual_limits
-        if not thread_entry.enter(campaign, destination, usual, _fetched(fed, _lines(fed), at)):
+        if not thread_entry.enter(session, destination, usual, _fetched(fed, _lines(fed), at)):
             return 0
-    thread_entry.keep_to(campaign, campaign.limits(campaign.thread.limits))
-    last = campaign.thread.last
-    step(campaign, _fetched(fed, _merged(campaign, fed), at), at, resettle=True)
+    thread_entry.keep_to(session, session.limits(session.thread.limits))
+    last = session.thread.last
+    step(session, _fetched(fed, _merged(session, fed), at), at, resettle=True)
     return sum(post.number > last for post in fed.posts)
 
 
@@ -44,22 +44,22 @@ def _same(one: Post, other: Post) -> bool:
     return same_poster and one.time.replace(microsecond=0) == other.time.replace(microsecond=0)
 
 
-def _refuse_the_thread_before(campaign: Campaign, fed: Thread) -> None:
-    old, first = campaign.store.thread(), fed.posts[0]
-    known = campaign.store.posts(old, first.number)[:1] if old else []
+def _refuse_the_thread_before(session: Session, fed: Thread) -> None:
+    old, first = session.store.thread(), fed.posts[0]
+    known = session.store.posts(old, first.number)[:1] if old else []
     if known and known[0].time and known[0].number == first.number and _same(known[0], first):
         raise BadInput("that is the thread before; play has moved, so give the new one")
 
 
-def _merged(campaign: Campaign, fed: Thread) -> list[Line]:
+def _merged(session: Session, fed: Thread) -> list[Line]:
     """A page may show only the last posts, or be older than the one before it."""
-    thread = campaign.thread
-    lines = {line.number: line for line in campaign.store.lines(thread)}
-    known = {post.number: post for post in campaign.store.posts(thread)}
+    thread = session.thread
+    lines = {line.number: line for line in session.store.lines(thread)}
+    known = {post.number: post for post in session.store.posts(thread)}
     numbers = [post.number for post in fed.posts]
     if odd := next((p for p in fed.posts if not _same(known.get(p.number, p), p)), None):
         if odd is fed.posts[0] and odd.number <= 1:
-            raise BadInput(f"that is another thread than {campaign.address}; to go there, `move`")
+            raise BadInput(f"that is another thread than {session.address}; to go there, `move`")
         if numbers != list(range(1, len(numbers) + 1)):
             raise BadInput(
                 f"post {odd.number} is not the one that was read before, so the board has "
@@ -67,7 +67,7 @@ def _merged(campaign: Campaign, fed: Thread) -> list[Line]:
             )
         return _lines(fed)
     fresh = [number for number in numbers if number > thread.last]
-    skips = DIALECTS[campaign.address.dialect].skips_numbers
+    skips = DIALECTS[session.address.dialect].skips_numbers
     if known and fresh and not (skips and max(known) in numbers):
         missing = sorted(set(range(thread.last + 1, fresh[0 if skips else -1])) - set(fresh))
         if missing:

@@ -28,7 +28,7 @@ async def fetch_or_dropped(
 
 def nothing_new(client: Client, address: Address, last: Bookmark) -> Fetched:
     """From a thread that has dropped."""
-    return Fetched([], False, last, client.session.clock(address.host), ending="dropped")
+    return Fetched([], False, last, client.visitor.clock(address.host), ending="dropped")
 
 
 async def seek(client: Client, address: Address, opener: OutboxRow) -> Address | str | None:

@@ -103,7 +103,7 @@ async def test_retry_after_is_kept_across_a_restart(table, clock, header):
     war.obstruct = busy
     assert await polls(war, clock, 1) == 1
     war.obstruct, before = None, war.reads
-    war._client.session._resting.clear()  # as a new process has it
+    war._client.visitor._resting.clear()  # as a new process has it
     await war.restart()
     clock.tick(timedelta(seconds=299))
     await war.tick()

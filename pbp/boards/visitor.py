@@ -32,7 +32,7 @@ class AskedToWait(Unreachable):
         super().__init__(f"{host} has asked for a rest until {until.astimezone():%H:%M:%S}")
 
 
-class Session:
+class Visitor:
     """One visitor, with one cookie jar. The jar holds trip keys, so it is never logged."""
 
     def __init__(self, cookies: Path | None = None) -> None:

@@ -1,0 +1,68 @@
+"""Filling in the catalogue's templates, for posts and for messages alike."""
+
+from collections.abc import Mapping
+
+from jinja2 import DictLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+_LONGEST_TYPED = 100
+
+
+class Phrases:
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        self._templates = templates
+        # Sandboxed, because GMs pass their templates round.
+        self.jinja = ImmutableSandboxedEnvironment(
+            loader=DictLoader(templates),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            auto_reload=False,
+            cache_size=-1,
+        )
+        self.jinja.filters |= {
+            "word": self.word,
+            "named": self.named,
+            "particle": particle,
+            "typed": self.typed,
+        }
+
+    def has(self, name: str) -> bool:
+        return name in self._templates
+
+    def say(self, name: str, /, **facts: object) -> str:
+        return self.jinja.get_template(name).render(facts).rstrip("\n")
+
+    def word(self, key: str, group: str) -> str:
+        return self._templates[f"word.{group}.{key}"]
+
+    def named(self, name: str | None, group: str = "stock") -> str:
+        """What is built in has a word. What a GM has named keeps that name."""
+        if name is None:
+            return self.word("unknown", "sign")
+        return self._templates.get(f"word.{group}.{name}", name)
+
+    def typed(self, value: object) -> str:
+        """Something that a person typed, on one line and in the language's quotation marks."""
+        if not isinstance(value, str):
+            return str(value)
+        line = "".join(c if c.isprintable() or c == "　" else " " for c in value)
+        line = line if len(line) <= _LONGEST_TYPED else line[: _LONGEST_TYPED - 1] + "…"
+        return self.word("quoted", "sign").format(line)
+
+
+_CLOSING_SIGNS = "’”」』)]'\"` "
+_DIGIT_SOUNDS = dict(zip("0123456789", "영일이삼사오육칠팔구", strict=True))
+_RIEUL = 8
+"""The final ㄹ, after which 으로 is 로."""
+
+
+def particle(word: object, after_consonant: str, after_vowel: str) -> str:
+    """A Korean noun with the particle that suits its last sound."""
+    last = str(word).rstrip(_CLOSING_SIGNS)[-1:]
+    last = _DIGIT_SOUNDS.get(last, last)
+    if not "가" <= last <= "힣":
+        either = "(으)로" if after_consonant == "으로" else f"{after_consonant}({after_vowel})"
+        return f"{word}{either}"
+    final = (ord(last) - ord("가")) % 28
+    closed = final and not (final == _RIEUL and after_consonant == "으로")
+    return f"{word}{after_consonant if closed else after_vowel}"
