@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from pbp.cli import archive, campaigns, gm, grail, local, playing, tally, threads
+from pbp.cli import archive, campaigns, gm, local, odds, playing, tally, threads
 from pbp.messages import terminal
 from pbp_engine.message import Explained
 
@@ -24,7 +24,7 @@ for command in (
     *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
     *(campaigns.backup, campaigns.restore, archive.archive, archive.search),
     *(threads.read, tally.tally, threads.trip, threads.verify),
-    *(grail.odds, playing.simulate, playing.replay),
+    *(odds.odds, playing.simulate, playing.replay),
 ):
     pbp.add_command(command)
 

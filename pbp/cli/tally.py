@@ -51,7 +51,7 @@ def tally(
     """Settle a call that was written by hand. SOURCE is the thread's URL or a saved file."""
     from pbp.anchors.model.terms import Customs, Rulings
     from pbp.boards.source import read_source
-    from pbp.games.free import tally as tallying
+    from pbp.games import tally as tallying
     from pbp.host.settings.config import parse_repeat, parse_zone
 
     try:

@@ -10,9 +10,9 @@ import tomlkit
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.console.server import console
-from pbp.demo.standins import SeatedStandIns, StandIns, play
+from pbp.demo.standins import play
 from pbp.errors import BadInput
-from pbp.games.catalog import read_campaign
+from pbp.games.catalog import GAMES, read_campaign
 from pbp.games.starter import starter
 from pbp.host.service.scheduler import running
 from pbp.host.settings.config import read_config
@@ -40,7 +40,13 @@ async def demo(
     ready: Callable[[Address, str], None],
     ended: Callable[[Path], None],
 ) -> None:
-    file = _write_campaign(folder, rules, language)
+    plan = GAMES[rules].demo
+    if plan is None:
+        shown = [name for name, game in GAMES.items() if game.demo]
+        raise BadInput("demo.terminal.no_demo", rules=rules, others=shown)
+    document = tomlkit.parse(starter(rules, language))
+    document.update(plan.starter_changes)
+    file = _write_campaign(folder, tomlkit.dumps(document))
     campaign = read_campaign(file)
     board = Board(folder / "threads", _LIMITS)
     welcome = campaign.wording.say("standin.welcome", seconds=PATIENCE_SECONDS)
@@ -54,7 +60,7 @@ async def demo(
         campaigns = await stack.enter_async_context(running(config, seed))
         ready(address, await stack.enter_async_context(console(campaigns)))
         patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)
-        minds = SeatedStandIns(seed) if campaign.game.seats else StandIns(campaign.wording, seed)
+        minds = plan.stand_ins(campaign.wording, seed)
         stand_ins = play(minds, address, players, patience, poll)
         tasks = [asyncio.create_task(stand_ins), asyncio.create_task(campaigns.done())]
         try:
@@ -68,21 +74,13 @@ async def demo(
             await asyncio.Event().wait()  # so that the thread can still be read
 
 
-def _write_campaign(folder: Path, rules: str, language: str) -> Path:
+def _write_campaign(folder: Path, text: str) -> Path:
     for taken in ("scheduler.toml", "demo.toml", "demo.db"):
         if (folder / taken).exists():
-            raise BadInput(f"{folder / taken} is in the way; give --state a new or empty folder")
+            raise BadInput("demo.terminal.in_the_way", path=folder / taken)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "demo.toml").write_text(_with_open_hands(starter(rules, language)), encoding="utf-8")
+    (folder / "demo.toml").write_text(text, encoding="utf-8")
     return folder / "demo.toml"
-
-
-def _with_open_hands(text: str) -> str:
-    """So that a visitor needs no sheet, and a game with seats is soon over."""
-    document = tomlkit.parse(text)
-    if "seats" in document:
-        document.update(seats=4, players=2, hands="open")
-    return tomlkit.dumps(document)
 
 
 def _write_config(folder: Path, file: Path, address: Address, headless: bool) -> Path:

@@ -2,46 +2,62 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, get_args
 
 from pbp.anchors.model.form import Reading, Request
 from pbp.dice.marks import DiceSource
+from pbp.errors import BadInput
 from pbp.post import Post
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Order, Question, Requests, Seat
+from pbp_engine.asks import Answer, Ask, Order, Question, Requests, Seat
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit, Ruleset
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+    from pbp.games.catalog import CampaignFile
+    from pbp.games.simulating import Simulation
 
 S = TypeVar("S")
 S_contra = TypeVar("S_contra", contravariant=True)
 
 
-class Sheet(NamedTuple):
+class SeatSheet(NamedTuple):
     """What one player is told in private."""
 
     seat: int
     title: str
     sections: Sequence[tuple[str, Sequence[str]]]
     tables: Sequence[tuple[str, Sequence[tuple[str, str]]]]
-    """For each round, what each code stands for."""
+    """Each round has a table that says what each code stands for."""
 
 
 class Field(NamedTuple):
+    """One value of a party that the GM can edit."""
+
     key: str
-    """As ``pbp gm NAME edit`` takes it."""
+    """The key is the one that ``pbp gm NAME edit`` takes."""
     value: int | str
+    label: Message
+    heading: Message | None = None
+    """A heading goes above this field, and covers those that follow it."""
 
 
 class Party(NamedTuple):
-    """A camp or a seat, for the GM."""
+    """A camp or a seat, as the GM sees it."""
 
     name: str
     score: int
-    """Its mana, or its VP: what a chart of the campaign follows."""
+    """The score is the number that a chart of the campaign follows, such as mana or VP."""
     known: bool
-    """Whether the thread knows that."""
+    """True if the thread knows the score."""
     out: bool
     sheet: str
     fields: Sequence[Field]
+    secret: bool = False
+    """True if the sheet holds something that the thread does not know."""
 
 
 class Seats(Protocol[S_contra]):
@@ -52,67 +68,203 @@ class Seats(Protocol[S_contra]):
     def read(
         self, state: S_contra, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
     ) -> Reading:
-        """Its `text` is the order. Whether that is legal is the engine's to say."""
+        """Read a post as an order, which is the reading's `text`. The engine judges it."""
 
     def describe(self, state: S_contra, wording: Wording, ask: Order, order: str) -> str:
-        """For the GM, secrets and all."""
+        """Put an order into words for the GM, secrets and all."""
 
-    def facts(self, state: S_contra, wording: Wording, question: Question) -> dict[str, object]:
-        """For the call's template. None may depend on what is hidden."""
+    def call_view(
+        self, state: S_contra, wording: Wording, question: Question
+    ) -> "DataclassInstance":
+        """The view's fields are the variables of the call's template. None may tell a secret."""
 
-    def sheets(self, state: S_contra, seed: str, wording: Wording) -> list[Sheet]: ...
+    def sheets(self, state: S_contra, seed: str, wording: Wording) -> list[SeatSheet]: ...
+
+    def sheet_count(self, state: S_contra) -> int:
+        """The number of private sheets is 0 where hands are open."""
 
 
-class Game(Protocol[S]):
+class HandOrder(NamedTuple):
+    """What the GM has told the bot to do, in a game whose calls the GM writes."""
+
+    what: str
+    dice: str | None = None
+    purpose: str = ""
+
+
+class HandOrders(Protocol[S_contra]):
+    """What a game adds where the GM writes the calls by hand, and orders rolls."""
+
     @property
-    def name(self) -> str: ...
+    def ending(self) -> HandOrder:
+        """This order ends the campaign."""
+
+    def orders_in(self, body: str) -> list[str]:
+        """Find the lines of a GM's post that are addressed to the bot: `@pbp 2d6+3`."""
+
+    def read(self, state: S_contra, typed: str) -> HandOrder:
+        """Read one order, or raise `Illegal`."""
+
+    def step(self, state: S_contra) -> int:
+        """Orders are carried out one a step. This is the step that play has reached."""
+
+    def answers(self, state: S_contra, order: HandOrder, step: int) -> dict[str, Answer | None]:
+        """Give the answers, by place, that carry out an order at a step."""
+
+
+class StandIns(Protocol):
+    """The demo's players. They know only what any reader of the thread knows."""
+
+    def is_call(self, body: str) -> bool: ...
+
+    def posts_for(self, body: str) -> list[tuple[str, str]]:
+        """Give the name and the body of each post that they make in answer to a call."""
+
+
+class Demo(NamedTuple):
+    stand_ins: Callable[[Wording, int | None], StandIns]
+    """This makes the players from the campaign's wording and a seed."""
+    starter_changes: Mapping[str, object] = MappingProxyType({})
+    """These keys of the starter file get other values in the demo."""
+
+
+class BattleQuery(NamedTuple):
+    """The options of ``pbp odds``."""
+
+    ours: Sequence[str]
+    theirs: Sequence[str]
+    stats: Sequence[str] | None
+    seals: int
+    used: Sequence[str]
+    home: str | None
+
+
+class Report(NamedTuple):
+    """What a command has worked out: records for ``--json``, and otherwise text and a table."""
+
+    records: Sequence[Mapping[str, object]]
+    headings: Sequence[Message | str] = ()
+    rows: Sequence[Sequence[object]] = ()
+    preface: str = ""
+    remark: Message | None = None
+
+
+class Game(Generic[S]):
+    """A ruleset's subclass gives `name`, `rules` and `start`, and overrides what else it has.
+
+    Its messages.toml has `title` and `first_step`. A game with parties adds `chart` and `period`,
+    and each of `scenes` and `steps` needs its `scene.KEY` or `step.KEY`.
+    """
+
+    name: str
+    """The name is that of the ruleset's folder."""
+    rules: Ruleset[S]
+    topics: Mapping[str, str] = MappingProxyType({})
+    """Each topic that it asks of the thread has its sort: "choice", "text" or "roll"."""
+    dice: tuple[DiceSource, ...] = get_args(DiceSource)
+    """These sources can make its rolls."""
+    seats: Seats[S] | None = None
+    """A game has no seats where the thread plays as one."""
+    seat_counts: range | None = None
+    by_hand: HandOrders[S] | None = None
+    demo: Demo | None = None
+    usual_settings: Mapping[str, str] = MappingProxyType({})
+    """``pbp new`` adds these to the campaign's entry in the configuration."""
+    battle_events: tuple[str, ...] = ()
+    """The archive's contents list the events of these classes as battles."""
+    scenes: tuple[str, ...] = ()
+    """``insert`` can put in these scenes."""
+    steps: tuple[str, ...] = ()
+    """``skip`` can name these steps."""
+    free_edits: bool = False
+    """True if an edit of a party takes keys beyond its fields."""
 
     @property
-    def rules(self) -> Ruleset[S]: ...
+    def title(self) -> Message:
+        return self._message("title")
+
+    def first_step(self, config: Path | str) -> Message:
+        """Say what the GM has to do first in a new campaign."""
+        return self._message("first_step", config=config)
 
     @property
-    def topics(self) -> Mapping[str, str]:
-        """What it asks of the thread, each with its sort: "choice", "text" or "roll"."""
+    def chart_title(self) -> Message:
+        return self._message("chart")
 
-    @property
-    def dice(self) -> tuple[DiceSource, ...]:
-        """The sources that can make its rolls."""
+    def period(self, number: int) -> Message:
+        """Name a day or a round."""
+        return self._message("period", number=number)
 
-    @property
-    def seats(self) -> Seats[S] | None:
-        """None where the thread plays as one."""
+    def scene_label(self, key: str) -> Message:
+        return self._message(f"scene.{key}")
+
+    def step_label(self, key: str) -> Message:
+        return self._message(f"step.{key}")
+
+    def _message(self, key: str, **facts: object) -> Message:
+        return Message(f"{self.name}.{key}", **facts)
+
+    def named_files(self, data: Mapping[str, Any]) -> dict[str, str]:
+        """List the files that a campaign file names, by their names in a backup.
+
+        The data may be invalid. `templates`, which every game has, is not among them.
+        """
+        return {}
 
     def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-        """A campaign file's data, with that of the files it names. Raises `BadInput`."""
+        """Add to a campaign file's data that of the files it names, or raise `BadInput`."""
+        return dict(data)
 
     def start(self, data: Mapping[str, Any]) -> S:
-        """The first state, from a campaign file. Raises `ValueError`."""
+        """Make the first state from a campaign file's data, or raise `ValueError`."""
+        raise NotImplementedError
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
-        """The edits that a changed campaign file stands for."""
+        """Give the edits that a changed campaign file stands for."""
+        raise Illegal("game.no_reload")
 
     def edits(self, state: S, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
-        """The edits of ``pbp gm NAME edit SUBJECT KEY=VALUE…``."""
+        """Give the edits of ``pbp gm NAME edit SUBJECT KEY=VALUE…``."""
+        raise Illegal(self.nothing_to_edit)
 
     def insertion(self, state: S, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
-        """The edit that puts in a scene: at once, or if it `waits`, after the current one."""
+        """Give the edit that puts in a scene: at once, or if it `waits`, after the current one."""
+        raise Illegal(self.nothing_to_edit)
 
     def skipping(self, state: S, step: str | None) -> Edit:
-        """The edit that leaves out a step, by default the current one."""
+        """Give the edit that leaves out a step, by default the current one."""
+        raise Illegal(self.nothing_to_edit)
+
+    nothing_to_edit: Message = Message("game.nothing_to_edit")
+    """This refuses whichever of `edits`, `insertion` and `skipping` the game leaves out."""
 
     def names(self, state: S, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
-        """What players may call an option or an offer. The first is how a call prints it."""
+        """List what players may call an option or an offer. A call prints the first."""
+        return (wording.named(key, "option"),)
 
     def requests(self, state: S, wording: Wording, ask: Requests | None) -> tuple[Request, ...]:
-        """All that players might ask for, also what is not on offer, lest it be dropped."""
+        """List all that players might ask for, also what is not on offer, lest it be dropped."""
+        return ()
 
     def public_view(self, state: S, wording: Wording) -> str:
-        """Where things stand, as the thread knows it."""
+        """Say where things stand, as the thread knows it."""
+        return ""
 
     def gm_view(self, state: S, wording: Wording) -> str:
-        """Where things stand, secrets and all."""
+        """Say where things stand, secrets and all."""
+        return self.public_view(state, wording)
 
-    def parties(self, state: S, wording: Wording) -> list[Party]: ...
+    def parties(self, state: S, wording: Wording) -> list[Party]:
+        return []
 
     def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
-        """The chance in percent that each answer gives, by all that the GM knows."""
+        """Give the chance in percent that each answer has, by all that the GM knows."""
+        return []
+
+    def simulate(self, file: "CampaignFile", simulation: "Simulation") -> Report:
+        """Play the campaign many times with nobody at the table, for ``pbp simulate``."""
+        raise BadInput("game.terminal.no_simulation", path=file.path, rules=self.name)
+
+    def battle_odds(self, file: "CampaignFile", query: BattleQuery) -> Report:
+        """Work out one battle without playing it, for ``pbp odds``."""
+        raise BadInput("game.terminal.no_odds", path=file.path, rules=self.name)

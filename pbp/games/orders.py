@@ -21,8 +21,8 @@ class OpenOrder(OpenQuestion):
         return ask
 
     def text(self) -> str:
-        facts = self._seats.facts(self.state, self.wording, self.question)
-        return self.wording.say(f"call.{self._order.topic}", **facts)
+        view = self._seats.call_view(self.state, self.wording, self.question)
+        return self.wording.say(f"call.{self._order.topic}", **vars(view))
 
     def read(self, body: str) -> Reading:
         return self._seats.read(self.state, self._order, Post(0, body), list)

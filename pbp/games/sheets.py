@@ -3,17 +3,17 @@
 from jinja2 import Environment, StrictUndefined
 
 from pbp.catalogue import TEMPLATES
-from pbp.games.game import Sheet
+from pbp.games.game import SeatSheet
 from pbp.render.wording import Wording
 
 
-def as_page(wording: Wording, sheet: Sheet) -> str:
+def as_page(wording: Wording, sheet: SeatSheet) -> str:
     source = (TEMPLATES / "web" / "sheet.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     return template.render(sheet._asdict(), language=wording.word("language", "sign"))
 
 
-def as_text(sheet: Sheet) -> str:
+def as_text(sheet: SeatSheet) -> str:
     tables = [
         (heading, [f"{code}  {card}" for code, card in rows]) for heading, rows in sheet.tables
     ]

@@ -11,6 +11,8 @@ from multiprocessing import get_context
 from statistics import NormalDist
 from typing import TypeVar
 
+from pbp_engine.message import Message
+
 R = TypeVar("R")
 
 _BATCH = 25
@@ -24,6 +26,26 @@ def wilson(wins: int, games: int) -> tuple[float, float]:
     spread = _Z_95 * math.sqrt(wins * (games - wins) / games + _Z_95**2 / 4)
     whole = games + _Z_95**2
     return max(0.0, (middle - spread) / whole), min(1.0, (middle + spread) / whole)
+
+
+CHANCE_HEADINGS = (
+    Message("game.terminal.wins"),
+    Message("game.terminal.share"),
+    Message("game.terminal.interval"),
+)
+
+
+def chance_cells(wins: int, games: int) -> tuple[int, str, Message]:
+    """Give the cells that go under `CHANCE_HEADINGS`."""
+    low, high = wilson(wins, games)
+    span = Message("game.terminal.span", low=f"{low:.1%}", high=f"{high:.1%}")
+    return wins, f"{wins / games:.1%}", span
+
+
+def without_winner(won: int, games: int) -> Message | None:
+    return (
+        Message("game.terminal.no_winner", count=games - won, games=games) if won < games else None
+    )
 
 
 @dataclass(frozen=True)

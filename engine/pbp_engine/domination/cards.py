@@ -11,6 +11,7 @@ from pbp_engine.schema import Name, Strict, Whole, require
 
 DECK, SKILLS = 12, 3
 """The same for every servant, since a count would tell them apart."""
+FEWEST_SEATS, MOST_SEATS = 3, 7
 
 Count = Annotated[Whole, Field(ge=0, le=99)]
 
@@ -162,12 +163,12 @@ class Pack(Strict):
 
 class Campaign(Strict):
     title: str = Field(min_length=1, max_length=200)
-    seats: Whole = Field(default=7, ge=3, le=7)
-    players: Whole | None = Field(default=None, ge=0, le=7)
+    seats: Whole = Field(default=MOST_SEATS, ge=FEWEST_SEATS, le=MOST_SEATS)
+    players: Whole | None = Field(default=None, ge=0, le=MOST_SEATS)
     hands: Literal["hidden", "open"] = "hidden"
     rounds: Whole = Field(default=7, ge=1, le=30)
     climax: Whole = Field(default=3, ge=0, le=10)
-    keep: dict[Whole, Annotated[Whole, Field(ge=1, le=7)]] | None = None
+    keep: dict[Whole, Annotated[Whole, Field(ge=1, le=MOST_SEATS)]] | None = None
     masters: tuple[str, ...] | None = None
     servants: tuple[str, ...] | None = None
     pack: Pack

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from pbp_engine.domination import battle, phases, seating
 from pbp_engine.domination.table import MOST_MANA, Phase, Table
-from pbp_engine.message import Illegal
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
 from pbp_engine.schema import loader
@@ -22,6 +22,13 @@ _SCENES: dict[Phase, tuple[Callable[[Table], Scene[None]], Phase]] = {
     "battle": (battle.battle, "preparation"),
 }
 NUMBERS = {"mana": MOST_MANA, "vp": 9999, "seals": 9, "tokens": 99}
+LABELS = {
+    "mana": Message("domination.field.mana"),
+    "vp": Message("domination.field.vp"),
+    "seals": Message("domination.field.seals"),
+    "tokens": Message("domination.field.tokens"),
+    "trip": Message("domination.field.trip"),
+}
 
 
 class Domination:

@@ -6,12 +6,26 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from pbp.games.simulating import Simulation, wilson
+from pbp.games.game import Report
+from pbp.games.simulating import CHANCE_HEADINGS, Simulation, chance_cells, wilson, without_winner
 from pbp_engine.domination.cards import Campaign
 from pbp_engine.domination.events import Ended
 from pbp_engine.domination.ruleset import Domination
 from pbp_engine.domination.table import Table
+from pbp_engine.message import Message
 from pbp_engine.play import play_out
+
+_HEADINGS = (
+    "",
+    Message("domination.terminal.name"),
+    *CHANCE_HEADINGS,
+    Message("domination.terminal.games"),
+    Message("domination.terminal.mean_vp"),
+)
+_KINDS = {
+    "master": Message("domination.terminal.master"),
+    "servant": Message("domination.terminal.servant"),
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +34,7 @@ class SeatRecord:
     kind: str
     wins: int
     games: int
-    """Those that it was dealt into."""
+    """This counts the games that it was dealt into."""
     share: float
     low: float
     high: float
@@ -40,7 +54,7 @@ def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int
     ]
 
 
-def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> list[SeatRecord]:
+def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> Report:
     text = Campaign.model_validate({**data, "players": 0}).model_dump_json()
     totals: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
     for game in simulation.results(partial(_play, text, language)):
@@ -48,7 +62,14 @@ def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> l
             totals[kind, name] = [
                 a + b for a, b in zip(totals[kind, name], (won, 1, vp), strict=True)
             ]
-    return [
+    records = [
         SeatRecord(name, kind, wins, games, wins / games, *wilson(wins, games), vp / games)
         for (kind, name), (wins, games, vp) in sorted(totals.items())
     ]
+    rows = [
+        (_KINDS[r.kind], r.name, *chance_cells(r.wins, r.games), r.games, f"{r.vp:.1f}")
+        for r in records
+    ]
+    won = sum(record.wins for record in records if record.kind == "master")
+    remark = without_winner(won, simulation.games)
+    return Report([*map(vars, records)], _HEADINGS, rows, remark=remark)

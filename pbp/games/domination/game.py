@@ -1,39 +1,45 @@
 """Fate/Domination as the host meets it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from pbp.anchors.language.words import fold
-from pbp.anchors.model.form import Request
-from pbp.dice.marks import DiceSource
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
-from pbp.games.game import Field, Party
+from pbp.games.domination.standins import SeatedStandIns
+from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask, Question, Requests
-from pbp_engine.domination.cards import Campaign
+from pbp_engine.domination.cards import FEWEST_SEATS, MOST_SEATS, Campaign
 from pbp_engine.domination.power import TERRAIN, power_of
-from pbp_engine.domination.ruleset import NUMBERS, Domination
+from pbp_engine.domination.ruleset import LABELS, NUMBERS, Domination
 from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
 from pbp_engine.domination.vocabulary import Place
-from pbp_engine.message import Illegal
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
+if TYPE_CHECKING:
+    from pbp.games.catalog import CampaignFile
+    from pbp.games.simulating import Simulation
 
-def _fixed() -> NoReturn:
-    raise Illegal("the cards and the order of play are fixed once the servants are dealt")
 
+class DominationGame(Game[Table]):
+    name = "domination"
+    rules = Domination()
+    seats = DominationSeats()
+    seat_counts = range(FEWEST_SEATS, MOST_SEATS + 1)
+    # With open hands a visitor needs no sheet, and with few seats the game is soon over.
+    demo = Demo(SeatedStandIns, {"seats": 4, "players": 2, "hands": "open"})
+    usual_settings = MappingProxyType({"deadline": "30m", "on_deadline": "default"})
+    battle_events = ("Fought",)
+    nothing_to_edit = Message("domination.fixed")
 
-@dataclass(frozen=True)
-class DominationGame:
-    name: str = "domination"
-    rules: Domination = field(default_factory=Domination)
-    topics: Mapping[str, str] = field(default_factory=dict)
-    dice: tuple[DiceSource, ...] = get_args(DiceSource)
-    seats: DominationSeats = field(default_factory=DominationSeats)
+    def named_files(self, data: Mapping[str, Any]) -> dict[str, str]:
+        cards = data.get("cards", [])
+        named = enumerate(cards if isinstance(cards, list) else [cards], 1)
+        return {f"cards{number}.toml": name for number, name in named if isinstance(name, str)}
 
     def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         return with_pack(data, folder)
@@ -42,7 +48,7 @@ class DominationGame:
         return Table(Campaign.model_validate({"pack": starter_pack(), **data}))
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
-        _fixed()
+        raise Illegal(self.nothing_to_edit)
 
     def edits(self, state: Table, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
         seated = [player for player in state.players if player.master]
@@ -52,26 +58,14 @@ class DominationGame:
             for n in (*state.name(p).every, p.master, str(p.seat))
         }
         if (seat := seats.get(fold(subject).lower())) is None:
-            raise Illegal(f"no seat is named {subject!r}; {suggest(subject, seats)}")
+            raise Illegal("domination.no_seat", name=subject, mend=suggest(subject, seats))
         edits = []
         for key, value in settings:
-            if key not in (*NUMBERS, "trip"):
-                raise Illegal(f"a seat has no {key!r}; {suggest(key, [*NUMBERS, 'trip'])}")
+            if key not in LABELS:
+                raise Illegal("domination.no_field", key=key, mend=suggest(key, LABELS))
             trip = str(value).strip().removeprefix("◆") or None
             edits.append(Edit((str(seat), key), trip if key == "trip" else value))
         return edits
-
-    def insertion(self, state: Table, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
-        _fixed()
-
-    def skipping(self, state: Table, step: str | None) -> Edit:
-        _fixed()
-
-    def names(self, state: Table, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
-        return (key,)
-
-    def requests(self, state: Table, wording: Wording, ask: Requests | None) -> tuple[Request, ...]:
-        return ()
 
     def public_view(self, state: Table, wording: Wording) -> str:
         """The template gets only what the thread may know."""
@@ -100,16 +94,18 @@ class DominationGame:
         def party(player: Player) -> Party:
             keys = [key for key in NUMBERS if key != "tokens" or state.master(player).tokens]
             fields = [
-                *(Field(key, getattr(player, key)) for key in keys),
-                Field("trip", player.trip or ""),
+                *(Field(key, getattr(player, key), LABELS[key]) for key in keys),
+                Field("trip", player.trip or "", LABELS["trip"]),
             ]
             name, sheet = wording.local(state.name(player)), _secrets(state, wording, player)
-            return Party(name, player.vp, True, player.out, sheet, fields)
+            return Party(name, player.vp, True, player.out, sheet, fields, secret=True)
 
         return [party(player) for player in state.players if player.master]
 
-    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
-        return []
+    def simulate(self, file: "CampaignFile", simulation: "Simulation") -> Report:
+        from pbp.games.domination.balance import balance
+
+        return balance(file.data, file.language, simulation)
 
 
 def _secrets(table: Table, wording: Wording, player: Player) -> str:

@@ -2,19 +2,40 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, cast
 
 from pbp.anchors.model.form import Reading
 from pbp.games.domination import reading
-from pbp.games.game import Sheet
+from pbp.games.game import SeatSheet
 from pbp.post import Post
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Order, Question, Seat
 from pbp_engine.chance import Draw
 from pbp_engine.domination import codes
-from pbp_engine.domination.cards import DECK
+from pbp_engine.domination.cards import DECK, Names
 from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
 from pbp_engine.domination.turn import CARDS, default_order
+
+
+@dataclass(frozen=True)
+class JoinCallView:
+    choices: list[str]
+    hidden: bool
+    left: int
+
+
+@dataclass(frozen=True)
+class TurnCallView:
+    seat: Names
+    trip: str | None
+    later: list[Names]
+    choices: list[str]
+    hand: list[str]
+    pair: list[str]
+    """The call shows these cards as an example of an order."""
+    down: bool
+    seals: int
 
 
 def _player(table: Table, ask: Ask[Any]) -> Player:
@@ -47,7 +68,9 @@ class DominationSeats:
 
         return ", ".join(map(in_words, order.split()))
 
-    def facts(self, state: Table, wording: Wording, question: Question) -> dict[str, object]:
+    def call_view(
+        self, state: Table, wording: Wording, question: Question
+    ) -> JoinCallView | TurnCallView:
         ask, hidden = cast(Order, question.asks[0]), state.campaign.hands == "hidden"
         # In an action, the words are the seat's own cards.
         choices = [
@@ -56,7 +79,7 @@ class DominationSeats:
         if ask.topic == "join":
             wanted = state.campaign.players or state.campaign.seats
             left = wanted - sum(bool(player.master) for player in state.players)
-            return {"choices": choices, "hidden": hidden, "left": left}
+            return JoinCallView(choices, hidden, left)
         player = _player(state, ask)
         if hidden:
             hand = sorted(player.codes[slot] for slot in player.hand)
@@ -66,24 +89,27 @@ class DominationSeats:
             order = default_order(state, player) if ask.topic == "action" else []
             hand, pair = [*name.values()], [name[word.lstrip("-")] for word in order]
             down = any(word.startswith("-") for word in order)
-        return {
-            "seat": state.name(player),
-            "trip": player.trip,
-            "later": [state.name(_player(state, early)) for early in question.early],
-            "choices": choices,
-            "hand": hand,
-            "pair": pair,
-            "down": down,
-            "seals": player.seals,
-        }
+        return TurnCallView(
+            seat=state.name(player),
+            trip=player.trip,
+            later=[state.name(_player(state, early)) for early in question.early],
+            choices=choices,
+            hand=hand,
+            pair=pair,
+            down=down,
+            seals=player.seals,
+        )
 
-    def sheets(self, state: Table, seed: str, wording: Wording) -> list[Sheet]:
+    def sheets(self, state: Table, seed: str, wording: Wording) -> list[SeatSheet]:
         players = sorted(state.players, key=lambda player: player.seat)
         hidden = state.campaign.hands == "hidden"
         return [_sheet(state, player, seed, wording) for player in players if hidden]
 
+    def sheet_count(self, state: Table) -> int:
+        return len(state.players) if state.campaign.hands == "hidden" else 0
 
-def _sheet(table: Table, player: Player, seed: str, wording: Wording) -> Sheet:
+
+def _sheet(table: Table, player: Player, seed: str, wording: Wording) -> SeatSheet:
     campaign, say = table.campaign, wording.say
     pack = campaign.pack
     servant = pack.servants[player.servant]
@@ -113,6 +139,6 @@ def _sheet(table: Table, player: Player, seed: str, wording: Wording) -> Sheet:
         (say("sheet.orders"), say("sheet.how_to_order").split("\n")),
     ]
     rounds = [table_of(number) for number in range(1, campaign.last_round + 1)]
-    return Sheet(
+    return SeatSheet(
         player.seat, say("sheet.title", title=campaign.title, seat=player.seat), sections, rounds
     )

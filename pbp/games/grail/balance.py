@@ -7,9 +7,18 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from pbp.games.simulating import Simulation, wilson
+from pbp.games.game import Report
+from pbp.games.simulating import CHANCE_HEADINGS, Simulation, chance_cells, wilson, without_winner
 from pbp_engine.grail.campaign import Campaign, Setup
 from pbp_engine.grail.simulation import Result, simulate
+from pbp_engine.message import Message
+
+_HEADINGS = (
+    Message("grail.terminal.camp"),
+    *CHANCE_HEADINGS,
+    Message("grail.terminal.days"),
+    Message("grail.terminal.eliminated_by"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ def _play(text: str, seed: str) -> Result:
     return simulate(*_campaign(text), seed)
 
 
-def balance(data: Mapping[str, Any], simulation: Simulation) -> list[CampRecord]:
+def balance(data: Mapping[str, Any], simulation: Simulation) -> Report:
     campaign, games = Campaign.model_validate(data), simulation.games
     names = [camp.name for camp in campaign.camps if not camp.out]
     wins: Counter[str | None] = Counter()
@@ -48,7 +57,7 @@ def balance(data: Mapping[str, Any], simulation: Simulation) -> list[CampRecord]
         days.update({name: last_days.get(name, result.days) for name in names})
         for fell in result.fallen:
             causes[fell.camp][fell.cause] += 1
-    return [
+    records = [
         CampRecord(
             name,
             wins[name],
@@ -60,3 +69,22 @@ def balance(data: Mapping[str, Any], simulation: Simulation) -> list[CampRecord]
         )
         for name in names
     ]
+    return Report(
+        [*map(vars, records)],
+        _HEADINGS,
+        [*map(_row, records)],
+        remark=without_winner(games - wins[None], games),
+    )
+
+
+def _row(record: CampRecord) -> tuple[object, ...]:
+    causes = [
+        Message("grail.terminal.cause", cause=cause, count=count)
+        for cause, count in record.causes.items()
+    ]
+    return (
+        record.name,
+        *chance_cells(record.wins, record.games),
+        f"{record.days:.1f}",
+        Message("grail.terminal.causes", causes=causes),
+    )

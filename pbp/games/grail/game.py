@@ -3,14 +3,12 @@
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from importlib.resources import files
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pbp.anchors.model.form import Request
-from pbp.dice.marks import DiceSource
-from pbp.games.game import Field, Party
+from pbp.games.game import BattleQuery, Demo, Field, Game, Party, Report
+from pbp.games.grail.standins import GrailStandIns
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Question, Requests
 from pbp_engine.grail import edits
@@ -21,9 +19,13 @@ from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import SPELLINGS, STATS
 from pbp_engine.grail.war import Camp, Power, War
-from pbp_engine.message import Illegal
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
+
+if TYPE_CHECKING:
+    from pbp.games.catalog import CampaignFile
+    from pbp.games.simulating import Simulation
 
 _WORDS: dict[str, Sequence[str]] = {
     **tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8")),
@@ -56,20 +58,20 @@ def find_camp(war: War, typed: str) -> Camp:
     found = exact or [c for c in war.camps if typed in (*camp_names(c), c.sheet.master.name)]
     if len(found) != 1:
         names = [camp.name for camp in war.camps]
-        raise Illegal(f"{typed!r} names no one camp; {suggest(typed, names)}")
+        raise Illegal("grail.no_one_camp", name=typed, mend=suggest(typed, names))
     return found[0]
 
 
-@dataclass(frozen=True)
-class GrailGame:
-    name: str = "grail"
-    rules: Grail = field(default_factory=Grail)
-    topics: Mapping[str, str] = field(default_factory=lambda: _TOPICS)
-    dice: tuple[DiceSource, ...] = ("trip", "digest", "comma", "board")
-    seats: None = None
-
-    def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-        return dict(data)
+class GrailGame(Game[War]):
+    name = "grail"
+    rules = Grail()
+    topics = _TOPICS
+    dice = ("trip", "digest", "comma", "board")
+    demo = Demo(GrailStandIns)
+    battle_events = ("BattleBegan",)
+    scenes = ("battle", "meeting")
+    steps = ("events", "action", "talk", "mana")
+    free_edits = True
 
     def start(self, data: Mapping[str, Any]) -> War:
         return War.of(Campaign.model_validate(data))
@@ -158,10 +160,6 @@ class GrailGame:
 
     def parties(self, state: War, wording: Wording) -> list[Party]:
         def party(camp: Camp) -> Party:
-            fields = [Field("mana", camp.mana), Field("seals", camp.seals)]
-            for role, sheet in (("servant", camp.sheet.servant), ("master", camp.sheet.master)):
-                fields.append(Field(f"{role}.level", sheet.level))
-                fields += (Field(f"{role}.{s}", n) for s, n in zip(STATS, sheet.stats, strict=True))
             view = wording.say(
                 "view.gm",
                 day=state.day,
@@ -172,7 +170,15 @@ class GrailGame:
             )
             skills = (wording.say("part.skill", s=skill) for skill in camp.sheet.skills)
             text = "\n".join([view.partition("\n")[2].strip("\n"), *skills])
-            return Party(camp.name, camp.mana, camp.player, camp.out, text, fields)
+            return Party(
+                camp.name,
+                camp.mana,
+                camp.player,
+                camp.out,
+                text,
+                _fields(camp),
+                secret=not camp.player,
+            )
 
         return [party(camp) for camp in state.camps]
 
@@ -183,6 +189,33 @@ class GrailGame:
             if isinstance(rate := ask.about.get("rate"), int):
                 return [("", rate)]
         return []
+
+    def simulate(self, file: "CampaignFile", simulation: "Simulation") -> Report:
+        from pbp.games.grail.balance import balance
+
+        return balance(file.data, simulation)
+
+    def battle_odds(self, file: "CampaignFile", query: BattleQuery) -> Report:
+        from pbp.games.grail.odds import work_out
+
+        return work_out(self.start(file.data), file.wording, query)
+
+
+def _fields(camp: Camp) -> list[Field]:
+    fields = [
+        Field("mana", camp.mana, Message("grail.field.mana")),
+        Field("seals", camp.seals, Message("grail.field.seals")),
+    ]
+    for role, sheet, heading in (
+        ("servant", camp.sheet.servant, Message("grail.servant")),
+        ("master", camp.sheet.master, Message("grail.master")),
+    ):
+        fields.append(Field(f"{role}.level", sheet.level, Message("grail.field.level"), heading))
+        fields += (
+            Field(f"{role}.{stat}", value, Message("grail.field.stat", stat=stat))
+            for stat, value in zip(STATS, sheet.stats, strict=True)
+        )
+    return fields
 
 
 def _camp_facts(war: War, camp: Camp) -> dict[str, object]:

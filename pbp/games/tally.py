@@ -158,7 +158,7 @@ def tally(
                 now=thread.read_at,
             )
         )
-    wording = stock_wording("free", language or _language_of([call_post, *posts[:20]]))
+    wording = stock_wording(None, language or _language_of([call_post, *posts[:20]]))
     return Tally(written, settled[-1], by_number, wording)
 
 
