@@ -16,7 +16,7 @@ from aiohttp import web
 
 from benchmarks.measure import Figure
 from pbp.boards.dat import parse_file
-from pbp.demo.standins import StandIns
+from pbp.games.grail.standins import GrailStandIns
 from pbp.games.starter import starter
 from pbp.localboard.board import NAME, Board, Submission
 from pbp.localboard.server import make_app
@@ -31,7 +31,7 @@ _LIMITS = Limits(lines=100, size=9999, interval=0)
 
 async def _answer(threads: list[tuple[Board, str]]) -> None:
     """Each of them once a poll."""
-    players = StandIns(stock_wording("grail", "ja"), 1)
+    players = GrailStandIns(stock_wording("grail", "ja"), 1)
     while True:
         for board, key in threads:
             posts = parse_file(board.dat(key) or b"").posts

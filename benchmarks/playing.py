@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks import samples
 from benchmarks.measure import Figure, process
-from pbp.demo.standins import StandIns
+from pbp.games.grail.standins import GrailStandIns
 from pbp.games.starter import starter
 from pbp.host.gm import controls, views
 from pbp.host.gm.status import status_of
@@ -65,7 +65,7 @@ def latency(folder: Path) -> Iterator[Figure]:
     async def war(number: int) -> list[float]:
         board, times = samples.Board(samples.dat(1)), []
         async with samples.war_on(board, folder / str(number)) as runner:
-            players, call = StandIns(runner.file.wording, number), ""
+            players, call = GrailStandIns(runner.file.wording, number), ""
             while not await runner.with_campaign(lambda campaign: campaign.row.finished):
                 call = await _paste(board, runner) or call
                 for _, body in players.posts_for(call):

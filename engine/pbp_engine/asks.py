@@ -42,7 +42,12 @@ class Ask(Generic[T]):
     presumed: bool = False
     """Play goes on with the default, and the GM may overrule it afterwards."""
     about: Mapping[str, object] = field(default_factory=dict)
-    """Facts for the wording."""
+    """These facts fill in the wording."""
+    in_full: "Callable[[Any], Ask[T]] | None" = field(default=None, compare=False, repr=False)
+    """This adds to the ask what only a reader needs and is slow to work out, such as forecasts.
+
+    The kernel calls it as the scene yields the ask, unless the driver takes every default.
+    """
 
     def allows(self, answer: Answer) -> bool:
         raise NotImplementedError
@@ -227,9 +232,9 @@ class Question:
         """Raise `Illegal` unless these answers may be recorded now."""
         for place, answer in given.items():
             if place in self.rolled:
-                raise Illegal(f"the roll at {place} has been made, and stands")
+                raise Illegal("engine.roll_stands", place=place)
             if not any(ask.place == place and ask.allows(answer) for ask in self.reach):
-                raise Illegal(f"{answer!r} is not allowed at {place}")
+                raise Illegal("engine.not_allowed", answer=answer, place=place)
 
     def defaults(self) -> dict[str, Answer] | None:
         """What to take when nobody answers, or None if something, like a roll, has no default."""

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from pbp_engine.asks import Answer, Answers, Question, Roll
+from pbp_engine.asks import Answer, Answers, Ask, Question, Roll
 from pbp_engine.chance import Draw
 from pbp_engine.events import Event, Secret
+from pbp_engine.message import Illegal
 from pbp_engine.scenes import Scene, Sealed
 
 S = TypeVar("S")
@@ -103,7 +104,7 @@ class Progress(Generic[S]):
 def first_checkpoint(rules: Ruleset[S], state: S) -> Checkpoint:
     scene = rules.scene_name(state)
     if scene is None:
-        raise ValueError("the game is over before it has begun")
+        raise Illegal("engine.over_at_start")
     return Checkpoint(scene, rules.dump(state))
 
 
@@ -144,6 +145,36 @@ def play_out(
                 yield item
 
 
+def play_by_default(rules: Ruleset[S], state: S, seed: str) -> Iterator[Event]:
+    """Play to the end and ask nobody: every ask takes its default, and the seed makes the rolls."""
+    while rules.scene_name(state) is not None:
+        scene = rules.scene(state)
+        reply: object = None
+        while True:
+            try:
+                item = scene.send(reply)
+            except StopIteration:
+                break
+            if isinstance(item, Event):
+                reply = None
+                yield item
+            elif isinstance(item, Sealed):
+                reply = Draw(seed, item.place)
+            elif item.optional:
+                reply = _take(item, lambda place: None)[0]
+            else:
+                reply = {ask.place: _default(ask, seed) for ask in item.asks}
+
+
+def _default(ask: Ask[Any], seed: str) -> Answer | None:
+    if isinstance(ask, Roll):
+        draw = Draw(seed, ask.place)
+        value = draw.below(100)
+        faces = [1 + draw.below(sides) for count, sides in ask.handfuls for _ in range(count)]
+        return [value, *faces] if faces else value
+    return ask.only_answer() if ask.default is None else ask.default
+
+
 def _run(
     scene: Scene[None], seed: str, lookup: Lookup, taken: list[Taken] | None = None
 ) -> Iterator[Event | Question]:
@@ -160,6 +191,7 @@ def _run(
         elif isinstance(item, Sealed):
             reply = Draw(seed, item.place)
         else:
+            item = _in_full(item)
             given, recorded = _take(item, lookup)
             while len(given) < len(item.asks) and (left := item.unanswered(given)):
                 rolls = (ask.place for ask in item.reach if isinstance(ask, Roll))
@@ -169,6 +201,13 @@ def _run(
             if taken is not None:
                 taken.append(Taken(item, given, tuple(recorded)))
             reply = given
+
+
+def _in_full(question: Question) -> Question:
+    if not any(ask.in_full for ask in question.asks):
+        return question
+    asks = tuple([ask.in_full(ask) if ask.in_full else ask for ask in question.asks])
+    return replace(question, asks=asks)
 
 
 def _take(question: Question, lookup: Lookup) -> tuple[Answers, list[str]]:

@@ -74,9 +74,7 @@ def undo_edit(rules: Ruleset[S], newest_first: Iterable[Checkpoint], record: Rec
             del made[passing[-1]]
             before = advance(rules, checkpoint, record)
             return _revision(rules, before, record, {}, {checkpoint.scene: made})
-    raise Illegal(
-        "there is no such edit to undo; a sheet or a rule is changed back by another edit"
-    )
+    raise Illegal("engine.no_edit_to_undo")
 
 
 def overrule(
@@ -93,11 +91,11 @@ def overrule(
             if ask.place != place:
                 continue
             if isinstance(ask, Roll):
-                raise Illegal(f"the roll at {place} has been made, and stands")
+                raise Illegal("engine.roll_stands", place=place)
             if not ask.allows(answer):
-                raise Illegal(f"{answer!r} is not allowed at {place}")
+                raise Illegal("engine.not_allowed", answer=answer, place=place)
             return _revision(rules, before, record, {place: answer}, {})
-    raise Illegal(f"nothing was decided at {place}")
+    raise Illegal("engine.nothing_decided", place=place)
 
 
 def undo(
@@ -124,10 +122,8 @@ def undo(
             places = [*_decided(first), *(p for t in later if not _rolls(t) for p in _decided(t))]
             return _revision(rules, before, record, dict.fromkeys(places), {})
     if place:
-        raise Illegal(
-            f"nobody answered at {place}; a rival's choice or a draw is changed by overrule"
-        )
-    raise Illegal("there is no decision to undo")
+        raise Illegal("engine.nobody_answered", place=place)
+    raise Illegal("engine.no_decision_to_undo")
 
 
 def _rolls(taken: Taken) -> set[str]:

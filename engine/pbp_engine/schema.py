@@ -16,28 +16,35 @@ from pydantic import (
     model_validator,
 )
 
+from pbp_engine.message import Illegal, Message
+
 S = TypeVar("S")
 
+_MOST_LISTED = 40
 
-def suggest(word: object, known: Iterable[str]) -> str:
-    """The mend for a mistyped word: the nearest known one, or else all of them."""
+
+def suggest(word: object, known: Iterable[str]) -> Message:
+    """Offer the known word that is nearest to a mistyped one, or else list the known ones."""
     known = list(known)
     typed = unicodedata.normalize("NFKC", str(word)).lower()
     folded = {unicodedata.normalize("NFKC", name).lower(): name for name in known}
     if nearest := difflib.get_close_matches(typed, folded, n=1, cutoff=0.5):
-        return f"did you mean {folded[nearest[0]]!r}?"
-    return f"use one of: {', '.join(known)}" if known else "none is defined"
+        return Message("engine.did_you_mean", word=folded[nearest[0]])
+    if not known:
+        return Message("engine.none_defined")
+    return Message("engine.one_of", words=known[:_MOST_LISTED], more=len(known[_MOST_LISTED:]))
 
 
-def require(word: str, known: Iterable[str], what: str) -> None:
+def require(word: str, known: Iterable[str], what: Message) -> None:
+    """Raise `Illegal` unless the word is known. `what` is a noun for the kind of thing it names."""
     known = list(known)
     if word not in known:
-        raise ValueError(f"unknown {what} {word!r}; {suggest(word, known)}")
+        raise Illegal("engine.unknown", what=what, word=word, mend=suggest(word, known))
 
 
 def _whole(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("write a whole number, not true or false")
+        raise Illegal("engine.not_whole")
     # A Japanese keyboard makes full-width digits, which TOML only takes in quotes.
     return unicodedata.normalize("NFKC", value) if isinstance(value, str) else value
 
@@ -45,7 +52,7 @@ def _whole(value: Any) -> Any:
 def _name(text: str) -> str:
     name = unicodedata.normalize("NFC", text.strip())
     if not 0 < len(name) <= 40 or any(character < " " for character in name):
-        raise ValueError("write a name of 1 to 40 characters, on one line")
+        raise Illegal("engine.bad_name")
     return name
 
 
@@ -62,7 +69,7 @@ class Strict(BaseModel):
         if isinstance(data, dict):
             known = _keys_of(cls)
             for key in (key for key in data if key not in known):
-                require(key, known, "key")
+                require(key, known, Message("engine.key"))
         return data
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:

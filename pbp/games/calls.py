@@ -199,14 +199,14 @@ class OpenQuestion:
                 number = ask.most + 1
             if not ask.allows(number):
                 raise Illegal(
-                    f"{typed!r} does not fit; give a number from {ask.least} to {ask.most}"
+                    "game.number_out_of_range", typed=typed, least=ask.least, most=ask.most
                 )
             return {ask.place: number}
         if isinstance(ask, Choice) and ask.allows(typed):
             return self.answers(Reading(Kind.ANSWER, option=typed))
         reading = self.read(typed)
         if reading.kind is not Kind.ANSWER:
-            raise Illegal(f"{typed!r} is no clear answer ({reading.kind}); give an option's number")
+            raise Illegal("game.unclear_answer", typed=typed, verdict=reading.kind)
         if reading.number is not None or (self.form.any_post and reading.rolls):
-            raise Illegal("a roll's number must come from a player's post; name it with --post")
+            raise Illegal("game.roll_needs_post")
         return self.answers(reading)

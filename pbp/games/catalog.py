@@ -11,8 +11,8 @@ from pbp.errors import BadInput
 from pbp.files import beside, explain, read_toml
 from pbp.games import RULESETS
 from pbp.games.game import Game
-from pbp.messages import Message
 from pbp.render.wording import Wording, load_wording
+from pbp_engine.message import Message
 from pbp_engine.schema import suggest
 
 GAMES: dict[str, Game[Any]] = {
@@ -46,28 +46,34 @@ def parse_campaign(path: Path, data: dict[str, Any]) -> CampaignFile:
     language = _one_of(path, "language", data.pop("language", "ja"), list(LANGUAGES), data)
     own = data.pop("templates", None)
     if not isinstance(own, str | None):
-        raise BadInput(f'{path}: templates: write a file\'s name, like "posts.toml"')
+        raise BadInput("game.bad_templates", path=path)
     data = GAMES[rules].gather(data, path.parent)
     try:
         GAMES[rules].start(data)
     except ValueError as error:
-        raise BadInput(f"{path}: {_misspelt_key(data) or explain(error, data)}") from None
+        raise BadInput(
+            "file.problem", path=path, problem=_misspelt_key(data) or explain(error, data)
+        ) from None
     wording = load_wording(rules, language, beside(path.parent, own) if own else None)
     return CampaignFile(path, GAMES[rules], language, wording, data)
 
 
 def _one_of(path: Path, key: str, value: object, known: list[str], data: dict[str, Any]) -> str:
     if value is None:
-        missing = f'{key}: it is missing; add {key} = "{known[0]}" as the first line'
-        raise BadInput(f"{path}: {_misspelt_key(data) or missing}")
+        missing = Message("game.key_missing", key=key, example=known[0])
+        raise BadInput("file.problem", path=path, problem=_misspelt_key(data) or missing)
     if value not in known:
-        raise BadInput(f"{path}: {key}: {value!r} is not known; {suggest(value, known)}")
+        raise BadInput(
+            "game.unknown_value", path=path, key=key, value=value, mend=suggest(value, known)
+        )
     return str(value)
 
 
-def _misspelt_key(data: dict[str, Any]) -> str | None:
+def _misspelt_key(data: dict[str, Any]) -> Message | None:
     """The rulesets never see the shared keys, so they cannot suggest one."""
     for key in data:
         if shared := difflib.get_close_matches(key.lower(), _SHARED_KEYS, n=1, cutoff=0.75):
-            return f"unknown key {key!r}; did you mean {shared[0]!r}?"
+            return Message(
+                "engine.unknown", what=Message("engine.key"), word=key, mend=suggest(key, shared)
+            )
     return None

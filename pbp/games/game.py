@@ -80,6 +80,9 @@ class Seats(Protocol[S_contra]):
 
     def sheets(self, state: S_contra, seed: str, wording: Wording) -> list[SeatSheet]: ...
 
+    def refusal(self, reason: str) -> Message:
+        """Tell the GM why an order was not understood or not allowed."""
+
     def sheet_count(self, state: S_contra) -> int:
         """The number of private sheets is 0 where hands are open."""
 

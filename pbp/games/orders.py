@@ -41,7 +41,7 @@ class OpenOrder(OpenQuestion):
                 return {self._order.place: reading.text}
         else:
             reason = reading.reason or "unclear"
-        raise Illegal(f"{typed!r}: {self.wording.word(reason, 'refusal')}")
+        raise Illegal("game.order_refused", typed=typed, reason=self._seats.refusal(reason))
 
 
 def kind_for(question: Question) -> type[OpenQuestion]:

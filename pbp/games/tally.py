@@ -122,8 +122,9 @@ def tally(
     by_number = {post.number: post for post in posts}
     call_post = by_number.get(number)
     if call_post is None:
-        span = f"{posts[0].number} to {posts[-1].number}"
-        raise BadInput(f"--call: there is no post {number}; the thread has posts {span}")
+        raise BadInput(
+            "game.terminal.no_such_post", post=number, first=posts[0].number, last=posts[-1].number
+        )
 
     def is_own(post: Post) -> bool:
         signed = post.trip and post.trip == call_post.trip

@@ -13,9 +13,9 @@ from pbp_engine.asks import Choice, Who
 from pbp_engine.events import Secret
 from pbp_engine.grail import events
 from pbp_engine.grail.campaign import Campaign
-from pbp_engine.grail.simulation import simulate, unattended
+from pbp_engine.grail.simulation import simulate
 from pbp_engine.grail.stats import STATS
-from pbp_engine.play import play_out
+from pbp_engine.play import play_by_default, play_out
 from tests.support.rulesets import starter_data
 from tests.support.wars import random_answers
 
@@ -147,7 +147,9 @@ def test_a_simulation_plays_the_same_war_as_a_thread_that_takes_every_default(se
     data = starter_data("grail") | {"days": 99}
     campaign = Campaign.model_validate(data)
     secrets = (
-        told.event for told in unattended(GAME.start(data), seed) if isinstance(told, Secret)
+        told.event
+        for told in play_by_default(GAME.rules, GAME.start(data), seed)
+        if isinstance(told, Secret)
     )
     fallen = [event for event in secrets if isinstance(event, events.Fell)]
     assert fallen

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import pytest
 
-from pbp.demo.standins import StandIns
 from pbp.dice import marks
 from pbp.errors import Failure
+from pbp.games.grail.standins import GrailStandIns
 from pbp.host.gm import controls, revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
@@ -74,7 +74,7 @@ async def test_play_never_sticks_and_an_honest_gm_never_fails_verify(table, seed
         posting=["auto", "paste", "approve"][seed % 3],
         rulings=["ask", "auto"][seed % 2],
     )
-    players = StandIns(stock_wording("grail", "ja"), seed)
+    players = GrailStandIns(stock_wording("grail", "ja"), seed)
     for turn in range(400):
         if war.status.state == "finished":
             break

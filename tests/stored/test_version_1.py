@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from pbp.boards.dat import parse_file
-from pbp.demo.standins import StandIns
 from pbp.dice.trips import trip
 from pbp.games.catalog import read_campaign
+from pbp.games.grail.standins import GrailStandIns
 from pbp.host.gm import revisions
 from pbp.host.outbox import story
 from pbp.post import Limits
@@ -38,7 +38,7 @@ async def test_a_war_goes_on_from_the_middle_of_a_battle(reopen):
     assert war.war.camps[0].mana == 130 + 30 - 70 - 60  # the master's gift, the level, the phantasm
 
     await war.revise(revisions.undo)
-    players = StandIns(war.runner.file.wording, 1)
+    players = GrailStandIns(war.runner.file.wording, 1)
     for _ in range(300):
         if war.status.state == "finished":
             break

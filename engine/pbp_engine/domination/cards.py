@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from pbp_engine.domination.vocabulary import OF_ONE_CARD, Attribute, Condition, Effect, Trait
+from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, Whole, require
 
 DECK, SKILLS = 12, 3
@@ -44,7 +45,7 @@ def _of_no_card(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
             (w for w in (effect.do, effect.to, effect.per) if w in (*OF_ONE_CARD, "chosen", "use")),
             None,
         ):
-            raise ValueError(f"{word} is for a card that is played; move the effect to one")
+            raise Illegal("domination.needs_a_card", word=word)
     return effects
 
 
@@ -69,16 +70,14 @@ class Card(Strict):
     @model_validator(mode="after")
     def _is_used_as_its_kind_is(self) -> Self:
         if self.kind != "ability" and self.phase != "action":
-            raise ValueError('only an ability has a phase; add kind = "ability"')
+            raise Illegal("domination.phase_of_ability")
         if self.kind == "ability" and any(effect.when != "play" for effect in self.effects):
-            raise ValueError('an ability acts at once; give each effect when = "play"')
+            raise Illegal("domination.ability_at_once")
         early = next((e.when for e in self.effects if e.when in ("preparation", "deploy")), None)
         if early and "residual" not in self.traits:
-            raise ValueError(
-                f'only a card that stays in play sees a {early}; add the trait "residual"'
-            )
+            raise Illegal("domination.needs_residual", when=early)
         if {"second", "beat"} & set(self.needs):
-            raise ValueError("needs: that is known only in the battle; take it out")
+            raise Illegal("domination.known_in_battle")
         return self
 
 
@@ -130,8 +129,10 @@ class Pack(Strict):
             for key, holder in holders.items():
                 try:
                     self._check(key, holder)
-                except ValueError as error:
-                    raise ValueError(f"{sort}.{key}: {error}") from None
+                except Illegal as error:
+                    raise Illegal(
+                        "domination.in_entry", sort=sort, key=key, problem=error.message
+                    ) from None
         return self
 
     @model_validator(mode="after")
@@ -143,22 +144,22 @@ class Pack(Strict):
             for key, name in ((k, n) for k, entry in entries.items() for n in entry.name.every):
                 bare = "".join(unicodedata.normalize("NFKC", name).lower().split())
                 if owners.setdefault(bare, key) != key:
-                    raise ValueError(
-                        f"{sort}.{key}: {owners[bare]} has that name, {name!r}; change it"
+                    raise Illegal(
+                        "domination.name_taken", sort=sort, key=key, owner=owners[bare], name=name
                     )
         return self
 
     def _check(self, key: str, holder: Master | Servant) -> None:
         if key.split() != [key]:
-            raise ValueError("its key has a space; write it as one word")
+            raise Illegal("domination.key_with_space")
         for card in (*holder.deck, *holder.skills):
-            require(card, self.cards, "card")
+            require(card, self.cards, Message("domination.what.card"))
         if odd := next((c for c in holder.deck if self.cards[c].kind != "attack"), None):
-            raise ValueError(f'{odd} is in the deck; give it kind = "attack"')
+            raise Illegal("domination.deck_of_attacks", card=odd)
         # Being asked about one, or not, would show which servant it is.
         hidden = holder.skills if isinstance(holder, Servant) else ()
         if odd := next((c for c in hidden if self.cards[c].kind == "ability"), None):
-            raise ValueError(f'{odd} is an ability, which only a master has; make it a "skill"')
+            raise Illegal("domination.ability_of_servant", card=odd)
 
 
 class Campaign(Strict):
@@ -177,21 +178,21 @@ class Campaign(Strict):
     def _can_be_dealt(self) -> Self:
         pack = self.pack
         for sort, named, known in (
-            ("master", self.masters, pack.masters),
-            ("servant", self.servants, pack.servants),
+            (Message("domination.what.master"), self.masters, pack.masters),
+            (Message("domination.what.servant"), self.servants, pack.servants),
         ):
             for key in named or ():
                 require(key, known, sort)
             if (have := len(set(known if named is None else named))) < self.seats:
-                raise ValueError(f"{self.seats} seats need as many {sort}s, and there are {have}")
+                raise Illegal("domination.too_few_to_deal", seats=self.seats, what=sort, count=have)
         if (self.players or 0) > self.seats:
-            raise ValueError(f"players: there are only {self.seats} seats; raise `seats`")
+            raise Illegal("domination.too_many_players", seats=self.seats)
         if self.climax > (most := len(self.events(climax=True))):
-            raise ValueError(f"climax: there are events for {most} rounds; lower it, or add one")
+            raise Illegal("domination.climax_too_long", most=most)
         if not self.events(climax=False):
-            raise ValueError("there is no event for an ordinary round; add one")
+            raise Illegal("domination.no_event")
         if late := [number for number in self.keep or () if not 0 < number <= self.last_round]:
-            raise ValueError(f"keep: there is no round {late[0]}; the last is {self.last_round}")
+            raise Illegal("domination.no_such_round", number=late[0], last=self.last_round)
         return self
 
     def events(self, *, climax: bool) -> list[str]:

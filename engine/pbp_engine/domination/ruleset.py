@@ -58,12 +58,14 @@ class Domination:
         seat, key = edit.path
         player, value = state.player(int(seat)), edit.value
         if not player.master:
-            raise Illegal("a seat can be edited once the game has begun; `undo` a joining instead")
+            raise Illegal("domination.not_begun")
         if key == "trip":
             if value and any(other.trip == value for other in state.players if other is not player):
-                raise Illegal(f"{value} has another seat")
+                raise Illegal("domination.trip_seated", trip=value)
         elif type(value) is not int or not 0 <= value <= NUMBERS[key]:
-            raise Illegal(f"{key}: {value!r} does not fit; give a number from 0 to {NUMBERS[key]}")
+            raise Illegal(
+                "domination.out_of_range", key=key, name=LABELS[key], value=value, most=NUMBERS[key]
+            )
         setattr(player, key, value)
 
     def lasts(self, edit: Edit) -> bool:

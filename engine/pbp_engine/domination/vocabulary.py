@@ -4,6 +4,7 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from pbp_engine.message import Illegal
 from pbp_engine.schema import Strict, Whole
 
 Attribute = Literal["strength", "agility", "magic"]
@@ -72,24 +73,24 @@ class Effect(Strict):
     def _has_its_keys(self) -> Self:
         takes = _KEYS.get(self.do, ())
         if takes and getattr(self, takes[0]) is None:
-            raise ValueError(f"{self.do} needs {takes[0]}; add it")
+            raise Illegal("domination.effect_needs", verb=self.do, key=takes[0])
         for key in ("amount", "per", "amounts", *_CARDS, "trait", "places"):
             if key not in takes and getattr(self, key) is not None:
-                raise ValueError(f"{self.do} takes no {key}; take it out")
+                raise Illegal("domination.effect_takes_no", verb=self.do, key=key)
         return self
 
     @model_validator(mode="after")
     def _has_its_moment(self) -> Self:
         do, when, asked = self.do, self.when, {*self.if_, *self.unless, *self.sparing}
         if do in get_args(Lasting) and (when != "always" or self.once):
-            raise ValueError(f"{do} holds all the time; take `when` and `once` out")
+            raise Illegal("domination.effect_lasts", verb=do)
         if do in get_args(Instant) and when == "always" and do not in _ONLY_WHEN:
-            raise ValueError(f'{do} happens at a moment; add one, like when = "play"')
+            raise Illegal("domination.effect_needs_moment", verb=do)
         for word in (do, self.to, *sorted(asked)):
             if when != _ONLY_WHEN.get(word, when):
-                raise ValueError(f'{word} needs when = "{_ONLY_WHEN[word]}"')
+                raise Illegal("domination.wrong_moment", word=word, when=_ONLY_WHEN[word])
         if self.to != "self" and do in (*OF_ONE_CARD, *_ONLY_WHEN):
-            raise ValueError(f"{do} is about its own card or seat; take `to` out")
+            raise Illegal("domination.effect_on_self", verb=do)
         if self.to == "self" and do == "steal_seal":
-            raise ValueError(f'{do} needs somebody else; add to = "chosen"')
+            raise Illegal("domination.effect_on_other", verb=do)
         return self

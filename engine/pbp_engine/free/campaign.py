@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from pbp_engine.free.formula import Formula
+from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict
 
 _SPAN = re.compile(r"(-?[0-9]{1,9})(?: ?[-~〜] ?(-?[0-9]{1,9}))?")
@@ -37,7 +38,7 @@ class Table(Strict):
             # A d100 shows 100 as 00.
             ends = [100 if n == "00" else int(n) for n in match.groups(match[1])] if match else []
             if not ends or ends[0] > ends[1]:
-                raise ValueError(f"{key!r} names no numbers; write it like 7 or 1-30")
+                raise Illegal("free.bad_span", key=key)
             rows.append(Row(ends[0], ends[1], text))
         return sorted(rows)
 
@@ -58,15 +59,18 @@ class Table(Strict):
         rows = self.in_order
         least, most = (0, 9) if self.by_last_digit else self.formula.span
         if rows[0].least < least or rows[-1].most > most:
-            raise ValueError(
-                f"its dice give {least} to {most}, and its rows are for {rows[0].least} to "
-                f"{rows[-1].most}; change `dice` or the rows"
+            raise Illegal(
+                "free.rows_beyond_dice",
+                least=least,
+                most=most,
+                first=rows[0].least,
+                last=rows[-1].most,
             )
         for row in (*rows, Row(most + 1, most + 1, "")):
             if row.least > least:
-                raise ValueError(f"no row is for {least}; add one, or change `dice`")
+                raise Illegal("free.row_missing", number=least)
             if row.least < least:
-                raise ValueError(f"two rows are for {row.least}; change one")
+                raise Illegal("free.rows_overlap", number=row.least)
             least = row.most + 1
         return self
 
@@ -79,5 +83,5 @@ class Campaign(Strict):
     def _names_differ(self) -> Self:
         names = [table.name for table in self.tables]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f"two tables are named {twice!r}; rename one")
+            raise Illegal("free.table_twice", name=twice)
         return self

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from pbp_engine.message import Illegal
+
 MOST_DICE = 100
 MOST_HANDFULS = 10
 MOST_SIDES = 1_000_000
@@ -34,7 +36,7 @@ class Formula:
     @classmethod
     def parse(cls, typed: str) -> "Formula":
         if len(typed) > LONGEST:
-            raise ValueError(f"a dice expression has {LONGEST} characters at most")
+            raise Illegal("free.formula_too_long", most=LONGEST)
         text = unicodedata.normalize("NFKC", typed).lower().translate(_LOOK_ALIKES)
         text = re.sub(r" *([-+*/()]) *", r"\1", text.strip())
         handfuls: list[tuple[int, int]] = []
@@ -51,17 +53,15 @@ class Formula:
             formula._refuse_too_much()
             _ = formula.span
         except SyntaxError:
-            raise ValueError(f"{typed!r} is no dice expression; write it like 2d6+3") from None
+            raise Illegal("free.no_formula", typed=typed) from None
         return formula
 
     def _refuse_too_much(self) -> None:
         counts, sides = zip(*self.handfuls, strict=True)
         if not (min(counts) > 0 and sum(counts) <= MOST_DICE and len(counts) <= MOST_HANDFULS):
-            raise ValueError(
-                f"{self.text}: roll from 1 to {MOST_DICE} dice, in {MOST_HANDFULS} terms at most"
-            )
+            raise Illegal("free.dice_count", formula=self.text, dice=MOST_DICE, terms=MOST_HANDFULS)
         if not 1 < min(sides) <= max(sides) <= MOST_SIDES:
-            raise ValueError(f"{self.text}: a die has from 2 to {MOST_SIDES:,} sides")
+            raise Illegal("free.sides", formula=self.text, most=MOST_SIDES)
 
     @property
     def span(self) -> Span:
@@ -84,7 +84,7 @@ class Formula:
             case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
                 first, second = self._span(left, handfuls), self._span(right, handfuls)
                 if isinstance(sign, ast.Div) and second[0] <= 0 <= second[1]:
-                    raise ValueError(f"{self.text} could divide by zero")
+                    raise Illegal("free.zero_division", formula=self.text)
                 corners = [_OPERATORS[type(sign)](a, b) for a in first for b in second]
                 return min(corners), max(corners)
         raise SyntaxError

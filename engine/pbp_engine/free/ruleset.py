@@ -119,7 +119,7 @@ class Free:
 
     def edit(self, state: Story, edit: Edit) -> None:
         if edit.path != ("campaign",):
-            raise Illegal("a free campaign has only its file to change")
+            raise Illegal("free.only_the_file")
         state.campaign = Campaign.model_validate(edit.value)
 
     def lasts(self, edit: Edit) -> bool:

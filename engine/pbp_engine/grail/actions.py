@@ -1,7 +1,7 @@
 """The action step: one action for every camp, the thread's first."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -117,12 +117,19 @@ def _act(turn: _Turn) -> Scene[None]:
     possible = [action for action in actions if turn.can(action)]
     draw = yield from Sealed(place)
     usual, prey = strategy.choose_action(war, camp, possible, draw)
-    if camp.player and not war.simulated:
-        offered = tuple(_option(turn, action, action in possible) for action in actions)
-    else:
-        offered = _plain_options(*possible)
-    about = {"day": war.day, "camp": camp.name}
-    choice = Choice(place, "action", offered, default=usual, about=about, **asked(war, camp))
+
+    def with_follow_ups(ask: Choice) -> Choice:
+        return replace(ask, options=tuple(_option(turn, a, a in possible) for a in actions))
+
+    choice = Choice(
+        place,
+        "action",
+        _plain_options(*possible),
+        default=usual,
+        about={"day": war.day, "camp": camp.name},
+        in_full=with_follow_ups if camp.player else None,
+        **asked(war, camp),
+    )
     granted: Mapping[str, int] = {}
     if camp.player or _day_powers(turn):
         answer, granted = yield from with_requests(choice, _requests(turn, usual))

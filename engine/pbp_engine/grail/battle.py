@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from itertools import count
 from typing import TypeVar
 
-from pbp_engine.asks import Ask, Choice, Offer, Option, Roll
+from pbp_engine.asks import Ask, Choice, Offer, Option, Roll, options
 from pbp_engine.chance import Die
 from pbp_engine.grail import tactics
 from pbp_engine.grail.elimination import eliminate
@@ -57,7 +58,7 @@ def battle(
     defence = Side.alone(defender, _friends(war, defender, attacker, None), at_home=at_home)
     ours, theirs = (defence, attack) if defender.player else (attack, defence)
     seen = watched or ours.camp.player
-    matchup = Matchup(war, ours, theirs, masked=seen and not war.simulated)
+    matchup = Matchup(war, ours, theirs, masked=seen)
     fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup, seen)
 
     yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home, defender.player))
@@ -103,25 +104,31 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     best = tactics.best_line_up(fight.matchup, side, teams)
     if best != "servant":  # so that the default requests suit the default line-up
         fight.change(side.fielding(teams[best]))
-    offered = tuple(
-        [
-            Option(key, about=side.fielding(team).formed(war) if fight.is_read_by(camp) else None)
-            for key, team in teams.items()
-        ]
-    )
+
+    def with_figures(ask: Choice) -> Choice:
+        formed = (Option(key, about=side.fielding(team).formed(war)) for key, team in teams.items())
+        return replace(ask, options=tuple(formed))
+
     # What can wait for the final roll is accepted now, but not worth listing.
     extras = requests(fight, camp, f"{place}/requests")
     later = [o.key for o in extras.offers if o.key == "seal" or _timing(o.about) == "roll"]
     about = {"camp": camp.name, "later": later}
-    ask = Choice(place, "line_up", offered, default=best, about=about, **fight.asked(camp))
+    ask = Choice(
+        place,
+        "line_up",
+        options(*teams),
+        default=best,
+        about=about,
+        in_full=with_figures if camp.player else None,
+        **fight.asked(camp),
+    )
     key, granted = yield from with_requests(ask, extras)
     if key is not None:
         if key != best:
             fight.change(side.fielding(teams[key]))
         if fight.seen:
             _reveal(war, fight.matchup.side(camp))
-        if not war.simulated:
-            yield fight.tell(fight.matchup.side(camp).formed(war))
+        yield fight.tell(fight.matchup.side(camp).formed(war))
     yield from grant(fight, camp, granted)
 
 
@@ -153,20 +160,32 @@ def _select_stats(fight: Fight) -> Scene[None]:
 
 
 def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
-    own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
-    if fight.is_read_by(camp):
-        own, enemy = own.known(), enemy.known()
-    offered = tuple(
-        Option(stat, offered=stat not in fight.picks, about=values)
-        for stat, values in zip(STATS, face_off(own, enemy), strict=True)
+    return Choice(
+        f"{fight.place}/{topic}",
+        topic,
+        _stats_left(*fight.picks),
+        default=tactics.best_stat(fight.matchup, camp, fight.picks),
+        about={"camp": camp.name, "picks": tuple(fight.picks)},
+        in_full=partial(_with_face_off, fight, camp),
+        **fight.asked(camp),
     )
-    default = tactics.best_stat(fight.matchup, camp, fight.picks)
-    about: dict[str, object] = {"camp": camp.name, "picks": tuple(fight.picks)}
-    if fight.is_read_by(fight.ours):
+
+
+@cache
+def _stats_left(*picks: Stat) -> tuple[Option, ...]:
+    return tuple(Option(stat, offered=stat not in picks) for stat in STATS)
+
+
+def _with_face_off(fight: Fight, camp: Camp, ask: Choice) -> Choice:
+    own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
+    if camp.player:
+        own, enemy = own.known(), enemy.known()
+    pairs = zip(ask.options, face_off(own, enemy), strict=True)
+    about = dict(ask.about)
+    if fight.ours.player:
         left = (stat for stat in STATS if stat not in fight.picks)
         about["chances"] = {s: tactics.chance(fight.matchup, camp, [*fight.picks, s]) for s in left}
-    place = f"{fight.place}/{topic}"
-    return Choice(place, topic, offered, default=default, about=about, **fight.asked(camp))
+    return replace(ask, options=tuple(replace(o, about=values) for o, values in pairs), about=about)
 
 
 def _roll_third(fight: Fight, place: str) -> Scene[None]:
@@ -181,7 +200,7 @@ def _roll_third(fight: Fight, place: str) -> Scene[None]:
 
 def _with_extras(fight: Fight, ask: Ask[T]) -> Scene[T]:
     """The thread may spend or flee at any call, while a rival does so only at its own turns."""
-    if not fight.is_read_by(fight.ours):
+    if not fight.ours.player:
         return (yield from ask)
     extras = requests(fight, fight.ours, f"{ask.place}/requests")
     answer, granted = yield from with_requests(ask, extras)

@@ -10,17 +10,18 @@ from pbp_engine.grail import house as stock
 from pbp_engine.grail.house import Action, Happening, House, Item, Stance, Tables, Temperament
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.stats import Stats
+from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, Whole, require
 
 Step = Literal["events", "action", "talk", "mana"]
 STEPS: tuple[Step, ...] = get_args(Step)
 
 
-def _once_each(names: Iterable[str], what: str) -> None:
+def _once_each(names: Iterable[str], what: Message) -> None:
     names = list(names)
     for name in names:
         if names.count(name) > 1:
-            raise ValueError(f"two {what} are named {name!r}; rename one")
+            raise Illegal("grail.named_twice", what=what, name=name)
 
 
 class Sheet(Strict):
@@ -50,7 +51,7 @@ class Servant(Sheet):
 
 def _limited(skill: Skill) -> Skill:
     if "retreat" in skill.kinds and skill.uses is None:
-        raise ValueError(f"with {skill.name!r} its camp could never be beaten; give it 'uses'")
+        raise Illegal("grail.endless_retreat", name=skill.name)
     return skill
 
 
@@ -81,9 +82,9 @@ class CampSheet(Strict):
     @model_validator(mode="after")
     def _skills_are_its_own(self) -> Self:
         names = [skill.name for skill in self.skills]
-        _once_each(names, "skills")
+        _once_each(names, Message("grail.what.skills"))
         for name in self.known_skills:
-            require(name, names, "skill in 'known_skills'")
+            require(name, names, Message("grail.what.known_skill"))
         return self
 
 
@@ -124,19 +125,24 @@ class Setup(Strict):
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        _once_each((item.name for item in self.own_items), "items")
+        _once_each((item.name for item in self.own_items), Message("grail.what.items"))
         rows = {*stock.OWN_ROWS, *stock.OTHERS_ROWS}
-        _once_each([*sorted(rows), *(e.name for e in self.own_events)], "events")
-        _once_each([*stock.STOCK_ACTIONS, *(a.name for a in self.own_actions)], "actions")
+        _once_each(
+            [*sorted(rows), *(e.name for e in self.own_events)], Message("grail.what.events")
+        )
+        _once_each(
+            [*stock.STOCK_ACTIONS, *(a.name for a in self.own_actions)],
+            Message("grail.what.actions"),
+        )
         for table, builtin in (
             ("own", stock.OWN_ROWS), ("others", stock.OTHERS_ROWS), ("lucky", ()), ("bad", ())
         ):  # fmt: skip
             for row in getattr(self.tables, table):
-                require(row, [*builtin, *self.events], f"row in tables.{table}")
+                require(row, [*builtin, *self.events], Message("grail.what.row", table=table))
         results = [o for action in self.own_actions for o in (action.success, action.failure)]
         for outcome in (*self.own_events, *results):
             if outcome.item:
-                require(outcome.item, self.items, "item")
+                require(outcome.item, self.items, Message("grail.what.item"))
         self.check_skills(self.items.values())
         return self
 
@@ -144,14 +150,17 @@ class Setup(Strict):
         for skill in skills:
             for action in (effect.action for effect in skill.effects if effect.action):
                 known = ["scout", "craft", "rest", "soul_eating", *self.actions]
-                require(action, known, f"action in {skill.name!r}")
+                require(action, known, Message("grail.what.action_in", skill=skill.name))
 
     def check_camp(self, camp: CampSheet) -> None:
         """What can be said of a sheet only beside the house rules."""
         self.check_skills(camp.skills)
-        _once_each([*(skill.name for skill in camp.skills), *self.items], "skills or items")
+        _once_each(
+            [*(skill.name for skill in camp.skills), *self.items],
+            Message("grail.what.skills_or_items"),
+        )
         for item in camp.items:
-            require(item, self.items, f"item of {camp.name}")
+            require(item, self.items, Message("grail.what.item_of", camp=camp.name))
 
 
 class Campaign(Setup):
@@ -164,19 +173,19 @@ class Campaign(Setup):
     @model_validator(mode="after")
     def _roster_is_playable(self) -> Self:
         if self.day > self.days:
-            raise ValueError(f"day {self.day} is past the war's last, {self.days}; raise 'days'")
+            raise Illegal("grail.day_past_end", day=self.day, last=self.days)
         names = [camp.name for camp in self.camps]
-        _once_each(names, "camps")
+        _once_each(names, Message("grail.what.camps"))
         players = [camp for camp in self.camps if camp.player]
         if len(players) != 1:
-            raise ValueError(f"{len(players)} camps have 'player = true'; give it to exactly one")
+            raise Illegal("grail.one_player", count=len(players))
         if players[0].out or sum(not camp.out for camp in self.camps) < 2:
-            raise ValueError(
-                "the war is over already; take 'out' off the player's camp and a rival"
-            )
+            raise Illegal("grail.over_already")
         skills = [skill for camp in self.camps for skill in camp.skills]
         for cancelled in (e.skill for skill in skills for e in skill.effects if e.skill):
-            require(cancelled, [skill.name for skill in skills], "skill to cancel")
+            require(
+                cancelled, [skill.name for skill in skills], Message("grail.what.skill_to_cancel")
+            )
         for camp in self.camps:
             self.check_camp(camp)
             self._check_standing(camp)
@@ -185,11 +194,11 @@ class Campaign(Setup):
     def _check_standing(self, camp: CampSheet) -> None:
         cap = camp.servant.level * self.house.mana_per_level
         if (camp.servant.mana or 0) > cap:
-            raise ValueError(f"servant.mana of {camp.name} is over its cap; write {cap} or less")
+            raise Illegal("grail.mana_over_cap", camp=camp.name, cap=cap)
         if (camp.seals or 0) > self.house.seals:
-            raise ValueError(f"seals of {camp.name}: nobody holds more than {self.house.seals}")
+            raise Illegal("grail.seals_over_cap", camp=camp.name, most=self.house.seals)
         others = {other.name: other for other in self.camps if other is not camp}
         for name, stance in camp.stances.items():
-            require(name, others, f"camp in the stances of {camp.name}")
+            require(name, others, Message("grail.what.camp_in_stances", camp=camp.name))
             if others[name].stances.get(camp.name, stance) != stance:
-                raise ValueError(f"{camp.name} and {name} disagree in 'stances'; keep one")
+                raise Illegal("grail.stances_disagree", one=camp.name, other=name)

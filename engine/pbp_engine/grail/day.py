@@ -18,9 +18,6 @@ from pbp_engine.grail.talk import talk_step
 from pbp_engine.grail.war import PACTS, Camp, War
 from pbp_engine.scenes import Scene
 
-LONGEST_SIMULATION = 200
-"""In days. House rules can make a war that nobody is able to win."""
-
 
 def scene_name(war: War) -> str | None:
     if war.over:
@@ -101,7 +98,7 @@ def _step(war: War) -> Scene[None]:
     if war.step != "mana":
         war.step = STEPS[STEPS.index(war.step) + 1]
         return
-    if war.day >= (LONGEST_SIMULATION if war.simulated else war.last_day):
+    if war.day >= war.last_day:
         yield from _time_is_up(war)
     if not war.over:
         war.day, war.step, war.interludes_played = war.day + 1, "events", 0
@@ -119,8 +116,7 @@ def _dawn(war: War) -> Scene[None]:
         if expired or only_friends:
             lapsed: Literal["truce", "alliance"] = "truce" if expired else "alliance"
             yield from change_stance(war, one, other, "neutral", lapsed)
-    if not war.simulated:
-        yield DayBegan(war.day, standing(war))
+    yield DayBegan(war.day, standing(war))
 
 
 def _mana_check(war: War, place: str) -> Scene[None]:
@@ -167,7 +163,7 @@ def _rescue(war: War, place: str, camp: Camp) -> Scene[None]:
 
 def _time_is_up(war: War) -> Scene[None]:
     winners = {f"camp:{camp.name}": camp for camp in war.standing}
-    endings = options("undecided", *([] if war.simulated else ["extend", *winners]))
+    endings = options("undecided", "extend", *winners)
     ruling = yield from Choice(
         f"day{war.day}/ending",
         "ending",

@@ -14,7 +14,7 @@ class Asked(TypedDict):
 def asked(war: War, camp: Camp, *, facing_thread: bool = False) -> Asked:
     """The thread plays its camp. A rival follows its temperament, unless the GM plays it."""
     if camp.player:
-        return {"who": Who.THREAD, "presumed": war.simulated}
+        return {"who": Who.THREAD, "presumed": False}
     return {"who": Who.GM, "presumed": not (facing_thread and war.house.gm_plays_rivals)}
 
 

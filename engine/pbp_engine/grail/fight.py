@@ -1,7 +1,8 @@
 """A battle under way, and what a side may declare in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pbp_engine.asks import Number, Offer, Requests, Who
 from pbp_engine.events import Event, shown
@@ -13,6 +14,7 @@ from pbp_engine.grail.odds import Odds, win_rate
 from pbp_engine.grail.sides import Matchup, Side
 from pbp_engine.grail.skills import Skill, Timing
 from pbp_engine.grail.spending import (
+    PowerOffer,
     SealOffer,
     key_of,
     offer_of,
@@ -54,10 +56,6 @@ class Fight:
     def theirs(self) -> Camp:
         return self.matchup.theirs.camp
 
-    def is_read_by(self, camp: Camp) -> bool:
-        """Whether it is worth working out what a call would say of each choice."""
-        return camp.player and not self.war.simulated
-
     def tell(self, event: Event) -> Event:
         return shown(event, self.seen)
 
@@ -93,7 +91,7 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
     war, picks = fight.war, fight.picks
     compared = len(picks) == 3
     timings: list[Timing] = ["defeat"] if fight.joined else ["defeat", "prepare"]
-    if compared or fight.is_read_by(camp):  # the thread need not wait for the roll to say so
+    if compared or camp.player:  # the thread need not wait for the roll to say so
         timings.append("roll")
     powers = fight.usable(camp, *timings)
     offers = []
@@ -106,10 +104,10 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
             if compared:
                 offers.append(offer_of(power, alone=True))
         else:
-            offers.append(offer_of(power, _forecast(fight, camp, power)))
+            offers.append(offer_of(power))
     if camp.seals:
         if "roll" in timings:
-            about_seals = SealOffer(war.house.seal_rate, _forecast(fight, camp, None))
+            about_seals = SealOffer(war.house.seal_rate)
             offers.append(Offer("seal", most=camp.seals, cost=1, about=about_seals))
         offers += seal_mana_offer(war, camp)
         if compared:
@@ -119,13 +117,32 @@ def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> R
     default = tactics.plan(fight.matchup, camp, picks, offers, powers) if plans_now else {}
     about = {"camp": camp.name, "seals": camp.seals, "mana": camp.mana}
     return Requests(
-        place, topic, tuple(offers), camp.seals, default=default, about=about, **fight.asked(camp)
+        place,
+        topic,
+        tuple(offers),
+        camp.seals,
+        default=default,
+        about=about,
+        in_full=partial(_with_forecasts, fight, camp, powers) if camp.player else None,
+        **fight.asked(camp),
     )
 
 
+def _with_forecasts(fight: Fight, camp: Camp, powers: list[Power], ask: Requests) -> Requests:
+    by_key = {key_of(power): power for power in powers}
+
+    def with_forecast(offer: Offer) -> Offer:
+        if offer.alone or not isinstance(offer.about, PowerOffer | SealOffer):
+            return offer
+        odds = _forecast(fight, camp, by_key.get(offer.key))
+        return replace(offer, about=offer.about._replace(odds=odds))
+
+    return replace(ask, offers=tuple(map(with_forecast, ask.offers)))
+
+
 def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, float] | None:
-    """For the thread: its chance without and with a power, or with None one more seal."""
-    if not fight.is_read_by(camp) or (power and not power.skill.kinds & IN_THE_SUMS):
+    """Give the camp's chance without and with a power. No power stands for one more seal."""
+    if power and not power.skill.kinds & IN_THE_SUMS:
         return None
     compared = len(fight.picks) == 3
     if not compared and (power is None or power.skill.timing != "prepare"):

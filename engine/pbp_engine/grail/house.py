@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from pbp_engine.grail.skills import Effect, Skill
+from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, Whole, require
 
 Percent = Annotated[Whole, Field(ge=0, le=100)]
@@ -54,15 +55,15 @@ _TEMPERS = {
 }
 
 
-def _over(defaults: dict[str, Any], given: Any, what: str) -> Any:
+def _over(defaults: dict[str, Any], given: Any) -> Any:
     """A table in the file changes only the keys that it names."""
     if not isinstance(given, dict):
         return given
     merged = dict(defaults)
     for key, value in given.items():
-        require(key, defaults, what)
+        require(key, defaults, Message("engine.key"))
         nested = isinstance(defaults[key], dict)
-        merged[key] = _over(defaults[key], value, "key") if nested else value
+        merged[key] = _over(defaults[key], value) if nested else value
     return merged
 
 
@@ -109,14 +110,14 @@ class House(Strict):
     @field_validator("base_rates", "stance_weights", "consent", "temperaments", mode="before")
     @classmethod
     def _partial(cls, given: Any, info: Any) -> Any:
-        return _over(cls.model_fields[info.field_name].default, given, "key")
+        return _over(cls.model_fields[info.field_name].default, given)
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
         if not any(self.stance_weights.values()):
-            raise ValueError("every one of 'stance_weights' is 0; raise one")
+            raise Illegal("grail.no_stance_weight")
         if "rest" not in self.actions or len(set(self.actions)) < len(self.actions):
-            raise ValueError("'actions' must hold \"rest\", and each action once")
+            raise Illegal("grail.bad_actions")
         return self
 
 
@@ -165,7 +166,7 @@ class Tables(Strict):
     @classmethod
     def _ten_rows(cls, rows: tuple[str, ...]) -> tuple[str, ...]:
         if len(rows) != 10:
-            raise ValueError(f"it has {len(rows)} rows; give ten, for the digits 0 to 9")
+            raise Illegal("grail.ten_rows", count=len(rows))
         return rows
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from pbp_engine.grail.stats import StatName
+from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict, Whole
 
 Timing = Literal["always", "prepare", "roll", "defeat", "day"]
@@ -57,11 +58,11 @@ class Effect(Strict):
         shape = _SHAPES[self.kind]
         for key in ("amount", "stat", "enemy", "action", "skill"):
             if key in shape.needs and not getattr(self, key):
-                raise ValueError(f"a {self.kind!r} effect needs {key!r}; add it")
+                raise Illegal("grail.effect_needs", kind=self.kind, key=key)
             if key not in shape.needs + shape.may_have and getattr(self, key):
-                raise ValueError(f"a {self.kind!r} effect takes no {key!r}; remove it")
+                raise Illegal("grail.effect_takes_no", kind=self.kind, key=key)
         if self.kind in ("floor", "instant_death") and not 0 < self.amount <= 100:
-            raise ValueError(f"the amount of {self.kind!r} is a percentage; write 1 to 100")
+            raise Illegal("grail.percentage", kind=self.kind)
         return self
 
 
@@ -108,23 +109,17 @@ class Skill(Strict):
         if declared or self.mana or self.uses or (self.free_text and self.timing is None):
             possible = [timing for timing in possible if timing != "always"]
         if not possible:
-            raise ValueError(
-                f"no timing suits all of {self.name!r}, since what is always on cannot have "
-                "a cost, a number of uses or a declared effect; split it in two"
-            )
+            raise Illegal("grail.no_timing", name=self.name)
         if self.timing not in (None, *possible):
-            raise ValueError(
-                f"{self.name!r} cannot have the timing {self.timing!r}; "
-                f"use one of: {', '.join(possible)}"
+            raise Illegal(
+                "grail.wrong_timing", name=self.name, timing=self.timing, possible=possible
             )
         return self.model_copy(update={"timing": self.timing or possible[0]})
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
         if self.free_text and not self.text:
-            raise ValueError(
-                f"{self.name!r} does nothing; give it 'effects', or a 'text' to rule on"
-            )
+            raise Illegal("grail.does_nothing", name=self.name)
         if self.when.picked and not self.kinds <= {
             "stat",
             "rate",
@@ -132,7 +127,7 @@ class Skill(Strict):
             "floor",
             "support",
         }:
-            raise ValueError("'when.picked' suits only stat, rate and floor effects; remove it")
+            raise Illegal("grail.picked_unsuited")
         if self.conditional and self.kinds & {"upkeep", "action", "mana"}:
-            raise ValueError("'when' is about battles, and this works outside them; remove it")
+            raise Illegal("grail.when_outside_battle")
         return self

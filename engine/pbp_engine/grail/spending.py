@@ -22,7 +22,7 @@ class PowerOffer(NamedTuple):
 
 class SealOffer(NamedTuple):
     rate: int
-    odds: tuple[float, float] | None
+    odds: tuple[float, float] | None = None
 
 
 def key_of(power: Power) -> str:
@@ -30,10 +30,8 @@ def key_of(power: Power) -> str:
     return "use:" + power.skill.name
 
 
-def offer_of(
-    power: Power, odds: tuple[float, float] | None = None, *, alone: bool = False
-) -> Offer:
-    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill, odds))
+def offer_of(power: Power, *, alone: bool = False) -> Offer:
+    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill))
 
 
 def option_of(power: Power) -> Option:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
+from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Whole, suggest
 
 Stat = Literal["str", "end", "agi", "mag", "luk", "np"]
@@ -26,7 +27,12 @@ _WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|-?[0-9]+(?:\.[0-9]+)?")
 def stat_named(word: Any) -> Stat:
     folded = unicodedata.normalize("NFKC", str(word)).strip(" 【】[]").lower()
     if folded not in _BY_SPELLING:
-        raise ValueError(f"unknown stat {word!r}; {suggest(folded, _BY_SPELLING)}")
+        raise Illegal(
+            "engine.unknown",
+            what=Message("grail.what.stat"),
+            word=word,
+            mend=suggest(folded, _BY_SPELLING),
+        )
     return _BY_SPELLING[folded]
 
 
@@ -36,22 +42,23 @@ def _six(typed: Any) -> Any:
         parts = _WORD_OR_NUMBER.findall(unicodedata.normalize("NFKC", typed))
         if parts and not parts[0][-1].isdigit():
             if len(parts) % 2 or not all(number[-1].isdigit() for number in parts[1::2]):
-                raise ValueError("give each stat one number, like 【筋】50【耐】40…")
+                raise Illegal("grail.one_number_each")
             return _in_order(list(zip(parts[::2], parts[1::2], strict=True)))
         typed = parts
     if isinstance(typed, dict):
         return _in_order(list(typed.items()))
     if not isinstance(typed, list | tuple) or len(typed) != len(STATS):
-        raise ValueError(f"give six numbers, in the order {', '.join(STATS)} (筋 耐 敏 魔 運 宝)")
+        raise Illegal("grail.six_numbers")
     return typed
 
 
 def _in_order(pairs: list[tuple[Any, Any]]) -> list[Any]:
     named = [stat_named(word) for word, _ in pairs]
     for stat in STATS:
-        if named.count(stat) != 1:
-            problem = "is given twice" if stat in named else "is missing"
-            raise ValueError(f"{stat} ({SPELLINGS[stat][2]}) {problem}; give each stat once")
+        if stat not in named:
+            raise Illegal("grail.stat_missing", stat=stat, sign=SPELLINGS[stat][2])
+        if named.count(stat) > 1:
+            raise Illegal("grail.stat_twice", stat=stat, sign=SPELLINGS[stat][2])
     return [pairs[named.index(stat)][1] for stat in STATS]
 
 

@@ -100,8 +100,6 @@ class War:
     skips: list[Step] = field(default_factory=list)
     begun: bool = False
     over: bool = False
-    simulated: bool = False
-    """It goes on without the thread's camp and past `days`, and nobody reads its calls."""
 
     def __post_init__(self) -> None:
         self.take_setup(self.setup)
@@ -149,7 +147,7 @@ class War:
 
     @property
     def decided(self) -> bool:
-        return len(self.standing) < 2 or (self.player.out and not self.simulated)
+        return len(self.standing) < 2 or self.player.out
 
     def camp(self, name: str) -> Camp:
         return next(camp for camp in self.camps if camp.name == name)

@@ -23,8 +23,8 @@ _HEADINGS = (
     Message("domination.terminal.mean_vp"),
 )
 _KINDS = {
-    "master": Message("domination.terminal.master"),
-    "servant": Message("domination.terminal.servant"),
+    "master": Message("domination.what.master"),
+    "servant": Message("domination.what.servant"),
 }
 
 

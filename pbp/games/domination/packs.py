@@ -22,7 +22,7 @@ def with_pack(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     named = data.get("cards", [])
     names = [named] if isinstance(named, str) else named
     if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-        raise BadInput(f'{folder}: cards: write files\' names, like ["my-cards.toml"]')
+        raise BadInput("domination.bad_cards", folder=folder)
     pack = starter_pack()
     for path in (beside(folder, name) for name in names):
         own = read_toml(path)
@@ -33,5 +33,5 @@ def with_pack(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         try:
             Pack.model_validate(pack)
         except ValidationError as error:
-            raise BadInput(f"{path}: {explain(error, pack)}") from None
+            raise BadInput("file.problem", path=path, problem=explain(error, pack)) from None
     return {key: value for key, value in data.items() if key != "cards"} | {"pack": pack}

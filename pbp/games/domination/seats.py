@@ -16,6 +16,7 @@ from pbp_engine.domination import codes
 from pbp_engine.domination.cards import DECK, Names
 from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
 from pbp_engine.domination.turn import CARDS, default_order
+from pbp_engine.message import Message
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,9 @@ class DominationSeats:
         players = sorted(state.players, key=lambda player: player.seat)
         hidden = state.campaign.hands == "hidden"
         return [_sheet(state, player, seed, wording) for player in players if hidden]
+
+    def refusal(self, reason: str) -> Message:
+        return Message("domination.refusal", reason=reason)
 
     def sheet_count(self, state: Table) -> int:
         return len(state.players) if state.campaign.hands == "hidden" else 0

@@ -19,7 +19,7 @@ from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import SPELLINGS, STATS
 from pbp_engine.grail.war import Camp, Power, War
-from pbp_engine.message import Illegal, Message
+from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
@@ -202,17 +202,12 @@ class GrailGame(Game[War]):
 
 
 def _fields(camp: Camp) -> list[Field]:
-    fields = [
-        Field("mana", camp.mana, Message("grail.field.mana")),
-        Field("seals", camp.seals, Message("grail.field.seals")),
-    ]
-    for role, sheet, heading in (
-        ("servant", camp.sheet.servant, Message("grail.servant")),
-        ("master", camp.sheet.master, Message("grail.master")),
-    ):
-        fields.append(Field(f"{role}.level", sheet.level, Message("grail.field.level"), heading))
+    labels = edits.LABELS
+    fields = [Field("mana", camp.mana, labels["mana"]), Field("seals", camp.seals, labels["seals"])]
+    for role, sheet in (("servant", camp.sheet.servant), ("master", camp.sheet.master)):
+        fields.append(Field(f"{role}.level", sheet.level, labels["level"], edits.ROLES[role]))
         fields += (
-            Field(f"{role}.{stat}", value, Message("grail.field.stat", stat=stat))
+            Field(f"{role}.{stat}", value, edits.stat_label(stat))
             for stat, value in zip(STATS, sheet.stats, strict=True)
         )
     return fields

@@ -10,7 +10,7 @@ from pbp.anchors.answers.reader import read
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.boards.fields import JST
-from pbp.games.free.tally import tally
+from pbp.games.tally import tally
 from pbp.render.quoting import quote
 from tests.support.threads import START, thread
 
