@@ -1,6 +1,7 @@
 """The manual against the product."""
 
 import re
+from typing import get_args
 
 import click
 import pytest
@@ -13,7 +14,6 @@ from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.grail import campaign, house, skills
 from pbp_engine.grail.events import Retreated
-from tests.grail.test_skills import CASES
 from tests.support.process import ROOT
 
 
@@ -56,7 +56,7 @@ def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
         ("configuration.md", config.Entry),
         *(
             ("campaign-file.md", model)
-            for model in (campaign.Campaign, campaign.CampSheet, campaign.Servant)
+            for model in (campaign.GrailCampaign, campaign.CampSheet, campaign.Servant)
         ),
         *(
             ("campaign-file.md", model)
@@ -87,7 +87,9 @@ def test_every_ask_of_the_grail_war_is_listed():
 
 
 def test_every_effect_and_verdict_is_documented():
-    assert [kind for kind, *_ in CASES if f"| `{kind}` |" not in page("campaign-file.md")] == []
+    effects = get_args(skills.Effect.model_fields["kind"].annotation)
+    assert "take_seal" in effects
+    assert [kind for kind in effects if f"| `{kind}` |" not in page("campaign-file.md")] == []
     assert [kind for kind in Kind if f"| `{kind}` |" not in page("answers.md")] == []
 
 

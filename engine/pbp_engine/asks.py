@@ -35,7 +35,7 @@ class Seat:
 class Ask(Generic[T]):
     place: str
     topic: str
-    """Picks the wording of the call."""
+    """The topic picks the wording of the call."""
     _: KW_ONLY
     who: Who | Seat = Who.THREAD
     default: Answer | None = None
@@ -53,7 +53,7 @@ class Ask(Generic[T]):
         raise NotImplementedError
 
     def only_answer(self) -> Answer | None:
-        """The answer, if there is no other: such an ask is never put to anybody."""
+        """Return the answer if there is no other. Such an ask is never put to anybody."""
         return None
 
     def read(self, answer: Any) -> T:
@@ -67,12 +67,12 @@ class Ask(Generic[T]):
 
 @dataclass
 class Roll(Ask[Die]):
-    """A public roll. Its answer is its value, or with `handfuls` a list of that and each face."""
+    """A public roll's answer is its value, or with `handfuls` a list of that and each face."""
 
     handfuls: tuple[tuple[int, int], ...] = ()
-    """How many dice of how many sides, where two digits cannot show them fairly."""
+    """Each handful is a count and a number of sides, for dice that two digits cannot show."""
     one_digit: bool = False
-    """Only its units are read."""
+    """True if only the units of the roll are read."""
 
     def allows(self, answer: Answer) -> bool:
         if not self.handfuls:
@@ -105,12 +105,12 @@ class Number(Ask[int]):
 
 @dataclass
 class Order(Ask[str]):
-    """A turn with too many forms to list, in words that its ruleset makes sense of."""
+    """An order is a turn with too many forms to list, in words that its ruleset reads."""
 
     objection: Callable[[str], str | None] = field(compare=False, repr=False)
-    """Why an order is not allowed, as a key of the wording."""
+    """This says why an order is not allowed, as a key of the wording."""
     words: tuple[str, ...] = ()
-    """What there is to choose from."""
+    """An order is made up from these words."""
 
     def allows(self, answer: Answer) -> bool:
         return isinstance(answer, str) and self.objection(answer) is None
@@ -120,7 +120,7 @@ class Order(Ask[str]):
 class Option:
     key: str
     then: tuple[Ask[Any], ...] = ()
-    """What the scene asks next if this is picked. The same post may answer these too."""
+    """The scene asks these next if the option is picked. The same post may answer them too."""
     offered: bool = True
     """An option that is not offered keeps its number, so that players' habits stay right."""
     about: object = None
@@ -154,15 +154,15 @@ class Offer:
     key: str
     most: int = 1
     cost: int = 0
-    """What each one takes from the budget."""
+    """Each one that is taken costs this much of the budget."""
     alone: bool = False
-    """It answers the whole question: who retreats need not roll."""
+    """True if the offer answers the whole question: who retreats need not roll."""
     about: object = None
 
 
 @dataclass
 class Requests(Ask[Mapping[str, int]]):
-    """Extras that come with an answer, such as spending a seal: how many of each offer."""
+    """Requests come with an answer, like spending a seal, and say how many of each offer."""
 
     offers: tuple[Offer, ...]
     budget: int = 0
@@ -187,17 +187,17 @@ class Requests(Ask[Mapping[str, int]]):
 
 @dataclass
 class Question:
-    """Asks that one post answers."""
+    """A question holds the asks that one post answers."""
 
     asks: tuple[Ask[Any], ...]
     early: tuple[Ask[Any], ...] = ()
-    """Later asks, such as other seats' orders, whose answers are held until they open."""
+    """Answers to these later asks, such as other seats' orders, are held until they open."""
     optional: bool = False
-    """Never put to anybody: it only collects what came with an earlier answer."""
+    """An optional question is put to nobody. It collects what came with an earlier answer."""
     unprompted: bool = False
     """Nobody waits for it: the GM answers when the story calls for that, if ever."""
     rolled: frozenset[str] = frozenset()
-    """Places of its rolls that were made before an undo, and stand."""
+    """The rolls at these places were made before an undo, and stand."""
 
     @property
     def who(self) -> Who | Seat:
@@ -209,14 +209,14 @@ class Question:
 
     @property
     def reach(self) -> tuple[Ask[Any], ...]:
-        """Every ask that an answer given now may settle."""
+        """List every ask that an answer given now may settle."""
         choices = [ask for ask in self.asks if isinstance(ask, Choice)]
         then = [ask for c in choices for o in c.options if o.offered for ask in o.then]
         return (*self.asks, *then, *self.early)
 
     @property
     def roll(self) -> Roll | None:
-        """The roll that an answer may make. A question has one at most."""
+        """Find the roll that an answer may make. A question has one at most."""
         rolls = (ask for ask in self.reach if isinstance(ask, Roll))
         return next((roll for roll in rolls if roll.place not in self.rolled), None)
 
@@ -237,6 +237,6 @@ class Question:
                 raise Illegal("engine.not_allowed", answer=answer, place=place)
 
     def defaults(self) -> dict[str, Answer] | None:
-        """What to take when nobody answers, or None if something, like a roll, has no default."""
+        """Give the answers to take when nobody answers, or None if an ask has no default."""
         given = {ask.place: ask.default for ask in self.asks if ask.default is not None}
         return None if self.unanswered(given) else given

@@ -10,11 +10,11 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Die:
-    """A value from 0 to 99, read in the ways that leave it uniform."""
+    """A die is a value from 0 to 99, which is read only in ways that leave it uniform."""
 
     value: int
     faces: tuple[int, ...] = ()
-    """Of the handfuls that its roll asked for."""
+    """These are the faces of the handfuls that the roll asked for."""
 
     @property
     def d100(self) -> int:
@@ -30,12 +30,12 @@ class Die:
 
     @property
     def d4(self) -> int:
-        """From 0 to 3."""
+        """The four-sided reading runs from 0 to 3."""
         return self.value % 4
 
 
 class Draw:
-    """The sealed numbers of one place.
+    """A draw gives the sealed numbers of one place.
 
     The n-th is HMAC-SHA-256(seed, "place#n") modulo the range. With 256 bits behind it, the bias
     of the modulo is far below anything that a game could show.
@@ -61,7 +61,7 @@ class Draw:
         return items[self.below(len(items))]
 
     def some(self, items: Sequence[T], count: int | None = None) -> tuple[T, ...]:
-        """Picked one by one and not put back. All of them is a shuffle."""
+        """Pick items one by one without putting them back. With no count, that is a shuffle."""
         left = list(items)
         return tuple(
             left.pop(self.below(len(left))) for _ in range(len(left) if count is None else count)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 @dataclass
 class Event:
-    """A fact, with every term of every sum in it. Its class name picks its wording."""
+    """An event is a fact with every term of its sums. Its class name picks its wording."""
 
 
 @dataclass
 class Secret(Event):
-    """An event for the GM's eyes only."""
+    """A secret is an event for the GM's eyes only."""
 
     event: Event
 
 
 def shown(event: Event, seen: bool) -> Event:
-    """The event itself where the thread sees it, and otherwise a secret."""
+    """Give the event itself where the thread sees it, and otherwise make it a secret."""
     return event if seen else Secret(event)

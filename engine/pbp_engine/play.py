@@ -17,7 +17,7 @@ Lookup = Callable[[str], Answer | None]
 
 @dataclass(frozen=True)
 class Edit:
-    """A GM's change to the state. The ruleset gives `path` its meaning; `value` is JSON."""
+    """An edit is a GM's change. The ruleset gives `path` its meaning, and `value` is JSON."""
 
     path: tuple[str, ...]
     value: Any = None
@@ -29,21 +29,21 @@ class Ruleset(Protocol[S]):
     def load(self, text: str) -> S: ...
 
     def scene_name(self, state: S) -> str | None:
-        """The place of the next top-level scene, which never comes twice. None at the end."""
+        """Name the next top-level scene, or give None at the end. No name comes twice."""
 
     def scene(self, state: S) -> Scene[None]:
-        """The next top-level scene. It changes `state` as it runs."""
+        """Play the next top-level scene, which changes `state` as it runs."""
 
     def edit(self, state: S, edit: Edit) -> None:
         """Apply a GM's change, or raise `Illegal`."""
 
     def lasts(self, edit: Edit) -> bool:
-        """Whether it still holds when play is wound back to before the scene it was made in."""
+        """Say whether an edit still holds when play is wound back to before its scene."""
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """The state before a top-level scene, and before the edits made in that scene."""
+    """A checkpoint is the state before a top-level scene and before that scene's edits."""
 
     scene: str
     state: str
@@ -51,34 +51,34 @@ class Checkpoint:
 
 @dataclass(frozen=True)
 class Record:
-    """All that has come from outside the rules."""
+    """The record is all that has come from outside the rules."""
 
     seed: str
     answer: Lookup = lambda place: None
     edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
 
     def with_answers(self, changes: Mapping[str, Answer | None]) -> "Record":
-        """A record in which these places have other answers, or with None no answer."""
+        """Make a record in which these places have other answers, or with None no answer."""
         before = self.answer
         return replace(self, answer=lambda p: changes[p] if p in changes else before(p))
 
     def with_edits(self, changes: Mapping[str, Sequence[Edit]]) -> "Record":
-        """A record in which these scenes have these edits, and no others."""
+        """Make a record in which these scenes have these edits, and no others."""
         return replace(self, edits={**self.edits, **changes})
 
 
 class Taken(NamedTuple):
-    """A question that the scene got past."""
+    """The scene got past this question."""
 
     question: Question
     given: Answers
     recorded: tuple[str, ...]
-    """The places whose answers came from the record, and not from a default."""
+    """The answers at these places came from the record, and not from a default."""
 
 
 @dataclass(frozen=True)
 class Told:
-    """An event, its scene, and how many public events that scene had told before it."""
+    """`index` counts the public events that the scene had told before this one."""
 
     scene: str
     index: int
@@ -92,13 +92,13 @@ class Told:
 @dataclass(frozen=True)
 class Progress(Generic[S]):
     checkpoints: tuple[Checkpoint, ...]
-    """The one that it started from, then one for each scene that it entered."""
+    """The first is the one that play started from, and each scene that it entered adds one."""
     told: tuple[Told, ...]
     taken: tuple[Taken, ...]
     question: Question | None
-    """What is still open. None when the game is over."""
+    """This question is still open. There is none when the game is over."""
     state: S
-    """As it stands at that question: to look at, never to store."""
+    """The state is as it stands at that question. It is to look at, never to store."""
 
 
 def first_checkpoint(rules: Ruleset[S], state: S) -> Checkpoint:

@@ -21,12 +21,12 @@ class Revision(Generic[S]):
     before: Progress[S]
     after: Progress[S]
     answers: Mapping[str, Answer | None] = field(default_factory=dict)
-    """The places whose answers change; None forgets one."""
+    """The answers at these places change. None forgets one."""
     edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
-    """The scenes whose edits change, each with all that it now has."""
+    """The edits of these scenes change, and each is listed with all that it now has."""
 
     def difference(self, *, secrets: bool) -> tuple[list[Told], list[Told]]:
-        """From where the two runs part: what no longer happened, and what happens instead."""
+        """List what no longer happened and what happens instead, from where the runs part."""
         old, new = (
             [told for told in run.told if secrets or told.public]
             for run in (self.before, self.after)
@@ -142,7 +142,7 @@ def _decided(taken: Taken) -> list[str]:
 
 
 def _decisions(all_taken: Sequence[Taken], rulings: bool) -> list[int]:
-    """The questions that a GM would call a decision: "scout, the lancer" is one, not two."""
+    """Find what a GM would call a decision: "scout, the lancer" is one, not two."""
     follow_ups = {place for taken in all_taken for place in _follow_ups(taken)}
     return [
         index

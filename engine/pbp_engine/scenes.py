@@ -14,7 +14,7 @@ U = TypeVar("U")
 
 @dataclass
 class Sealed:
-    """Asks the kernel for a place's sealed numbers, so that no state ever holds the seed."""
+    """A scene asks the kernel for a place's sealed numbers, so no state holds the seed."""
 
     place: str
 
@@ -26,25 +26,25 @@ Scene: TypeAlias = Generator[Event | Question | Sealed, Any, T]
 
 
 def together(first: Ask[T], second: Ask[U]) -> Scene[tuple[T, U]]:
-    """One call for two asks."""
+    """Put two asks in one call."""
     given = yield Question((first, second))
     return first.read(given[first.place]), second.read(given[second.place])
 
 
 def with_requests(ask: Ask[T], requests: Requests) -> Scene[tuple[T | None, Mapping[str, int]]]:
-    """An ask and the extras that came with it. Its answer is None if an extra stood alone."""
+    """Put an ask with its extras. Its answer is None if an extra stood alone."""
     given = yield Question((ask, requests))
     granted = given[requests.place]
     return (None if requests.stands_alone(granted) else ask.read(given[ask.place])), granted
 
 
 def in_turn(ask: Ask[T], *later: Ask[Any]) -> Scene[T]:
-    """One seat's ask, while the seats after it may give their orders early."""
+    """Put one seat's ask, while the seats after it may give their orders early."""
     given = yield Question((ask,), early=later)
     return ask.read(given[ask.place])
 
 
 def if_given(ask: Ask[T]) -> Scene[T | None]:
-    """What came with an earlier answer, where it is not worth a call of its own."""
+    """Collect what came with an earlier answer, where it is not worth a call of its own."""
     given = yield Question((ask,), optional=True)
     return ask.read(given[ask.place]) if ask.place in given else None

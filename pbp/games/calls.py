@@ -20,7 +20,7 @@ A = TypeVar("A")
 
 
 class OptionLine(NamedTuple):
-    """An option or an offer, for a call's template."""
+    """A call's template sees an option or an offer as this."""
 
     number: int
     key: str
@@ -40,9 +40,9 @@ class OpenQuestion:
     question: Question
     terms: Terms = field(default_factory=Terms)
     dice: DiceSource | None = "trip"
-    """Of its roll. None leaves the roll to a call of its own, as a vote must."""
+    """This source makes the roll. None leaves it to a call of its own, as a vote must."""
     among: tuple[str, ...] = ()
-    """In a run-off, the options that tied."""
+    """A run-off offers only these options, which tied."""
 
     @property
     def roll(self) -> Roll | None:
@@ -50,7 +50,7 @@ class OpenQuestion:
 
     @property
     def die(self) -> PostDie | None:
-        """What the answering post must carry, for the roll or to compete with."""
+        """The answering post must carry this die, for the roll or to compete with."""
         return die_of(self.dice) if self.dice and self.roll else self.terms.die
 
     @property
@@ -148,7 +148,7 @@ class OpenQuestion:
         )
 
     def label(self, reading: Reading) -> str:
-        """A ballot's choice, as a count shows it."""
+        """Name a ballot's choice as a count shows it."""
         if (choice := self._choice) and reading.option:
             number = [option.key for option in choice.options].index(reading.option) + 1
             name = self.names(choice, reading.option)[0]
@@ -161,7 +161,7 @@ class OpenQuestion:
         return self.wording.say("result.words", text=text)
 
     def answers(self, reading: Reading) -> dict[str, Answer]:
-        """By place, and without the roll, which takes a key."""
+        """Give a reading's answers by place. The roll is left out, since it takes a key."""
         answers: dict[str, Answer] = {}
         asks = self.question.asks
         if (choice := self._choice) and reading.option:
@@ -190,7 +190,7 @@ class OpenQuestion:
         return tuple(self.names(ask, key)[0] for key in keys if key != answer)
 
     def ruling(self, typed: str) -> dict[str, Answer]:
-        """A GM's answer, which may also give an option by its key. Raises `Illegal`."""
+        """Read a GM's answer, which may also give an option by its key, or raise `Illegal`."""
         ask = self.question.asks[0]
         if isinstance(ask, Number):
             try:

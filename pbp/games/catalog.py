@@ -28,9 +28,9 @@ class CampaignFile:
     language: str
     wording: Wording
     data: dict[str, Any]
-    """Without the keys above, which every ruleset has."""
+    """The data lacks the keys that every ruleset has: `rules`, `language` and `templates`."""
     problem: Message | None = None
-    """Why the file itself could not be read, where this is its stored copy."""
+    """Where this is the stored copy, the problem is why the file itself could not be read."""
 
     @property
     def title(self) -> str:

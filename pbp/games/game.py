@@ -25,7 +25,7 @@ S_contra = TypeVar("S_contra", contravariant=True)
 
 
 class SeatSheet(NamedTuple):
-    """What one player is told in private."""
+    """One player is told this in private."""
 
     seat: int
     title: str
@@ -35,7 +35,7 @@ class SeatSheet(NamedTuple):
 
 
 class Field(NamedTuple):
-    """One value of a party that the GM can edit."""
+    """A field is one value of a party that the GM can edit."""
 
     key: str
     """The key is the one that ``pbp gm NAME edit`` takes."""
@@ -46,7 +46,7 @@ class Field(NamedTuple):
 
 
 class Party(NamedTuple):
-    """A camp or a seat, as the GM sees it."""
+    """A party is a camp or a seat, as the GM sees it."""
 
     name: str
     score: int
@@ -61,7 +61,7 @@ class Party(NamedTuple):
 
 
 class Seats(Protocol[S_contra]):
-    """What a game adds where players own seats, and give orders under their trips."""
+    """A game adds this where players own seats, and give orders under their trips."""
 
     def seat_of(self, state: S_contra, trip: str | None) -> Seat | None: ...
 
@@ -88,7 +88,7 @@ class Seats(Protocol[S_contra]):
 
 
 class HandOrder(NamedTuple):
-    """What the GM has told the bot to do, in a game whose calls the GM writes."""
+    """The GM has told the bot to do this, in a game whose calls the GM writes."""
 
     what: str
     dice: str | None = None
@@ -96,7 +96,7 @@ class HandOrder(NamedTuple):
 
 
 class HandOrders(Protocol[S_contra]):
-    """What a game adds where the GM writes the calls by hand, and orders rolls."""
+    """A game adds this where the GM writes the calls by hand, and orders rolls."""
 
     @property
     def ending(self) -> HandOrder:
@@ -116,7 +116,7 @@ class HandOrders(Protocol[S_contra]):
 
 
 class StandIns(Protocol):
-    """The demo's players. They know only what any reader of the thread knows."""
+    """The demo's players know only what any reader of the thread knows."""
 
     def is_call(self, body: str) -> bool: ...
 
@@ -132,7 +132,7 @@ class Demo(NamedTuple):
 
 
 class BattleQuery(NamedTuple):
-    """The options of ``pbp odds``."""
+    """The fields are the options of ``pbp odds``."""
 
     ours: Sequence[str]
     theirs: Sequence[str]
@@ -143,7 +143,7 @@ class BattleQuery(NamedTuple):
 
 
 class Report(NamedTuple):
-    """What a command has worked out: records for ``--json``, and otherwise text and a table."""
+    """A command prints the records with ``--json``, and otherwise the text and the table."""
 
     records: Sequence[Mapping[str, object]]
     headings: Sequence[Message | str] = ()
@@ -181,6 +181,8 @@ class Game(Generic[S]):
     """``skip`` can name these steps."""
     free_edits: bool = False
     """True if an edit of a party takes keys beyond its fields."""
+    nothing_to_edit: Message = Message("game.nothing_to_edit")
+    """This refuses whichever of `edits`, `insertion` and `skipping` the game leaves out."""
 
     @property
     def title(self) -> Message:
@@ -237,9 +239,6 @@ class Game(Generic[S]):
     def skipping(self, state: S, step: str | None) -> Edit:
         """Give the edit that leaves out a step, by default the current one."""
         raise Illegal(self.nothing_to_edit)
-
-    nothing_to_edit: Message = Message("game.nothing_to_edit")
-    """This refuses whichever of `edits`, `insertion` and `skipping` the game leaves out."""
 
     def names(self, state: S, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
         """List what players may call an option or an offer. A call prints the first."""

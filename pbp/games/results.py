@@ -15,7 +15,7 @@ from pbp.anchors.written_calls import Written, merged_verdicts
 from pbp.render.wording import Wording
 
 _MOST_NOTES = 4
-"""On posts that were passed over. A flood of them must not make the bot flood in turn."""
+"""Only so many passed-over posts get a note, so that a flood does not make the bot flood."""
 _MOST_PILES = 8
 _NOTES = {
     Kind.RULED_OUT: "ruled_out",
@@ -24,8 +24,8 @@ _NOTES = {
 }
 
 
-class Shown(NamedTuple):
-    """A ballot, for a template."""
+class BallotView(NamedTuple):
+    """A result's template sees a ballot as this."""
 
     post: int
     answer: str
@@ -34,7 +34,7 @@ class Shown(NamedTuple):
 
 
 def anchor_text(wording: Wording, terms: Terms) -> str:
-    """Terms in words that `read_call` reads back as the same."""
+    """Put terms into words that `read_call` reads back as the same."""
     seconds = int((terms.lasts or timedelta()).total_seconds())
     return wording.say(
         "part.anchor",
@@ -62,7 +62,7 @@ def _die_name(wording: Wording, terms: Terms) -> str:
 
 
 def is_doubles(die: PostDie, value: int) -> bool:
-    """ゾロ目, which many threads reward."""
+    """Say whether the value is ゾロ目, which many threads reward."""
     one_digit = die.source in (Source.COMMA_DIGIT, Source.SECONDS, Source.BOARD)
     return not one_digit and value % 100 % 11 == 0
 
@@ -70,16 +70,16 @@ def is_doubles(die: PostDie, value: int) -> bool:
 def outcome_lines(
     wording: Wording, settlement: Settlement, describe: Callable[[Reading], str], label: str = ""
 ) -> list[str]:
-    """One question's outcome, or where it stands, and the remarks that it needs."""
+    """Tell one question's outcome, or where it stands, with the remarks that it needs."""
     terms = settlement.call.terms
 
-    def shown(ballot: Ballot, votes: int = 1) -> Shown:
+    def shown(ballot: Ballot, votes: int = 1) -> BallotView:
         value = ballot.reading.die
         die = ""
         if terms.die and value is not None:
             name, doubles = _die_name(wording, terms), is_doubles(terms.die, value)
             die = wording.say("result.die", name=name, value=value, doubles=doubles)
-        return Shown(ballot.post.number, describe(ballot.reading), votes, die)
+        return BallotView(ballot.post.number, describe(ballot.reading), votes, die)
 
     taken = [shown(ballot) for ballot in settlement.taken]
     piles = [shown(will_of(pile), len(pile)) for pile in settlement.piles]
@@ -130,7 +130,7 @@ def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
 
 
 def answer_text(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
-    """With the row of the call's table that its die brings."""
+    """Word an answer, with the row of the call's table that its die brings."""
     table, die = question.table, question.terms.die
     row = table.row_for(reading.die, die.top) if table and die and reading.die is not None else ""
     said = _said(wording, question, reading)
@@ -158,7 +158,7 @@ def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
 def written_result(
     wording: Wording, written: Written, settlements: Sequence[Settlement]
 ) -> list[str]:
-    """Nothing, if no question has got anywhere."""
+    """Tell the result of a hand-written call. It is empty until a question has got somewhere."""
     lines = []
     for number, (question, settlement) in enumerate(
         zip(written.questions, settlements, strict=True), 1
@@ -173,7 +173,7 @@ def written_result(
 
 
 def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | None) -> str:
-    """With its date, if that is not the call's."""
+    """Write a time of day, with its date if that is not the call's."""
     if not (moment and stamped):
         return ""
     local = moment.astimezone(zone)
@@ -182,7 +182,7 @@ def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | Non
 
 
 def headings_of(wording: Wording, written: Written, settlements: Sequence[Settlement]) -> list[str]:
-    """How each question was understood, and how far it has got."""
+    """Say how each question was understood, and how far it has got."""
     headings = []
     for question, settlement in zip(written.questions, settlements, strict=True):
         call, stamped = settlement.call, written.post.time

@@ -21,7 +21,7 @@ _MOST_WORKERS = 61  # Windows allows no more
 
 
 def wilson(wins: int, games: int) -> tuple[float, float]:
-    """The 95% score interval, which stays sound for a camp that hardly ever wins."""
+    """Give the 95% score interval, which stays sound for a camp that hardly ever wins."""
     middle = wins + _Z_95**2 / 2
     spread = _Z_95 * math.sqrt(wins * (games - wins) / games + _Z_95**2 / 4)
     whole = games + _Z_95**2

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from pbp.anchors.answers.reader import yields
 from pbp.anchors.model.terms import Customs, Method, Rulings
@@ -19,6 +19,33 @@ _LATE_SHOWN = 3
 
 
 @dataclass(frozen=True)
+class VerdictRecord:
+    post: int
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class CountRecord:
+    value: int | str | None
+    posts: list[int]
+
+
+@dataclass(frozen=True)
+class TallyRecord:
+    """The fields are the keys of ``pbp tally --json``."""
+
+    status: str
+    post: int | None
+    value: int | str | None = None
+    label: str = ""
+    die: int | None = None
+    reason: str | None = None
+    counts: Sequence[CountRecord] = ()
+    verdicts: Sequence[VerdictRecord] = ()
+
+
+@dataclass(frozen=True)
 class Tally:
     written: Written
     settlements: Sequence[Settlement]
@@ -27,7 +54,7 @@ class Tally:
 
     @property
     def why_no_call(self) -> str | None:
-        """In the thread's language."""
+        """Say in the thread's language why there is nothing to settle, if there is nothing."""
         replacement = self.written.replaced_by
         if self.settlements and any(s.status is not Status.LAPSED for s in self.settlements):
             return None
@@ -39,7 +66,7 @@ class Tally:
         return headings_of(self.wording, self.written, self.settlements)
 
     def rows(self) -> Iterator[tuple[Post, Verdict, str]]:
-        """Each post with its verdict and the reason in words, up to a few that came too late."""
+        """List each post with its verdict and reason, up to a few that came too late."""
         verdicts = merged_verdicts(self.settlements)
         over = not any(s.status in (Status.OPEN, Status.AMBIGUOUS) for s in self.settlements)
         judged = [i for i, v in enumerate(verdicts, 1) if v.kind not in ("late", "own", "deleted")]
@@ -64,42 +91,37 @@ class Tally:
     def result(self) -> str:
         return "\n".join(written_result(self.wording, self.written, self.settlements))
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """One a question, and where a question takes several answers, one for each of those."""
+    def records(self) -> Iterator[TallyRecord]:
+        """Give a record for each question, or for each answer where it takes several."""
         if not self.settlements:
             problem = self.written.problem
             post = self.written.post.number if problem else None
-            yield _record("ambiguous" if problem else "no-call", post, reason=problem)
+            yield TallyRecord("ambiguous" if problem else "no-call", post, reason=problem)
         for question, settled in zip(self.written.questions, self.settlements, strict=True):
             terms, taken = settled.call.terms, settled.taken
-            shared = {
-                "label": question.label,
-                "verdicts": [
-                    {"post": v.post, "verdict": str(v.kind), "reason": self._reason(v)}
-                    for v in settled.verdicts
+            record = partial(
+                TallyRecord,
+                label=question.label,
+                verdicts=[
+                    VerdictRecord(v.post, str(v.kind), self._reason(v)) for v in settled.verdicts
                 ],
-                "counts": [
-                    {"value": _value(pile[0]), "posts": [ballot.post.number for ballot in pile]}
+                counts=[
+                    CountRecord(_value(pile[0]), [ballot.post.number for ballot in pile])
                     for pile in settled.piles
                 ],
-            }
+            )
             if settled.status is Status.DECIDED and terms.method is Method.TOTAL:
-                yield _record(
-                    "decided", taken[-1].post.number, sum(terms_of_total(settled)), **shared
-                )
+                yield record("decided", taken[-1].post.number, sum(terms_of_total(settled)))
                 continue
             for ballot in () if terms.method is Method.TOTAL else taken:
                 by_die = terms.method.takes and terms.die and not ballot.reading.option
                 value = ballot.reading.die if by_die else _value(ballot)
-                yield _record(
-                    "decided", ballot.post.number, value, die=ballot.reading.die, **shared
-                )
+                yield record("decided", ballot.post.number, value, die=ballot.reading.die)
             if settled.status is Status.LAPSED:
                 reason = "replaced" if self.written.replaced_by else "lapsed"
-                yield _record("no-call", None, reason=reason, **shared)
+                yield record("no-call", None, reason=reason)
             elif settled.status is not Status.DECIDED:
-                held = settled.held.number if settled.held else None
-                yield _record(str(settled.status), held, **shared)
+                yield record(str(settled.status), settled.held.number if settled.held else None)
 
 
 def _value(ballot: Ballot) -> int | str | None:
@@ -107,11 +129,6 @@ def _value(ballot: Ballot) -> int | str | None:
     if reading.option:
         return int(reading.option)
     return reading.number if reading.number is not None else reading.text or reading.die
-
-
-def _record(status: str, post: int | None, value: object = None, **more: object) -> dict[str, Any]:
-    record = {"status": status, "post": post, "value": value, "label": "", "die": None}
-    return {**record, "reason": None, "counts": [], "verdicts": [], **more}
 
 
 def tally(

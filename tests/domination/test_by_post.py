@@ -19,10 +19,10 @@ from pbp.host.gm import revisions, rulings, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from pbp.verify.replay import replay
-from pbp_engine.domination.cards import Card, EventCard, Master, Objective, Pack
+from pbp_engine.domination.cards import Card, EventCard, MasterCard, Objective, Pack
 from pbp_engine.domination.vocabulary import (
+    CardEffect,
     Condition,
-    Effect,
     Instant,
     Lasting,
     Trait,
@@ -289,7 +289,7 @@ def test_the_manuals_cards_are_dealt(tmp_path):
     ]
     keys = [
         f.alias or k
-        for m in (Card, Master, Objective, EventCard, Effect)
+        for m in (Card, MasterCard, Objective, EventCard, CardEffect)
         for k, f in m.model_fields.items()
     ]
     assert [word for word in (*words, *keys) if f"`{word}`" not in manual] == []

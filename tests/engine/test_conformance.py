@@ -10,7 +10,9 @@ from itertools import pairwise
 
 import pytest
 
+from pbp_engine import play
 from pbp_engine.asks import Roll
+from pbp_engine.chance import Draw
 from pbp_engine.play import Record, advance, first_checkpoint, play_out
 from pbp_engine.revise import undo
 from tests.support.process import ENVIRONMENT, ROOT
@@ -29,7 +31,7 @@ class Stop:
 
 @cache
 def stepped(name, seed):
-    """A random game as the host plays it: each step starts again from the last checkpoint."""
+    """Play a random game as the host does: each step starts again from the last checkpoint."""
     rules, state = ruleset(name)
     chance, answers, checkpoints = random.Random(seed), {}, [first_checkpoint(rules, state)]
     stops, told = [], {}
@@ -107,16 +109,34 @@ def test_undo_and_the_same_answer_give_the_same_result(name, seed):
 
 
 @pytest.mark.parametrize("seed", "abc")
-def test_undoing_the_whole_game_forgets_no_roll(name, seed):
-    stops = stepped(name, seed)[0]
+def test_undoing_the_whole_game_gives_no_fresh_chance(name, seed, monkeypatch):
+    rules, stops = ruleset(name)[0], stepped(name, seed)[0]
     questions = [stop.progress.question for stop in stops[:-1]]
     rolls = {ask.place for q in questions for ask in q.reach if isinstance(ask, Roll)}
     first = next(q.place for q in questions if not isinstance(q.asks[0], Roll))
     record = Record(seed, stops[-1].answers.get)
-    revision = undo(ruleset(name)[0], reversed(stops[-1].checkpoints), record, first)
+    revision = undo(rules, reversed(stops[-1].checkpoints), record, first)
     assert first in revision.answers
-    assert rolls or name == "domination"  # whose chance is all sealed
     assert not rolls & set(revision.answers)
+
+    drawn = {}
+
+    def noted(seed, place):
+        drawn[place] = Draw(seed, place).below(2**64)
+        return Draw(seed, place)
+
+    monkeypatch.setattr(play, "Draw", noted)
+    checkpoint = revision.after.checkpoints[-1]
+    advance(rules, checkpoint, record)
+    before, drawn = drawn, {}
+    record, otherwise = record.with_answers(revision.answers), random.Random("in hindsight")
+    while question := (progress := advance(rules, checkpoint, record)).question:
+        checkpoint = progress.checkpoints[-1]
+        record = record.with_answers(random_answers(question, otherwise))
+    again = [place for place in before if place in drawn]
+    assert [drawn[place] for place in again] == [before[place] for place in again]
+    # A game whose chance is all sealed must meet most of its draws again, whatever is answered.
+    assert rolls or len(again) > len(before) / 2
 
 
 @pytest.mark.parametrize("seed", "abcd")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbp.files import explain
-from pbp_engine.free.campaign import Table
+from pbp_engine.free.campaign import RollTable
 from pbp_engine.free.formula import Formula
 
 
@@ -57,8 +57,8 @@ def test_whatever_is_accepted_stays_within_its_span(text):
 
 
 def test_a_tables_dice_follow_from_its_rows():
-    assert Table(name="t", rows=["a", "b", "c"]).formula.text == "1d3"
-    percent = Table(name="t", rows={"０１～５０": "low", "51-00": "high"})
+    assert RollTable(name="t", rows=["a", "b", "c"]).formula.text == "1d3"
+    percent = RollTable(name="t", rows={"０１～５０": "low", "51-00": "high"})
     assert (percent.formula.text, percent.row(50), percent.row(100)) == ("1d100", "low", "high")
 
 
@@ -75,5 +75,5 @@ def test_a_tables_dice_follow_from_its_rows():
 )
 def test_a_bad_table_is_refused(table, message):
     with pytest.raises(ValueError) as error:
-        Table(name="t", **table)
+        RollTable(name="t", **table)
     assert message in explain(error.value)

@@ -12,7 +12,7 @@ from pbp.render.wording import stock_wording
 from pbp_engine.asks import Choice, Who
 from pbp_engine.events import Secret
 from pbp_engine.grail import events
-from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.simulation import simulate
 from pbp_engine.grail.stats import STATS
 from pbp_engine.play import play_by_default, play_out
@@ -81,7 +81,7 @@ def random_campaign(chance):
 
 
 def shown_rightly(event):
-    """The names that an event is there to show."""
+    """List the names that an event is there to show."""
     if isinstance(event, events.Learned | events.PowerUsed):
         figures = getattr(event, "figures", ())
         return {event.skill and event.skill.name, event.true_name, *(f.name for f in figures)}
@@ -145,7 +145,7 @@ def check_printed_sum(text):
 @pytest.mark.parametrize("seed", "abcdef")
 def test_a_simulation_plays_the_same_war_as_a_thread_that_takes_every_default(seed):
     data = starter_data("grail") | {"days": 99}
-    campaign = Campaign.model_validate(data)
+    campaign = GrailCampaign.model_validate(data)
     secrets = (
         told.event
         for told in play_by_default(GAME.rules, GAME.start(data), seed)

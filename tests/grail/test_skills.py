@@ -10,7 +10,7 @@ import pytest
 
 from pbp_engine.asks import Who
 from pbp_engine.grail import events
-from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.skills import Kind
 from tests.support.rulesets import starter_data
 from tests.support.wars import ATTACK, Script, camp, campaign, compare, fight, skill
@@ -185,7 +185,7 @@ def test_a_rival_picks_its_best_stat():
 
 
 def test_the_starter_shows_every_kind():
-    camps = Campaign.model_validate(starter_data("grail")).camps
+    camps = GrailCampaign.model_validate(starter_data("grail")).camps
     assert [(len(c.servant.skills), bool(c.servant.phantasm)) for c in camps] == [(3, True)] * 7
     assert {kind for c in camps for each in c.skills for kind in each.kinds} == set(get_args(Kind))
 

@@ -20,7 +20,7 @@ def starter_data(name, language="ja"):
 
 
 def ruleset(name):
-    """The rules and a fresh first state."""
+    """Give the rules and a fresh first state."""
     if name == "toy":
         return HighCard(), HighCard().start()
     return GAMES[name].rules, GAMES[name].start(starter_data(name))

@@ -4,10 +4,10 @@ from functools import cache
 
 from pbp.games.domination.packs import starter_pack
 from pbp_engine.domination import seating
-from pbp_engine.domination.cards import Campaign
+from pbp_engine.domination.cards import DominationCampaign
 from pbp_engine.domination.events import Fought
 from pbp_engine.domination.ruleset import Domination
-from pbp_engine.domination.table import Player, Table
+from pbp_engine.domination.table import Player, Tabletop
 from pbp_engine.play import Record, advance, first_checkpoint
 
 BLANKS = {
@@ -20,7 +20,7 @@ BLANKS = {
 @cache
 def campaign(**settings):
     pack = {sort: cards | BLANKS.get(sort, {}) for sort, cards in starter_pack().items()}
-    return Campaign.model_validate({"title": "t", "seats": 3, "pack": pack, **settings})
+    return DominationCampaign.model_validate({"title": "t", "seats": 3, "pack": pack, **settings})
 
 
 def seat(
@@ -38,7 +38,7 @@ def seat(
 
 
 class Round:
-    """From the outpost to the end of the battle. Terrain goes by seat order, unless it is `flat`."""
+    """A round runs from the outpost to the battle's end. Terrain goes by seat, unless `flat`."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Round:
         phase="outpost",
         **settings,
     ):
-        table = Table(campaign(**settings), round=number, phase=phase, events=(event,) * 11)
+        table = Tabletop(campaign(**settings), round=number, phase=phase, events=(event,) * 11)
         self.answers = dict(answers or {})
         for index, each in enumerate(seats):
             table.players.append(player := Player(index + 1, each["servant"], "code"))
@@ -108,7 +108,7 @@ class Round:
 
     @property
     def refusal(self):
-        """Why the order at which this round stopped was not allowed."""
+        """Say why the order at which this round stopped was not allowed."""
         if self.question and self.question.place.startswith(f"round{self.number}/"):
             return self.question.asks[0].objection(self.answers[self.question.place])
         return None

@@ -47,7 +47,7 @@ class HighCard:
 
     def edit(self, state, edit):
         if edit.path[0] not in SEATS:
-            raise Illegal(f"no seat is named {edit.path[0]}")
+            raise Illegal("engine.not_allowed", answer=edit.value, place=edit.path[0])
         state["scores"][edit.path[0]] = edit.value
 
     def lasts(self, edit):

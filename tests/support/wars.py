@@ -5,13 +5,13 @@ import copy
 from pbp_engine.asks import Choice, Number, Order, Requests, Roll, Text
 from pbp_engine.domination.table import PLACES
 from pbp_engine.events import Secret
-from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.war import War
 from pbp_engine.play import Record, advance, first_checkpoint
 
 QUIET, ATTACK, MEETING, ONLOOKER, LUCKY, BAD = 33, 3, 13, 83, 43, 93
-"""Rolls of the event tables on which the others' table gives nothing."""
+"""These rolls of the event tables give nothing on the others' table."""
 
 
 def camp(name, stats=(50,) * 6, level=60, *, master=None, servant=None, **more):
@@ -39,11 +39,11 @@ def skill(name, *effects, **more):
 
 
 class Script:
-    """A war played through the kernel, one answer at a time."""
+    """A script plays a war through the kernel, one answer at a time."""
 
     def __init__(self, data, seed="seed", **overruled):
         self.rules = Grail()
-        self.start = first_checkpoint(self.rules, War.of(Campaign.model_validate(data)))
+        self.start = first_checkpoint(self.rules, War.of(GrailCampaign.model_validate(data)))
         self.answers = dict(overruled)
         self.record = Record(seed, self.answers.get)
         self._run()
@@ -90,7 +90,7 @@ class Script:
 
 
 def fight(ours=None, theirs=None, *others, line_up="servant", prepare=None, **more):
-    """A raid on B, whose servant fights alone, played up to the first stat."""
+    """Play a raid on B, whose servant fights alone, up to the first stat."""
     camps = (ours or camp("A"), (theirs or camp("B")) | {"known": "met"}, *(others or [camp("C")]))
     script = Script(campaign(*camps, step="action", **more))
     script.answers["day1/action/raid/target"] = "camp:B"
@@ -100,13 +100,13 @@ def fight(ours=None, theirs=None, *others, line_up="servant", prepare=None, **mo
 
 
 def compare(script, **requests):
-    """On to the comparison of str, end and agi."""
+    """Play on to the comparison of str, end and agi."""
     script.answers["day1/action/battle/B/reply"] = "end"
     return script.answer("stat", "str").answer("third", 0, **requests)
 
 
 def random_answers(question, chance):
-    """Any legal answer, now and then with some of what may come early."""
+    """Give any legal answer, now and then with some of what may come early."""
     early = [ask for ask in question.early if chance.random() < 0.5]
     given = {}
     for ask in [*question.asks, *early]:
@@ -139,7 +139,7 @@ def _any_answer(ask, chance):
 
 
 def _any_order(ask, chance):
-    """Wild tries, of which the first that is allowed counts."""
+    """Try wild orders, and give the first that is allowed."""
     if ask.topic == "join":
         return f"{chance.choice(ask.about['seats'])} {chance.choice(ask.words)} trip{ask.place[-1]}"
     for _ in range(12 if ask.words else 0):

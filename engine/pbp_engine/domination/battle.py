@@ -4,10 +4,10 @@ from pbp_engine.domination import effects
 from pbp_engine.domination.conditions import applies, effects_of, source_of
 from pbp_engine.domination.effects import Events
 from pbp_engine.domination.events import Eliminated, Ended, Fought
-from pbp_engine.domination.field import FIELD_VP, Refused
+from pbp_engine.domination.field import FIELD_VP, OrderRefused
 from pbp_engine.domination.orders import ask
 from pbp_engine.domination.power import power_of
-from pbp_engine.domination.table import BATTLEFIELDS, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.scenes import Scene
@@ -16,7 +16,7 @@ SEAL_VP = 2
 FEWEST_LEFT = 2
 
 
-def battle(table: Table) -> Scene[None]:
+def battle(table: Tabletop) -> Scene[None]:
     for player in (player for player in table.in_turn if player.place in BATTLEFIELDS):
         yield from _battle_abilities(table, player)
     # Both are decided before either pays, since VP can be a term of a power.
@@ -32,7 +32,7 @@ def battle(table: Table) -> Scene[None]:
     _clear(table)
 
 
-def _battle_abilities(table: Table, player: Player) -> Scene[None]:
+def _battle_abilities(table: Tabletop, player: Player) -> Scene[None]:
     due = [found for found in effects_of(table, player) if found.effect.when == "battle"]
     if not due:
         return
@@ -46,18 +46,18 @@ def _battle_abilities(table: Table, player: Player) -> Scene[None]:
         yield from _use(table, player, DEFAULT)
 
 
-def _use(table: Table, player: Player, order: str) -> Events:
-    """By default, on the strongest opponent."""
+def _use(table: Tabletop, player: Player, order: str) -> Events:
+    """A stand-in or a late player uses the effect on the strongest opponent."""
     others = sorted(table.opponents(player), key=lambda other: -other.power)
     player.chosen = next(
         (other.seat for other in others if order in (DEFAULT, str(other.seat))), None
     )
     if player.chosen is None and order != DEFAULT:
-        raise Refused("opponent")
+        raise OrderRefused("opponent")
     yield from effects.trigger(table, player, "battle")
 
 
-def _decide(table: Table, place: Place) -> Fought:
+def _decide(table: Tabletop, place: Place) -> Fought:
     there = table.at(place)
     powers = tuple(power_of(table, player) for player in there)
     best = max((power.total for power in powers if not power.defeated), default=None)
@@ -70,7 +70,7 @@ def _decide(table: Table, place: Place) -> Fought:
     return Fought(place, powers, winners, objectives, field, share)
 
 
-def _reward(table: Table, fight: Fought) -> Events:
+def _reward(table: Tabletop, fight: Fought) -> Events:
     there = table.at(fight.place)
     for player in (player for player in there if player.won):
         effects.gain_vp(player, fight.share)
@@ -81,7 +81,7 @@ def _reward(table: Table, fight: Fought) -> Events:
         yield from effects.trigger(table, player, "loss")
 
 
-def _cut(table: Table) -> Events:
+def _cut(table: Tabletop) -> Events:
     players, keep = table.in_turn, table.campaign.keep
     if keep is None:
         kept = max(len(players) - 1, FEWEST_LEFT) if table.climax else len(players)
@@ -95,7 +95,7 @@ def _cut(table: Table) -> Events:
             yield Eliminated(table.name(player), player.vp)
 
 
-def _clear(table: Table) -> None:
+def _clear(table: Tabletop) -> None:
     for player in table.players:
         laid = [card for card in player.laid if card.slot not in player.gone]
         stays = (c for c in laid if not c.down and "residual" in table.card(player, c.slot).traits)
@@ -110,8 +110,8 @@ def _clear(table: Table) -> None:
     table.first = next(index for index in clockwise if not table.players[index].out)
 
 
-def ending(table: Table) -> Ended:
-    """Most VP, and then the last to have won Miyama."""
+def ending(table: Tabletop) -> Ended:
+    """The seat with most VP wins, and among equals the last to have won Miyama."""
     first, *others = sorted(table.in_turn, key=lambda player: (-player.vp, -player.won_miyama))
     level = [other for other in others if other.vp == first.vp]
     decided = not level or first.won_miyama > level[0].won_miyama

@@ -6,19 +6,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from pbp_engine.domination.vocabulary import OF_ONE_CARD, Attribute, Condition, Effect, Trait
+from pbp_engine.domination.vocabulary import OF_ONE_CARD, Attribute, CardEffect, Condition, Trait
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, Whole, require
 
 DECK, SKILLS = 12, 3
-"""The same for every servant, since a count would tell them apart."""
+"""Every servant has as many cards as any other, since a count would tell them apart."""
 FEWEST_SEATS, MOST_SEATS = 3, 7
 
 Count = Annotated[Whole, Field(ge=0, le=99)]
 
 
 class Names(Strict):
-    """A posted order may use any of them."""
+    """A posted order may use any of a thing's names."""
 
     ja: Name
     ko: Name
@@ -39,7 +39,7 @@ class Names(Strict):
         return (self.ja, self.ko, self.en, *self.also)
 
 
-def _of_no_card(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+def _of_no_card(effects: tuple[CardEffect, ...]) -> tuple[CardEffect, ...]:
     for effect in effects:
         if word := next(
             (w for w in (effect.do, effect.to, effect.per) if w in (*OF_ONE_CARD, "chosen", "use")),
@@ -49,7 +49,7 @@ def _of_no_card(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
     return effects
 
 
-Standing = Annotated[tuple[Effect, ...], AfterValidator(_of_no_card)]
+Standing = Annotated[tuple[CardEffect, ...], AfterValidator(_of_no_card)]
 
 
 class Card(Strict):
@@ -65,7 +65,7 @@ class Card(Strict):
     tokens: Count = 0
     times: Count = 1
     times_in_climax: Count | None = None
-    effects: tuple[Effect, ...] = ()
+    effects: tuple[CardEffect, ...] = ()
 
     @model_validator(mode="after")
     def _is_used_as_its_kind_is(self) -> Self:
@@ -81,7 +81,7 @@ class Card(Strict):
         return self
 
 
-class Master(Strict):
+class MasterCard(Strict):
     name: Names
     mana: Whole = Field(default=4, ge=0, le=12)
     tokens: Count = 0
@@ -90,7 +90,7 @@ class Master(Strict):
     effects: Standing = ()
 
 
-class Servant(Strict):
+class ServantCard(Strict):
     name: Names
     deck: tuple[str, ...] = Field(min_length=DECK, max_length=DECK)
     skills: tuple[str, ...] = Field(min_length=SKILLS, max_length=SKILLS)
@@ -118,8 +118,8 @@ class EventCard(Strict):
 
 class Pack(Strict):
     cards: dict[str, Card] = Field(default_factory=dict, alias="card")
-    masters: dict[str, Master] = Field(default_factory=dict, alias="master")
-    servants: dict[str, Servant] = Field(default_factory=dict, alias="servant")
+    masters: dict[str, MasterCard] = Field(default_factory=dict, alias="master")
+    servants: dict[str, ServantCard] = Field(default_factory=dict, alias="servant")
     objectives: dict[str, Objective] = Field(default_factory=dict, alias="objective")
     events: dict[str, EventCard] = Field(default_factory=dict, alias="event")
 
@@ -138,7 +138,10 @@ class Pack(Strict):
     @model_validator(mode="after")
     def _can_be_told_apart(self) -> Self:
         """Orders go by name."""
-        sorts: dict[str, Mapping[str, Card | Master]] = {"card": self.cards, "master": self.masters}
+        sorts: dict[str, Mapping[str, Card | MasterCard]] = {
+            "card": self.cards,
+            "master": self.masters,
+        }
         for sort, entries in sorts.items():
             owners: dict[str, str] = {}
             for key, name in ((k, n) for k, entry in entries.items() for n in entry.name.every):
@@ -149,7 +152,7 @@ class Pack(Strict):
                     )
         return self
 
-    def _check(self, key: str, holder: Master | Servant) -> None:
+    def _check(self, key: str, holder: MasterCard | ServantCard) -> None:
         if key.split() != [key]:
             raise Illegal("domination.key_with_space")
         for card in (*holder.deck, *holder.skills):
@@ -157,12 +160,12 @@ class Pack(Strict):
         if odd := next((c for c in holder.deck if self.cards[c].kind != "attack"), None):
             raise Illegal("domination.deck_of_attacks", card=odd)
         # Being asked about one, or not, would show which servant it is.
-        hidden = holder.skills if isinstance(holder, Servant) else ()
+        hidden = holder.skills if isinstance(holder, ServantCard) else ()
         if odd := next((c for c in hidden if self.cards[c].kind == "ability"), None):
             raise Illegal("domination.ability_of_servant", card=odd)
 
 
-class Campaign(Strict):
+class DominationCampaign(Strict):
     title: str = Field(min_length=1, max_length=200)
     seats: Whole = Field(default=MOST_SEATS, ge=FEWEST_SEATS, le=MOST_SEATS)
     players: Whole | None = Field(default=None, ge=0, le=MOST_SEATS)

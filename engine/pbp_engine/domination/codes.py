@@ -1,7 +1,7 @@
 """The codes by which hidden cards are named in public."""
 
 from pbp_engine.chance import Draw
-from pbp_engine.domination.cards import DECK, SKILLS, Campaign
+from pbp_engine.domination.cards import DECK, SKILLS, DominationCampaign
 
 # None that is taken for a digit, for the short name of an attribute, or for the x of x2.
 LETTERS, DIGITS = "BCDEFGHJKLNPQRTUVWYZ", "23456789"
@@ -14,13 +14,13 @@ def place_of_codes(round_number: int, seat: int) -> str:
     return f"round{round_number}/codes/seat{seat}"
 
 
-def codes_for(campaign: Campaign, draw: Draw) -> dict[str, str]:
-    """By slot, with room for whatever a master adds, as the sheets go out before any is picked."""
+def codes_for(campaign: DominationCampaign, draw: Draw) -> dict[str, str]:
+    """Draw a code for each slot. Sheets go out early, so slots that masters add get one too."""
     added = max(len(campaign.pack.masters[key].deck) for key in campaign.master_keys)
     slots = [*(f"a{n}" for n in range(DECK + added)), *(f"s{n}" for n in range(SKILLS))]
     return dict(zip(slots, draw.some(_CODES, len(slots)), strict=True))
 
 
 def join_code(draw: Draw) -> str:
-    """It looks like no word and no card's code."""
+    """A join code looks like no word and no card's code."""
     return "".join(draw.pick(DIGITS if n % 4 > 1 else LETTERS) for n in range(JOIN_CODE_LENGTH))

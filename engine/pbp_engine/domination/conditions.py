@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, get_args
 
-from pbp_engine.domination.cards import Card, EventCard, Master, Names, Objective
-from pbp_engine.domination.table import Player, Table
-from pbp_engine.domination.vocabulary import Attribute, Condition, Effect
+from pbp_engine.domination.cards import Card, EventCard, MasterCard, Names, Objective
+from pbp_engine.domination.table import Player, Tabletop
+from pbp_engine.domination.vocabulary import Attribute, CardEffect, Condition
 
 
 class InForce(NamedTuple):
-    effect: Effect
+    effect: CardEffect
     source: Names
     owner: Player
     slot: str | None
-    """Of its card, if it is on one."""
+    """This is the slot of the effect's card, if it is on a card."""
 
 
-def holds(table: Table, player: Player, condition: Condition, slot: str | None = None) -> bool:
-    """Every one is public knowledge. `slot` is the card that asks, which does not count itself."""
+def holds(table: Tabletop, player: Player, condition: Condition, slot: str | None = None) -> bool:
+    """Every condition is public knowledge. The card at `slot` asks, and does not count."""
     match condition:
         case "hidden":
             return not player.revealed
@@ -55,7 +55,7 @@ def holds(table: Table, player: Player, condition: Condition, slot: str | None =
     return sum(attribute in card.attributes for card in others) > (attribute != condition)
 
 
-def applies(table: Table, found: InForce) -> bool:
+def applies(table: Tabletop, found: InForce) -> bool:
     effect, _, owner, slot = found
     if not (effect.if_ or effect.unless):
         return True
@@ -64,20 +64,22 @@ def applies(table: Table, found: InForce) -> bool:
     )
 
 
-def is_spared(table: Table, player: Player, effect: Effect) -> bool:
+def is_spared(table: Tabletop, player: Player, effect: CardEffect) -> bool:
     return any(holds(table, player, each) for each in effect.sparing)
 
 
-def on_cards(table: Table, player: Player, slots: Iterable[str]) -> Iterator[InForce]:
+def on_cards(table: Tabletop, player: Player, slots: Iterable[str]) -> Iterator[InForce]:
     for slot in slots:
         card = table.card(player, slot)
         for effect in card.effects:
             yield InForce(effect, card.name, player, slot)
 
 
-def effects_of(table: Table, player: Player, verb: str | None = None) -> list[InForce]:
-    """Of the event, its battlefield's objectives, its master and its face-up cards, in order."""
-    holders: list[tuple[EventCard | Objective | Master | Card, str | None]] = [(table.event, None)]
+def effects_of(table: Tabletop, player: Player, verb: str | None = None) -> list[InForce]:
+    """List the effects of the event, the objectives, the master and the face-up cards."""
+    holders: list[tuple[EventCard | Objective | MasterCard | Card, str | None]] = [
+        (table.event, None)
+    ]
     holders += [(objective, None) for objective in table.objectives_at(player.place)]
     holders.append((table.master(player), None))
     holders += [(table.card(player, card.slot), card.slot) for card in player.laid if not card.down]
@@ -89,7 +91,7 @@ def effects_of(table: Table, player: Player, verb: str | None = None) -> list[In
     ]
 
 
-def lasting_on(table: Table, player: Player, verb: str | None = None) -> list[InForce]:
+def lasting_on(table: Tabletop, player: Player, verb: str | None = None) -> list[InForce]:
     return [
         found
         for owner in (player, *table.opponents(player))
@@ -100,12 +102,12 @@ def lasting_on(table: Table, player: Player, verb: str | None = None) -> list[In
     ]
 
 
-def source_of(table: Table, player: Player, verb: str) -> Names | None:
-    """Of a lasting effect on the seat, if it is under one."""
+def source_of(table: Tabletop, player: Player, verb: str) -> Names | None:
+    """Find the source of a lasting effect that the seat is under."""
     return next((found.source for found in lasting_on(table, player, verb)), None)
 
 
-def amount_of(table: Table, found: InForce) -> int:
+def amount_of(table: Tabletop, found: InForce) -> int:
     effect, _, owner, slot = found
     match effect.per:
         case "opponent":

@@ -14,8 +14,8 @@ from pbp_engine.domination.conditions import (
 )
 from pbp_engine.domination.events import Affected, Changed, Moved, NameRevealed
 from pbp_engine.domination.field import check_entry
-from pbp_engine.domination.table import BATTLEFIELDS, MOST_MANA, PLACES, SEALS, Player, Table
-from pbp_engine.domination.vocabulary import Effect, Place, Trigger
+from pbp_engine.domination.table import BATTLEFIELDS, MOST_MANA, PLACES, SEALS, Player, Tabletop
+from pbp_engine.domination.vocabulary import CardEffect, Place, Trigger
 from pbp_engine.events import Event
 
 Events = Iterator[Event]
@@ -34,7 +34,7 @@ def gain_vp(player: Player, amount: int) -> int:
 
 
 def change(
-    table: Table,
+    table: Tabletop,
     player: Player,
     what: Literal["mana", "vp", "seals"],
     amount: int,
@@ -49,7 +49,7 @@ def change(
         yield Changed(table.name(player), what, amount, getattr(player, what), source)
 
 
-def reveal(table: Table, player: Player) -> Events:
+def reveal(table: Tabletop, player: Player) -> Events:
     if not player.revealed:
         player.revealed = True
         pack = table.campaign.pack
@@ -59,7 +59,7 @@ def reveal(table: Table, player: Player) -> Events:
 
 
 def go(
-    table: Table, player: Player, place: Place, paid: int, source: Names | None = None
+    table: Tabletop, player: Player, place: Place, paid: int, source: Names | None = None
 ) -> Events:
     player.place, player.terrain = place, ()
     player.mana -= paid
@@ -67,14 +67,14 @@ def go(
     yield from trigger(table, player, "enter")
 
 
-def can_take_to(effect: Effect, player: Player, place: Place) -> bool:
+def can_take_to(effect: CardEffect, player: Player, place: Place) -> bool:
     if effect.do == "step":
         return PLACES.index(place) == PLACES.index(player.place or place) + 1
     return effect.do == "move" and place in (effect.places or ()) and place != player.place
 
 
 def trigger(
-    table: Table,
+    table: Tabletop,
     player: Player,
     when: Trigger,
     among: Iterable[InForce] | None = None,
@@ -101,7 +101,7 @@ def trigger(
             yield from _apply(table, found, target)
 
 
-def _first_time(table: Table, found: InForce) -> bool:
+def _first_time(table: Tabletop, found: InForce) -> bool:
     effect, source, owner, slot = found
     if effect.once is None:
         return True
@@ -110,7 +110,7 @@ def _first_time(table: Table, found: InForce) -> bool:
     return first
 
 
-def _targets(table: Table, player: Player, effect: Effect) -> list[Player]:
+def _targets(table: Tabletop, player: Player, effect: CardEffect) -> list[Player]:
     others = table.opponents(player)
     best = max((each.power for each in (player, *others)), default=0)
     named = {
@@ -123,7 +123,7 @@ def _targets(table: Table, player: Player, effect: Effect) -> list[Player]:
     return [target for target in named[effect.to] if not is_spared(table, target, effect)]
 
 
-def _apply(table: Table, found: InForce, target: Player) -> Events:
+def _apply(table: Tabletop, found: InForce, target: Player) -> Events:
     effect, source, owner, _ = found
     amount, name = amount_of(table, found), table.name(target)
     match effect.do:
@@ -146,8 +146,8 @@ def _apply(table: Table, found: InForce, target: Player) -> Events:
                 yield Affected(name, effect.do, source)
 
 
-def _mark(table: Table, found: InForce, target: Player) -> bool:
-    """False where there was nothing to do."""
+def _mark(table: Tabletop, found: InForce, target: Player) -> bool:
+    """Return False where there was nothing to do."""
     effect, _, _, slot = found
     match effect.do:
         case "defeat":

@@ -3,23 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pbp_engine.domination.cards import Card, EventCard, Master, Names, Objective
+from pbp_engine.domination.cards import Card, EventCard, MasterCard, Names, Objective
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.events import Event
 
 
 @dataclass(frozen=True)
-class Term:
+class PowerTerm:
     kind: Literal["terrain", "card", "bonus", "seals"]
     source: Names | None
     amounts: tuple[int, ...]
-    """A card's base power, and then each change to it."""
+    """The amounts are a card's base power, and then each change to it."""
 
 
 @dataclass(frozen=True)
-class Power:
+class PowerSum:
     seat: Names
-    terms: tuple[Term, ...]
+    terms: tuple[PowerTerm, ...]
     total: int
     defeated: bool = False
 
@@ -31,7 +31,7 @@ class Opened(Event):
     rounds: int
     climax: int
     open_hands: bool
-    masters: tuple[tuple[Master, tuple[Card, ...]], ...]
+    masters: tuple[tuple[MasterCard, tuple[Card, ...]], ...]
 
 
 @dataclass
@@ -105,7 +105,7 @@ class SealSpent(Event):
     use: Literal["mana", "power"]
     left: int
     now: int | None
-    """Its mana, or its power once that has been announced."""
+    """This is the seat's mana, or its power once that has been announced."""
 
 
 @dataclass
@@ -153,13 +153,13 @@ class Affected(Event):
 
 @dataclass
 class PowerAnnounced(Event):
-    power: Power
+    power: PowerSum
 
 
 @dataclass
 class Fought(Event):
     place: Place
-    powers: tuple[Power, ...]
+    powers: tuple[PowerSum, ...]
     winners: tuple[Names, ...]
     objectives: tuple[int, ...]
     field: int
@@ -177,4 +177,4 @@ class Ended(Event):
     winner: Names | None
     by_miyama: bool
     scores: tuple[tuple[Names, Names, int], ...]
-    """Master, servant and VP."""
+    """Each score is a master, a servant and their VP."""

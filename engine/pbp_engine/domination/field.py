@@ -1,7 +1,7 @@
 """Where a seat may go, and what it costs."""
 
 from pbp_engine.domination.conditions import source_of
-from pbp_engine.domination.table import PLACES, Player, Table
+from pbp_engine.domination.table import PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.message import Illegal
 
@@ -10,16 +10,16 @@ FIELD_VP: dict[Place, int] = {"miyama": 2, "shinto": 3, "recon": 2}
 _ARROWS = (1, 2, 2)
 
 
-class Refused(Illegal):
-    """Its text is a key of the wording. Any that a hidden card decides is just "cards"."""
+class OrderRefused(Illegal):
+    """The text is a key of the wording. It is just "cards" where a hidden card decides."""
 
 
-def has_room(table: Table, place: Place) -> bool:
+def has_room(table: Tabletop, place: Place) -> bool:
     most = {"workshop": table.event.workshop, "recon": 1}.get(place, len(table.players))
     return place not in table.event.closed and len(table.at(place)) < most
 
 
-def outposts(table: Table) -> list[Place]:
+def outposts(table: Tabletop) -> list[Place]:
     return [place for place in PLACES[:-1] if has_room(table, place)]
 
 
@@ -27,23 +27,23 @@ def fare(player: Player, place: Place) -> int:
     return sum(_ARROWS[PLACES.index(player.place or place) : PLACES.index(place)])
 
 
-def check_entry(table: Table, player: Player, place: Place, *through: Place) -> None:
-    """What holds even for a card that moves its seat."""
+def check_entry(table: Tabletop, player: Player, place: Place, *through: Place) -> None:
+    """Check the rules of entry that hold even for a card that moves its seat."""
     if not has_room(table, place):
-        raise Refused("no_room")
+        raise OrderRefused("no_room")
     twin = table.copy()
     traveller = twin.player(player.seat)
     for traveller.place in (player.place, *through, place):
         if source_of(twin, traveller, "lock"):
-            raise Refused("locked")
+            raise OrderRefused("locked")
 
 
-def check_walk(table: Table, player: Player, place: Place) -> None:
+def check_walk(table: Tabletop, player: Player, place: Place) -> None:
     start, end = PLACES.index(player.place or place), PLACES.index(place)
     if end <= start:
-        raise Refused("backwards")
+        raise OrderRefused("backwards")
     if table.opponents(player):
-        raise Refused("engaged")
+        raise OrderRefused("engaged")
     check_entry(table, player, place, *PLACES[start + 1 : end])
     if fare(player, place) > player.mana:
-        raise Refused("mana")
+        raise OrderRefused("mana")

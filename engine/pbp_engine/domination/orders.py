@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pbp_engine.asks import Order, Seat
 from pbp_engine.chance import Draw
-from pbp_engine.domination.field import Refused
-from pbp_engine.domination.table import Player, Table
+from pbp_engine.domination.field import OrderRefused
+from pbp_engine.domination.table import Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.events import Event
 from pbp_engine.scenes import Scene, Sealed, in_turn
 
-Deed = Callable[[Table, Player, str], Iterable[Event]]
-"""It carries out an order, or raises `Refused`."""
+Deed = Callable[[Tabletop, Player, str], Iterable[Event]]
+"""A deed carries out an order, or raises `OrderRefused`."""
 
 
 def _order(
-    table: Table, player: Player, topic: str, objection: Callable[[str], str | None]
+    table: Tabletop, player: Player, topic: str, objection: Callable[[str], str | None]
 ) -> Order:
     about = {"seat": player.seat, "master": table.name(player), "codes": player.codes}
     place = f"round{table.round}/{table.phase}/seat{player.seat}"
@@ -23,15 +23,15 @@ def _order(
 
 
 def ask(
-    table: Table,
+    table: Tabletop,
     player: Player,
     topic: str,
     deed: Deed,
     words: Sequence[str],
-    stand_in: Callable[[Table, Player, Draw], str],
+    stand_in: Callable[[Tabletop, Player, Draw], str],
     later: Sequence[Player] = (),
 ) -> Scene[None]:
-    """One seat's turn. Those in `later` may order early, and are judged when their turn comes."""
+    """Play one seat's turn. Seats in `later` may order early, and are judged in their turn."""
     before = table.copy()
 
     def objection(order: str) -> str | None:
@@ -39,7 +39,7 @@ def ask(
         try:
             for _ in deed(twin, twin.player(player.seat), order):
                 pass
-        except Refused as refused:
+        except OrderRefused as refused:
             return str(refused)
         return None
 

@@ -11,10 +11,10 @@ from pbp_engine.domination.events import (
     ObjectiveTurned,
     RoundBegan,
 )
-from pbp_engine.domination.field import WORKSHOP_MANA, Refused, outposts
+from pbp_engine.domination.field import WORKSHOP_MANA, OrderRefused, outposts
 from pbp_engine.domination.orders import ask
 from pbp_engine.domination.power import TERRAIN
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.events import shown
@@ -23,7 +23,7 @@ from pbp_engine.scenes import Scene, Sealed
 HAND = 3
 
 
-def preparation(table: Table) -> Scene[None]:
+def preparation(table: Tabletop) -> Scene[None]:
     yield RoundBegan(table.round, table.climax)
     players = table.in_turn
     for player in players:
@@ -55,7 +55,7 @@ def preparation(table: Table) -> Scene[None]:
         effects.gain_mana(player, table.event.mana)
 
 
-def _deal(table: Table, player: Player) -> Scene[None]:
+def _deal(table: Tabletop, player: Player) -> Scene[None]:
     draw = yield from Sealed(f"round{table.round}/deal/seat{player.seat}")
     attacks = sorted((*player.pile, *player.hand, *player.discards))
     player.hand, player.discards = draw.some(attacks, min(HAND, len(attacks))), ()
@@ -66,20 +66,20 @@ def _deal(table: Table, player: Player) -> Scene[None]:
     yield shown(HandShown(table.name(player), cards), table.campaign.hands == "open")
 
 
-def _abilities(table: Table, player: Player) -> list[str]:
+def _abilities(table: Tabletop, player: Player) -> list[str]:
     abilities = (slot for slot in player.cards if turn.is_ability(table, player, slot))
     due = (slot for slot in abilities if table.card(player, slot).phase == "preparation")
     return [slot for slot in due if turn.may_use(table, player, slot)]
 
 
-def _prepare(table: Table, player: Player, order: str) -> Events:
+def _prepare(table: Tabletop, player: Player, order: str) -> Events:
     for word in () if order == DEFAULT else order.split() or [""]:
         if not turn.is_ability(table, player, word):
-            raise Refused("ability")
+            raise OrderRefused("ability")
         yield from turn.use_ability(table, player, word, "preparation")
 
 
-def _deal_objectives(table: Table, place: Place) -> Scene[None]:
+def _deal_objectives(table: Tabletop, place: Place) -> Scene[None]:
     dealt: tuple[str, ...] = ()
     for _ in range(1 + next((n for p, n in table.event.objectives.items() if p == place), 0)):
         if not table.objective_deck:
@@ -89,11 +89,11 @@ def _deal_objectives(table: Table, place: Place) -> Scene[None]:
     table.objectives[place] = dealt
 
 
-def _turn_objectives(table: Table, place: Place) -> Events:
+def _turn_objectives(table: Tabletop, place: Place) -> Events:
     return (ObjectiveTurned(place, card) for card in table.objectives_at(place))
 
 
-def outpost(table: Table) -> Scene[None]:
+def outpost(table: Tabletop) -> Scene[None]:
     players = table.in_turn
     for index, player in enumerate(players):
         if len(places := outposts(table)) == 1:
@@ -104,11 +104,11 @@ def outpost(table: Table) -> Scene[None]:
             )
 
 
-def _deploy(table: Table, player: Player, order: str) -> Events:
+def _deploy(table: Tabletop, player: Player, order: str) -> Events:
     places = outposts(table)
     place = places[0] if order == DEFAULT else next((p for p in places if p == order), None)
     if place is None:
-        raise Refused("no_room" if order in PLACES[:-1] else "outpost")
+        raise OrderRefused("no_room" if order in PLACES[:-1] else "outpost")
     at, player.place = len(table.at(place)), place
     terrain = mana = 0
     if place == "workshop" and not source_of(table, player, "no_workshop_mana"):
@@ -120,7 +120,7 @@ def _deploy(table: Table, player: Player, order: str) -> Events:
     yield from effects.trigger(table, player, "enter")
 
 
-def action(table: Table) -> Scene[None]:
+def action(table: Tabletop) -> Scene[None]:
     table.shinto_shown = True
     yield from _turn_objectives(table, "shinto")
     players = table.in_turn

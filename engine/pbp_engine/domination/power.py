@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from pbp_engine.domination.cards import Card
 from pbp_engine.domination.conditions import InForce, amount_of, lasting_on
-from pbp_engine.domination.events import Power, Term
-from pbp_engine.domination.table import BATTLEFIELDS, Player, Table
-from pbp_engine.domination.vocabulary import Effect
+from pbp_engine.domination.events import PowerSum, PowerTerm
+from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
+from pbp_engine.domination.vocabulary import CardEffect
 
 TERRAIN = (3, 1)
 SEAL_POWER = 2
 
 
-def power_of(table: Table, player: Player) -> Power:
+def power_of(table: Tabletop, player: Player) -> PowerSum:
     lasting = lasting_on(table, player)
     terms = (
         *_terrain(player, lasting),
@@ -20,24 +20,24 @@ def power_of(table: Table, player: Player) -> Power:
         *_bonuses(table, player, lasting),
     )
     total = sum(amount for term in terms for amount in term.amounts)
-    return Power(table.name(player), terms, total, player.defeated)
+    return PowerSum(table.name(player), terms, total, player.defeated)
 
 
-def _terrain(player: Player, lasting: list[InForce]) -> Iterator[Term]:
+def _terrain(player: Player, lasting: list[InForce]) -> Iterator[PowerTerm]:
     if player.place not in BATTLEFIELDS or not player.terrain:
         return
     held = {at: TERRAIN[at] for at in player.terrain}
-    yield Term("terrain", None, (sum(held.values()),))
+    yield PowerTerm("terrain", None, (sum(held.values()),))
     for verb in ("best_terrain_times", "terrain_times", "no_terrain"):
         for effect, source, *_ in (found for found in lasting if found.effect.do == verb):
             before, times = sum(held.values()), effect.amount or 0
             only_best = verb == "best_terrain_times"
             held = {s: n if only_best and s else n * times for s, n in held.items()}
             if change := sum(held.values()) - before:
-                yield Term("bonus", source, (change,))
+                yield PowerTerm("bonus", source, (change,))
 
 
-def _picks(effect: Effect, card: Card, base: int) -> bool:
+def _picks(effect: CardEffect, card: Card, base: int) -> bool:
     return (
         (effect.attribute is None or effect.attribute in card.attributes)
         and (effect.least is None or base >= effect.least)
@@ -45,12 +45,12 @@ def _picks(effect: Effect, card: Card, base: int) -> bool:
     )
 
 
-def base_power(table: Table, player: Player, slot: str) -> int:
+def base_power(table: Tabletop, player: Player, slot: str) -> int:
     grown = sum(amount for each, amount in player.strengthened if each == slot)
     return table.card(player, slot).power + grown
 
 
-def _card(table: Table, player: Player, slot: str, lasting: list[InForce]) -> Term:
+def _card(table: Tabletop, player: Player, slot: str, lasting: list[InForce]) -> PowerTerm:
     card, base = table.card(player, slot), base_power(table, player, slot)
     amounts = [base]
     for found in lasting:
@@ -64,16 +64,16 @@ def _card(table: Table, player: Player, slot: str, lasting: list[InForce]) -> Te
     for found in lasting:
         if found.effect.do == "set_card_power" and _picks(found.effect, card, base):
             amounts.append(amount_of(table, found) - sum(amounts))
-    return Term("card", card.name, (amounts[0], *filter(None, amounts[1:])))
+    return PowerTerm("card", card.name, (amounts[0], *filter(None, amounts[1:])))
 
 
-def _bonuses(table: Table, player: Player, lasting: list[InForce]) -> Iterator[Term]:
+def _bonuses(table: Tabletop, player: Player, lasting: list[InForce]) -> Iterator[PowerTerm]:
     for found in lasting:
         amount = amount_of(table, found) if found.effect.do == "power" else 0
         if found.effect.do == "underdog":  # tied seats all take the last of their places
             below = sum(other.vp <= player.vp for other in table.in_turn) - 1
             amount = sum((found.effect.amounts or ())[below : below + 1])
         if amount:
-            yield Term("bonus", found.source, (amount,))
+            yield PowerTerm("bonus", found.source, (amount,))
     if player.seals_for_power:
-        yield Term("seals", None, (SEAL_POWER * player.seals_for_power,))
+        yield PowerTerm("seals", None, (SEAL_POWER * player.seals_for_power,))

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pydantic import TypeAdapter
 
 from pbp_engine.domination import battle, phases, seating
-from pbp_engine.domination.table import MOST_MANA, Phase, Table
+from pbp_engine.domination.table import MOST_MANA, Phase, Tabletop
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
 from pbp_engine.schema import loader
 
-_TABLE = TypeAdapter(Table)
+_TABLE = TypeAdapter(Tabletop)
 _load = loader(_TABLE)
-_SCENES: dict[Phase, tuple[Callable[[Table], Scene[None]], Phase]] = {
+_SCENES: dict[Phase, tuple[Callable[[Tabletop], Scene[None]], Phase]] = {
     "opening": (seating.opening, "joining"),
     "joining": (seating.joining, "preparation"),
     "preparation": (phases.preparation, "outpost"),
@@ -32,18 +32,18 @@ LABELS = {
 
 
 class Domination:
-    def dump(self, state: Table) -> str:
+    def dump(self, state: Tabletop) -> str:
         return _TABLE.dump_json(state, exclude_defaults=True).decode()
 
-    def load(self, text: str) -> Table:
+    def load(self, text: str) -> Tabletop:
         return _load(text)
 
-    def scene_name(self, state: Table) -> str | None:
+    def scene_name(self, state: Tabletop) -> str | None:
         if state.phase == "over":
             return None
         return f"round{state.round}/{state.phase}" if state.round else state.phase
 
-    def scene(self, state: Table) -> Scene[None]:
+    def scene(self, state: Tabletop) -> Scene[None]:
         scene, following = _SCENES[state.phase]
         yield from scene(state)
         if following == "preparation" and state.round == state.campaign.last_round:
@@ -53,8 +53,8 @@ class Domination:
             state.round += following == "preparation"
             state.phase = following
 
-    def edit(self, state: Table, edit: Edit) -> None:
-        """Only what is public, so that no edit can rig a deal."""
+    def edit(self, state: Tabletop, edit: Edit) -> None:
+        """Only what is public can be edited, so that no edit can rig a deal."""
         seat, key = edit.path
         player, value = state.player(int(seat)), edit.value
         if not player.master:

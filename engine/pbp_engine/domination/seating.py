@@ -3,13 +3,13 @@
 from pbp_engine.asks import Order
 from pbp_engine.domination import codes
 from pbp_engine.domination.events import Joined, Opened, Seated, ServantDealt
-from pbp_engine.domination.table import Player, Table
+from pbp_engine.domination.table import Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.events import shown
 from pbp_engine.scenes import Scene, Sealed
 
 
-def opening(table: Table) -> Scene[None]:
+def opening(table: Tabletop) -> Scene[None]:
     campaign, pack = table.campaign, table.campaign.pack
     servants = (yield from Sealed("servants")).some(campaign.servant_keys, campaign.seats)
     for seat, servant in enumerate(servants, 1):
@@ -33,13 +33,13 @@ def opening(table: Table) -> Scene[None]:
     )
 
 
-def free_masters(table: Table) -> list[str]:
+def free_masters(table: Tabletop) -> list[str]:
     taken = {player.master for player in table.players}
     return [key for key in table.campaign.master_keys if key not in taken]
 
 
-def _join(table: Table, number: int) -> Order:
-    """Its answer is a seat, a master and a trip. Only the GM leaves the rest to stand-ins."""
+def _join(table: Tabletop, number: int) -> Order:
+    """The answer is a seat, a master and a trip. Only the GM leaves the rest to stand-ins."""
     seats = [str(player.seat) for player in table.players if not player.master]
     masters, trips = free_masters(table), [player.trip for player in table.players]
 
@@ -63,7 +63,7 @@ def _join(table: Table, number: int) -> Order:
     )
 
 
-def joining(table: Table) -> Scene[None]:
+def joining(table: Tabletop) -> Scene[None]:
     campaign = table.campaign
     wanted = campaign.seats if campaign.players is None else campaign.players
     for number in range(1, wanted + 1):
@@ -84,7 +84,7 @@ def joining(table: Table) -> Scene[None]:
         )
 
 
-def _sit(table: Table, player: Player, key: str, trip: str | None) -> Joined:
+def _sit(table: Tabletop, player: Player, key: str, trip: str | None) -> Joined:
     pack = table.campaign.pack
     master, servant = pack.masters[key], pack.servants[player.servant]
     player.master, player.trip, player.mana, player.tokens = key, trip, master.mana, master.tokens

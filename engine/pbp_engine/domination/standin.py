@@ -6,21 +6,21 @@ from itertools import combinations
 
 from pbp_engine.chance import Draw
 from pbp_engine.domination import turn
-from pbp_engine.domination.field import FIELD_VP, Refused, check_walk, outposts
+from pbp_engine.domination.field import FIELD_VP, OrderRefused, check_walk, outposts
 from pbp_engine.domination.power import SEAL_POWER, base_power, power_of
-from pbp_engine.domination.table import BATTLEFIELDS, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 
 _WORTH_OF_AN_EFFECT = 2
 _UNSEEN_OBJECTIVE = 3
 
 
-def _prize(table: Table, place: Place) -> int:
+def _prize(table: Tabletop, place: Place) -> int:
     shown = [objective.vp for objective in table.objectives_at(place)]
     return sum(shown) or _UNSEEN_OBJECTIVE * len(table.objectives.get(place, ()))
 
 
-def outpost(table: Table, player: Player, draw: Draw) -> str:
+def outpost(table: Tabletop, player: Player, draw: Draw) -> str:
     def appeal(place: Place) -> int:
         if place == "workshop":
             return 1 if table.climax else max(turn.GATE + 2 - player.mana, 1)
@@ -29,22 +29,22 @@ def outpost(table: Table, player: Player, draw: Draw) -> str:
     return draw.weighted({str(place): appeal(place) for place in outposts(table)})
 
 
-def action(table: Table, player: Player, draw: Draw) -> str:
+def action(table: Tabletop, player: Player, draw: Draw) -> str:
     for order in _ideas(table, player, draw):
         twin = table.copy()
         double = twin.player(player.seat)
-        with suppress(Refused):
+        with suppress(OrderRefused):
             for _ in turn.take_turn(twin, double, " ".join(order)):
                 pass
             return " ".join([*order, *["power"] * _seals_to_win(twin, double)])
     return turn.DEFAULT
 
 
-def _ideas(table: Table, player: Player, draw: Draw) -> Iterator[list[str]]:
-    """The best first. Whether one is legal is for the rules to say."""
+def _ideas(table: Tabletop, player: Player, draw: Draw) -> Iterator[list[str]]:
+    """List orders to try, the best first. Whether one is legal is for the rules to say."""
     if not table.opponents(player):
         for place in ("recon", *BATTLEFIELDS) if player.place == "workshop" else ():
-            with suppress(Refused):
+            with suppress(OrderRefused):
                 check_walk(table, player, place)
                 if not table.at(place) and draw.chance(50):
                     yield [place, turn.DEFAULT]
@@ -63,7 +63,7 @@ def _ideas(table: Table, player: Player, draw: Draw) -> Iterator[list[str]]:
         yield list(pair)
 
 
-def _pairs(table: Table, player: Player) -> list[tuple[str, str]]:
+def _pairs(table: Tabletop, player: Player) -> list[tuple[str, str]]:
     slots = [*player.hand, *(slot for slot in player.cards if slot[0] == "s")]
     costs = {s: turn.cost_of(table, player, s) for s in slots if turn.may_use(table, player, s)}
 
@@ -75,8 +75,8 @@ def _pairs(table: Table, player: Player) -> list[tuple[str, str]]:
     return sorted(pairs, key=lambda pair: -worth(pair[0]) - worth(pair[1]))
 
 
-def _seals_to_win(table: Table, player: Player) -> int:
-    """Only as the last to act there, when it knows that they are enough."""
+def _seals_to_win(table: Tabletop, player: Player) -> int:
+    """A stand-in spends seals only as the last to act, when it knows that they are enough."""
     others = table.opponents(player)
     if not others or not all(other.acted for other in others):
         return 0

@@ -4,7 +4,14 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pbp_engine.domination.cards import Campaign, Card, EventCard, Master, Names, Objective
+from pbp_engine.domination.cards import (
+    Card,
+    DominationCampaign,
+    EventCard,
+    MasterCard,
+    Names,
+    Objective,
+)
 from pbp_engine.domination.vocabulary import Place
 
 PLACES: tuple[Place, ...] = ("workshop", "miyama", "shinto", "recon")
@@ -29,7 +36,7 @@ class Player:
     join_code: str
     master: str = ""
     trip: str | None = None
-    """None for a stand-in."""
+    """A stand-in has no trip."""
     mana: int = 0
     seals: int = SEALS
     vp: int = 0
@@ -37,7 +44,7 @@ class Player:
     revealed: bool = False
     out: bool = False
     cards: dict[str, str] = field(default_factory=dict)
-    """The key of the card in each slot."""
+    """This gives the key of the card in each slot."""
     codes: dict[str, str] = field(default_factory=dict)
     pile: tuple[str, ...] = ()
     hand: tuple[str, ...] = ()
@@ -46,25 +53,25 @@ class Player:
     gone: tuple[str, ...] = ()
     spent: tuple[str, ...] = ()
     uses: tuple[tuple[str, int], ...] = ()
-    """Each slot that was played face up or used, with the round."""
+    """Each use is a slot that was played face up or used, with the round."""
     strengthened: tuple[tuple[str, int], ...] = ()
     done: tuple[str, ...] = ()
-    """Effects that happen only once."""
+    """These effects happen only once, and have happened."""
     won_miyama: int = 0
-    """The last round in which it did."""
+    """This is the last round in which the seat won Miyama."""
 
     place: Place | None = None
     terrain: tuple[int, ...] = ()
-    """The positions that it holds on its battlefield."""
+    """The seat holds these positions on its battlefield."""
     acted: bool = False
     seals_for_power: int = 0
     power: int = 0
-    """As it was last worked out in the battle."""
+    """The power is kept as it was last worked out in the battle."""
     chosen: int | None = None
     defeated: bool = False
     won: bool = False
     gained: int = 0
-    """VP, in this round."""
+    """The seat has gained this many VP in this round."""
 
     def begin_round(self) -> None:
         self.place, self.terrain, self.chosen = None, (), None
@@ -77,22 +84,22 @@ class Player:
 
 
 @dataclass
-class Table:
-    campaign: Campaign
+class Tabletop:
+    campaign: DominationCampaign
     players: list[Player] = field(default_factory=list)
-    """Clockwise, once they have joined."""
+    """The players are in clockwise order once they have joined."""
     round: int = 0
     phase: Phase = "opening"
     first: int = 0
     events: tuple[str, ...] = ()
-    """One for each round."""
+    """There is one event for each round."""
     objective_deck: tuple[str, ...] = ()
     objective_discards: tuple[str, ...] = ()
     objectives: dict[Place, tuple[str, ...]] = field(default_factory=dict)
     shinto_shown: bool = False
 
-    def copy(self) -> "Table":
-        """To try an order on. Whatever a turn changes is immutable, or is copied here."""
+    def copy(self) -> "Tabletop":
+        """Make a copy to try an order on. What a turn changes is immutable, or is copied here."""
         twin = copy(self)
         twin.players = [Player(**vars(player)) for player in self.players]
         return twin
@@ -109,7 +116,7 @@ class Table:
         return [player for player in self.in_turn if place and player.place == place]
 
     def opponents(self, player: Player) -> list[Player]:
-        """Only a battlefield has any."""
+        """A seat has opponents only on a battlefield."""
         if player.place not in BATTLEFIELDS:
             return []
         return [other for other in self.at(player.place) if other is not player]
@@ -123,7 +130,7 @@ class Table:
         return self.campaign.pack.events[self.events[self.round - 1]]
 
     def objectives_at(self, place: Place | None) -> list[Objective]:
-        """Those that are face up."""
+        """List the objectives that are face up at a place."""
         if place is None or (place == "shinto" and not self.shinto_shown):
             return []
         return [self.campaign.pack.objectives[key] for key in self.objectives.get(place, ())]
@@ -131,7 +138,7 @@ class Table:
     def card(self, player: Player, slot: str) -> Card:
         return self.campaign.pack.cards[player.cards[slot]]
 
-    def master(self, player: Player) -> Master:
+    def master(self, player: Player) -> MasterCard:
         return self.campaign.pack.masters[player.master]
 
     def name(self, player: Player) -> Names:

@@ -14,25 +14,25 @@ from pbp_engine.domination import effects
 from pbp_engine.domination.conditions import amount_of, applies, holds, lasting_on, on_cards
 from pbp_engine.domination.effects import Events
 from pbp_engine.domination.events import AbilityUsed, HandShown, Played, PowerAnnounced, SealSpent
-from pbp_engine.domination.field import Refused, check_walk, fare
+from pbp_engine.domination.field import OrderRefused, check_walk, fare
 from pbp_engine.domination.power import base_power, power_of
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Laid, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Laid, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 
 DEFAULT = "default"
 NO_CARD = "a99"
-"""For one that the seat lacks, so that its order fails where any other wrong card would."""
+"""This stands for a card that the seat lacks, so its order fails as any wrong card would."""
 GATE, SEAL_MANA, CARDS = 8, 4, 2
 
 _SLOT = re.compile(r"-?[asm][0-9]+")
 _BY_NAME = {str(place): place for place in PLACES}
 
 
-def is_ability(table: Table, player: Player, word: str) -> bool:
+def is_ability(table: Tabletop, player: Player, word: str) -> bool:
     return word in player.cards and table.card(player, word).kind == "ability"
 
 
-def cost_of(table: Table, player: Player, slot: str) -> int:
+def cost_of(table: Tabletop, player: Player, slot: str) -> int:
     if not (card := table.card(player, slot)).effects:
         return card.cost
     changes = (f for f in on_cards(table, player, [slot]) if f.effect.do == "cost")
@@ -47,8 +47,8 @@ def is_at_hand(player: Player, slot: str) -> bool:
     return slot in player.cards and slot not in away
 
 
-def may_use(table: Table, player: Player, slot: str, times: int = 1) -> bool:
-    """Face up, whatever else is played with it."""
+def may_use(table: Tabletop, player: Player, slot: str, times: int = 1) -> bool:
+    """Say whether the card may be played face up, whatever else is played with it."""
     if not is_at_hand(player, slot):
         return False
     card, cost = table.card(player, slot), cost_of(table, player, slot)
@@ -64,30 +64,30 @@ def may_use(table: Table, player: Player, slot: str, times: int = 1) -> bool:
     )
 
 
-def _payable_pairs(table: Table, player: Player) -> list[tuple[str, ...]]:
-    """Of attacks in the hand, the cheapest first, and of those the strongest."""
+def _payable_pairs(table: Tabletop, player: Player) -> list[tuple[str, ...]]:
+    """List pairs of attacks in the hand, the cheapest first, and of those the strongest."""
     costs = {s: cost_of(table, player, s) for s in player.hand if may_use(table, player, s)}
     cheapest = sorted(costs, key=lambda slot: (costs[slot], -base_power(table, player, slot), slot))
     pairs = combinations(cheapest, min(CARDS, len(player.hand)))
     return [pair for pair in pairs if sum(costs[slot] for slot in pair) <= player.mana]
 
 
-def default_order(table: Table, player: Player) -> list[str]:
-    """The two cheapest attacks, face down where that is allowed."""
+def default_order(table: Tabletop, player: Player) -> list[str]:
+    """The default is the two cheapest attacks, face down where that is allowed."""
     if player.place in BATTLEFIELDS and (pairs := _payable_pairs(table, player)):
         return list(pairs[0])
     cheapest = sorted(player.hand, key=lambda slot: (cost_of(table, player, slot), slot))
     return [f"-{slot}" for slot in cheapest[:CARDS]]
 
 
-def take_turn(table: Table, player: Player, order: str) -> Events:
-    """Raises `Refused` part way, so an order is first tried on a copy of the table."""
+def take_turn(table: Tabletop, player: Player, order: str) -> Events:
+    """A turn may raise `OrderRefused` part way, so an order is first tried on a copy."""
     words = [word for word in order.split() if word != player.place]  # where it is already
     cards = [w for w in words if _SLOT.fullmatch(w) and not is_ability(table, player, w)]
     walks = [word for word in words if word in _BY_NAME]
     rides = [_BY_NAME[word[1:]] for word in words if word[0] == ">" and word[1:] in _BY_NAME]
     if walks[1:] or rides[1:]:
-        raise Refused("two_moves")
+        raise OrderRefused("two_moves")
     to, unseen = next(iter(rides), None), False
     for word in words:
         try:
@@ -99,37 +99,37 @@ def take_turn(table: Table, player: Player, order: str) -> Events:
                 yield from use_ability(table, player, word, "action", to)
             elif word == (cards[0] if cards else DEFAULT) and not player.acted:
                 if len(cards) == 1 < len(player.hand):
-                    raise Refused("too_few")
+                    raise OrderRefused("too_few")
                 unseen = True
                 if to and not walks and not _could_move(table, player, cards):
                     yield from _walk(table, player, to)  # players often write the move last
                 yield from _play(table, player, cards or default_order(table, player), to)
             elif word not in (*cards, f">{to}"):
-                raise Refused("unclear")
-        except Refused:
+                raise OrderRefused("unclear")
+        except OrderRefused:
             if unseen:  # the cause may lie in a card that nobody has seen
-                raise Refused("cards") from None
+                raise OrderRefused("cards") from None
             raise
     if not player.acted:
-        raise Refused("too_few")
+        raise OrderRefused("too_few")
     if to and player.place != to:
-        raise Refused("cards")
+        raise OrderRefused("cards")
 
 
-def _walk(table: Table, player: Player, place: Place) -> Events:
+def _walk(table: Tabletop, player: Player, place: Place) -> Events:
     if place != player.place:  # an ability may have taken it there
         check_walk(table, player, place)
         yield from effects.go(table, player, place, fare(player, place))
 
 
-def _could_move(table: Table, player: Player, words: Sequence[str]) -> bool:
+def _could_move(table: Tabletop, player: Player, words: Sequence[str]) -> bool:
     found = on_cards(table, player, (word for word in words if word in player.cards))
     return any(each.effect.do in ("move", "step") for each in found)
 
 
-def _seal(table: Table, player: Player, use: Literal["mana", "power"]) -> Events:
+def _seal(table: Tabletop, player: Player, use: Literal["mana", "power"]) -> Events:
     if not player.seals:
-        raise Refused("no_seal")
+        raise OrderRefused("no_seal")
     player.seals -= 1
     if use == "mana":
         effects.gain_mana(player, SEAL_MANA)
@@ -139,7 +139,7 @@ def _seal(table: Table, player: Player, use: Literal["mana", "power"]) -> Events
     yield SealSpent(table.name(player), use, player.seals, player.mana if use == "mana" else power)
 
 
-def _note_use(table: Table, player: Player, slot: str) -> None:
+def _note_use(table: Tabletop, player: Player, slot: str) -> None:
     card = table.card(player, slot)
     player.tokens -= card.tokens
     player.uses += ((slot, table.round),)
@@ -147,33 +147,33 @@ def _note_use(table: Table, player: Player, slot: str) -> None:
 
 
 def use_ability(
-    table: Table, player: Player, slot: str, phase: str, to: Place | None = None
+    table: Tabletop, player: Player, slot: str, phase: str, to: Place | None = None
 ) -> Events:
     card, cost = table.card(player, slot), cost_of(table, player, slot)
     silenced = lasting_on(table, player, "silence")
     if card.phase != phase or silenced or not may_use(table, player, slot):
-        raise Refused("ability")
+        raise OrderRefused("ability")
     player.mana -= cost
     _note_use(table, player, slot)
     yield AbilityUsed(table.name(player), card.name, cost, player.mana)
     # One that leads to one place only need not be told where.
     only = [e.places[0] for e in card.effects if e.places and len(e.places) == 1]
     if only[:1] == [player.place]:
-        raise Refused("ability")
+        raise OrderRefused("ability")
     yield from effects.trigger(
         table, player, "play", on_cards(table, player, [slot]), next(iter(only), to)
     )
 
 
-def _play(table: Table, player: Player, words: Sequence[str], to: Place | None) -> Events:
+def _play(table: Tabletop, player: Player, words: Sequence[str], to: Place | None) -> Events:
     up = [word for word in words if not word.startswith("-")]
     down = [word[1:] for word in words if word.startswith("-")]
     if not all(is_at_hand(player, slot) for slot in (*up, *down)):
-        raise Refused("cards")
+        raise OrderRefused("cards")
     name, hand = table.name(player), tuple(table.card(player, slot) for slot in player.hand)
     if down and player.place in BATTLEFIELDS:
         if up or _payable_pairs(table, player):
-            raise Refused("cards")
+            raise OrderRefused("cards")
         yield HandShown(name, hand, cannot_pay=True)
     cost = sum(cost_of(table, player, slot) for slot in up)
     if not (
@@ -182,7 +182,7 @@ def _play(table: Table, player: Player, words: Sequence[str], to: Place | None) 
         and all(may_use(table, player, slot, up.count(slot)) for slot in up)
         and all([*up, *down].count(s) == 1 and s[0] != "m" for s in down)
     ):
-        raise Refused("cards")
+        raise OrderRefused("cards")
 
     player.acted, player.mana = True, player.mana - cost
     player.hand = tuple(slot for slot in player.hand if slot not in (*up, *down))
@@ -197,12 +197,12 @@ def _play(table: Table, player: Player, words: Sequence[str], to: Place | None) 
     yield from effects.trigger(table, player, "play", on_cards(table, player, up), to)
     if player.place in BATTLEFIELDS:
         if up and down:  # one of them has brought it here
-            raise Refused("cards")
+            raise OrderRefused("cards")
         yield PowerAnnounced(power_of(table, player))
 
 
-def _check_count(table: Table, player: Player, up: list[str], down: int, due: int) -> None:
-    """Exactly two, beside those that are additional or that an effect makes room for."""
+def _check_count(table: Tabletop, player: Player, up: list[str], down: int, due: int) -> None:
+    """A seat plays two cards, beside those that are additional or that an effect allows."""
     lasting = lasting_on(table, player)
     additional = {found.slot for found in lasting if found.effect.do == "additional"}
     counted = [slot for slot in up if slot not in additional]
@@ -230,4 +230,4 @@ def _check_count(table: Table, player: Player, up: list[str], down: int, due: in
         power <= room for power, room in zip(reversed(weakest), rooms, strict=False)
     )
     if not fits:
-        raise Refused("cards")
+        raise OrderRefused("cards")

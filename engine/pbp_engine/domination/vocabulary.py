@@ -41,7 +41,7 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "ban": ("trait",),
     "move": ("places",),
 }
-"""What each verb takes. It needs the first."""
+"""Each verb takes these keys, and needs the first."""
 _ONLY_WHEN = {
     **dict.fromkeys(("move", "step"), "play"),
     **dict.fromkeys(("chosen", "leaders", "second"), "battle"),
@@ -52,7 +52,7 @@ _ONLY_WHEN = {
 OF_ONE_CARD = ("this_power", "additional", "cost", "leave", "strengthen", "move", "step")
 
 
-class Effect(Strict):
+class CardEffect(Strict):
     do: Literal[Lasting, Instant]
     when: Trigger = "always"
     if_: tuple[Condition, ...] = Field(default=(), alias="if")

@@ -13,17 +13,17 @@ from pbp_engine.schema import Name, Strict
 _SPAN = re.compile(r"(-?[0-9]{1,9})(?: ?[-~〜] ?(-?[0-9]{1,9}))?")
 
 
-class Row(NamedTuple):
+class RollRow(NamedTuple):
     least: int
     most: int
     text: str
 
 
-class Table(Strict):
+class RollTable(Strict):
     name: Name
     dice: str | None = None
     rows: dict[str, str] = Field(min_length=2, max_length=1000)
-    """By the numbers that bring each. A plain list is numbered from 1."""
+    """A row's key is the numbers that bring it. A plain list is numbered from 1."""
 
     @field_validator("rows", mode="before")
     @classmethod
@@ -31,7 +31,7 @@ class Table(Strict):
         return {str(n): row for n, row in enumerate(rows, 1)} if isinstance(rows, list) else rows
 
     @property
-    def in_order(self) -> list[Row]:
+    def in_order(self) -> list[RollRow]:
         rows = []
         for key, text in self.rows.items():
             match = _SPAN.fullmatch(unicodedata.normalize("NFKC", key).strip())
@@ -39,7 +39,7 @@ class Table(Strict):
             ends = [100 if n == "00" else int(n) for n in match.groups(match[1])] if match else []
             if not ends or ends[0] > ends[1]:
                 raise Illegal("free.bad_span", key=key)
-            rows.append(Row(ends[0], ends[1], text))
+            rows.append(RollRow(ends[0], ends[1], text))
         return sorted(rows)
 
     @property
@@ -66,7 +66,7 @@ class Table(Strict):
                 first=rows[0].least,
                 last=rows[-1].most,
             )
-        for row in (*rows, Row(most + 1, most + 1, "")):
+        for row in (*rows, RollRow(most + 1, most + 1, "")):
             if row.least > least:
                 raise Illegal("free.row_missing", number=least)
             if row.least < least:
@@ -75,9 +75,9 @@ class Table(Strict):
         return self
 
 
-class Campaign(Strict):
+class FreeCampaign(Strict):
     title: Name
-    tables: tuple[Table, ...] = Field(default=(), alias="table")
+    tables: tuple[RollTable, ...] = Field(default=(), alias="table")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

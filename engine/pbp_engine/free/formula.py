@@ -30,7 +30,7 @@ Span = tuple[int, int]
 class Formula:
     text: str
     handfuls: tuple[tuple[int, int], ...]
-    """How many dice of how many sides, in the order written."""
+    """Each handful is a count of dice and their sides, in the order written."""
     _tree: ast.expr
 
     @classmethod
@@ -65,7 +65,7 @@ class Formula:
 
     @property
     def span(self) -> Span:
-        """The least and the most that it can come to."""
+        """Give the least and the most that the formula can come to."""
         return self._span(self._tree, [(count, count * sides) for count, sides in self.handfuls])
 
     def value(self, sums: Sequence[int]) -> int:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pbp_engine.asks import Answer, Ask, Choice, Option, Question, Roll, Text, Who
 from pbp_engine.chance import Die
 from pbp_engine.events import Event
-from pbp_engine.free.campaign import Campaign
+from pbp_engine.free.campaign import FreeCampaign
 from pbp_engine.free.formula import Formula
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
@@ -18,10 +18,10 @@ DICE, TABLE, END = "dice", "table:", "end"
 
 
 @dataclass
-class Story:
-    campaign: Campaign
+class FreePlay:
+    campaign: FreeCampaign
     step: int = 0
-    """The opening, and then one for each roll."""
+    """Step 0 is the opening, and each later step is one roll."""
     ended: bool = False
 
 
@@ -53,8 +53,8 @@ class _Dice(Text):
             return False
 
 
-def orders(campaign: Campaign, step: int) -> tuple[Choice, Text, Text]:
-    """What the GM wants, the dice if it is no table, and what it is for."""
+def orders(campaign: FreeCampaign, step: int) -> tuple[Choice, Text, Text]:
+    """Make the asks for what the GM wants, for the dice, and for what the roll is for."""
     dice = _Dice(f"roll{step}/dice", "dice", who=Who.GM, default="1d100")
     purpose = Text(f"roll{step}/for", "purpose", who=Who.GM)
     tables = (Option(TABLE + table.name, (purpose,)) for table in campaign.tables)
@@ -62,7 +62,7 @@ def orders(campaign: Campaign, step: int) -> tuple[Choice, Text, Text]:
     return Choice(f"roll{step}/what", "order", options, who=Who.GM, default=DICE), dice, purpose
 
 
-def _roll(story: Story) -> Scene[None]:
+def _roll(story: FreePlay) -> Scene[None]:
     order, dice, purpose = orders(story.campaign, story.step)
     what = (yield Question((order,), unprompted=True))[order.place]
     if what == END:
@@ -97,30 +97,30 @@ def _throw(place: str, formula: Formula, about: dict[str, Any]) -> Scene[list[li
     return [[next(left) for _ in range(count)] for count, _ in formula.handfuls]
 
 
-_STORY = TypeAdapter(Story)
+_STORY = TypeAdapter(FreePlay)
 
 
 class Free:
-    def dump(self, state: Story) -> str:
+    def dump(self, state: FreePlay) -> str:
         return _STORY.dump_json(state).decode()
 
-    def load(self, text: str) -> Story:
+    def load(self, text: str) -> FreePlay:
         return _STORY.validate_json(text)
 
-    def scene_name(self, state: Story) -> str | None:
+    def scene_name(self, state: FreePlay) -> str | None:
         return None if state.ended else f"roll{state.step}" if state.step else "opening"
 
-    def scene(self, state: Story) -> Scene[None]:
+    def scene(self, state: FreePlay) -> Scene[None]:
         if state.step:
             yield from _roll(state)
         else:
             yield Opened(state.campaign.title)
         state.step += 1
 
-    def edit(self, state: Story, edit: Edit) -> None:
+    def edit(self, state: FreePlay, edit: Edit) -> None:
         if edit.path != ("campaign",):
             raise Illegal("free.only_the_file")
-        state.campaign = Campaign.model_validate(edit.value)
+        state.campaign = FreeCampaign.model_validate(edit.value)
 
     def lasts(self, edit: Edit) -> bool:
         return True

@@ -36,7 +36,7 @@ class _Turn:
         return shown(event, self.camp.player)
 
     def terms(self, action: str) -> list[Term] | None:
-        """What its chance, or for a rest its mana, is made of. None if it has neither."""
+        """List the terms of an action's chance, or of a rest's mana. Others have none."""
         war, house = self.war, self.war.house
         if action == "craft":
             mag = max(figure(war, self.camp, role).stats[MAG] for role in ("master", "servant"))
@@ -62,7 +62,7 @@ class _Turn:
         return None if terms is None else _clamped(terms)
 
     def roll(self, action: str) -> Roll | None:
-        """One place for all actions, so that undoing one to pick another is no reroll."""
+        """All actions share one place, so that undoing one to pick another is no reroll."""
         rate = self.rate(action) if self.camp.player else None
         if rate is None or not 0 < rate < 100:
             return None
@@ -161,7 +161,7 @@ def _act(turn: _Turn) -> Scene[None]:
 
 
 def _aim(turn: _Turn, action: str, wish: str) -> Scene[tuple[str | None, Die | None]]:
-    """The action's target and public roll, as far as it has them, in one call at most."""
+    """Ask for the action's target and public roll, if it has them, in one call at most."""
     target, roll = turn.target(action, wish), turn.roll(action)
     if target is None:
         return None, ((yield from roll) if roll else None)

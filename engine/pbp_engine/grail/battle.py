@@ -279,7 +279,7 @@ def _result_roll(fight: Fight, rate: int, attempt: int = 1) -> Roll:
 
 
 def _sealed(roll: Roll) -> Scene[Die]:
-    """The same roll in a battle that the thread is not in."""
+    """Make a roll from the seed, in a battle that the thread is not in."""
     return (yield from Sealed(roll.place)).die()
 
 
@@ -293,7 +293,7 @@ def _take_seal(fight: Fight, loser: Camp, *, fleeing_by_one: bool) -> Scene[None
 def _escape(
     fight: Fight, loser: Camp, place: str, *, may_reroll: bool = False, only_seals: bool = False
 ) -> Scene[bool]:
-    """The loser gets away if it can. True if it has the result rolled again instead."""
+    """The loser gets away if it can. Return True if it has the result rolled again."""
     powers = {
         key_of(power): power
         for power in ([] if only_seals else fight.usable(loser, "defeat"))

@@ -24,7 +24,7 @@ def _once_each(names: Iterable[str], what: Message) -> None:
             raise Illegal("grail.named_twice", what=what, name=name)
 
 
-class Sheet(Strict):
+class CharacterSheet(Strict):
     name: Name
     level: Whole = Field(ge=1, le=9999)
     stats: Stats
@@ -37,7 +37,7 @@ class Sheet(Strict):
         return tuple(_limited(skill.timed(declared=False)) for skill in skills)
 
 
-class Servant(Sheet):
+class Servant(CharacterSheet):
     true_name: Name | None = None
     phantasm: Skill | None = None
     unruly: bool = False
@@ -59,7 +59,7 @@ class CampSheet(Strict):
     name: Name
     player: bool = False
     temperament: Temperament = "cautious"
-    master: Sheet
+    master: CharacterSheet
     servant: Servant
     seals: Whole | None = Field(default=None, ge=0)
     items: tuple[Name, ...] = ()
@@ -70,13 +70,13 @@ class CampSheet(Strict):
 
     @cached_property
     def skills(self) -> tuple[Skill, ...]:
-        """In the order in which scouting shows them."""
+        """List the skills in the order in which scouting shows them."""
         phantasm = (self.servant.phantasm,) if self.servant.phantasm else ()
         return (*self.servant.skills, *self.master.skills, *phantasm)
 
     @cached_property
     def edition(self) -> object:
-        """Tells this sheet from what an edit makes of it, and is quick to hash."""
+        """The edition tells this sheet from what an edit makes of it, and is quick to hash."""
         return object()
 
     @model_validator(mode="after")
@@ -89,7 +89,7 @@ class CampSheet(Strict):
 
 
 class Setup(Strict):
-    """Everything in the file but the roster."""
+    """The setup is everything in the file but the roster."""
 
     title: str = Field(min_length=1, max_length=100)
     days: Whole = Field(default=14, ge=1, le=9999)
@@ -120,7 +120,7 @@ class Setup(Strict):
 
     @cached_property
     def musters(self) -> dict[object, Any]:
-        """A cache of battles' sums, kept here because it holds only under these house rules."""
+        """Battles' sums are cached here because they hold only under these house rules."""
         return {}
 
     @model_validator(mode="after")
@@ -153,7 +153,7 @@ class Setup(Strict):
                 require(action, known, Message("grail.what.action_in", skill=skill.name))
 
     def check_camp(self, camp: CampSheet) -> None:
-        """What can be said of a sheet only beside the house rules."""
+        """Check what can be said of a sheet only beside the house rules."""
         self.check_skills(camp.skills)
         _once_each(
             [*(skill.name for skill in camp.skills), *self.items],
@@ -163,7 +163,7 @@ class Setup(Strict):
             require(item, self.items, Message("grail.what.item_of", camp=camp.name))
 
 
-class Campaign(Setup):
+class GrailCampaign(Setup):
     camps: tuple[CampSheet, ...] = Field(alias="camp", min_length=2, max_length=30)
 
     @property

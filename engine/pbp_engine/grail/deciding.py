@@ -6,12 +6,12 @@ from pbp_engine.asks import Choice, Who, options
 from pbp_engine.grail.war import Camp, War
 
 
-class Asked(TypedDict):
+class Answerer(TypedDict):
     who: Who
     presumed: bool
 
 
-def asked(war: War, camp: Camp, *, facing_thread: bool = False) -> Asked:
+def asked(war: War, camp: Camp, *, facing_thread: bool = False) -> Answerer:
     """The thread plays its camp. A rival follows its temperament, unless the GM plays it."""
     if camp.player:
         return {"who": Who.THREAD, "presumed": False}
@@ -19,5 +19,5 @@ def asked(war: War, camp: Camp, *, facing_thread: bool = False) -> Asked:
 
 
 def drawn(place: str, topic: str, keys: list[str], default: str) -> Choice:
-    """The result of a sealed draw, put as a choice so that the GM can overrule it."""
+    """Put the result of a sealed draw as a choice, so that the GM can overrule it."""
     return Choice(place, topic, options(*keys), who=Who.GM, presumed=True, default=default)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
+from pbp_engine.grail.campaign import CampSheet, GrailCampaign, Setup, Step
 from pbp_engine.grail.house import Stance
 from pbp_engine.grail.stats import STATS, Stat, stat_named
 from pbp_engine.grail.war import Camp, Interlude, War
@@ -29,7 +29,7 @@ def stat_label(stat: Stat) -> Message:
 
 
 def apply(war: War, edit: Edit) -> None:
-    """Raises `Illegal`, or pydantic's `ValidationError`; both are a `ValueError`."""
+    """A bad edit raises `Illegal` or pydantic's `ValidationError`. Both are a `ValueError`."""
     match edit.path:
         case ("camp", name, field, *rest):
             _edit_camp(war, _camp(war, name), field, rest, edit.value)
@@ -132,8 +132,8 @@ def _edit_sheet(war: War, camp: Camp, field: str, rest: list[str], value: Any) -
     war.setup.check_skills(camp.sheet.skills)
 
 
-def between(old: Campaign, new: Campaign) -> list[Edit]:
-    """What a changed file changes. What it leaves alone stays as play has made it."""
+def between(old: GrailCampaign, new: GrailCampaign) -> list[Edit]:
+    """List the edits that a changed file makes. The rest stays as play has made it."""
     edits = []
     if old.setup != new.setup:
         edits.append(Edit(("setup",), new.setup.model_dump(mode="json")))

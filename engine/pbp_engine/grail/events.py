@@ -15,17 +15,17 @@ Cause = Literal["battle", "instant_death", "mana"]
 
 
 class Figure(NamedTuple):
-    """A master or a servant, as seen."""
+    """A figure is a master or a servant, as others see it."""
 
     name: str
     level: int
     stats: tuple[int, ...]
     penalty: int = 0
-    """Already taken off each stat, for want of mana."""
+    """The penalty for want of mana has already been taken off each stat."""
 
 
 class Standing(NamedTuple):
-    """How the thread's camp is doing."""
+    """The standing says how the thread's camp is doing."""
 
     mana: int
     cap: int
@@ -44,7 +44,7 @@ class WarBegan(Event):
     camp: str
     figures: tuple[Figure, ...]
     skills: tuple[tuple[Skill, ...], ...]
-    """Of each of the figures."""
+    """Each of the figures has its own skills here."""
     phantasm: Skill | None
     true_name: str | None
     rivals: tuple[str, ...]
@@ -66,7 +66,7 @@ class TableRolled(Event):
 
 @dataclass
 class Happened(Event):
-    """A lucky or a bad event, a row of the GM's own, or what came of an action."""
+    """A camp met with luck, a row of the GM's own, or the outcome of an action."""
 
     camp: str
     name: str | None
@@ -117,7 +117,7 @@ class Tried(Event):
 
 @dataclass
 class Ruled(Event):
-    """The GM's word on a free action."""
+    """The GM has ruled on a free action."""
 
     success: bool
 
@@ -125,7 +125,7 @@ class Ruled(Event):
 @dataclass
 class Learned(Event):
     camp: str | None
-    """None when there was nothing left to learn."""
+    """The camp is None when there was nothing left to learn."""
     figures: tuple[Figure, ...] = ()
     skill: Skill | None = None
     true_name: str | None = None
@@ -135,7 +135,7 @@ class Learned(Event):
 class Exposed(Event):
     camp: str
     to: str | None
-    """None for every camp, which is what soul eating risks."""
+    """None stands for every camp, which is what soul eating risks."""
 
 
 @dataclass
@@ -156,7 +156,7 @@ class TalkEnded(Event):
 @dataclass
 class StanceChanged(Event):
     camps: tuple[str, ...]
-    """Without the thread's own."""
+    """The thread's own camp is left out."""
     stance: Stance
     until: int | None = None
     lapsed: Literal["truce", "alliance"] | None = None
@@ -180,25 +180,25 @@ class SealsSpent(Event):
     use: SealUse
     count: int
     left: int | None
-    """None for a rival, whose seals the thread cannot count."""
+    """The count is None for a rival, whose seals the thread cannot count."""
 
 
 @dataclass
 class SealsMoved(Event):
-    """From one camp to another; None on either side is an event's doing."""
+    """Seals pass from one camp to another. None on either side is an event's doing."""
 
     giver: str | None
     taker: str | None
     count: int
     held: int | None
-    """By the thread's camp afterwards, if it took part."""
+    """The thread's camp holds this many afterwards, if it took part."""
 
 
 @dataclass
 class ItemMoved(Event):
     camp: str
     item: str | None
-    """None if there was none to lose."""
+    """The item is None if there was none to lose."""
     gained: bool
 
 
@@ -212,7 +212,7 @@ class PowerUsed(Event):
 
 @dataclass
 class PowerIdle(Event):
-    """It was asked for, but cannot work here, and so costs nothing."""
+    """A power was asked for, but cannot work here, and so costs nothing."""
 
     name: str
 
@@ -261,12 +261,12 @@ class OddsSet(Event):
 
 @dataclass
 class Struck(Event):
-    """An attempt at instant death."""
+    """A side has tried for instant death."""
 
     target: str
     chance: int
     die: int | None
-    """None if it was warded off."""
+    """There is no die if the attempt was warded off."""
     success: bool
 
 
@@ -293,13 +293,13 @@ class Eliminated(Event):
     day: int
     camp: str
     cause: Cause | None
-    """None where the thread did not see it."""
+    """The cause is None where the thread did not see it."""
     camps_left: int
 
 
 @dataclass
 class Fell(Event):
-    """The true cause of an elimination, for the GM."""
+    """This tells the GM the true cause of an elimination."""
 
     day: int
     camp: str

@@ -7,7 +7,7 @@ from functools import partial
 from pbp_engine.asks import Number, Offer, Requests, Who
 from pbp_engine.events import Event, shown
 from pbp_engine.grail import tactics
-from pbp_engine.grail.deciding import Asked, asked
+from pbp_engine.grail.deciding import Answerer, asked
 from pbp_engine.grail.events import OddsSet, PowerIdle, Retreated, Struck
 from pbp_engine.grail.muster import IN_THE_SUMS
 from pbp_engine.grail.odds import Odds, win_rate
@@ -49,7 +49,7 @@ class Fight:
 
     @property
     def ours(self) -> Camp:
-        """The thread's camp if it is fighting, and otherwise the attacker."""
+        """Our camp is the thread's if that is fighting, and otherwise the attacker."""
         return self.matchup.ours.camp
 
     @property
@@ -59,14 +59,14 @@ class Fight:
     def tell(self, event: Event) -> Event:
         return shown(event, self.seen)
 
-    def asked(self, camp: Camp) -> Asked:
+    def asked(self, camp: Camp) -> Answerer:
         return asked(self.war, camp, facing_thread=self.ours.player)
 
     def change(self, side: Side) -> None:
         self.matchup = self.matchup.with_side(side)
 
     def usable(self, camp: Camp, *timings: Timing) -> list[Power]:
-        """Its own powers, and those of allies that fight or support; each once in a battle."""
+        """List the camp's powers and those of allies that take part. Each works once a battle."""
         side = self.matchup.side(camp)
         powers = self.war.powers(camp)
         for ally in side.friends:
@@ -87,7 +87,7 @@ class Fight:
 
 
 def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> Requests:
-    """All that a side may ask for at this point of the battle."""
+    """Offer all that a side may ask for at this point of the battle."""
     war, picks = fight.war, fight.picks
     compared = len(picks) == 3
     timings: list[Timing] = ["defeat"] if fight.joined else ["defeat", "prepare"]
@@ -157,7 +157,7 @@ def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, flo
 
 
 def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
-    """Carry out a side's requests. True if the third stat is to be rolled again."""
+    """Carry out a side's requests. Return True if the third stat is to be rolled again."""
     if not granted:
         return False
     war = fight.war

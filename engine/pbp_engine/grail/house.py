@@ -32,14 +32,14 @@ _CONSENT = {
 
 
 class Temper(Strict):
-    """How a camp that the GM plays makes up its mind."""
+    """A temper is how a camp that the GM plays makes up its mind."""
 
     scout: Amount
     craft: Amount
     raid: Amount
-    """With the two above, the weights of its actions. This one grows by `impatience` a day."""
+    """`scout`, `craft` and `raid` weigh its actions. `raid` grows by `impatience` a day."""
     raids_from: Percent
-    """The least chance of winning at which it raids. It falls by `impatience` a day."""
+    """The camp raids from this chance of winning, which falls by `impatience` a day."""
     flees_below: Percent
     mana_kept: Change
     seals_kept: Amount
@@ -121,8 +121,8 @@ class House(Strict):
         return self
 
 
-class Outcome(Strict):
-    """What an event, or an action of the GM's own, does to a camp."""
+class Consequence(Strict):
+    """A consequence is what an event, or an action of the GM's own, does to a camp."""
 
     text: str = Field(default="", max_length=400)
     mana: Change = 0
@@ -134,7 +134,7 @@ class Outcome(Strict):
     attacked: bool = False
 
 
-class Happening(Outcome):
+class Happening(Consequence):
     name: Name
 
 
@@ -142,8 +142,8 @@ class Action(Strict):
     name: Name
     aliases: tuple[Name, ...] = ()
     chance: Percent = 100
-    success: Outcome = Outcome()
-    failure: Outcome = Outcome()
+    success: Consequence = Consequence()
+    failure: Consequence = Consequence()
 
 
 class Item(Skill):

@@ -28,7 +28,7 @@ def worth_scouting(war: War, camp: Camp) -> list[Camp]:
 
 
 def learn(war: War, camp: Camp, target: Camp) -> Scene[None]:
-    """First its stats, then a skill at a time, and last its true name."""
+    """A camp's stats are learned first, then a skill at a time, and last its true name."""
     camp.find(target)
     if not camp.player:
         yield shown(Learned(target.name), seen=False)

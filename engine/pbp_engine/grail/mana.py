@@ -20,7 +20,7 @@ def vanishes(mana: int, house: House) -> bool:
 
 
 def figure(war: War, camp: Camp, role: Role) -> Figure:
-    """With the stats that it has now."""
+    """Describe a master or a servant with the stats that it has now."""
     sheet = camp.sheet.servant if role == "servant" else camp.sheet.master
     penalty = shortfall_penalty(camp.mana, war.house) if role == "servant" else 0
     stats = tuple(max(0, stat - penalty) for stat in sheet.stats) if penalty else sheet.stats

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from pbp_engine.grail.campaign import Sheet
+from pbp_engine.grail.campaign import CharacterSheet
 from pbp_engine.grail.house import House
 from pbp_engine.grail.odds import Edge, Force, Prospects, Scoring, prospects, side_level, side_stats
 from pbp_engine.grail.skills import Skill
@@ -13,21 +13,21 @@ IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"
 
 
 class Carried(NamedTuple):
-    """A skill that a side brings: always on, or declared."""
+    """A side carries a skill into battle if it is always on, or has been declared."""
 
     skill: Skill
     label: str | None
-    """None if the thread has not learned it."""
+    """A skill has no label until the thread has learned it."""
     ordinary: bool
-    """Neither an item nor a Noble Phantasm."""
+    """An ordinary skill is neither an item nor a Noble Phantasm."""
     ruling: int | None = None
-    """What the GM has said that a free-text skill is worth."""
+    """The GM has said that a free-text skill is worth this much."""
 
 
 class Array(NamedTuple):
-    """A side, drawn up."""
+    """An array is a side as it is drawn up for battle."""
 
-    sheets: tuple[Sheet, ...]
+    sheets: tuple[CharacterSheet, ...]
     stats: tuple[tuple[int, ...], ...]
     carried: tuple[Carried, ...]
     at_home: bool
@@ -40,18 +40,20 @@ class Muster:
     forces: tuple[Force, Force]
     in_force: tuple[tuple[Carried, ...], ...]
     cancelled: tuple[tuple[str | None, str | None], ...]
-    """Which skill cancels which, by their labels."""
+    """Each pair is the label of a skill, and that of the skill which it cancels."""
     scoring: Scoring
     best_line_ups: dict[str, str] = field(default_factory=dict)
-    """By camp, once worked out."""
+    """Each camp's best line-up is kept here once it has been worked out."""
 
     @cached_property
     def prospects(self) -> Prospects:
-        return prospects(*self.forces, self.scoring)
+        # No name changes a chance, so what the thread has learned need not split the cache.
+        ours, theirs = (force.unnamed() for force in self.forces)
+        return prospects(ours, theirs, self.scoring)
 
 
 def applies(skill: Skill, own: Array, enemy: Array, house: House) -> bool:
-    """Whether its conditions hold, apart from which stats are picked."""
+    """Say whether a skill's conditions hold, apart from which stats are picked."""
     when = skill.when
     return not (
         (when.at_home and not own.at_home)

@@ -10,23 +10,23 @@ from pbp_engine.grail.stats import STATS, Stat
 
 
 class Edge(NamedTuple):
-    """One effect that is in force."""
+    """An edge is one effect that is in force."""
 
     kind: str
     amount: int = 0
     source: str | None = None
-    """None for a skill that the thread has not learned."""
+    """The source is None for a skill that the thread has not learned."""
     stat: Stat | None = None
     on_enemy: bool = False
     if_picked: Stat | None = None
 
 
 _InPlay = tuple[Edge, bool]
-"""An edge, and whether it is ours."""
+"""An edge in play comes with whether it is ours."""
 
 
 class Force(NamedTuple):
-    """A side, as far as the sums go."""
+    """A force is as much of a side as the sums need."""
 
     stats: tuple[int, ...]
     level: int
@@ -35,16 +35,19 @@ class Force(NamedTuple):
     def has(self, kind: str) -> bool:
         return any(edge.kind == kind for edge in self.edges)
 
+    def unnamed(self) -> "Force":
+        return self._replace(edges=tuple([edge._replace(source=None) for edge in self.edges]))
+
     def known(self) -> "Force":
-        """Without what the thread has not learned."""
+        """Leave out the edges that the thread has not learned."""
         return self._replace(edges=tuple(edge for edge in self.edges if edge.source))
 
 
 class Scoring(NamedTuple):
-    """The house rules that the sums use, in a form that can key a cache."""
+    """These are the house rules that the sums use, in a form that can key a cache."""
 
     base_rates: frozenset[tuple[str, int]]
-    """Only ever looked up. Unlike a tuple, it remembers its hash."""
+    """The rates are a frozenset because that remembers its hash, and a tuple does not."""
     sweeps_take_modifiers: bool
     total_of_six: bool
 
@@ -60,7 +63,7 @@ class Term(NamedTuple):
     source: str | None = None
     ours: bool = True
     parts: tuple[int, ...] = ()
-    """What the amount was worked out from, such as the two levels."""
+    """The amount was worked out from these numbers, such as the two levels."""
 
 
 class Value(NamedTuple):
@@ -84,7 +87,7 @@ class Odds(NamedTuple):
     terms: tuple[Term, ...]
     rate: int
     sweep: bool
-    """Three wins or three losses, which no modifier changes."""
+    """A sweep is three wins or three losses, which no modifier changes."""
 
 
 def side_stats(main: Sequence[int], subs: Sequence[Sequence[int]], house: House) -> tuple[int, ...]:
@@ -119,7 +122,7 @@ def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[_InPlay]
 # These caches hold what one roster meets in a thousand wars, and no more: a host runs for months.
 @lru_cache(maxsize=4096)
 def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
-    """The two values that each stat would compare, if it were picked."""
+    """Give the two values that each stat would compare, if it were picked."""
     rows = (_compare(ours, theirs, stat, _in_play(ours, theirs, [stat])) for stat in STATS)
     return tuple((row.ours.total, row.theirs.total) for row in rows)
 
@@ -178,13 +181,13 @@ def _comparison(stat: Stat, ours: int, theirs: int, changes: tuple[_InPlay, ...]
 
 
 def third_chooser(ours: Force, theirs: Force) -> Force | None:
-    """The side that picks the third stat. If both may, it is rolled after all."""
+    """Find the side that picks the third stat. If both may, it is rolled after all."""
     choosers = [force for force in (ours, theirs) if force.has("choose_third")]
     return choosers[0] if len(choosers) == 1 else None
 
 
 class Prospects(NamedTuple):
-    """Our chance of winning at each point of the selection, if both sides pick their best."""
+    """These are our chances at each point of the selection, if both sides pick their best."""
 
     after_reply: dict[Stat, dict[Stat, float]]
     after_pick: dict[Stat, float]

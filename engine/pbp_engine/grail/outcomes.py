@@ -1,11 +1,11 @@
-"""Lucky and bad events, and whatever else a GM has written as an `Outcome`."""
+"""Lucky and bad events, and whatever else a GM has written as a `Consequence`."""
 
 from pbp_engine.asks import Choice, Who, options
 from pbp_engine.events import shown
 from pbp_engine.grail.battle import battle
 from pbp_engine.grail.deciding import drawn
 from pbp_engine.grail.events import Exposed, Happened, ItemMoved, SealsMoved
-from pbp_engine.grail.house import STOCK_FORTUNES, Happening, Outcome
+from pbp_engine.grail.house import STOCK_FORTUNES, Consequence, Happening
 from pbp_engine.grail.knowledge import draw_camp, learn_anything
 from pbp_engine.grail.mana import gain_mana
 from pbp_engine.grail.war import PACTS, Camp, War
@@ -13,7 +13,7 @@ from pbp_engine.scenes import Scene, Sealed
 
 
 def fortune(war: War, place: str, camp: Camp, luck: str) -> Scene[None]:
-    """From the campaign's table, or from the GM where it has none."""
+    """A lucky or bad event comes from the campaign's table, or else from the GM."""
     draw = yield from Sealed(place)
     if table := list(getattr(war.setup.tables, luck)):
         name = yield from drawn(place, luck, list(dict.fromkeys(table)), draw.pick(table))
@@ -28,7 +28,7 @@ def fortune(war: War, place: str, camp: Camp, luck: str) -> Scene[None]:
         yield from befall(war, place, camp, war.setup.events[name])
 
 
-def befall(war: War, place: str, camp: Camp, outcome: Outcome) -> Scene[None]:
+def befall(war: War, place: str, camp: Camp, outcome: Consequence) -> Scene[None]:
     name = outcome.name if isinstance(outcome, Happening) else None
     if name or outcome.text:
         yield shown(Happened(camp.name, name, outcome.text), camp.player)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from pbp_engine.grail.campaign import Sheet
+from pbp_engine.grail.campaign import CharacterSheet
 from pbp_engine.grail.events import SideFormed
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.muster import Array, Carried, Muster, applies, muster
@@ -21,21 +21,21 @@ class Fighter(NamedTuple):
     role: Role
 
     @property
-    def sheet(self) -> Sheet:
+    def sheet(self) -> CharacterSheet:
         return self.camp.sheet.servant if self.role == "servant" else self.camp.sheet.master
 
 
 class Side(NamedTuple):
     camp: Camp
     fighters: tuple[Fighter, ...]
-    """The main first."""
+    """The main fighter comes first."""
     friends: tuple[Camp, ...] = ()
-    """Camps that will fight as subs or support from outside."""
+    """These camps will fight as subs or support from outside."""
     at_home: bool = False
     declared: tuple[Power, ...] = ()
     seals: int = 0
     rulings: tuple[tuple[str, int], ...] = ()
-    """What the GM has said that each free-text skill is worth."""
+    """The GM has said that each of these free-text skills is worth so much."""
 
     @classmethod
     def alone(cls, camp: Camp, friends: Sequence[Camp] = (), *, at_home: bool = False) -> "Side":
@@ -57,12 +57,12 @@ class Side(NamedTuple):
         return self._replace(declared=(*self.declared, power))
 
     def owed(self, camp: Camp) -> list[Term]:
-        """The mana that a camp's declared powers will cost when the battle ends."""
+        """List the mana that a camp's declared powers will cost when the battle ends."""
         costly = [skill for owner, _, skill in self.declared if owner is camp and skill.mana]
         return [Term("skill", -skill.mana, skill.name) for skill in costly]
 
     def key(self, war: War, masked: bool) -> tuple[object, ...]:
-        """All that `drawn_up` depends on."""
+        """The key holds all that `drawn_up` depends on."""
         step = war.house.shortfall_step
         key: list[object] = [masked, self.at_home, self.seals, self.rulings]
         for camp in (self.camp, *self.friends):
@@ -102,7 +102,7 @@ class Side(NamedTuple):
 
 
 def line_ups(war: War, side: Side) -> dict[str, tuple[Fighter, ...]]:
-    """Every way to field the side, by its key. Its own servant always fights."""
+    """List every way to field the side, by its key. Its own servant always fights."""
     servant, master = Fighter(side.camp, "servant"), Fighter(side.camp, "master")
     teams: dict[str, tuple[Fighter, ...]] = {"servant": (servant,)}
     subs = {"master": master}
@@ -118,7 +118,7 @@ def line_ups(war: War, side: Side) -> dict[str, tuple[Fighter, ...]]:
 
 
 class Matchup:
-    """Two sides as they stand. Trying out a skill is making another of these."""
+    """A matchup is two sides as they stand. To try out a skill is to make another."""
 
     def __init__(
         self, war: War, ours: Side, theirs: Side, masked: bool = False, key: _Key | None = None

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pbp_engine.events import Secret
-from pbp_engine.grail.campaign import Campaign, Setup
+from pbp_engine.grail.campaign import GrailCampaign, Setup
 from pbp_engine.grail.events import Fell, WarEnded
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.war import War
@@ -13,7 +13,7 @@ LONGEST_SIMULATION = 200
 """A simulation stops after this many days, since house rules can make a war that nobody wins."""
 
 
-class Result(NamedTuple):
+class WarResult(NamedTuple):
     winner: str | None
     days: int
     fallen: tuple[Fell, ...]
@@ -27,7 +27,7 @@ class _WarToTheLastCamp(War):
         return len(self.standing) < 2
 
 
-def simulate(campaign: Campaign, setup: Setup, seed: str) -> Result:
+def simulate(campaign: GrailCampaign, setup: Setup, seed: str) -> WarResult:
     """`setup` is the campaign's, which is too slow to make anew for each of many wars."""
     war = _WarToTheLastCamp.of(campaign, setup)
     war.last_day = LONGEST_SIMULATION
@@ -38,4 +38,4 @@ def simulate(campaign: Campaign, setup: Setup, seed: str) -> Result:
                 fallen.append(event.event)
         elif isinstance(event, WarEnded):
             winner = event.winner
-    return Result(winner, war.day, tuple(fallen))
+    return WarResult(winner, war.day, tuple(fallen))

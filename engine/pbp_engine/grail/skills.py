@@ -19,7 +19,7 @@ Kind = Literal[
 
 class _Shape(NamedTuple):
     timings: tuple[Timing, ...]
-    """When it can work. The first that suits a skill is that skill's default."""
+    """The effect can work at these times. The first that suits a skill is its default."""
     needs: tuple[str, ...] = ()
     may_have: tuple[str, ...] = ()
 
@@ -79,11 +79,11 @@ class Skill(Strict):
     timing: Timing | None = None
     mana: Whole = Field(default=0, ge=0, le=9999)
     uses: Whole | None = Field(default=None, ge=1)
-    """In the whole war."""
+    """The skill can be used this often in the whole war."""
     when: Condition = Condition()
     effects: tuple[Effect, ...] = ()
     text: str = Field(default="", max_length=200)
-    """A description. With no effects beside it, the GM rules on what it is worth."""
+    """The text describes the skill. If it has no effects, the GM rules on its worth."""
 
     @cached_property
     def kinds(self) -> frozenset[Kind]:
@@ -103,7 +103,7 @@ class Skill(Strict):
         return sum(e.amount for e in self.effects if e.kind == kind and e.action == action)
 
     def timed(self, *, declared: bool) -> Self:
-        """With its timing checked or filled in. An item or a Noble Phantasm is `declared`."""
+        """Check the timing or fill it in. An item or a Noble Phantasm is `declared`."""
         shapes = [_SHAPES[effect.kind].timings for effect in self.effects] or [_IN_BATTLE]
         possible = [timing for timing in shapes[0] if all(timing in shape for shape in shapes)]
         if declared or self.mana or self.uses or (self.free_text and self.timing is None):

@@ -12,12 +12,12 @@ from pbp_engine.scenes import Scene
 
 
 class PowerOffer(NamedTuple):
-    """What a call says about a power that it offers."""
+    """A call says this much about a power that it offers."""
 
     source: Source
     skill: Skill
     odds: tuple[float, float] | None = None
-    """The chance of winning without it and with it, as far as the thread can tell."""
+    """These are the chances without the power and with it, as far as the thread can tell."""
 
 
 class SealOffer(NamedTuple):
@@ -26,7 +26,7 @@ class SealOffer(NamedTuple):
 
 
 def key_of(power: Power) -> str:
-    """Its key among offers and options, which cannot clash with "seal" or "retreat"."""
+    """Give a power's key among offers and options. It cannot clash with "seal" or "retreat"."""
     return "use:" + power.skill.name
 
 

@@ -37,7 +37,7 @@ def stat_named(word: Any) -> Stat:
 
 
 def _six(typed: Any) -> Any:
-    """A list, a table, or a pasted line such as 【筋】５０【耐】４０…, as a list in sheet order."""
+    """Read a list, a table, or a pasted line like 【筋】５０【耐】４０… into sheet order."""
     if isinstance(typed, str):
         parts = _WORD_OR_NUMBER.findall(unicodedata.normalize("NFKC", typed))
         if parts and not parts[0][-1].isdigit():

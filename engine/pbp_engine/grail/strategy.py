@@ -12,7 +12,7 @@ def _chance_against(war: War, camp: Camp, enemy: Camp) -> float:
 
 
 def _daring(war: War, camp: Camp) -> int:
-    """The least chance at which it starts a fight. Impatience is what ends a stand-off."""
+    """Give the least chance at which a camp starts a fight. Impatience ends a stand-off."""
     return war.temper(camp).raids_from - war.house.impatience * war.day
 
 
@@ -21,7 +21,7 @@ def likes_its_chances(war: War, camp: Camp, enemy: Camp) -> bool:
 
 
 def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple[str, str | None]:
-    """An action and, where it has a camp as its target, that camp."""
+    """Choose an action and, where it has a camp as its target, that camp."""
     temper, cap = war.temper(camp), war.cap(camp)
     if camp.mana < max(temper.mana_kept, 0) + cap // 6:
         starving = temper.eats_souls and "soul_eating" in offered and camp.mana < cap // 10

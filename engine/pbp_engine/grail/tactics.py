@@ -11,14 +11,14 @@ from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import Camp, Power
 
 _WORTH_MANA = 8
-"""The least gain, in points of chance, for which a camp pays mana or a limited use."""
+"""A camp pays mana or a limited use only to gain this many points of chance."""
 _WORTH_A_REROLL = 25
 _WORTH_A_SEAL = 20
 _SAFE_ENOUGH = 85
 
 
 def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool = False) -> float:
-    """A camp's chance after the picks so far. If `blind`, unlearned skills are left out."""
+    """Give a camp's chance after the picks so far. `blind` leaves out unlearned skills."""
     one, other = matchup.forces
     if blind:
         one, other = one.known(), other.known()
@@ -60,7 +60,7 @@ def plan(
     offers: Sequence[Offer],
     powers: Sequence[Power],
 ) -> dict[str, int]:
-    """What to ask for, before the stats are picked or when all three are."""
+    """Decide what to ask for, before the stats are picked or when all three are."""
     war, temper = matchup.war, matchup.war.temper(camp)
     escapes = camp.seals + sum(["retreat" in power.skill.kinds for power in powers])
     powers = [p for p in powers if p.skill.timing == ("roll" if picks else "prepare")]

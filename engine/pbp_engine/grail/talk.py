@@ -42,7 +42,7 @@ def talk_step(war: War, place: str) -> Scene[None]:
 
 
 def openers(war: War, place: str, rival: Camp) -> tuple[Choice, Text]:
-    """What the post that picks a camp to talk to may add: a topic, and words of its own."""
+    """The post that picks a camp to talk to may add a topic, and words of its own."""
     camp, stance = war.player, war.stance(war.player, rival)
     topics = (
         Option("information"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pbp_engine.grail.campaign import Campaign, CampSheet, Setup, Step
+from pbp_engine.grail.campaign import CampSheet, GrailCampaign, Setup, Step
 from pbp_engine.grail.house import Stance, Temper
 from pbp_engine.grail.skills import Skill
 
@@ -21,12 +21,12 @@ class Camp:
     items: list[str] = field(default_factory=list)
     used: dict[str, int] = field(default_factory=dict)
     knows: list[str] = field(default_factory=list)
-    """The camps that it has met or scouted, and so can raid or talk to."""
+    """The camp has met or scouted these camps, and so can raid them or talk to them."""
     fought: bool = False
-    """Today."""
+    """True if the camp has fought today."""
     out: bool = False
     stats_known: bool = False
-    """To the thread, as are the two below."""
+    """This field and the two below say what the thread knows."""
     skills_known: list[str] = field(default_factory=list)
     true_name_known: bool = False
 
@@ -34,7 +34,7 @@ class Camp:
         self.take_sheet(self.sheet)
 
     def take_sheet(self, sheet: CampSheet) -> None:
-        """The one way to change `sheet`, since what follows from it is worked out here."""
+        """Only this may change `sheet`, since what follows from a sheet is worked out here."""
         self.sheet, self.name, self.player = sheet, sheet.name, sheet.player
         self.edition = sheet.edition
         powers = [Power(self, "servant", skill) for skill in sheet.servant.skills]
@@ -58,7 +58,7 @@ class Camp:
 
 
 class Power(NamedTuple):
-    """A skill, a Noble Phantasm or an item, in the hands of a camp."""
+    """A power is a skill, a Noble Phantasm or an item, in the hands of a camp."""
 
     camp: Camp
     source: Source
@@ -73,17 +73,17 @@ class Power(NamedTuple):
 class Relation:
     stance: Stance
     until: int | None = None
-    """The last day of a truce."""
+    """A truce holds until this day is over."""
 
 
 @dataclass
 class Interlude:
-    """A battle or a meeting that the GM has put in."""
+    """An interlude is a battle or a meeting that the GM has put in."""
 
     kind: Literal["battle", "meeting"]
     camps: tuple[str, str]
     waits: bool
-    """For the step that is under way."""
+    """True if the interlude waits for the step that is under way."""
 
 
 @dataclass
@@ -96,7 +96,7 @@ class War:
     relations: dict[str, Relation] = field(default_factory=dict)
     interludes: list[Interlude] = field(default_factory=list)
     interludes_played: int = 0
-    """Today."""
+    """This counts only today's interludes."""
     skips: list[Step] = field(default_factory=list)
     begun: bool = False
     over: bool = False
@@ -108,7 +108,7 @@ class War:
         self.setup, self.house = setup, setup.house
 
     @classmethod
-    def of(cls, campaign: Campaign, setup: Setup | None = None) -> "War":
+    def of(cls, campaign: GrailCampaign, setup: Setup | None = None) -> "War":
         war = cls(setup or campaign.setup, [], campaign.day, campaign.step, campaign.days)
         for sheet in campaign.camps:
             war.enter(sheet)
@@ -168,7 +168,7 @@ class War:
         return self.relations.get(_pair(one, other))
 
     def stance(self, one: Camp, other: Camp) -> Stance | None:
-        """None until they have had to do with each other."""
+        """Two camps have no stance until they have had to do with each other."""
         relation = self.relation(one, other)
         return relation.stance if relation else None
 
@@ -181,7 +181,7 @@ class War:
             (other if one.player else one).open_up()
 
     def powers(self, camp: Camp) -> list[Power]:
-        """All that it has left to declare."""
+        """List all that a camp has left to declare."""
         used, items = camp.used, self.setup.items
         powers = [
             p for p in camp.declarable if not p.skill.uses or used.get(p.name, 0) < p.skill.uses

@@ -8,10 +8,10 @@ from typing import Any
 
 from pbp.games.game import Report
 from pbp.games.simulating import CHANCE_HEADINGS, Simulation, chance_cells, wilson, without_winner
-from pbp_engine.domination.cards import Campaign
+from pbp_engine.domination.cards import DominationCampaign
 from pbp_engine.domination.events import Ended
 from pbp_engine.domination.ruleset import Domination
-from pbp_engine.domination.table import Table
+from pbp_engine.domination.table import Tabletop
 from pbp_engine.message import Message
 from pbp_engine.play import play_out
 
@@ -41,11 +41,11 @@ class SeatRecord:
     vp: float
 
 
-_campaign = cache(Campaign.model_validate_json)
+_campaign = cache(DominationCampaign.model_validate_json)
 
 
 def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int]]:
-    *_, end = play_out(Domination(), Table(_campaign(text)), seed, lambda question: {})
+    *_, end = play_out(Domination(), Tabletop(_campaign(text)), seed, lambda question: {})
     assert isinstance(end, Ended)
     return [
         (kind, getattr(names, language), master == end.winner, vp)
@@ -55,7 +55,7 @@ def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int
 
 
 def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> Report:
-    text = Campaign.model_validate({**data, "players": 0}).model_dump_json()
+    text = DominationCampaign.model_validate({**data, "players": 0}).model_dump_json()
     totals: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
     for game in simulation.results(partial(_play, text, language)):
         for kind, name, won, vp in game:
@@ -70,6 +70,6 @@ def balance(data: Mapping[str, Any], language: str, simulation: Simulation) -> R
         (_KINDS[r.kind], r.name, *chance_cells(r.wins, r.games), r.games, f"{r.vp:.1f}")
         for r in records
     ]
-    won = sum(record.wins for record in records if record.kind == "master")
-    remark = without_winner(won, simulation.games)
+    decided = sum(record.wins for record in records if record.kind == "master")
+    remark = without_winner(decided, simulation.games)
     return Report([*map(vars, records)], _HEADINGS, rows, remark=remark)

@@ -1,6 +1,7 @@
 """Fate/Domination as the host meets it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -11,10 +12,16 @@ from pbp.games.domination.seats import DominationSeats
 from pbp.games.domination.standins import SeatedStandIns
 from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording
-from pbp_engine.domination.cards import FEWEST_SEATS, MOST_SEATS, Campaign
+from pbp_engine.domination.cards import (
+    FEWEST_SEATS,
+    MOST_SEATS,
+    DominationCampaign,
+    Names,
+    Objective,
+)
 from pbp_engine.domination.power import TERRAIN, power_of
 from pbp_engine.domination.ruleset import LABELS, NUMBERS, Domination
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
@@ -25,7 +32,7 @@ if TYPE_CHECKING:
     from pbp.games.simulating import Simulation
 
 
-class DominationGame(Game[Table]):
+class DominationGame(Game[Tabletop]):
     name = "domination"
     rules = Domination()
     seats = DominationSeats()
@@ -44,13 +51,15 @@ class DominationGame(Game[Table]):
     def gather(self, data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         return with_pack(data, folder)
 
-    def start(self, data: Mapping[str, Any]) -> Table:
-        return Table(Campaign.model_validate({"pack": starter_pack(), **data}))
+    def start(self, data: Mapping[str, Any]) -> Tabletop:
+        return Tabletop(DominationCampaign.model_validate({"pack": starter_pack(), **data}))
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
         raise Illegal(self.nothing_to_edit)
 
-    def edits(self, state: Table, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
+    def edits(
+        self, state: Tabletop, subject: str, settings: Sequence[tuple[str, Any]]
+    ) -> list[Edit]:
         seated = [player for player in state.players if player.master]
         seats = {
             fold(n).lower(): p.seat
@@ -67,11 +76,13 @@ class DominationGame(Game[Table]):
             edits.append(Edit((str(seat), key), trip if key == "trip" else value))
         return edits
 
-    def public_view(self, state: Table, wording: Wording) -> str:
+    def public_view(self, state: Tabletop, wording: Wording) -> str:
         """The template gets only what the thread may know."""
         seated = [player for player in state.players if player.master]
         if not state.round:
-            return wording.say("view.joining", seats=[_public(state, player) for player in seated])
+            return wording.say(
+                "view.joining", seats=[_seat_view(state, player) for player in seated]
+            )
         deployed = any(player.place for player in seated) or state.phase == "outpost"
         return wording.say(
             "view.public",
@@ -79,18 +90,18 @@ class DominationGame(Game[Table]):
             phase=state.phase,
             event=state.event if deployed else None,
             places=[
-                _place(state, place)
+                _place_view(state, place)
                 for place in PLACES
                 if deployed and place not in state.event.closed
             ],
-            seats=[_public(state, player) for player in state.in_turn],
+            seats=[_seat_view(state, player) for player in state.in_turn],
         )
 
-    def gm_view(self, state: Table, wording: Wording) -> str:
+    def gm_view(self, state: Tabletop, wording: Wording) -> str:
         secrets = (_secrets(state, wording, player) for player in state.players)
         return "\n".join([self.public_view(state, wording), *secrets])
 
-    def parties(self, state: Table, wording: Wording) -> list[Party]:
+    def parties(self, state: Tabletop, wording: Wording) -> list[Party]:
         def party(player: Player) -> Party:
             keys = [key for key in NUMBERS if key != "tokens" or state.master(player).tokens]
             fields = [
@@ -108,7 +119,7 @@ class DominationGame(Game[Table]):
         return balance(file.data, file.language, simulation)
 
 
-def _secrets(table: Table, wording: Wording, player: Player) -> str:
+def _secrets(table: Tabletop, wording: Wording, player: Player) -> str:
     return wording.say(
         "view.secrets",
         seat=player.seat,
@@ -120,31 +131,48 @@ def _secrets(table: Table, wording: Wording, player: Player) -> str:
     )
 
 
-def _public(table: Table, player: Player) -> dict[str, object]:
+@dataclass(frozen=True)
+class SeatView:
+    """The thread may know all of this."""
+
+    name: Names
+    servant: Names | None
+    vp: int
+    mana: int
+    seals: int
+    tokens: int | None
+    terrain: int
+    power: int | None
+
+
+@dataclass(frozen=True)
+class PlaceView:
+    key: Place
+    objectives: list[Objective]
+    face_down: int
+    seats: list[SeatView]
+
+
+def _seat_view(table: Tabletop, player: Player) -> SeatView:
     servant = table.campaign.pack.servants[player.servant].name
+    revealed = player.revealed or (table.round and table.campaign.hands == "open")
     fights = player.acted and player.place in BATTLEFIELDS
-    return {
-        "name": table.name(player),
-        "servant": servant
-        if player.revealed or (table.round and table.campaign.hands == "open")
-        else None,
-        "vp": player.vp,
-        "mana": player.mana,
-        "seals": player.seals,
-        "tokens": player.tokens if table.master(player).tokens else None,
-        "terrain": sum(TERRAIN[at] for at in player.terrain),
-        "power": power_of(table, player).total if fights else None,
-    }
+    return SeatView(
+        name=table.name(player),
+        servant=servant if revealed else None,
+        vp=player.vp,
+        mana=player.mana,
+        seals=player.seals,
+        tokens=player.tokens if table.master(player).tokens else None,
+        terrain=sum(TERRAIN[at] for at in player.terrain),
+        power=power_of(table, player).total if fights else None,
+    )
 
 
-def _place(table: Table, place: Place) -> dict[str, object]:
+def _place_view(table: Tabletop, place: Place) -> PlaceView:
     shown = table.objectives_at(place)
-    return {
-        "key": place,
-        "objectives": shown,
-        "face_down": len(table.objectives.get(place, ())) - len(shown),
-        "seats": [_public(table, player) for player in table.at(place)],
-    }
+    face_down = len(table.objectives.get(place, ())) - len(shown)
+    return PlaceView(place, shown, face_down, [_seat_view(table, p) for p in table.at(place)])
 
 
 GAME = DominationGame()

@@ -14,7 +14,7 @@ from pbp_engine.asks import Ask, Order, Question, Seat
 from pbp_engine.chance import Draw
 from pbp_engine.domination import codes
 from pbp_engine.domination.cards import DECK, Names
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Table
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
 from pbp_engine.domination.turn import CARDS, default_order
 from pbp_engine.message import Message
 
@@ -39,20 +39,20 @@ class TurnCallView:
     seals: int
 
 
-def _player(table: Table, ask: Ask[Any]) -> Player:
+def _player(table: Tabletop, ask: Ask[Any]) -> Player:
     return table.player(cast(int, ask.about["seat"]))
 
 
 class DominationSeats:
-    def seat_of(self, state: Table, trip: str | None) -> Seat | None:
+    def seat_of(self, state: Tabletop, trip: str | None) -> Seat | None:
         return next((Seat(str(p.seat)) for p in state.players if trip and p.trip == trip), None)
 
     def read(
-        self, state: Table, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
+        self, state: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
     ) -> Reading:
         return reading.read(state, ask, post, above)
 
-    def describe(self, state: Table, wording: Wording, ask: Order, order: str) -> str:
+    def describe(self, state: Tabletop, wording: Wording, ask: Order, order: str) -> str:
         masters = {key: master.name for key, master in state.campaign.pack.masters.items()}
         masters |= {str(p.seat): masters[p.master] for p in state.players if ask.topic == "battle"}
 
@@ -70,7 +70,7 @@ class DominationSeats:
         return ", ".join(map(in_words, order.split()))
 
     def call_view(
-        self, state: Table, wording: Wording, question: Question
+        self, state: Tabletop, wording: Wording, question: Question
     ) -> JoinCallView | TurnCallView:
         ask, hidden = cast(Order, question.asks[0]), state.campaign.hands == "hidden"
         # In an action, the words are the seat's own cards.
@@ -101,7 +101,7 @@ class DominationSeats:
             seals=player.seals,
         )
 
-    def sheets(self, state: Table, seed: str, wording: Wording) -> list[SeatSheet]:
+    def sheets(self, state: Tabletop, seed: str, wording: Wording) -> list[SeatSheet]:
         players = sorted(state.players, key=lambda player: player.seat)
         hidden = state.campaign.hands == "hidden"
         return [_sheet(state, player, seed, wording) for player in players if hidden]
@@ -109,11 +109,11 @@ class DominationSeats:
     def refusal(self, reason: str) -> Message:
         return Message("domination.refusal", reason=reason)
 
-    def sheet_count(self, state: Table) -> int:
+    def sheet_count(self, state: Tabletop) -> int:
         return len(state.players) if state.campaign.hands == "hidden" else 0
 
 
-def _sheet(table: Table, player: Player, seed: str, wording: Wording) -> SeatSheet:
+def _sheet(table: Tabletop, player: Player, seed: str, wording: Wording) -> SeatSheet:
     campaign, say = table.campaign, wording.say
     pack = campaign.pack
     servant = pack.servants[player.servant]

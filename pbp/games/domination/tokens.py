@@ -20,14 +20,14 @@ _GAP = r"[\s・･-]{0,3}"
 _LONGEST_ORDER = 400
 
 
-class Token(NamedTuple):
+class OrderToken(NamedTuple):
     kind: str
-    """A key of words.toml, or code, name, count, number, amount, comma or unknown."""
+    """The kind is a key of words.toml, or code, name, count, number, amount, comma or unknown."""
     value: str = ""
 
 
-class Line(NamedTuple):
-    tokens: list[Token]
+class OrderLine(NamedTuple):
+    tokens: list[OrderToken]
 
     @property
     def clean(self) -> bool:
@@ -57,12 +57,14 @@ def _pattern(word: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[str, Token]]:
+def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[str, OrderToken]]:
     words = {
-        w: Token(kind) for kind, listed in _WORDS.items() if kind != "counters" for w in listed
+        w: OrderToken(kind) for kind, listed in _WORDS.items() if kind != "counters" for w in listed
     }
     words |= {
-        name: Token("name" if key else "fillers", key) for name, key in names if _squashed(name)
+        name: OrderToken("name" if key else "fillers", key)
+        for name, key in names
+        if _squashed(name)
     }
     longest_first = "|".join(map(_pattern, sorted(words, key=lambda word: -len(word))))
     counters = "|".join(_WORDS["counters"])
@@ -76,22 +78,22 @@ def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[
     return pattern, {_squashed(word): token for word, token in words.items()}
 
 
-def lines(body: str, names: Mapping[str, str]) -> Iterator[Line]:
+def lines(body: str, names: Mapping[str, str]) -> Iterator[OrderLine]:
     """`names` has the key of whatever may be named. One with an empty key means nothing."""
     pattern, known = _lexicon(tuple(names.items()))
 
-    def read(text: str) -> Line:
+    def read(text: str) -> OrderLine:
         found = (m for m in pattern.finditer(text[:_LONGEST_ORDER]) if m.lastgroup)
         tokens = [
             known[_squashed(m[0])]
             if m["word"]
-            else Token(
+            else OrderToken(
                 _KINDS.get(m.lastgroup or "", m.lastgroup or ""), m[m.lastgroup or 0].upper()
             )
             for m in found
         ]
-        tokens += [Token("unknown")] * (len(text) > _LONGEST_ORDER)
-        return Line([token for token in tokens if token.kind != "fillers"])
+        tokens += [OrderToken("unknown")] * (len(text) > _LONGEST_ORDER)
+        return OrderLine([token for token in tokens if token.kind != "fillers"])
 
     for text in _QUOTED_LINE.sub("", fold(body[:20_000]).lower()).split("\n"):
         # A character's speech is left out. An order that is only copied with its brackets is not.

@@ -6,7 +6,7 @@ from pbp.anchors.language.words import fold
 from pbp.games.game import HandOrder
 from pbp_engine.asks import Answer
 from pbp_engine.free.formula import Formula
-from pbp_engine.free.ruleset import DICE, END, TABLE, Story, orders
+from pbp_engine.free.ruleset import DICE, END, TABLE, FreePlay, orders
 from pbp_engine.message import Illegal
 from pbp_engine.schema import suggest
 
@@ -23,7 +23,7 @@ class RollOrders:
     def orders_in(self, body: str) -> list[str]:
         return _IN_A_POST.findall(body)
 
-    def read(self, state: Story, typed: str) -> HandOrder:
+    def read(self, state: FreePlay, typed: str) -> HandOrder:
         """An order is a table's name or dice, and then what it is for. An empty one is a d100."""
         text = " ".join(typed.split())
         folded = fold(text).lower()
@@ -42,10 +42,10 @@ class RollOrders:
         formula = Formula.parse(written[0])
         return HandOrder(DICE, formula.text, _after(text, len(written[0].split())))
 
-    def step(self, state: Story) -> int:
+    def step(self, state: FreePlay) -> int:
         return state.step
 
-    def answers(self, state: Story, order: HandOrder, step: int) -> dict[str, Answer | None]:
+    def answers(self, state: FreePlay, order: HandOrder, step: int) -> dict[str, Answer | None]:
         what, dice, purpose = orders(state.campaign, step)
         return {
             what.place: order.what,

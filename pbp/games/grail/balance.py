@@ -9,8 +9,8 @@ from typing import Any
 
 from pbp.games.game import Report
 from pbp.games.simulating import CHANCE_HEADINGS, Simulation, chance_cells, wilson, without_winner
-from pbp_engine.grail.campaign import Campaign, Setup
-from pbp_engine.grail.simulation import Result, simulate
+from pbp_engine.grail.campaign import GrailCampaign, Setup
+from pbp_engine.grail.simulation import WarResult, simulate
 from pbp_engine.message import Message
 
 _HEADINGS = (
@@ -34,19 +34,19 @@ class CampRecord:
 
 
 @cache
-def _campaign(text: str) -> tuple[Campaign, Setup]:
-    """Once a process, since the engine's caches are quickest on the very same sheets."""
+def _campaign(text: str) -> tuple[GrailCampaign, Setup]:
+    """A process reads the campaign once, since caches are quickest on the very same sheets."""
     gc.set_threshold(50_000)  # those caches are large, and scanning them often frees nothing
-    campaign = Campaign.model_validate_json(text)
+    campaign = GrailCampaign.model_validate_json(text)
     return campaign, campaign.setup
 
 
-def _play(text: str, seed: str) -> Result:
+def _play(text: str, seed: str) -> WarResult:
     return simulate(*_campaign(text), seed)
 
 
 def balance(data: Mapping[str, Any], simulation: Simulation) -> Report:
-    campaign, games = Campaign.model_validate(data), simulation.games
+    campaign, games = GrailCampaign.model_validate(data), simulation.games
     names = [camp.name for camp in campaign.camps if not camp.out]
     wins: Counter[str | None] = Counter()
     days: Counter[str] = Counter()

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,9 @@ from pbp.games.grail.standins import GrailStandIns
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Question, Requests
 from pbp_engine.grail import edits
-from pbp_engine.grail.campaign import Campaign
+from pbp_engine.grail.campaign import GrailCampaign
+from pbp_engine.grail.events import Figure
+from pbp_engine.grail.house import Stance
 from pbp_engine.grail.knowledge import standing
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.ruleset import Grail
@@ -53,7 +56,7 @@ def camp_names(camp: Camp) -> tuple[str, ...]:
 
 
 def find_camp(war: War, typed: str) -> Camp:
-    """The camp that a GM means."""
+    """Find the camp that a GM means."""
     exact = [camp for camp in war.camps if camp.name == typed]
     found = exact or [c for c in war.camps if typed in (*camp_names(c), c.sheet.master.name)]
     if len(found) != 1:
@@ -74,10 +77,10 @@ class GrailGame(Game[War]):
     free_edits = True
 
     def start(self, data: Mapping[str, Any]) -> War:
-        return War.of(Campaign.model_validate(data))
+        return War.of(GrailCampaign.model_validate(data))
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
-        return edits.between(Campaign.model_validate(old), Campaign.model_validate(new))
+        return edits.between(GrailCampaign.model_validate(old), GrailCampaign.model_validate(new))
 
     def edits(self, state: War, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
         camp = find_camp(state, subject)
@@ -154,7 +157,7 @@ class GrailGame(Game[War]):
         )
 
     def gm_view(self, state: War, wording: Wording) -> str:
-        camps = [_camp_facts(state, camp) for camp in state.camps]
+        camps = [_camp_view(state, camp) for camp in state.camps]
         pending = {"interludes": state.interludes, "skips": state.skips}
         return wording.say("view.gm", day=state.day, step=state.step, camps=camps, **pending)
 
@@ -164,7 +167,7 @@ class GrailGame(Game[War]):
                 "view.gm",
                 day=state.day,
                 step=state.step,
-                camps=[_camp_facts(state, camp)],
+                camps=[_camp_view(state, camp)],
                 interludes=(),
                 skips=(),
             )
@@ -213,14 +216,22 @@ def _fields(camp: Camp) -> list[Field]:
     return fields
 
 
-def _camp_facts(war: War, camp: Camp) -> dict[str, object]:
+@dataclass(frozen=True)
+class CampView:
+    camp: Camp
+    cap: int
+    figures: list[Figure]
+    stances: list[tuple[str, Stance]]
+
+
+def _camp_view(war: War, camp: Camp) -> CampView:
     stances = ((rival.name, war.stance(camp, rival)) for rival in war.rivals_of(camp))
-    return {
-        "camp": camp,
-        "cap": war.cap(camp),
-        "figures": [figure(war, camp, role) for role in ("servant", "master")],
-        "stances": [(name, stance) for name, stance in stances if stance],
-    }
+    return CampView(
+        camp,
+        war.cap(camp),
+        [figure(war, camp, role) for role in ("servant", "master")],
+        [(name, stance) for name, stance in stances if stance],
+    )
 
 
 def _with_short_form(name: str, *aliases: str) -> tuple[str, ...]:
