@@ -12,7 +12,6 @@ from freezegun import freeze_time
 from pbp.boards.dat import parse_file
 from pbp.boards.text import decode_page
 from pbp.catalogue import LANGUAGES
-from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
 from pbp.host.gm import revisions, rulings, views
@@ -30,6 +29,7 @@ from pbp_engine.domination.vocabulary import (
     Whom,
 )
 from tests.support.process import ROOT, json_lines, pbp, pbp_async
+from tests.support.rulesets import refused_with
 
 DATA = {"rules": "domination", "title": "t", "language": "en", "seats": 3, "rounds": 1, "climax": 1}
 MASTERS = ("Rin", "Illya", "Shinji")
@@ -148,7 +148,7 @@ async def test_an_edit_cannot_void_an_order_that_was_played(begin):
     await game.tick()
     order(game, in_turn(game)[0], "Shinto, default")
     await game.tick()
-    with pytest.raises(BadInput, match="void an order"):
+    with refused_with("void an order"):
         await game.revise(revisions.set_values, in_turn(game)[0], [("mana", 0)])
 
 
@@ -190,7 +190,7 @@ async def test_the_gm_can_order_edit_undo_and_hand_a_seat_to_a_stand_in(begin):
     assert (whose(game), game.war.in_turn[1].vp) == (third, 7)
     with game.gm() as opened:
         assert [decision.answer for decision in revisions.decisions(opened)][3] == "Miyama"
-    with pytest.raises(BadInput, match="0 to 12"):
+    with refused_with("0 to 12"):
         await game.revise(revisions.set_values, first, [("mana", 13)])
 
 
@@ -329,5 +329,5 @@ def test_the_manuals_cards_are_dealt(tmp_path):
     ],
 )
 def test_a_bad_card_is_named_with_its_mend(tmp_path, text, message):
-    with pytest.raises(BadInput, match=message):
+    with refused_with(message):
         read_campaign(with_cards(tmp_path, text))

@@ -10,6 +10,7 @@ from pbp.anchors.model.form import Kind
 from pbp.catalogue import LANGUAGES
 from pbp.games.catalog import GAMES
 from pbp.games.orders import OpenOrder
+from pbp.messages import ENGLISH, Audience
 from pbp.render.wording import stock_wording
 from pbp_engine.domination.events import Fought, Played, PowerAnnounced, SealSpent
 from pbp_engine.message import Illegal
@@ -157,7 +158,7 @@ def test_any_words_give_an_order_or_a_reason(turns, words):
         try:
             assert turn.ruling(" ".join(words))
         except Illegal as error:
-            assert str(error)
+            assert ENGLISH.say(error.message)
 
 
 @pytest.mark.parametrize(
@@ -266,4 +267,4 @@ def test_nothing_public_depends_on_one_seats_hidden_cards(seed, language):
 def refusal(game, order, language):
     with pytest.raises(Illegal) as refused:
         asking(game, language).ruling(order)
-    return str(refused.value)
+    return Audience(language).say(refused.value.message)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pbp.files import explain
 from pbp_engine.free.campaign import RollTable
 from pbp_engine.free.formula import Formula
+from tests.support.rulesets import refused_with
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_dice_expression(text, handfuls, sums, value):
     ids=lambda value: value[:12],
 )  # fmt: skip
 def test_a_bad_one_is_refused(text, message):
-    with pytest.raises(ValueError, match=message):
+    with refused_with(message):
         Formula.parse(text)
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from pbp_engine.asks import Offer, Requests, Seat
 from pbp_engine.chance import Die, Draw
-from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Record, advance, first_checkpoint
 from pbp_engine.revise import edit, overrule, undo
+from tests.support.rulesets import refused_with
 from tests.support.toy import HighCard, Played, Scored
 
 RULES = HighCard()
@@ -33,7 +33,7 @@ def test_an_illegal_early_order_is_asked_for_again():
 
 
 def test_an_answer_out_of_reach_is_refused():
-    with pytest.raises(Illegal, match="round2/order/north"):
+    with refused_with("round2/order/north"):
         played({}).question.check({"round2/order/north": "left"})
 
 
@@ -44,7 +44,7 @@ def test_a_roll_survives_undo_and_cannot_be_overruled():
     assert revision.answers == {"round1/order/south": None}
     again = advance(RULES, START, record.with_answers({"round1/order/south": "right"}))
     assert [told.event.points for told in again.told if isinstance(told.event, Scored)] == [4]
-    with pytest.raises(Illegal, match="stands"):
+    with refused_with("stands"):
         overrule(RULES, checkpoints, record, "round1/prize", 0)
 
 
@@ -64,7 +64,7 @@ def test_undo_brings_a_lasting_edit_back_with_it_and_drops_the_others():
 
 
 def test_there_is_nothing_to_undo_at_first():
-    with pytest.raises(Illegal, match="no decision"):
+    with refused_with("no decision"):
         undo(RULES, [START], Record("seed"))
 
 

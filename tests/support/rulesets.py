@@ -1,12 +1,18 @@
 """Every ruleset, for the conformance suite. Run as a module, it resumes a game from stdin."""
 
 import json
+import re
 import sys
 import tomllib
+from contextlib import contextmanager
 from functools import cache
+
+import pytest
 
 from pbp.games.catalog import GAMES
 from pbp.games.starter import starter
+from pbp.messages import ENGLISH
+from pbp_engine.message import Explained
 from pbp_engine.play import Checkpoint, Record, advance
 from tests.support.toy import HighCard
 
@@ -24,6 +30,15 @@ def ruleset(name):
     if name == "toy":
         return HighCard(), HighCard().start()
     return GAMES[name].rules, GAMES[name].start(starter_data(name))
+
+
+@contextmanager
+def refused_with(pattern):
+    """Expect bad input, whose message in English matches the pattern."""
+    with pytest.raises(Explained) as raised:
+        yield
+    assert isinstance(raised.value, ValueError)
+    assert re.search(pattern, ENGLISH.say(raised.value.message))
 
 
 def resume(name, scene, state, seed, answers):

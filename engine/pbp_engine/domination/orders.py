@@ -40,7 +40,7 @@ def ask(
             for _ in deed(twin, twin.player(player.seat), order):
                 pass
         except OrderRefused as refused:
-            return str(refused)
+            return refused.reason
         return None
 
     order = _order(table, player, topic, objection)

@@ -69,7 +69,7 @@ def read(table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[P
             raise OrderRefused("unclear")
         return Reading(Kind.ANSWER, text=" ".join(_words(table, ask, tokens)))
     except OrderRefused as refused:
-        return _refused(str(refused))
+        return _refused(refused.reason)
 
 
 def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
