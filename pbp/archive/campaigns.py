@@ -7,15 +7,13 @@ from functools import partial
 from pbp.anchors.model.form import Kind
 from pbp.archive.parts import Chapter, Part, Story, original_of
 from pbp.boards.address import Address
-from pbp.host.calls.open_call import is_signed
+from pbp.host.calls.authorship import the_gm
 from pbp.host.gm import history
 from pbp.host.gm.withholding import withheld_in
 from pbp.host.session import Session
 from pbp.post import Thread
 from pbp.render.chart import chart
-from pbp.store.rows import ThreadRow
-
-_BATTLES = ("BattleBegan", "Fought")
+from pbp.store.rows import CallState, PostState, ThreadRow
 
 
 def story_of(
@@ -30,7 +28,9 @@ def story_of(
     for number, state in history.beginnings(session):
         if number in starts:
             sheets = (game.gm_view if ended else game.public_view)(state, wording)
-            chapters.append(Chapter(number, *starts[number], sheets, battles.get(number, [])))
+            chapters.append(
+                Chapter(game.period(number), *starts[number], sheets, battles.get(number, []))
+            )
             scores.append((number, history.scores(session, state, secrets=ended)))
     last = session.progress().state
     scores += (
@@ -44,9 +44,9 @@ def story_of(
             partial(_load, session, thread, deleted, {p for part, p in withheld if part == number})
             for number, thread in enumerate(threads, 1)
         ],
-        game.name,
         chapters,
         chart(scores),
+        game.chart_title,
         game.gm_view(last, wording) if ended and chapters else "",
     )
 
@@ -55,12 +55,12 @@ def _contents(
     session: Session, threads: list[ThreadRow]
 ) -> tuple[dict[int, tuple[int, int]], dict[int, list[tuple[str, int, int]]]]:
     """Where each day or round begins, and its battles."""
-    openings = session.store.texts_of(_BATTLES)
+    openings = session.store.texts_of(session.file.game.battle_events)
     starts: dict[int, tuple[int, int]] = {}
     battles: dict[int, list[tuple[str, int, int]]] = {}
     for part, thread in enumerate(threads, 1):
         for row in sorted(session.store.posted_in(thread), key=lambda row: row.post or 0):
-            for text, tag in row.passages if row.state == "sent" and row.post else ():
+            for text, tag in row.passages if row.state is PostState.SENT and row.post else ():
                 if (number := history.period_of(tag or "")) is not None:
                     starts.setdefault(number, (part, row.post or 0))
                     if (line := text.strip("\n").partition("\n")[0]) in openings:
@@ -74,13 +74,12 @@ def _load(session: Session, row: ThreadRow, deleted: bool, named: set[int]) -> P
     store, lines = session.store, session.store.lines(row)
     posts = [post for line in lines if (post := line.post())]
     withheld = named | {post.number for post in withheld_in(session, row, posts)}
-    ours = {each.post for each in store.posted_in(row)}
-    signed = [post for post in posts if post.number in ours or is_signed(session, post)]
-    ids = set() if session.entry.rehearsal else {post.poster for post in signed} - {None}
+    gm = the_gm(session, row)
+    gm = gm if session.entry.rehearsal else gm.with_ids_in(posts)
     decided = {
         call.post: [verdict.post for verdict in store.verdicts(call) if verdict.kind is Kind.ANSWER]
         for call in store.calls_in(row)
-        if call.post is not None and call.state == "settled"
+        if call.post is not None and call.state is CallState.SETTLED
     }
     removed = [p for line in store.former_lines(row, "deleted") if deleted and (p := line.post())]
     hidden = [*withheld_in(session, row, removed), *(p for p in removed if p.number in named)]
@@ -88,8 +87,7 @@ def _load(session: Session, row: ThreadRow, deleted: bool, named: set[int]) -> P
         Thread(row.title, posts, Address.parse(row.url).key),
         original_of(lines, withheld),
         row.url,
-        {post.number for post in (*posts[:1], *signed)}
-        | {p.number for p in posts if p.poster in ids},
+        {post.number for post in (*posts[:1], *filter(gm.wrote, posts))},
         {call: posts for call, posts in decided.items() if posts},
         [post for post in removed if not post.deleted and post not in hidden],
         withheld,

@@ -1,4 +1,4 @@
-"""In a thread that pbp never ran: whose posts tell the story, and which others decided it."""
+"""Guessing whose posts tell the story of a thread that pbp never ran, and which decided it."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pbp.anchors.model.terms import Customs, Rulings
 from pbp.anchors.written_calls import calls_in, settle_written
+from pbp.author import Author
 from pbp.dice import marks
 from pbp.post import Post, Thread
 from pbp.render.html import anchors_in, is_art, without_art
@@ -20,21 +21,21 @@ _FEW, _WINDOW = 7, 100
 
 
 def gm_posts(posts: Sequence[Post], trips: Collection[str]) -> set[int]:
-    """Those under the GM's trip or with an ID that it had. Unless it is given, the trip is the
-    starter's, or else the one that wrote the most: readers often start the next thread.
+    """The numbers of the GM's posts. Unless the GM's trip is given, it is the starter's, or else
+    the one that wrote the most, since readers often start the next thread.
     """
     written: Counter[str] = Counter()
     for post in posts:
         written[post.trip or ""] += len(post.body) * bool(post.trip)
     first = posts[0]
     known = set(trips) or {first.trip or next((t for t, _ in written.most_common(1) if t), "")}
-    signed = [p for p in posts if p.trip and (p.trip in known or marks.serials(p.body))] or [first]
-    ids, numbers = {post.poster for post in signed} - {None}, {post.number for post in signed}
-    return {first.number} | numbers | {post.number for post in posts if post.poster in ids}
+    gm = Author(frozenset(known), lambda post: bool(post.trip and marks.serials(post.body)))
+    gm = gm.with_ids_in(posts) if any(map(gm.signed, posts)) else gm.who_wrote(first)
+    return {post.number for post in (first, *filter(gm.wrote, posts))}
 
 
 def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
-    """For each of the GM's posts, those that settled its call or that it replies to."""
+    """The posts that settled each of the GM's calls, or that the GM replied to."""
     gms = [post for post in thread.posts if post.number in by_gm]
     readers = {post.number for post in thread.posts} - by_gm
     decided: dict[int, list[int]] = {}

@@ -1,7 +1,6 @@
 """Writing a campaign's archive, now or on a schedule."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -9,23 +8,24 @@ from pathlib import Path
 from pbp.archive.campaigns import story_of
 from pbp.archive.site import build
 from pbp.errors import Failure
+from pbp.faults import explanation
 from pbp.host.gm.desk import opened
+from pbp.host.service.process import log
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
 from pbp.host.settings.config import Config
-
-log = logging.getLogger("pbp")
+from pbp.messages import Message
 
 
 def archive_campaign(config: Config, name: str, out: Path) -> list[str]:
-    """From one moment of the database, while play goes on."""
+    """Write the archive from one moment of the database, while play goes on."""
     with opened(config, name, write=False) as campaign:
         return build(story_of(campaign), out, campaign.file.language)
 
 
 @asynccontextmanager
 async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
-    """Each is brought up to date once more when play stops by itself."""
+    """Keep each archive current, and write it once more when play stops by itself."""
     built: dict[str, str] = {}
     one_at_a_time = asyncio.Lock()
 
@@ -33,14 +33,18 @@ async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
         name = runner.entry.name
         try:
             async with one_at_a_time:
-                changes = await runner.with_campaign(
+                changes = await runner.transact(
                     lambda c: c.store.changes() if c.store.thread() else None
                 )
                 if changes and changes != built.get(name):
                     await asyncio.to_thread(archive_campaign, campaigns.config, name, out)
                     built[name] = changes
         except (Failure, OSError) as error:
-            log.info("%s: the archive was not written: %s", name, error)
+            log(
+                Message(
+                    "backup.terminal.archive_not_written", campaign=name, problem=explanation(error)
+                )
+            )
 
     kept = [(runner, runner.entry.archive) for runner in campaigns.runners if runner.entry.archive]
     for runner, out in kept:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pbp.boards.lines import Line
+from pbp.messages import Message
 from pbp.post import Post, Thread
 from pbp.render.chart import Chart
 
@@ -23,29 +24,29 @@ class Part:
     url: str | None = None
     by_gm: set[int] = field(default_factory=set)
     decided: Mapping[int, Sequence[int]] = field(default_factory=dict)
-    """For each call's post, those that settled it."""
+    """The posts that settled each call, by the call's post."""
     removed: Sequence[Post] = ()
-    """By the board, and wanted all the same."""
+    """Posts that the board has deleted, and that the GM wants all the same."""
     withheld: set[int] = field(default_factory=set)
 
 
 class Chapter(NamedTuple):
-    number: int
-    """Of the day or the round."""
+    period: Message
+    """The name of its day or round."""
     part: int
     post: int
     sheets: str
     battles: list[tuple[str, int, int]]
-    """Each with its part and post."""
+    """Each battle's heading, part and post."""
 
 
 @dataclass
 class Story:
     title: str | None
     parts: Sequence[Callable[[], Part]]
-    rules: str | None = None
     chapters: Sequence[Chapter] = ()
     chart: Chart | None = None
+    chart_title: Message | None = None
     ending: str = ""
     """Every sheet, once there is nothing left to spoil."""
 

@@ -15,7 +15,7 @@ def search(
 ) -> Iterator[tuple[str, str, Post]]:
     """Each post that has all of the words, after its campaign and its thread."""
     if not (wanted := folded(" ".join(words)).split()):
-        raise BadInput("give a word to look for")
+        raise BadInput("gm.terminal.give_a_word")
     for entry in (entry for entry in entries if config.database(entry).exists()):
         with (
             closing(Store(config.database(entry), read_only=True)) as store,

@@ -1,1 +1,1 @@
-"""The GM's console: pages on loopback, over the functions that `pbp gm` calls."""
+"""The GM's console: pages on loopback, over the same operations as `pbp gm`."""

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 
 from pbp.catalogue import LANGUAGES
-from pbp.render.web import labels
+from pbp.faults import explanation
+from pbp.messages import Audience, Message
 from pbp.serving import is_from_here, languages_in
 
 TOKEN = web.AppKey("token", str)
@@ -20,12 +21,20 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+_HTTP_ERRORS = {
+    404: Message("console.problem.no_such_page"),
+    413: Message("console.problem.too_large"),
+}
 
 
 def language_of(request: web.Request) -> str:
     accepted = languages_in(request.headers.get("Accept-Language", ""))
     wishes = (request.query.get("lang"), request.cookies.get("pbp-lang"), *accepted)
     return next((wish for wish in wishes if wish in LANGUAGES), "en")
+
+
+def audience_of(request: web.Request) -> Audience:
+    return Audience(language_of(request), console=True)
 
 
 @web.middleware
@@ -39,12 +48,15 @@ async def guard(
         secrets.compare_digest(each.encode(errors="replace"), token.encode()) for each in offered
     )
     if not (known and is_from_here(request)):
-        refusal = labels("console", language_of(request))["sign_in"]
+        refusal = audience_of(request).say("console.sign_in")
         return web.Response(status=403, text=refusal, headers=_HEADERS)
     try:
         response = await handler(request)
     except web.HTTPException as error:
-        response = web.Response(status=error.status, text=error.text)
+        cause = _HTTP_ERRORS.get(error.status, Message("console.problem.unreadable_form"))
+        response = web.Response(status=error.status, text=audience_of(request).say(cause))
+    except Exception as error:
+        response = web.Response(status=500, text=audience_of(request).say(explanation(error)))
     response.headers.update(_HEADERS)
     response.headers["Cache-Control"] = (
         "no-cache" if isinstance(response, web.FileResponse) else "no-store"

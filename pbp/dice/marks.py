@@ -13,9 +13,13 @@ They are the same in every language and use nothing that a board rewrites::
     [gone 21:10:05.38]
     [record 1/4 <a game's orders: JSON, deflated, in base 32>]
     [close seed=<the seed>]
+    [ask=k7m2]
+    [play=ruling]
     [#k7m2xq]
 
 A proof or a void whose posts are in an earlier thread names it, as ``thread=<its key>``.
+The `ask` and `play` marks are *cues*. They prove nothing: they tell a restored database which
+question a call without dice asks, and where the GM stepped in, whatever the posts' wording.
 Anybody can type a mark, so one proves nothing until it fits the chain of digests.
 """
 
@@ -24,6 +28,7 @@ import json
 import re
 import zlib
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Literal, cast
 
 from pbp.dice import keys
@@ -61,6 +66,9 @@ _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
 _ANY = re.compile(
     r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void (?:>>|key=))"
 )
+_ASK = re.compile(rf"\[ask=[{_SERIAL_LETTERS}]{{4}}\]")
+_TURN = re.compile(r"\[play=(ruling|again|night)\]")
+_CUE = re.compile(f"{_ASK.pattern}|{_TURN.pattern}")
 _WHOLE = re.compile(_ANY.pattern + r"[^\]\n]{0,400}\]")
 
 
@@ -133,7 +141,7 @@ class Proof:
     ruled: tuple[range, ...] = ()
     """Posts that were read, taken or passed over otherwise than their plain text says."""
     sums: tuple[int, ...] = ()
-    """Of each of the call's handfuls."""
+    """The sum of each of the call's handfuls."""
     thread: str | None = None
 
     def __str__(self) -> str:
@@ -168,6 +176,37 @@ class Gone:
 
     def __str__(self) -> str:
         return f"[gone {self.stamp}]"
+
+
+class Turn(StrEnum):
+    """Why play did not simply go on from the answer to the last call."""
+
+    RULING = "ruling"
+    """The GM has changed or decided something, which the thread alone cannot repeat."""
+    AGAIN = "again"
+    NIGHT = "night"
+
+    @property
+    def mark(self) -> str:
+        return f"[play={self}]"
+
+
+def ask_mark(secret: str, question: str) -> str:
+    """The same whenever this question is put. Its name may tell a secret, so that does not show."""
+    return f"[ask={keys.derive(secret, f'ask {question}', _SERIAL_LETTERS, 4)}]"
+
+
+def call_marks(text: str) -> list[str]:
+    """The marks by which each call in the text is known."""
+    return [match[0] for pattern in (_CALL, _ASK) for match in pattern.finditer(text)]
+
+
+def turns(text: str) -> set[Turn]:
+    return set(map(Turn, _TURN.findall(text)))
+
+
+def has_cue(text: str) -> bool:
+    return _CUE.search(text) is not None
 
 
 def _thread(key: str | None) -> str:
@@ -240,7 +279,7 @@ def record_marks(record: object) -> list[str]:
 
 
 def record_in(text: str) -> object:
-    """None if a part is missing or spoilt. Of two copies of a part, the later counts."""
+    """The record, or None if a part is missing or spoilt. A part's later copy counts."""
     parts = {int(number): part for number, _, part in _RECORD.findall(text)}
     try:
         packed = base64.b32decode("".join(part for _, part in sorted(parts.items())))
@@ -252,12 +291,12 @@ def record_in(text: str) -> object:
 
 
 def marks_in(text: str) -> list[str]:
-    """As they are written, serials aside."""
+    """The marks that the dice need, as they are written."""
     return _WHOLE.findall(text)
 
 
 def carried_from(thread: str, text: str) -> str:
-    """For posting in a later thread."""
+    """The text for a later thread, with its proofs naming the one that their posts are in."""
     for mark in reveals(text):
         if mark.call is not None:
             text = text.replace(str(mark), str(replace(mark, thread=mark.thread or thread)))
@@ -269,11 +308,11 @@ def has_mark(text: str) -> bool:
 
 
 def without_marks(text: str) -> str:
-    return _SERIAL.sub("", _WHOLE.sub("", text))
+    return _SERIAL.sub("", _CUE.sub("", _WHOLE.sub("", text)))
 
 
 def nth_serial(secret: str, index: int) -> str:
-    """Unforeseeable, so the first post that shows a serial is the bot's own."""
+    """A serial is unforeseeable, so the first post that shows it is the bot's own."""
     return keys.derive(secret, f"serial {index}", _SERIAL_LETTERS, 6)
 
 
@@ -282,7 +321,7 @@ def serial_mark(serial: str, padding: int = 0) -> str:
 
 
 def serials(body: str) -> list[str]:
-    """No more than a GM could paste into one post, since each costs a look-up."""
+    """The serials in a post, up to as many as a GM could paste, since each costs a look-up."""
     return _SERIAL.findall(body)[:50]
 
 

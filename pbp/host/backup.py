@@ -9,13 +9,15 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from pbp.errors import BadInput, Failure
-from pbp.files import beside, read_toml
+from pbp.errors import BadInput, Failure, system_refusal
+from pbp.files import beside, unfinished_file, write_atomically
+from pbp.games.catalog import GAMES
+from pbp.host.campaign_file import readable_part
 from pbp.host.service.process import only_run
 from pbp.host.settings.config import Config, Entry, read_config
 from pbp.store.database import examine
 
-_CONFIG = "scheduler.toml"
+_CONFIG, _MISTYPED_CONFIG = "scheduler.toml", "scheduler-mistyped.toml"
 
 
 def _now() -> str:
@@ -24,48 +26,38 @@ def _now() -> str:
 
 def _files(entry: Entry) -> dict[str, Path]:
     """The campaign file and those that it names, each by its name in the zip."""
-    try:
-        data = read_toml(entry.file)
-    except BadInput:
-        data = {}
-    cards = data.get("cards", [])
-    named = {"templates": data.get("templates")}
-    named |= {
-        f"cards{n}": each for n, each in enumerate(cards if isinstance(cards, list) else [cards], 1)
-    }
-    own = {
-        f"{k}.toml": beside(entry.file.parent, name)
-        for k, name in named.items()
-        if isinstance(name, str)
-    }
+    data = readable_part(entry.file)
+    named = {name: path for game in GAMES.values() for name, path in game.named_files(data).items()}
+    if isinstance(templates := data.get("templates"), str):
+        named["templates.toml"] = templates
+    own = {name: beside(entry.file.parent, path) for name, path in named.items()}
     return {"campaign.toml": entry.file, **own}
 
 
-def backup(config_path: Path, out: Path | None) -> Path:
-    """Safe while `pbp run` is at work. The zip is whole, or else there is none."""
-    config = read_config(config_path)
-    out = out or config_path.parent / "backups"
+def backup(config: Config, out: Path | None) -> Path:
+    """Write a zip that is whole, or else none. This is safe while `pbp run` is at work."""
+    out = out or config.path.parent / "backups"
     if out.suffix.lower() != ".zip":
         out = out / f"pbp-{_now()}.zip"
     if out.exists():
-        raise BadInput(f"{out} exists already; name another file")
+        raise BadInput("backup.exists", path=out)
     if not any(config.database(entry).exists() for entry in config.campaigns):
-        raise Failure("no campaign has started, so there is nothing to back up")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".pbp-") as scratch:
-        unfinished = Path(scratch, "backup.zip")
-        with zipfile.ZipFile(
-            unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-        ) as archive:
-            archive.write(config_path, _CONFIG)
-            for entry in config.campaigns:
-                copy = Path(scratch, f"{entry.name}.db")
-                if config.database(entry).exists():
-                    examine(config.database(entry), copy)
-                for name, path in {"campaign.db": copy, **_files(entry)}.items():
-                    if path.is_file():
-                        archive.write(path, f"{entry.name}/{name}")
-        unfinished.replace(out)
+        raise Failure("backup.nothing_started")
+    with (
+        unfinished_file(out) as unfinished,
+        tempfile.TemporaryDirectory(dir=out.parent, prefix=".pbp-") as scratch,
+        zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        if config.problem:  # a restore needs settings that work, and the GM's edit is kept too
+            archive.writestr(_CONFIG, config.text)
+        archive.write(config.path, _MISTYPED_CONFIG if config.problem else _CONFIG)
+        for entry in config.campaigns:
+            copy = Path(scratch, f"{entry.name}.db")
+            if config.database(entry).exists():
+                examine(config.database(entry), copy)
+            for name, path in {"campaign.db": copy, **_files(entry)}.items():
+                if path.is_file():
+                    archive.write(path, f"{entry.name}/{name}")
     return out
 
 
@@ -84,9 +76,9 @@ def restore(config_path: Path, source: Path, names: tuple[str, ...]) -> Restored
                 raise zipfile.BadZipFile
             return _restore(config_path, archive, names)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise BadInput(f"{source}: it is damaged, or no backup of pbp; take another") from None
+        raise BadInput("backup.terminal.damaged", path=source) from None
     except FileNotFoundError as error:
-        raise BadInput(f"{error.filename}: no such file") from None
+        raise BadInput(system_refusal(error)) from None
 
 
 def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]) -> Restored:
@@ -96,8 +88,7 @@ def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]
         # A backup may come from anybody, so it writes nothing outside the GM's folder.
         wanted = not path.exists() and path.resolve().is_relative_to(folder)
         if wanted and member in archive.namelist():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(archive.read(member))
+            write_atomically(path, archive.read(member))
             done.written.append(path)
 
     fill_in(_CONFIG, config_path)
@@ -122,18 +113,16 @@ def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]
 def _chosen(config: Config, archive: zipfile.ZipFile, names: tuple[str, ...]) -> list[Entry]:
     held = [name.split("/")[0] for name in archive.namelist() if name.endswith("/campaign.db")]
     if missing := [name for name in names if name not in held]:
-        raise BadInput(f"{archive.filename} has no {missing[0]!r}; it has {', '.join(held)}")
+        raise BadInput("backup.terminal.lacks", path=archive.filename, typed=missing[0], held=held)
     entries = [config.entry(name) for name in dict.fromkeys(names)]
     entries = entries or [entry for entry in config.campaigns if entry.name in held]
     if not entries:
-        raise BadInput(
-            f"{archive.filename} has only {', '.join(held)}, which the configuration lacks"
-        )
+        raise BadInput("backup.terminal.other_campaigns", path=archive.filename, held=held)
     return entries
 
 
 def _set_aside(database: Path) -> list[Path]:
-    """With its side files, which hold its last changes and would corrupt the restored one."""
+    """Rename a database with its side files, which would corrupt the restored one."""
     stem = f"{database.stem}.before-{_now()}"
     names = (database.with_name(f"{stem}{'' if n == 1 else f'-{n}'}.db") for n in count(1))
     aside = next(path for path in names if not path.exists())

@@ -1,5 +1,6 @@
 """Looking a campaign over before it runs. Nothing is posted, and nothing stored."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +11,11 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark
 from pbp.errors import Failure
 from pbp.games.catalog import CampaignFile, read_campaign
-from pbp.games.free.game import FreeGame
 from pbp.host.session import address_of
 from pbp.host.settings.config import Config, Entry
 from pbp.host.settings.customs import board_lacks, bots_unwelcome, check_against_game
 from pbp.host.sync.thread_list import fetch_or_dropped
+from pbp.messages import Message
 from pbp.post import Limits, Post
 from pbp.store.database import examine
 from pbp.store.store import Store
@@ -25,9 +26,9 @@ _SHORT_TRIP = 10
 @dataclass
 class Findings:
     name: str
-    problems: list[str] = field(default_factory=list)
-    """Each keeps the campaign from running."""
-    notes: list[str] = field(default_factory=list)
+    problems: list[Message] = field(default_factory=list)
+    """Each problem keeps the campaign from running."""
+    notes: list[Message] = field(default_factory=list)
     dialect: str | None = None
     title: str | None = None
     posts: int | None = None
@@ -61,7 +62,7 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
         address = played or entry.thread
         if entry.reading == "feed":
             found.limits = usual.changed(entry.limits)
-            found.notes.append("the board was not asked, so see that `limits` are its own")
+            found.notes.append(Message("check.terminal.not_asked"))
             return found
         # In a campaign under way, a thread that has dropped is no fault.
         read = (
@@ -71,7 +72,7 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
         )
         fetched, published = await read, await client.limits(address)
     except Failure as error:
-        found.problems.append(str(error))
+        found.problems.append(error.message)
         return found
     posts = fetched.thread(address.key).posts
     found.limits = published.changed(entry.limits)
@@ -79,34 +80,22 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
     lacks = board_lacks(entry, posts) if posts else None
     found.problems += filter(None, [lacks, bots_unwelcome(entry, posts)])
     if fetched.ending:
-        found.notes.append(f"the thread is {fetched.ending}, so play goes on in another")
+        found.notes.append(Message("check.terminal.thread_ended", ending=fetched.ending))
     if address.dialect == "shitaraba" and not entry.limits:
-        found.notes.append(
-            "したらば publishes no limits for a post; if it allows more, set `limits`"
-        )
+        found.notes.append(Message("check.terminal.no_published_limits"))
     found.notes += _advice(entry, file, posts)
     return found
 
 
-def _advice(entry: Entry, file: CampaignFile, posts: list[Post]) -> list[str]:
+def _advice(entry: Entry, file: CampaignFile, posts: list[Post]) -> Iterator[Message]:
     trips = [post.trip for post in posts if post.trip]
-    starter = f' (the first post has "{posts[0].trip}")' if posts and posts[0].trip else ""
-    advice = {
-        "every trip in the thread has 10 characters; if the board makes no longer ones, "
-        'a trip hides its roll poorly, so use dice = "digest"': (
-            entry.dice == "trip" and trips and all(len(trip) <= _SHORT_TRIP for trip in trips)
-        ),
-        "the board shows no IDs, so each post is a vote and nobody is a repeat winner": not any(
-            post.poster for post in posts
-        ),
-        f"gm_trip is not set{starter}, so only calls posted through pbp are settled": (
-            isinstance(file.game, FreeGame) and not entry.gm_trip
-        ),
-        f"no post in the thread has the trip {entry.gm_trip} yet": (
-            entry.gm_trip and entry.gm_trip not in trips
-        ),
-        "nothing will be posted until accept_terms = true": (
-            entry.posting != "paste" and not entry.accept_terms
-        ),
-    }
-    return [text for text, due in advice.items() if due]
+    if entry.dice == "trip" and trips and all(len(trip) <= _SHORT_TRIP for trip in trips):
+        yield Message("check.terminal.short_trips")
+    if not any(post.poster for post in posts):
+        yield Message("check.terminal.no_ids")
+    if file.game.by_hand and not entry.gm_trip:
+        yield Message("check.terminal.no_gm_trip", starter=posts[0].trip if posts else None)
+    if entry.gm_trip and entry.gm_trip not in trips:
+        yield Message("check.terminal.trip_unseen", trip=entry.gm_trip)
+    if entry.posting != "paste" and not entry.accept_terms:
+        yield Message("check.terminal.terms")

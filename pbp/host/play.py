@@ -9,14 +9,14 @@ from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.session import Session
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow, OutboxRow
+from pbp.store.rows import CallRow, CallState
 from pbp_engine.asks import Answer, Order, Roll, Who
 from pbp_engine.events import Secret
 from pbp_engine.play import Progress, Told
 
 
 @dataclass
-class Result:
+class ResultPost:
     """A result post in the making."""
 
     lead: list[Passage] = field(default_factory=list)
@@ -28,7 +28,7 @@ class Result:
 
 STANDING = "standing"
 NIGHT = "night"
-"""Tags of passages that only the latest of is true."""
+"""These two tag passages of which only the latest is true."""
 
 
 def where_things_stand(session: Session) -> Passage:
@@ -51,14 +51,14 @@ def tag_of(told: Told) -> str:
 
 
 def carry_on(
-    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: ResultPost
 ) -> None:
     """Record the answers to the open question, and tell what comes of them."""
     publish(session, record_answers(session, before, answers, result), result)
 
 
 def record_answers(
-    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: Result
+    session: Session, before: Progress[Any], answers: Mapping[str, Answer], result: ResultPost
 ) -> Progress[Any]:
     scene = before.checkpoints[-1].scene
     session.store.put_answers(answers)
@@ -66,11 +66,11 @@ def record_answers(
     after = session.progress()
     fresh = after.told[sum(told.scene == scene for told in before.told) :]
     result.told += fresh
-    keep(session, after, fresh)
+    keep_progress(session, after, fresh)
     return after
 
 
-def keep(session: Session, progress: Progress[Any], fresh: Iterable[Told]) -> None:
+def keep_progress(session: Session, progress: Progress[Any], fresh: Iterable[Told]) -> None:
     """The journal holds each event as it was, with its text, whatever later releases compute."""
     session.store.put_checkpoints(progress.checkpoints)
     entries = []
@@ -83,7 +83,7 @@ def keep(session: Session, progress: Progress[Any], fresh: Iterable[Told]) -> No
 
 
 def publish(
-    session: Session, progress: Progress[Any], result: Result, *, undone: bool = False
+    session: Session, progress: Progress[Any], result: ResultPost, *, undone: bool = False
 ) -> None:
     """Queue the result and the next call. A ruling that was just `undone` waits for the GM."""
     defaulted: list[Told] = []
@@ -113,12 +113,13 @@ def publish(
         outbox.queue(session, passages)
     else:
         call = session.new_call(question)
-        call.hold = "undone" if undone and call.for_gm else None
-        _call(session, progress, passages, call)
+        if undone and call.for_gm:
+            call = replace(call, state=CallState.UNDONE)
+        put_call(session, progress, passages, call)
 
 
 def _record(session: Session) -> list[str]:
-    """With the seed, it lets anybody play a game of hidden hands again."""
+    """The record's marks, which with the seed let anybody play a game of hidden hands again."""
     if session.file.game.seats is None:
         return []
     edits = {
@@ -135,36 +136,7 @@ def call_runoff(
     among: list[str],
 ) -> None:
     call = session.new_call(session.asking(progress).question)
-    _call(session, progress, lead, replace(call, terms=terms, among=among, dice=None))
-
-
-def carry_call(session: Session, lead: Sequence[Passage], call: CallRow) -> None:
-    """Put an open call again as it was, with the same key."""
-    call.state = "withdrawn"
-    session.store.save(call)
-    fresh = CallRow(session.thread.id or 0, call.place, terms=call.terms, among=call.among)
-    _call(session, session.progress(), lead, replace(fresh, dice=call.dice))
-
-
-def say_first(session: Session, *lead: Passage) -> None:
-    """Put `lead` before all that waits to go out, and disturb no call."""
-    waiting = [row for row in session.store.unsent() if row.state != "sending"]
-    if waiting and session.entry.posting == "auto":
-        requeue(session, waiting, [*lead, *outbox.passages_of(waiting)])
-    else:  # the GM may have copied or approved them as they are
-        outbox.queue(session, lead)
-
-
-def requeue(
-    session: Session, rows: Sequence[OutboxRow], passages: Sequence[Passage]
-) -> list[OutboxRow]:
-    """Lay `rows` out anew as `passages`, with the call that one of them may hold."""
-    outbox.withdraw(session, *rows)
-    call = session.store.open_call()
-    if not (call and any(row.call == call.id for row in rows)):
-        return outbox.queue(session, passages)
-    in_order = sorted(passages, key=lambda passage: passage.tag == outbox.CALL)
-    return outbox.queue(session, in_order, call)
+    put_call(session, progress, lead, replace(call, terms=terms, among=among, dice=None))
 
 
 def dice_mark(session: Session, call: CallRow, roll: Roll) -> marks.DiceCall:
@@ -172,16 +144,21 @@ def dice_mark(session: Session, call: CallRow, roll: Roll) -> marks.DiceCall:
     return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls)
 
 
-def _call(
+def put_call(
     session: Session, progress: Progress[Any], result: Sequence[Passage], call: CallRow
 ) -> None:
+    """Store a new call, and queue its post after `result`."""
     session.store.save(call)
     if call.for_gm:
         outbox.queue(session, result)
         return
     asking = session.asking(progress, call)
-    mark = f"\n{dice_mark(session, call, asking.roll)}" if asking.roll else ""
-    passage = Passage(f"\n{asking.text()}{mark}", outbox.CALL)
+    mark = (
+        dice_mark(session, call, asking.roll)
+        if asking.roll
+        else marks.ask_mark(session.row.secret, " ".join([call.place, *call.among]))
+    )
+    passage = Passage(f"\n{asking.text()}\n{mark}", outbox.CALL)
     if isinstance(ask := asking.question.asks[0], Order):
         lapsed = _lapsed(session, ask)
         result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
@@ -195,7 +172,7 @@ def _call(
 
 
 def _lapsed(session: Session, ask: Order) -> list[Passage]:
-    """An early order that turns out not to be allowed when its turn comes."""
+    """Drop an early order that is not allowed when its turn comes, and give the notice of that."""
     early = session.store.answer(ask.place)
     if early is None:
         return []
@@ -216,25 +193,8 @@ def void_key(session: Session, call: CallRow) -> list[Passage]:
     return [Passage(str(marks.Void(number, spent, keys.digest(following))))]
 
 
-def withdraw_call(session: Session) -> list[Passage]:
-    call = session.store.open_call()
-    if call is None:
-        return []
-    call.state = "withdrawn"
-    session.store.save(call)
-    session.journal("withdrawal", place=call.place, post=call.post)
-    return void_key(session, call)
-
-
-def call_again(session: Session, *lead: Passage) -> None:
-    """Withdraw the open call, say `lead`, and put the same question anew."""
-    kept, _ = outbox.take_back(session, ())
-    result = Result([*kept, *lead], checks=withdraw_call(session))
-    publish(session, session.progress(), result)
-
-
 def opening_mark(session: Session) -> Passage:
-    """It promises the first key that the thread has yet to see."""
+    """The opening mark promises the first key that the thread has yet to see."""
     unseen = (mark.key for row in session.store.unsent() for mark in marks.reveals(row.text))
     due = keys.digest(next(unseen, session.key))
     return Passage(str(marks.Opening(keys.sha256(session.row.seed), due)))
@@ -242,9 +202,9 @@ def opening_mark(session: Session) -> Passage:
 
 def open_play(session: Session) -> None:
     progress = session.progress()
-    keep(session, progress, progress.told)
+    keep_progress(session, progress, progress.told)
     first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
     tell = session.file.wording.tell
     lead = [Passage(tell(told.event)) for told in first if told.public]
     lead += [session.notice("opening", dice=session.entry.dice), opening_mark(session)]
-    publish(session, progress, Result(lead, list(progress.told[len(first) :])))
+    publish(session, progress, ResultPost(lead, list(progress.told[len(first) :])))

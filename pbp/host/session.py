@@ -18,6 +18,7 @@ from pbp.games.catalog import CampaignFile
 from pbp.games.orders import kind_for
 from pbp.host.settings.config import Entry
 from pbp.host.settings.customs import dice_for, terms_for
+from pbp.messages import Message
 from pbp.post import Limits
 from pbp.render.layout import Passage
 from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
@@ -28,7 +29,7 @@ from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpo
 
 @dataclass
 class Session:
-    """Nothing here outlives its transaction: another process may write between two."""
+    """A session does not outlive its transaction: another process may write between two."""
 
     entry: Entry
     file: CampaignFile
@@ -43,7 +44,7 @@ class Session:
     def require_thread(self) -> ThreadRow:
         if thread := self.store.thread():
             return thread
-        raise Failure(f"{self.entry.name} has not read its thread yet; see `pbp status`")
+        raise Failure("gm.not_read", campaign=self.entry.name)
 
     @property
     def address(self) -> Address:
@@ -61,8 +62,8 @@ class Session:
 
     @property
     def holds_an_answer(self) -> bool:
-        """For the GM to rule on, which has to be done in this thread."""
-        return any(call.hold in ("ambiguous", "tied") for call in self.store.open_calls())
+        """Whether an answer waits for the GM's ruling, which has to be made in this thread."""
+        return any(call.state.holds_an_answer for call in self.store.open_calls())
 
     @property
     def key(self) -> Key:
@@ -83,9 +84,20 @@ class Session:
     def journal(self, kind: str, **data: object) -> None:
         self.store.journal(self.now, [(kind, data)])
 
-    def alert(self, name: str, **facts: object) -> None:
-        """Tell the GM, and not the thread."""
-        self.store.save(AlertRow(self.now, self.file.wording.say(f"alert.{name}", **facts)))
+    def alert(self, message: Message) -> None:
+        """Tell the GM, and not the thread. If the GM has reworded the alert, those words stand."""
+        if message.key in (wording := self.file.wording).own:
+            message = Message("system.verbatim", text=wording.say(message.key, **message.facts))
+        self.store.save(AlertRow(self.now, message))
+
+    def pause(self, reason: Message) -> None:
+        self.update(paused=reason)
+        self.journal("pause", reason=reason)
+
+    def remember_wording(self) -> None:
+        """Keep the file's language and templates, for a time when it cannot be read."""
+        if self.file.problem is None:
+            self.update(language=self.file.language, templates=self.file.wording.own)
 
     def notice(self, name: str, tag: str | None = None, **facts: object) -> Passage:
         return Passage(self.file.wording.say(f"notice.{name}", **facts), tag)
@@ -104,7 +116,7 @@ class Session:
     def asking(self, progress: Progress[Any], call: CallRow | None = None) -> OpenQuestion:
         """The open question as `call` puts it, or else as a new call would."""
         if progress.question is None:
-            raise Failure(f"{self.entry.name} has ended")
+            raise Failure("gm.ended", campaign=self.entry.name)
         call = call or self.new_call(progress.question)
         game, wording = self.file.game, self.file.wording
         return kind_for(progress.question)(
@@ -129,7 +141,7 @@ class Session:
 
 
 def address_of(store: Store, entry: Entry) -> Address | None:
-    """Of the thread that play is in, if the configuration names that one or an earlier one."""
+    """The thread that play is in, if the configuration names that one or an earlier one."""
     named, visited = entry.thread, [Address.parse(thread.url) for thread in store.threads()]
     then = next((a for a in visited if (a.board, a.key) == (named.board, named.key)), None)
     if then is None:
@@ -147,9 +159,9 @@ def loaded(
     with store.transaction(write=write):
         row = store.campaign()
         if row is None:
-            raise Failure(f"{entry.name} has not started; {entry.how_to_start}")
+            raise Failure("gm.not_started", campaign=entry.name, how=entry.how_to_start)
         if row.rules != file.game.name:
-            raise BadInput(f'{file.path}: rules: the campaign began as "{row.rules}"; put it back')
+            raise BadInput("gm.other_rules", path=file.path, rules=row.rules)
         yield Session(entry, file, store, row, now)
 
 
@@ -161,7 +173,8 @@ def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
                 secrets.token_hex(16) if seed is None else keys.sha256(f"{use} {seed}")[:32]
                 for use in ("draws", "dice")
             )
-            store.save(CampaignRow(file.game.name, file.language, file.data, draws, dice))
+            row = CampaignRow(file.game.name, file.language, file.data, draws, dice)
+            store.save(replace(row, templates=file.wording.own))
 
 
 def begin(session: Session) -> None:

@@ -9,18 +9,19 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from pbp.errors import Failure, StorageFailure
+from pbp.faults import explanation
+from pbp.messages import Message
 from pbp.store.schema import MIGRATIONS
 
-_DAMAGED = "it is damaged, or is no database; go back to a backup with `pbp restore`"
-_UNWRITABLE = "the disk is full or failing; make room on it, and start again"
-_MENDS = {
+_DAMAGED, _UNWRITABLE = Message("store.damaged"), Message("store.unwritable")
+_CAUSES = {
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_ERROR: _DAMAGED,  # as when a table is missing
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_FULL: _UNWRITABLE,
     sqlite3.SQLITE_IOERR: _UNWRITABLE,
-    sqlite3.SQLITE_READONLY: "it is read-only; let it and its folder be written",
-    sqlite3.SQLITE_CANTOPEN: "see that its folder can be written, and that the disk has room",
+    sqlite3.SQLITE_READONLY: Message("store.read_only"),
+    sqlite3.SQLITE_CANTOPEN: Message("store.cannot_open"),
 }
 
 
@@ -35,15 +36,15 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            raise Locked(f"{path}: another program has it locked") from error
-        mend = _MENDS.get(code, "a fault in pbp itself; please report it")
-        raise StorageFailure(f"{path}: {mend} ({error}; nothing was overwritten)") from error
+            raise Locked("store.locked", path=path) from error
+        cause = _CAUSES.get(code) or explanation(error)
+        raise StorageFailure("store.failed", path=path, cause=cause, detail=error) from error
 
 
 def connect(path: Path, *, read_only: bool = False) -> Database:
-    """For writing, the file is made or migrated as needed."""
+    """Unless it is only to be read, the file is made or migrated as needed."""
     if path.absolute().drive.startswith("\\\\"):
-        raise StorageFailure(f"{path}: a network share cannot hold it safely; set a local `state`")
+        raise StorageFailure("store.network_share", path=path)
     with explained(path):
         uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
         # Even a reader makes the WAL's side files. Where there are none, nobody is writing.
@@ -72,6 +73,19 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
     return db
 
 
+def in_current_format(db: Database, path: Path) -> Database:
+    """A reader must not migrate a file of an older format, so it gets a migrated copy in memory."""
+    with explained(path):
+        if not (MIGRATIONS.applied(db) and MIGRATIONS.pending(db)):
+            return db
+        copy = Database(sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False)
+        with closing(db):
+            db.conn.backup(copy.conn)
+        with transaction(copy):
+            MIGRATIONS.apply(copy)
+        return copy
+
+
 @cache
 def _known_migrations() -> set[str]:
     with Database(memory=True, execute_plugins=False) as empty:
@@ -81,9 +95,9 @@ def _known_migrations() -> set[str]:
 def _refuse_unknown(db: Database, path: Path) -> None:
     applied = {migration.name for migration in MIGRATIONS.applied(db)}
     if applied - _known_migrations():
-        raise StorageFailure(f"{path}: a newer release of pbp wrote this; upgrade pbp to open it")
+        raise StorageFailure("store.newer", path=path)
     if not applied and any(not name.startswith("_") for name in db.table_names()):
-        raise StorageFailure(f"{path}: this is another program's database; move it away")
+        raise StorageFailure("store.foreign", path=path)
 
 
 def examine(path: Path, copy_to: Path | None = None) -> None:
@@ -91,7 +105,7 @@ def examine(path: Path, copy_to: Path | None = None) -> None:
     with closing(connect(path, read_only=True)) as db, explained(path):
         if (finding := db.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
             found = " ".join(finding.split())[:100]
-            raise StorageFailure(f"{path}: {_DAMAGED} ({found}; nothing was overwritten)")
+            raise StorageFailure("store.failed", path=path, cause=_DAMAGED, detail=found)
         if copy_to:
             with explained(copy_to):
                 db.execute("vacuum into ?", [str(copy_to)])

@@ -1,15 +1,67 @@
 """The rows that change as a campaign runs."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from enum import StrEnum
+from typing import Annotated, Any
 
-from pydantic import Json
+from pydantic import Json, PlainValidator
 
 from pbp.anchors.model.terms import Rulings, Terms
 from pbp.boards.lines import Ending
 from pbp.dice.marks import DiceSource
+from pbp.messages import Message
 from pbp.post import Limits
+
+StoredMessage = Annotated[Message, PlainValidator(lambda text: Message.from_json(json.loads(text)))]
+
+
+class PostState(StrEnum):
+    """Only `pbp.host.outbox.states` changes a post's state."""
+
+    DRAFT = "draft"
+    RELEASED = "released"
+    SENDING = "sending"
+    SENT = "sent"
+    WITHDRAWN = "withdrawn"
+
+
+class PostKind(StrEnum):
+    POST = "post"
+    DETAIL = "detail"
+    """What a post had to leave out, on a board that allows few in a row."""
+    OPENER = "opener"
+    """The first post of the next thread."""
+    LINK = "link"
+    """The old thread's link to the next."""
+
+
+class CallState(StrEnum):
+    """Only `pbp.host.calls.states` changes a call's state. All but the last two are open."""
+
+    OPEN = "open"
+    AMBIGUOUS = "ambiguous"
+    TIED = "tied"
+    UNCLEAR = "unclear"
+    OVERDUE = "overdue"
+    UNDONE = "undone"
+    """The GM has taken a ruling back, so its default is not taken again by itself."""
+    SETTLED = "settled"
+    WITHDRAWN = "withdrawn"
+
+    @property
+    def is_open(self) -> bool:
+        return self not in (CallState.SETTLED, CallState.WITHDRAWN)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the call goes no further without the GM."""
+        return self.is_open and self is not CallState.OPEN
+
+    @property
+    def holds_an_answer(self) -> bool:
+        return self in (CallState.AMBIGUOUS, CallState.TIED)
 
 
 @dataclass
@@ -22,14 +74,18 @@ class CampaignRow:
     keys_spent: int = 0
     finished: bool = False
     closed: bool = False
-    paused: str | None = None
-    trouble: str | None = None
+    paused: StoredMessage | None = None
+    trouble: StoredMessage | None = None
     tried_at: datetime | None = None
     rest_until: datetime | None = None
     learned: Json[dict[str, int]] = field(default_factory=dict)
     crowded: int = 0
     next_url: str | None = None
     restored: bool = False
+    templates: Json[dict[str, str]] | None = None
+    """The GM's own templates, as they last could be read."""
+    began_unmarked: bool = False
+    """Whether its thread may hold posts from before the `ask` and `play` marks."""
     id: int = 1
 
     def __repr__(self) -> str:
@@ -45,7 +101,7 @@ class ThreadRow:
     last: int = -1
     last_line: bytes = b""
     ending: Ending | None = None
-    handed_over: str | None = None
+    handed_over: StoredMessage | None = None
     id: int | None = None
 
 
@@ -55,23 +111,21 @@ class CallRow:
     place: str
     for_gm: bool = False
     written: bool = False
-    """By the GM's hand. Its terms are in its post, and the rules know nothing of it."""
+    """Whether the GM wrote it. Its terms are then in its post, and the rules do not know it."""
     terms: Json[Terms] = field(default_factory=Terms)
     among: Json[list[str]] = field(default_factory=list)
-    """In a run-off, the options that tied."""
+    """The options that tied, if this is their run-off."""
     dice: DiceSource | None = None
-    """Of its roll, if it has one and so a key."""
-    state: Literal["open", "settled", "withdrawn"] = "open"
+    """The source of its roll, if it has one and so a key."""
+    state: CallState = CallState.OPEN
     post: int | None = None
     """Where it was found in the thread, and so opened."""
     opened_at: datetime | None = None
     closes_at: datetime | None = None
-    """For a call that names its own time."""
+    """The end of the time that the call itself names."""
     reminded_at: datetime | None = None
     grace: timedelta = timedelta()
     """What the GM has added to the deadline that is running."""
-    hold: Literal["ambiguous", "tied", "unclear", "overdue", "undone"] | None = None
-    """Why it waits for the GM."""
     held_post: int | None = None
     held_at: datetime | None = None
     problem: str | None = None
@@ -80,28 +134,23 @@ class CallRow:
     decided: int | None = None
     """The last post that it took."""
     heard: int | None = None
-    """Among seats, the last post that has been dealt with."""
+    """The last post that a call to the seats has dealt with."""
     winners: Json[list[str]] = field(default_factory=list)
     id: int | None = None
-
-
-OutboxKind = Literal["post", "detail", "opener", "link"]
-"""A detail is what a crowded post left out. An opener starts the next thread, and a link
-leads there."""
 
 
 @dataclass
 class OutboxRow:
     serial: str
     passages: Json[list[tuple[str, str | None]]]
-    kind: OutboxKind = "post"
+    kind: PostKind = PostKind.POST
     title: str | None = None
     ahead_of: int | None = None
     """The row that it goes just before, where it is not to go last."""
     key_index: int | None = None
     call: int | None = None
-    """Set on the post in which a call opens."""
-    state: Literal["draft", "released", "sending", "sent", "withdrawn"] = "draft"
+    """The call that opens in this post."""
+    state: PostState = PostState.DRAFT
     body: str | None = None
     tries: int = 0
     tried_at: datetime | None = None
@@ -119,7 +168,7 @@ class AlertRow:
     """Something that happened on the board, which the GM should know of."""
 
     at: datetime
-    text: str
+    message: StoredMessage
     logged: bool = False
     seen: bool = False
     id: int | None = None

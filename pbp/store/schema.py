@@ -4,6 +4,8 @@ from sqlite3 import complete_statement
 
 from sqlite_utils import Database, Migrations
 
+from pbp.store.version_2 import migrate
+
 MIGRATIONS = Migrations("pbp")
 
 _VERSION_1 = """
@@ -139,3 +141,8 @@ def version_1(db: Database) -> None:
         if complete_statement(statement := statement + line):
             db.execute(statement)
             statement = ""
+
+
+@MIGRATIONS()
+def version_2(db: Database) -> None:
+    migrate(db)

@@ -14,9 +14,10 @@ from pydantic_core import to_json
 from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Line
+from pbp.messages import Message
 from pbp.post import Post
-from pbp.store.database import connect, explained, transaction
-from pbp.store.rows import AlertRow, CallRow, CampaignRow, OutboxKind, OutboxRow, ThreadRow
+from pbp.store.database import connect, explained, in_current_format, transaction
+from pbp.store.rows import AlertRow, CallRow, CallState, CampaignRow, OutboxRow, PostKind, ThreadRow
 from pbp_engine.asks import Answer
 from pbp_engine.play import Checkpoint, Edit
 
@@ -31,10 +32,11 @@ _TABLES = {
     AlertRow: "alert",
 }
 _ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
+_IS_OPEN = f"state in ({', '.join(repr(str(state)) for state in CallState if state.is_open)})"
 
 
 def _json(value: object) -> str:
-    return to_json(value).decode()
+    return to_json(value, fallback=Message.as_json).decode()
 
 
 def _column(value: object) -> object:
@@ -49,6 +51,8 @@ class Store:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         self._db = connect(path, read_only=read_only)
+        if read_only:
+            self._db = in_current_format(self._db, path)
         with explained(path):
             self._made = self._db.table("campaign").exists()
 
@@ -61,12 +65,12 @@ class Store:
             yield
 
     def version(self) -> int:
-        """Changes whenever another connection, such as that of `pbp gm`, has written."""
+        """A number that changes whenever another connection, such as `pbp gm`'s, has written."""
         with explained(self.path):
             return int(self._db.conn.execute("pragma data_version").fetchone()[0])
 
     def changes(self) -> str:
-        """Differs whenever anything has been written, through this connection or another."""
+        """A text that differs whenever anything has been written, through any connection."""
         return f"{self.version()}.{self._db.conn.total_changes}"
 
     def save(self, row: Row) -> Row:
@@ -100,7 +104,7 @@ class Store:
         return self._rows(ThreadRow, "order by id")
 
     def alerts(self) -> list[AlertRow]:
-        """Those that the GM has not seen, or the log not had."""
+        """The alerts that the GM has not seen, or the log not had."""
         return self._rows(AlertRow, "where not seen or not logged order by id")
 
     def calls_in(self, thread: ThreadRow) -> list[CallRow]:
@@ -110,28 +114,32 @@ class Store:
         return self._last(CallRow, "where post is not null")
 
     def open_calls(self) -> list[CallRow]:
-        return self._rows(CallRow, "where state = 'open' order by id")
+        return self._rows(CallRow, f"where {_IS_OPEN} order by id")
 
     def posted_calls(self) -> list[CallRow]:
-        """The open ones that the thread shows."""
+        """The open calls that the thread shows."""
         return [call for call in self.open_calls() if call.post is not None]
 
     def open_call(self) -> CallRow | None:
-        """The one that the rules wait on."""
-        return self._last(CallRow, "where state = 'open' and not written")
+        """The call that the rules wait on."""
+        return self._last(CallRow, f"where {_IS_OPEN} and not written")
+
+    def written_calls(self) -> list[CallRow]:
+        """The open calls that the GM wrote."""
+        return self._rows(CallRow, f"where {_IS_OPEN} and written order by id")
 
     def call_before(self, call: CallRow) -> CallRow | None:
         return self._last(CallRow, "where id < ?", call.id)
 
     def last_winners(self, call: CallRow) -> list[str]:
-        """Of the last call that was decided above this one."""
+        """The IDs that won the last call that was decided above this one."""
         where = "where id < ? and decided is not null and (thread < ? or decided < ?)"
         last = self._last(CallRow, where, call.id or 2**62, call.thread, call.post)
         return last.winners if last else []
 
     # The outbox
 
-    def unsent(self, kind: OutboxKind | None = "post") -> list[OutboxRow]:
+    def unsent(self, kind: PostKind | None = PostKind.POST) -> list[OutboxRow]:
         where = "where state in ('draft', 'released', 'sending') and kind = coalesce(?, kind)"
         return self._rows(
             OutboxRow, f"{where} order by coalesce(ahead_of, id), ahead_of is null, id", kind
@@ -141,7 +149,7 @@ class Store:
         return self._rows(OutboxRow, "where thread = ? order by id", thread.id)
 
     def last_sent(self) -> OutboxRow | None:
-        """A detail goes out after posts that were queued later than it."""
+        """The last post by its place in the thread: a detail goes out after later ones."""
         latest = self._rows(
             OutboxRow, "where state = 'sent' order by thread desc, post desc limit 1"
         )
@@ -190,16 +198,16 @@ class Store:
         return [Line(*row) for row in rows.fetchall()]
 
     def lines(self, thread: ThreadRow, first: int = 0) -> list[Line]:
-        """As the board last showed them."""
+        """The thread's lines as the board last showed them."""
         where = "where thread = ? and number >= ? and fate is null order by number"
         return self._lines(where, thread.id, first)
 
     def former_lines(self, thread: ThreadRow, fate: Fate) -> list[Line]:
-        """As they were before that befell them. Each has the last number that it had."""
+        """Lines as they were before that fate, each with the last number that it had."""
         return self._lines("where thread = ? and fate = ? order by number, id", thread.id, fate)
 
     def latest_lines(self, count: int) -> list[Line]:
-        """Newest first, in whichever thread, and whether or not they have been deleted since."""
+        """The newest lines first, in whichever thread, and with those deleted since."""
         where = "where fate is not 'edited' order by thread desc, number desc limit ?"
         return self._lines(where, count)
 
@@ -210,7 +218,7 @@ class Store:
         )
 
     def retire_lines(self, thread: ThreadRow, fates: Mapping[int, Fate]) -> None:
-        """They are kept, but are the thread no longer."""
+        """Keep these lines, but no longer as part of the thread."""
         self._db.conn.executemany(
             "update post set fate = ? where thread = ? and number = ? and fate is null",
             [(fate, thread.id, number) for number, fate in fates.items()],
@@ -240,7 +248,7 @@ class Store:
     # The game
 
     def checkpoints(self) -> Iterator[Checkpoint]:
-        """Newest first, and read only as far as the caller goes."""
+        """The checkpoints come newest first, and are read only as far as the caller goes."""
         before = 2**62
         query = "select id, scene, state from checkpoint where id < ? order by id desc limit 1"
         while row := self._db.execute(query, [before]).fetchone():

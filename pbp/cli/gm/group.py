@@ -1,41 +1,82 @@
-"""The command group, and what its commands share."""
+"""The command group, and how its commands carry out an operation."""
 
-from collections.abc import Callable
+import asyncio
+import sys
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import config_option, print_table
-from pbp.messages import terminal
-
-if TYPE_CHECKING:
-    from pbp.host.session import Session
+from pbp.cli.common import config_option, confirm, read_settings, say, warn
+from pbp.errors import Failure
+from pbp.host.gm import controls, desk
+from pbp.host.gm.needs import NeedKind
+from pbp.host.gm.operation import Operation, Outcome, perform, read_thread
+from pbp.host.gm.status import status_of
+from pbp.host.session import Session
+from pbp.messages import Message, terminal
 
 
 @dataclass
 class Target:
+    """The campaign that the command line names."""
+
     name: str
-    config: Path
+    config_path: Path
 
-    def opened(self, *, write: bool = True) -> "AbstractContextManager[Session]":
-        from pbp.host.gm.desk import opened
-        from pbp.host.settings.config import read_config
+    @cached_property
+    def desk(self) -> desk.TerminalDesk:
+        return desk.TerminalDesk(read_settings(self.config_path), self.name)
 
-        return opened(read_config(self.config), self.name, write=write)
+    def opened(self, *, write: bool = True) -> AbstractContextManager[Session]:
+        return desk.opened(self.desk.config, self.name, write=write)
 
-    def read_now(self, *, always: bool = False) -> None:
-        from pbp.boards.dialect import Unreachable, Unreadable
-        from pbp.host.gm.desk import read_now
-        from pbp.host.settings.config import read_config
+    def notice_pastes(self) -> None:
+        if warning := asyncio.run(read_thread(self.desk, only_if_pasted=True)):
+            warn(warning)
 
-        try:
-            read_now(read_config(self.config), self.name, always=always)
-        except (Unreachable, Unreadable) as error:
-            click.echo(f"pbp: {error}; going by what was last read", err=True)
+    def run(self, operation: Operation, yes: bool = False, /, **values: object) -> None:
+        """Carry the operation out, and say what the campaign needs next."""
+
+        def attempt(confirmed: str | bool) -> Outcome:
+            return asyncio.run(perform(self.desk, operation, values, confirmed=confirmed))
+
+        # A command that names the text to be lost is confirmation enough, and scripts rely on it.
+        outcome = attempt(yes or operation.only_loses_text)
+        if outcome.warning:
+            warn(outcome.warning)
+        for line in outcome.changes:
+            click.secho(line, fg="green" if line[0] == "+" else "red")
+        if operation.changes and not outcome.changes:
+            say(Message("gm.terminal.no_change"))
+        if outcome.to_confirm:
+            _ask_to_commit()
+            outcome = attempt(outcome.to_confirm)
+        if outcome.remark:
+            say(outcome.remark)
+        with self.opened() as session:
+            say_what_is_next(session)
+
+
+def _ask_to_commit() -> None:
+    if not sys.stdin.isatty():
+        raise Failure("gm.terminal.add_yes")
+    if not confirm(Message("gm.terminal.commit")):
+        raise Failure("gm.terminal.not_changed")
+
+
+def say_what_is_next(session: Session) -> None:
+    for alert in controls.read_alerts(session):
+        click.secho(f"! {terminal().say(alert)}", fg="yellow")
+    status = status_of(session)
+    needs = [need for need in status.needs if need.kind is not NeedKind.FILE_PROBLEM]
+    for problem in (need for need in status.needs if need not in needs):
+        warn(problem.reason)
+    say(status.line(next(iter(needs), None)))
+    for need in needs[1:]:
+        click.echo(f"  {terminal().say(need.reason)}")
 
 
 class _GmGroup(click.Group):
@@ -56,67 +97,6 @@ class _GmGroup(click.Group):
 @config_option
 @click.pass_context
 def gm(context: click.Context, name: str, config: Path) -> None:
-    """See, release, rule on, edit and undo a campaign, also while it runs."""
     context.obj = Target(name, config)
     if context.invoked_subcommand is None:
-        context.invoke(show)
-
-
-def _say_what_is_next(session: "Session") -> None:
-    from pbp.host.gm.controls import read_alerts
-    from pbp.host.gm.status import status_of
-
-    if session.file.problem:
-        click.echo(f"pbp: {terminal().say(session.file.problem)}", err=True)
-    for alert in read_alerts(session):
-        click.secho(f"! {alert}", fg="yellow")
-    status = status_of(session.store, session.entry)
-    click.echo(f"{status.name}: {status.state}" + (f": {status.reason}" if status.reason else ""))
-
-
-def do(target: Target, operation: "Callable[[Session], object]") -> None:
-    with target.opened() as session:
-        operation(session)
-    with target.opened() as session:
-        _say_what_is_next(session)
-
-
-def plain_command(path: str, summary: str, *, withdraws_call: bool = False) -> None:
-    module, name = path.split(".")
-
-    @gm.command(name, help=summary)
-    @click.pass_obj
-    def command(target: Target) -> None:
-        if withdraws_call:  # which must not be one that somebody has just answered
-            target.read_now(always=True)
-        do(target, getattr(import_module(f"pbp.host.gm.{module}"), name))
-
-
-def _in_words(reason: str) -> str:
-    from pbp.render.wording import stock_wording
-
-    return stock_wording("free", "en").named(reason, "reason")
-
-
-@gm.command()
-@click.pass_obj
-def show(target: Target) -> None:
-    """The state with its secrets, the open question, and each post's verdict."""
-    from pbp.host.gm.views import overview
-
-    target.read_now()
-    with target.opened() as session:
-        seen = overview(session)
-        click.echo(seen.state + "\n")
-        if seen.verdicts:
-            rows = (
-                (v.post, v.kind, _in_words(v.reason), " ".join(b.split())[:50])
-                for v, b in seen.verdicts
-            )
-            print_table(["post", "verdict", "reason", "text"], rows)
-            click.echo()
-        if seen.question:
-            click.echo(seen.question + (f"\n(default: {seen.default})\n" if seen.default else "\n"))
-        if seen.file_changed:
-            click.echo(f"{session.file.path} has changed: `pbp gm {target.name} reload`")
-        _say_what_is_next(session)
+        context.invoke(gm.commands["show"])

@@ -1,54 +1,145 @@
-"""What the two kinds of open call share: the bot's own, and one that the GM wrote."""
+"""A call that is open, and all that the rest of the host may ask of one, whatever its kind.
 
+No verdict is carried from poll to poll. Each time, the call is settled anew from its posts and the
+GM's rulings, and that brings it to its result, leaves it open, or holds it for the GM.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
-from typing import Protocol
+from typing import ClassVar
 
 from pbp.anchors.model.form import Reading
-from pbp.anchors.resolver import Settlement
-from pbp.dice import keys, marks
-from pbp.host import outbox
+from pbp.anchors.resolver import GRACE, Settlement, Status
+from pbp.anchors.written_calls import merged_verdicts, winners
+from pbp.author import Author
+from pbp.errors import BadInput
+from pbp.host.calls import states
+from pbp.host.calls.authorship import the_gm
 from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow
+from pbp.store.rows import CallRow, CallState
 
 
-class Case(Protocol):
+class OpenCall(ABC):
+    can_be_dismissed: ClassVar[bool]
+    """Whether play can do without its answer. If not, the GM can answer it or call it again."""
+
+    def __init__(self, session: Session, row: CallRow) -> None:
+        self.session, self.row = session, row
+
+    # What each kind knows
+
+    @abstractmethod
     def settle(self, now: datetime | None) -> list[Settlement]:
-        """One for each of its questions."""
+        """Work out each of the call's questions from the posts, and change nothing."""
 
-    def read(self, index: int, post: Post) -> Reading:
-        """As an answer to one of them."""
+    @abstractmethod
+    def read(self, question: int, post: Post) -> Reading:
+        """Read the post as an answer to one of the call's questions."""
 
-    def conclude(self, settlements: Sequence[Settlement], lead: Sequence[Passage]) -> None:
-        """Tell the result, and call a run-off where there was a tie."""
-
+    @abstractmethod
     def standing(self) -> list[str]:
-        """Where it stands, for the GM."""
+        """Lines that tell the GM how the count stands."""
 
+    @abstractmethod
+    def _conclude(self, settlements: Sequence[Settlement], lead: Sequence[Passage]) -> None:
+        """Close the call and tell its result, with a run-off where there was a tie."""
+
+    @abstractmethod
     def go_without(self) -> bool:
-        """Nobody has answered in time. False if only the GM can say what then."""
+        """Go on though nobody has answered in time. False if only the GM can say what then."""
 
+    @abstractmethod
+    def answer_as_gm(self, answer: str | None) -> None: ...
 
-def is_signed(session: Session, post: Post) -> bool:
-    """Whether it is under a trip that only the GM or the bot has."""
-    usual = keys.trips_of(keys.usual_key(session.row.secret))
-    return bool(post.trip and post.trip in (session.entry.gm_trip, *usual))
+    @abstractmethod
+    def dismiss(self) -> None: ...
 
+    @abstractmethod
+    def recall(self) -> None: ...
 
-def is_own(session: Session, call: Post, post: Post) -> bool:
-    """Whether the GM or the bot wrote it."""
-    if post.poster and post.poster == call.poster and not session.entry.rehearsal:
+    @abstractmethod
+    def lose_post(self) -> list[Passage]:
+        """The board has deleted the call. Gives the notice to call it again with, if it must be."""
+
+    @abstractmethod
+    def leave_thread(self) -> list[Passage]:
+        """Play is moving. Gives the call's words for the next thread, if it ends with this one."""
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it may gather several posts, so that the GM can close it with those so far."""
+        return not self.row.terms.one_post
+
+    def _is_overtaken(self) -> bool:
+        """Whether the GM has dealt by hand with what holds the call up, and gone on."""
+        return False
+
+    # What they share
+
+    def _gm(self, call: Post) -> Author:
+        """In a rehearsal the GM answers too, so there the call's ID shows nothing."""
+        return the_gm(self.session).who_wrote(call, by_id=not self.session.entry.rehearsal)
+
+    def time_is_up(self, now: datetime) -> bool:
+        row = self.row
+        return bool(row.closes_at and not row.state.is_held and now >= row.closes_at + GRACE)
+
+    def post_to_rule_on(self, number: int) -> Post:
+        call = self.row.post or 0
+        posts = self.session.store.posts(self.session.thread, max(number, call + 1))
+        if not posts or posts[0].number != number or posts[0].deleted:
+            raise BadInput("gm.not_under_call", post=number, call=call)
+        return posts[0]
+
+    def advance(self, now: datetime | None = None, lead: Sequence[Passage] = ()) -> None:
+        """Bring the call as far as its posts allow: to its result, or to the GM.
+
+        `now` is the board's time when the thread was read. `lead` goes before any result.
+        """
+        session, row, before = self.session, self.row, replace(self.row)
+        if row.post is None:
+            return
+        now = now or row.held_at
+        settlements = self._settle_for_good(now)
+        session.store.put_verdicts(row, merged_verdicts(settlements))
+        row.closes_at = max(filter(None, (each.call.closes for each in settlements)), default=None)
+        state, held_post = self._state_after(settlements)
+        if state is CallState.SETTLED:
+            taken = [ballot.post.number for each in settlements for ballot in each.taken]
+            row.winners, row.decided = winners(settlements), max(taken, default=None)
+            self._conclude(settlements, lead)
+            return
+        if (state, held_post) != (row.state, row.held_post) or row != before:
+            row.held_at = now
+            states.enter(session, row, state, held_post)
+        if state.is_held and state is not CallState.OVERDUE and self._is_overtaken():
+            states.close(session, row)
+
+    def _settle_for_good(self, now: datetime | None) -> list[Settlement]:
+        return self.settle(now)
+
+    def _state_after(self, settlements: Sequence[Settlement]) -> tuple[CallState, int | None]:
+        """The call's state, and the post that holds it up."""
+        state = self.row.state
+        if held := next((each.held for each in settlements if each.held), None):
+            return CallState.AMBIGUOUS, held.number
+        if any(each.status is Status.OPEN for each in settlements):
+            return state if state is CallState.OVERDUE else CallState.OPEN, None
+        if any(each.status is Status.TIED and each.call.tie == "gm" for each in settlements):
+            return CallState.TIED, max(b.post.number for each in settlements for b in each.tied)
+        return state if state is CallState.UNCLEAR else CallState.SETTLED, None
+
+    def count_now(self) -> bool:
+        """Close the call with the answers so far. False, and nothing changes, if there are none."""
+        session, row = self.session, self.row
+        if not any(each.taken or each.piles for each in self.settle(row.held_at)):
+            return False
+        last = session.store.posts(session.thread, row.post or 0)[-1].number
+        row.rulings = replace(row.rulings, ends=last)
+        session.store.save(row)
+        self.advance(lead=[session.notice("counted_early")])
         return True
-    if is_signed(session, post) or (post.trip and post.trip == call.trip):
-        return True
-    # A serial alone could be a player's quotation.
-    rows = (session.store.by_serial(serial) for serial in marks.serials(post.body)[-3:])
-    return any(row and (row.post == post.number or post.trip) for row in rows)
-
-
-def close_call(session: Session, call: CallRow) -> None:
-    call.state, call.hold, call.held_post = "settled", None, None
-    session.store.save(call)
-    outbox.drop_reminder(session)

@@ -4,45 +4,53 @@ Each post is dealt with once, in the thread's order, against the game as the pos
 So how they were split over polls changes only how the results are grouped.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict
+from pbp.errors import Failure
 from pbp.host import outbox
-from pbp.host.calls.asked import Asked
-from pbp.host.calls.open_call import close_call, is_own
-from pbp.host.play import Result, publish, record_answers
+from pbp.host.calls import states
+from pbp.host.calls.asked import ThreadCall
+from pbp.host.play import ResultPost, publish, record_answers
 from pbp.post import Post
+from pbp.render.layout import Passage
 from pbp_engine.asks import Order, Question, Who
 from pbp_engine.play import Progress
 
 _MOST_STRANGERS = 3
-"""That are answered under one call, since anybody can post as often as they like."""
+"""Only so many posts from no seat are answered under one call, since anybody can post."""
 
 
 def _phase(place: str) -> str:
     return place.rpartition("/")[0]
 
 
-class Seated(Asked):
+class SeatsCall(ThreadCall):
     def settle(self, now: datetime | None) -> list[Settlement]:
         """There is nothing to count: an order that could be taken has been."""
-        return [Settlement(Call(self._post), Status.OPEN, ())]
+        return [Settlement(Call(self._posts[0]), Status.OPEN, ())]
 
     def _heard(self) -> int:
         """Once their phase has been called, orders need not wait for the bot to name the turn."""
-        call, before = self._call, self._session.store.call_before(self._call)
+        call, before = self.row, self.session.store.call_before(self.row)
         if call.heard is not None:
             return call.heard
         if before is None or before.heard is None or before.state != "settled":
-            return self._post.number
+            return self._posts[0].number
         same = (before.thread, _phase(before.place)) == (call.thread, _phase(call.place))
-        return before.heard if same else self._post.number
+        return before.heard if same else self._posts[0].number
 
-    def hear(self) -> None:
-        session, call, progress = self._session, self._call, self._progress
-        result, taken, refusals = Result(), [], []
+    def post_to_rule_on(self, number: int) -> Post:
+        raise Failure("gm.orders_are_final")
+
+    def advance(self, now: datetime | None = None, lead: Sequence[Passage] = ()) -> None:
+        if self.row.post is None:
+            return
+        session, call, progress = self.session, self.row, self._progress
+        result, taken, refusals = ResultPost(), [], []
         strangers = sum(v.kind is Kind.WRONG_TRIP for v in session.store.verdicts(call))
         heard, call.heard = call.heard, self._heard()
         for post in session.store.posts(session.thread, call.heard + 1):
@@ -65,7 +73,7 @@ class Seated(Asked):
                 refusals.append(session.notice("refused", post=post.number, reason=reading.reason))
         if taken:
             call.decided = taken[-1]
-            close_call(session, call)
+            states.close(session, call)
             result.lead += [*refusals, session.notice("orders_taken", posts=taken)]
             publish(session, progress, result)
         elif call.heard != heard:
@@ -76,13 +84,13 @@ class Seated(Asked):
         self, progress: Progress[Any], question: Question, post: Post
     ) -> tuple[Order, Reading]:
         """The turn that the post is for, and what it is to that turn."""
-        session, seats = self._session, self._session.file.game.seats
+        session, seats = self.session, self.session.file.game.seats
         current, *early = (ask for ask in question.reach if isinstance(ask, Order))
         assert seats
         seat = seats.seat_of(progress.state, post.trip)
         own = next((ask for ask in (current, *early) if ask.who in (seat, Who.THREAD)), None)
         # A player may share the GM's ID, so a seat's trip outweighs that.
-        if post.deleted or (seat is None and is_own(session, self._post, post)):
+        if post.deleted or (seat is None and self._gm(self._posts[0]).wrote(post)):
             return current, Reading(Kind.DELETED if post.deleted else Kind.OWN)
 
         def above() -> list[Post]:

@@ -13,12 +13,11 @@ from datetime import datetime
 from pbp.anchors.calls.questions import read_call
 from pbp.dice import marks
 from pbp.host import outbox
-from pbp.host.calls.open_call import is_signed
-from pbp.host.play import requeue
+from pbp.host.calls.authorship import the_gm
 from pbp.host.session import Session
 from pbp.post import Limits
 from pbp.render.layout import STORY, Passage, lay_out
-from pbp.store.rows import OutboxRow
+from pbp.store.rows import OutboxRow, PostKind
 
 USUAL_IN_A_ROW = 5
 _ASIDE = re.compile(r" ?[（(][^（()）]*[）)]")
@@ -33,14 +32,8 @@ def traffic_in(session: Session) -> Traffic:
     """A board does not count the post that starts a thread, and does not forget a deleted one."""
     lines = session.store.latest_lines(2 * min(session.thread.limits.among, 100) + 2)
     posts = [post for line in reversed(lines) if line.number > 1 and (post := line.post())]
-    signed = [
-        post
-        for post in posts
-        if is_signed(session, post)
-        or (post.trip and any(map(session.store.by_serial, marks.serials(post.body)[-1:])))
-    ]
-    ids = {post.poster for post in signed if post.poster}
-    return [(post.time, post in signed or post.poster in ids) for post in posts if post.time]
+    gm = the_gm(session).with_ids_in(posts)
+    return [(post.time, gm.wrote(post)) for post in posts if post.time]
 
 
 @dataclass(frozen=True)
@@ -49,11 +42,11 @@ class Room:
 
     at_most: int
     safely: int
-    """And still take one after each post by somebody else, however few those are."""
+    """So many leave room for one more after each post by somebody else, however few those are."""
 
 
 def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room | None:
-    """None where the board has no such rule."""
+    """The room that this traffic leaves, or None where the board has no such rule."""
     if not 0 < limits.in_a_row <= limits.among <= 100:
         return None
     past = [ours for _, ours in sorted(traffic, key=lambda post: post[0])]
@@ -74,7 +67,7 @@ def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room
 
 
 def asks_for_posts(row: OutboxRow) -> bool:
-    """Readers will answer it, or else play is over and nothing need be kept in hand."""
+    """Whether readers will answer the post, or else it ends play and no room need be kept."""
     story = "\n".join(text for text, tag in row.passages if tag == STORY)
     ends = any(tag == outbox.ENDING for _, tag in row.passages)
     return bool(row.call or ends or (story and read_call(story, 0).questions))
@@ -96,7 +89,7 @@ def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
         return len(lay_out(list(chosen), limits)) <= posts
 
     if fits(passages):
-        outbox.release(session, *requeue(session, rows, passages))
+        outbox.release(session, *outbox.requeue(session, rows, passages))
         return
     needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
     # Whose post was taken, and then how things ended, matter most to the next answer.
@@ -109,19 +102,20 @@ def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
                 break
             needed.add(index)
         now = [pointer, *(wording[index] for index in sorted(needed))]
-        outbox.release(session, *requeue(session, rows, now))
+        outbox.release(session, *outbox.requeue(session, rows, now))
         _keep_for_later(session, [p for index, p in enumerate(passages) if index not in needed])
         return
 
 
 def _cannot_wait(passage: Passage) -> bool:
-    return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marks.has_mark(passage.text)
+    marked = marks.has_mark(passage.text) or marks.has_cue(passage.text)
+    return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marked
 
 
 def _keep_for_later(session: Session, passages: list[Passage]) -> None:
-    """With what is left from before, since each post is a slot that a call could have had."""
-    earlier = [row for row in session.store.unsent("detail") if row.state != "sending"][-1:]
+    """Details join those left from before, since each post is a slot that a call could use."""
+    earlier = outbox.changeable(session, PostKind.DETAIL)[-1:]
     outbox.withdraw(session, *earlier)
     passages = [*outbox.passages_of(earlier)[1:], *passages]
     for post in lay_out(passages, session.thread.limits, session.notice("detail")):
-        outbox.release(session, outbox.add(session, post, "detail"))
+        outbox.release(session, outbox.add(session, post, PostKind.DETAIL))

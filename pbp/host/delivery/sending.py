@@ -10,27 +10,19 @@ from pbp.host.delivery import in_a_row
 from pbp.host.delivery.in_a_row import Room, Traffic
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
-from pbp.store.rows import OutboxRow
+from pbp.messages import Message
+from pbp.store.rows import OutboxRow, PostKind, PostState
+from pbp_engine.message import Explained
 
 MOST_TRIES = 3
 _POLLS_BEFORE_ASKING_AGAIN = 20
-_CROWDED = "the board allows no more posts in a row; it goes on when somebody else posts"
-_SAVING = "the board allows few posts in a row, so this one waits for the call or a reader's post"
-
-_REFUSALS = {
-    Outcome.CONFIRM: "the board keeps asking for confirmation",
-    Outcome.TOO_SOON: "the board keeps saying that it is too soon; raise post_interval",
-    Outcome.DUPLICATE: "the board took the post for a duplicate",
-    Outcome.OVER_LIMIT: "the post is over a limit that the board does not publish; set `limits`",
-    Outcome.CAPTCHA: "the board wants a captcha solved",
-    Outcome.BANNED: "the board has banned this address, or is about to",
-    Outcome.REFUSED: "the board refused the post",
-    Outcome.UNKNOWN: "the board answered with a page that pbp does not know",
-}
+_CROWDED, _SAVING = Message("reason.crowded"), Message("reason.saving_room")
+_GRAVE = (Outcome.CAPTCHA, Outcome.BANNED, Outcome.UNKNOWN, Outcome.TOO_SOON)
+"""These refusals pause the campaign, whatever kind of post drew them."""
 
 
-class _Held(Exception):
-    """Its text says why nothing goes out for now."""
+class _Held(Explained):
+    """Nothing goes out for now, and its message says why."""
 
 
 def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | None:
@@ -43,7 +35,7 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
         try:
             row = None if session.row.restored else _next(session, read_at, elsewhere)
         except _Held as held:
-            why = str(held)
+            why = held.message
     session.update(trouble=why)
     return row
 
@@ -51,17 +43,19 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
 def _next(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | None:
     thread, waiting = session.thread, session.store.unsent(None)
     if thread.ending:  # what it never showed goes to the next thread
-        waiting = [row for row in waiting if row.kind == "opener"]
+        waiting = [row for row in waiting if row.kind is PostKind.OPENER]
     if thread.handed_over or session.row.next_url:
-        waiting = [row for row in waiting if row.kind != "opener"]
+        waiting = [row for row in waiting if row.kind is not PostKind.OPENER]
     if not waiting:
         return None
-    if unclear := next((row for row in waiting if row.state == "sending"), None):
+    if unclear := next((row for row in waiting if row.state is PostState.SENDING), None):
         return _again(session, unclear, read_at)
-    if opener := next((r for r in waiting if r.kind == "opener" and _cleared(session, r)), None):
+    if opener := next(
+        (r for r in waiting if r.kind is PostKind.OPENER and _cleared(session, r)), None
+    ):
         return opener
     room = in_a_row.room_after([*in_a_row.traffic_in(session), *elsewhere], thread.limits)
-    if link := next((row for row in waiting if row.kind == "link"), None):
+    if link := next((row for row in waiting if row.kind is PostKind.LINK), None):
         if room is None or room.safely > 1:
             return link
         outbox.withdraw(session, link)  # the one post that is left is the call's
@@ -69,9 +63,9 @@ def _next(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow 
         return None
     if room and room.safely > 1 and next_thread.is_near(session, 2):
         room = replace(room, safely=room.safely - 1)  # for the link
-    if posts := [row for row in waiting if row.kind == "post"]:
+    if posts := [row for row in waiting if row.kind is PostKind.POST]:
         return _in_order(session, posts, room)
-    return _detail(session, [row for row in waiting if row.kind == "detail"], room)
+    return _detail(session, [row for row in waiting if row.kind is PostKind.DETAIL], room)
 
 
 def _again(session: Session, row: OutboxRow, read_at: datetime) -> OutboxRow | None:
@@ -80,20 +74,20 @@ def _again(session: Session, row: OutboxRow, read_at: datetime) -> OutboxRow | N
         return None
     if row.tries < MOST_TRIES:
         return row
-    if row.kind == "link":
-        outbox.withdraw(session, row)
-    elif row.kind == "opener":
-        next_thread.hand_over(session, "the thread that was started never showed")
+    if row.kind is PostKind.LINK:
+        outbox.abandon(session, row)
+    elif row.kind is PostKind.OPENER:
+        next_thread.hand_over(session, Message("reason.handover.never_showed"))
     else:
-        outbox.pause(session, f"a post was sent {MOST_TRIES} times and never showed in the thread")
+        session.pause(Message("reason.never_showed", tries=MOST_TRIES))
     return None
 
 
 def _cleared(session: Session, row: OutboxRow) -> bool:
     entry = session.entry
-    any_hour = row.call is None and row.kind == "post"
+    any_hour = row.call is None and row.kind is PostKind.POST
     in_hours = any_hour or entry.hours.include(session.now, entry.timezone)
-    return row.state == "released" or (entry.posting == "auto" and in_hours)
+    return row.state is PostState.RELEASED or (entry.posting == "auto" and in_hours)
 
 
 def _in_order(session: Session, posts: list[OutboxRow], room: Room | None) -> OutboxRow | None:
@@ -128,7 +122,7 @@ def _wait_if_crowded(session: Session, room: Room | None) -> None:
 
 
 def _detail(session: Session, details: list[OutboxRow], room: Room | None) -> OutboxRow | None:
-    """Not into a vote's range, where it would take a reader's place."""
+    """A detail does not go into a vote's range, where it would take a reader's place."""
     calls = session.store.posted_calls()
     answerable = calls and all(call.terms.one_post for call in calls)
     if not details or session.row.crowded or not (answerable or session.row.finished):
@@ -142,10 +136,8 @@ def start(session: Session, read_at: datetime, elsewhere: Traffic) -> tuple[str,
     row = due(session, read_at, elsewhere)
     if row is None:
         return None
-    draft = outbox.draft_of(session, row)
-    row.state, row.body, row.tried_at = "sending", draft.body, session.now
-    row.tries += 1
-    session.store.save(row)
+    draft = outbox.form_of(session, row)
+    outbox.begin_try(session, row, draft.body)
     session.update(tried_at=session.now)
     return row.serial, draft
 
@@ -155,17 +147,15 @@ def take_reply(session: Session, serial: str, reply: Reply, *, patient: bool) ->
     row, outcome = session.store.by_serial(serial), reply.outcome
     crowded = session.row.crowded + 1 if outcome is Outcome.CONSECUTIVE else 0
     session.update(tried_at=session.now, crowded=crowded)
-    if row is None or row.state != "sending":
+    if row is None or row.state is not PostState.SENDING:
         return
     # A second try can be refused as a copy of a first that has yet to show.
     echo = outcome is Outcome.DUPLICATE and row.tries > 1
     if outcome in (Outcome.POSTED, Outcome.UNCLEAR, Outcome.UNKNOWN) or echo:
         row.tried_at = session.now  # it may be stored, for all we know
+        session.store.save(row)
     else:
-        row.tries -= 1
-        if not row.tries:
-            row.state, row.body = "released", row.body if outcome is Outcome.DUPLICATE else None
-    session.store.save(row)
+        outbox.undo_try(session, row, as_duplicate=outcome is Outcome.DUPLICATE)
     passing = outcome is Outcome.BUSY or (outcome is Outcome.TOO_SOON and patient)
     if not (outcome in (Outcome.POSTED, Outcome.UNCLEAR) or echo or passing):
         _refused(session, row, reply)
@@ -173,11 +163,11 @@ def take_reply(session: Session, serial: str, reply: Reply, *, patient: bool) ->
 
 def _refused(session: Session, row: OutboxRow, reply: Reply) -> None:
     outcome = reply.outcome
-    grave = outcome in (Outcome.CAPTCHA, Outcome.BANNED, Outcome.UNKNOWN, Outcome.TOO_SOON)
-    if row.kind == "link" and not grave:
-        outbox.withdraw(session, row)
-    elif row.kind == "opener" and not grave:
-        next_thread.hand_over(session, f"the board refused a new thread ({reply.message})")
+    grave = outcome in _GRAVE
+    if row.kind is PostKind.LINK and not grave:
+        outbox.abandon(session, row)
+    elif row.kind is PostKind.OPENER and not grave:
+        next_thread.hand_over(session, Message("reason.handover.refused", said=reply.message))
     elif outcome is Outcome.CONSECUTIVE:
         session.update(trouble=_CROWDED)
         if not session.thread.limits.in_a_row:
@@ -185,4 +175,17 @@ def _refused(session: Session, row: OutboxRow, reply: Reply) -> None:
     elif outcome in (Outcome.FULL, Outcome.STOPPED):
         next_thread.ended(session, "full" if outcome is Outcome.FULL else "stopped")
     else:
-        outbox.pause(session, f"{_REFUSALS[outcome]} ({reply.message})")
+        session.pause(_reason_for(outcome, reply.message))
+
+
+def _reason_for(refusal: Outcome, said: object) -> Message:
+    return {
+        Outcome.CONFIRM: Message("reason.refused.confirm", said=said),
+        Outcome.TOO_SOON: Message("reason.refused.too_soon", said=said),
+        Outcome.DUPLICATE: Message("reason.refused.duplicate", said=said),
+        Outcome.OVER_LIMIT: Message("reason.refused.over_limit", said=said),
+        Outcome.CAPTCHA: Message("reason.refused.captcha", said=said),
+        Outcome.BANNED: Message("reason.refused.banned", said=said),
+        Outcome.REFUSED: Message("reason.refused.plainly", said=said),
+        Outcome.UNKNOWN: Message("reason.refused.unknown", said=said),
+    }[refusal]

@@ -15,20 +15,20 @@ from pbp.host.settings.config import Entry
 
 MARGIN_SECONDS = 2
 SLOWEST = 10
-"""Times `poll`, on a quiet thread and outside `hours`."""
+"""A quiet thread, or one outside its `hours`, is read this many times less often."""
 _QUIET_POLLS = 20
 _MOST_DOUBLINGS = 5
 
 
 @dataclass
-class Queue:
-    """A host's. Campaigns on the same board share its interval, and what it has told them."""
+class HostQueue:
+    """Campaigns on one host share its interval, and what it has told any of them."""
 
     least_interval: int = 0
     told_too_soon: int = 0
     last_post: float = 0
     traffic: dict[str, dict[str, Traffic]] = field(default_factory=lambda: defaultdict(dict))
-    """By board, and by the campaign that saw it."""
+    """The latest posts by board, and by the campaign that saw them."""
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @asynccontextmanager
@@ -63,9 +63,9 @@ class Queue:
         ]
 
 
-class Pace(defaultdict[str, Queue]):
+class Throttle(defaultdict[str, HostQueue]):
     def __init__(self) -> None:
-        super().__init__(Queue)
+        super().__init__(HostQueue)
 
 
 class Polling:
@@ -116,5 +116,5 @@ class Polling:
 
     @property
     def longest_gap(self) -> timedelta:
-        """One longer than this means that the computer slept."""
+        """A longer gap between two reads means that the computer slept."""
         return self._entry.poll * (SLOWEST + 1) + timedelta(minutes=2)

@@ -1,4 +1,4 @@
-"""Undo, edits and overruling: each is proposed, shown to the GM, and only then committed."""
+"""Undo, edits and overruling. Each is proposed, shown to the GM, and only then committed."""
 
 import difflib
 import tomllib
@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from pbp.dice.marks import Turn
 from pbp.errors import BadInput, Failure
 from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.games.orders import kind_for
 from pbp.host import outbox
-from pbp.host.calls.written import is_free
-from pbp.host.play import Result, keep, publish, tag_of, where_things_stand, withdraw_call
+from pbp.host.calls.recall import withdraw_call
+from pbp.host.play import ResultPost, keep_progress, publish, tag_of, where_things_stand
 from pbp.host.session import Session
+from pbp.render.layout import Passage
 from pbp_engine import revise
 from pbp_engine.asks import Ask, Question, Roll, Who
 from pbp_engine.message import Illegal
@@ -36,7 +38,7 @@ def _still_open(session: Session) -> None:
     session.require_thread()
     unsent = session.store.unsent()
     if session.row.finished and (not unsent or unsent[-1].state == "sending"):
-        raise Failure(f"{session.entry.name} has ended and its seed is public, so it stands")
+        raise Failure("gm.ended_for_good", campaign=session.entry.name)
 
 
 def undo(session: Session, place: str | None = None) -> Proposal:
@@ -46,7 +48,7 @@ def undo(session: Session, place: str | None = None) -> Proposal:
         session.store.checkpoints(),
         session.record,
         place,
-        rulings=session.entry.rulings == "ask" or is_free(session),
+        rulings=session.entry.rulings == "ask" or session.file.game.by_hand is not None,
     )
     return Proposal(revision, undoing=True)
 
@@ -68,9 +70,7 @@ def edit(session: Session, edits: Sequence[Edit]) -> Proposal:
         sum(bool(t.recorded) for t in run.taken) for run in (revision.before, revision.after)
     ]
     if session.file.game.seats and recorded[1] < recorded[0]:
-        raise Illegal(
-            "that would void an order of this phase, whose cards were seen; edit in the next"
-        )
+        raise Illegal("gm.would_void_an_order")
     return Proposal(revision)
 
 
@@ -83,7 +83,7 @@ def setting(text: str) -> tuple[str, Any]:
     """A value is TOML where it can be, so that lists and true work, and otherwise plain text."""
     key, equals, value = text.replace("＝", "=").partition("=")
     if not equals:
-        raise BadInput(f"{text!r} sets nothing; write it like mana=50")
+        raise BadInput("gm.sets_nothing", typed=text)
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
@@ -94,8 +94,14 @@ def set_values(session: Session, subject: str, settings: Sequence[tuple[str, Any
     return edit(session, session.file.game.edits(_current(session).state, subject, settings))
 
 
+def set_typed_values(session: Session, subject: str, settings: Sequence[str]) -> Proposal:
+    if not settings:
+        raise BadInput("gm.nothing_changed")
+    return set_values(session, subject, [setting(text) for text in settings])
+
+
 def insert(session: Session, scene: str, subjects: Sequence[str]) -> Proposal:
-    """Before the current step, unless the thread has already seen some of that step."""
+    """The scene goes before the current step, unless the thread has seen some of that step."""
     progress = _current(session)
     waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
     return edit(
@@ -112,7 +118,7 @@ def reload(session: Session) -> Proposal:
     if session.file.problem:
         raise BadInput(session.file.problem)
     if session.file.data == session.row.file:
-        raise Failure(f"{session.file.path} has not changed")
+        raise Failure("gm.file_unchanged", path=session.file.path)
     edits = session.file.game.changes(session.row.file, session.file.data)
     return Proposal(edit(session, edits).revision, file=session.file.data)
 
@@ -147,18 +153,17 @@ def decisions(session: Session) -> list[Decision]:
     return found
 
 
-def overrule(session: Session, place: str, typed: str) -> Proposal:
+def overrule(session: Session, place: str, answer: str) -> Proposal:
     _still_open(session)
     progress = _recent(session)
     asks = {ask.place: ask for taken in progress.taken for ask in taken.question.asks}
     if place not in asks:
-        listed = f"`pbp gm {session.entry.name} decisions`"
-        raise Illegal(f"nothing was decided at {place} of late; {listed} lists the places")
+        raise Illegal("gm.nothing_decided", place=place, campaign=session.entry.name)
     ask = asks[place]
-    answer = _asking(session, progress, ask).ruling(typed).get(place, typed)
+    given = _asking(session, progress, ask).ruling(answer).get(place, answer)
     rules = session.file.game.rules
     return Proposal(
-        revise.overrule(rules, session.store.checkpoints(), session.record, place, answer)
+        revise.overrule(rules, session.store.checkpoints(), session.record, place, given)
     )
 
 
@@ -191,13 +196,6 @@ def difference(session: Session, proposal: Proposal) -> list[str]:
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]
 
 
-def commit_as_seen(session: Session, proposal: Proposal, seen: Sequence[str]) -> None:
-    """No lock is held while the GM reads a difference, so it is worked out again."""
-    if difference(session, proposal) != seen:
-        raise Failure("play has moved on meanwhile, and nothing was changed; try again")
-    commit(session, proposal)
-
-
 def commit(session: Session, proposal: Proposal) -> None:
     """A change to secrets alone disturbs nothing."""
     revision, game, wording = proposal.revision, session.file.game, session.file.wording
@@ -209,16 +207,17 @@ def commit(session: Session, proposal: Proposal) -> None:
     gone, fresh = revision.difference(secrets=True)
     kind = "undo" if proposal.undoing else "edit"
     session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
-    keep(session, after, fresh)
+    keep_progress(session, after, fresh)
 
     retracted, added = revision.difference(secrets=False)
     restated = game.public_view(after.state, wording) != game.public_view(before.state, wording)
     same_question = _same(before.question, after.question) and (
         _question(session, before) == _question(session, after)
     )
+    cue = Passage(Turn.RULING.mark)
     if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated:
-            outbox.queue(session, [session.notice("edited"), where_things_stand(session)])
+            outbox.queue(session, [session.notice("edited"), where_things_stand(session), cue])
         return
 
     tags = {tag_of(told) for told in retracted}
@@ -227,12 +226,12 @@ def commit(session: Session, proposal: Proposal) -> None:
     gm_only = for_gm and not (retracted or restated)
     lead = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
     lead += [session.notice("retracted")] * bool(tags - never_posted and added)
-    checks = [where_things_stand(session)] * restated + withdraw_call(session)
-    publish(session, after, Result([*kept, *lead], added, checks), undone=proposal.undoing)
+    checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(lead)
+    publish(session, after, ResultPost([*kept, *lead], added, checks), undone=proposal.undoing)
 
 
 def _same(old: Question | None, new: Question | None) -> bool:
-    """Defaults aside, which follow from secrets."""
+    """Whether they ask the same. Their defaults follow from secrets, and do not count."""
     return old is new or (
         old is not None
         and new is not None

@@ -2,46 +2,87 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal, NamedTuple
 
 from pbp.anchors.resolver import Verdict
+from pbp.boards.dialect import FormPost
 from pbp.errors import Failure
 from pbp.games.sheets import as_page, as_text
-from pbp.host.calls.settling import case_of
+from pbp.host import outbox
+from pbp.host.calls.kinds import open_call
+from pbp.host.outbox import story
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.post import Post
+from pbp.store.rows import PostState
+from pbp.store.store import Fate
 from pbp_engine.asks import Choice, Who
 
+Mark = Literal[" ", "*", "#"]
+"""A line's mark is blank if the thread has seen it, * if not, and # for a remark of pbp's."""
 
-def log(session: Session, entries: int) -> list[tuple[str, str]]:
-    """Lines, each marked " " if the thread has seen it, "*" if not, and "#" if it is a remark."""
+
+class LogLine(NamedTuple):
+    mark: Mark
+    text: Message
+
+
+_REMARKS = {
+    "thread": Message("gm.log.thread"),
+    "ending": Message("gm.log.ending"),
+    "rewrite": Message("gm.log.rewrite"),
+    "pause": Message("gm.log.pause"),
+    "resume": Message("gm.log.resume"),
+    "ruling": Message("gm.log.ruling"),
+    "withdrawal": Message("gm.log.withdrawal"),
+    "extension": Message("gm.log.extension"),
+    "discard": Message("gm.log.discard"),
+    "withholding": Message("gm.log.withholding"),
+    "undo": Message("gm.log.undo"),
+    "edit": Message("gm.log.edit"),
+}
+
+
+def log(session: Session, entries: int) -> list[LogLine]:
     lines = []
     for kind, data in session.store.journal_tail(entries):
         if kind in ("event", "result"):
-            mark = " " if data.get("public", True) else "*"
-            lines += [(mark, line) for line in data["text"].split("\n") if line]
+            mark: Mark = " " if data.get("public", True) else "*"
+            told = filter(None, data["text"].split("\n"))
+            lines += [LogLine(mark, Message("system.verbatim", text=line)) for line in told]
         elif kind == "refusal":
-            lines.append(("#", f"post {data['post']}: {data['reason']}"))
-        elif kind not in ("answer", "settlement", "release", "story"):
-            gone = data.get("retracted")
-            lines.append(("#", kind + f": the last {gone} events no longer stand" * bool(gone)))
+            # The journal is never rewritten, and format 1 put a sentence in it.
+            why = data["reason"]
+            why = Message.from_json(why) if isinstance(why, dict) else why
+            lines.append(LogLine("#", Message("gm.log.refusal", post=data["post"], reason=why)))
+        elif remark := _REMARKS.get(kind):
+            if gone := data.get("retracted"):
+                remark = Message("gm.log.retracted", change=remark, events=gone)
+            lines.append(LogLine("#", remark))
     return lines
 
 
 def sheets(session: Session, *, plain: bool = False) -> dict[str, str]:
-    """By file name."""
+    """Each seat's private sheet, by its file's name."""
     session.require_thread()
     seats, wording = session.file.game.seats, session.file.wording
     made = seats.sheets(session.progress().state, session.row.seed, wording) if seats else []
     if not made:
-        raise Failure(f"{session.entry.name} has no hidden hands, so it needs no sheets")
+        raise Failure("gm.no_sheets", campaign=session.entry.name)
     render, ending = (as_text, "txt") if plain else (partial(as_page, wording), "html")
     return {f"{session.entry.name}-seat{sheet.seat}.{ending}": render(sheet) for sheet in made}
 
 
-def lost_posts(session: Session) -> list[tuple[str, str, Post]]:
-    """As they were before the board deleted or edited them, each with its thread and its fate."""
+class LostPost(NamedTuple):
+    thread: str
+    fate: Fate
+    post: Post
+
+
+def lost_posts(session: Session) -> list[LostPost]:
+    """Posts as they were before the board deleted or edited them."""
     return [
-        (thread.url, fate, post)
+        LostPost(thread.url, fate, post)
         for thread in session.store.threads()
         for fate in ("deleted", "edited")
         for line in session.store.former_lines(thread, fate)
@@ -49,22 +90,34 @@ def lost_posts(session: Session) -> list[tuple[str, str, Post]]:
     ]
 
 
+class NextPosts(NamedTuple):
+    now: list[FormPost]
+    """The posts that the next draft makes, with the GM's story round it."""
+    later: list[FormPost]
+    sent_once: bool
+
+
+def next_posts(session: Session) -> NextPosts:
+    if not (rows := outbox.waiting(session)):
+        return NextPosts([], [], False)
+    later = [outbox.form_of(session, row) for row in rows[1:]]
+    return NextPosts(story.preview(session, rows[0]), later, rows[0].state is PostState.SENDING)
+
+
 @dataclass(frozen=True)
 class Overview:
     state: str
     question: str | None
     options: list[tuple[str, str]]
-    """The key and name of each, where the question is a choice."""
+    """The key and name of each option, where the question is a choice."""
     default: str | None
-    """For a question that is the GM's."""
+    """The usual answer, where the question is the GM's."""
     verdicts: list[tuple[Verdict, str]]
-    """Under the latest call, each with its post's text."""
-    file_changed: bool
+    """The verdicts under the latest call, each with its post's text."""
 
 
 def overview(session: Session) -> Overview:
-    thread = session.thread
-    progress = session.progress()
+    thread, progress = session.thread, session.progress()
     questions, options, default = [], [], None
     if progress.question and not progress.question.unprompted:
         asking = session.asking(progress, session.store.open_call())
@@ -75,15 +128,21 @@ def overview(session: Session) -> Overview:
         if ask.who is Who.GM and isinstance(ask, Choice):
             default = asking.names(ask, str(ask.default))[0]
     posted = session.store.posted_calls()
-    for each in (each for each in posted if each.written or not each.terms.one_post):
-        questions += case_of(session, each).standing()
+    for each in (open_call(session, row) for row in posted):
+        questions += each.standing() if each.is_counted else []
     verdicts = []
     latest = posted[-1] if posted else session.store.last_posted_call()
-    if (call := next((c for c in posted if c.hold), latest)) and call.thread == thread.id:
+    if (call := next((c for c in posted if c.state.is_held), latest)) and call.thread == thread.id:
         bodies = {post.number: post.body for post in session.store.posts(thread, call.post or 0)}
         verdicts = [(v, bodies.get(v.post, "")) for v in session.store.verdicts(call)]
-    question = "\n".join(questions) or None
     state = session.file.game.gm_view(progress.state, session.file.wording)
-    return Overview(
-        state, question, options, default, verdicts, session.file.data != session.row.file
-    )
+    return Overview(state, "\n".join(questions) or None, options, default, verdicts)
+
+
+def verdict_in_words(session: Session, verdict: Verdict) -> tuple[Message, Message | None]:
+    """The verdict's name, and its reason if it has one."""
+    name, seats = Message(f"gm.verdict.{verdict.kind}"), session.file.game.seats
+    if not verdict.reason:
+        return name, None
+    reason = verdict.reason
+    return name, seats.refusal(reason) if seats else Message("gm.reason", reason=reason)

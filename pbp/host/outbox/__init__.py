@@ -1,118 +1,38 @@
-"""Posts that wait to go out.
+"""Posts that wait to go out: their text in `drafts`, their `states`, and the GM's `story`."""
 
-A post is a `draft` until it is `sending`, and from then on it cannot be withdrawn. Only finding
-its serial in the thread makes it `sent`: a board's reply proves nothing either way.
-"""
+from pbp.host.outbox.drafts import (
+    CALL,
+    ENDING,
+    REMINDER,
+    add,
+    changeable,
+    drop_reminder,
+    form_of,
+    passages_of,
+    point_elsewhere,
+    previous_bodies,
+    queue,
+    requeue,
+    say_first,
+    take_back,
+    trip_key,
+    waiting,
+)
+from pbp.host.outbox.states import (
+    abandon,
+    begin_try,
+    carry_over,
+    found,
+    release,
+    retire_serials,
+    rewind,
+    undo_try,
+    withdraw,
+)
 
-import re
-from collections.abc import Callable, Collection, Sequence
-
-from pbp.boards.dialect import FormPost
-from pbp.dice import keys, marks
-from pbp.host.session import Session
-from pbp.render.layout import STORY, Passage, body_of, lay_out
-from pbp.store.rows import CallRow, OutboxKind, OutboxRow
-
-CALL = "call"
-ENDING = "ending"
-REMINDER = "reminder"
-"""Tags of the passages that no revision keeps."""
-
-
-def add(session: Session, passages: Sequence[Passage], kind: OutboxKind = "post") -> OutboxRow:
-    """One post, which the passages are known to fit."""
-    serial = marks.nth_serial(session.row.secret, session.store.posts_queued())
-    return session.store.save(OutboxRow(serial, [(p.text, p.tag) for p in passages], kind))
-
-
-def queue(
-    session: Session, passages: Sequence[Passage], call: CallRow | None = None
-) -> list[OutboxRow]:
-    """With `call`, the last passage is that call's."""
-    rows = [add(session, post) for post in lay_out(passages, session.thread.limits)]
-    if call:
-        rows[-1].call = call.id
-        rows[-1].key_index = session.row.keys_spent if call.dice == "trip" else None
-        session.store.save(rows[-1])
-    return rows
-
-
-def passages_of(rows: Sequence[OutboxRow]) -> list[Passage]:
-    return [Passage(text, tag) for row in rows for text, tag in row.passages]
-
-
-def withdraw(session: Session, *rows: OutboxRow) -> None:
-    for row in rows:
-        row.state = "withdrawn"
-        session.store.save(row)
-
-
-def release(session: Session, *rows: OutboxRow) -> None:
-    for row in rows:
-        row.state = "released"
-        session.store.save(row)
-
-
-def _changeable(session: Session, kind: OutboxKind = "post") -> list[OutboxRow]:
-    return [row for row in session.store.unsent(kind) if row.state != "sending"]
-
-
-def take_back(session: Session, tags: Collection[str]) -> tuple[list[Passage], set[str]]:
-    """Withdraw all that has not gone out. Returns what is left to say, and the tags dropped."""
-    rows, unwanted = _changeable(session), {*tags, CALL, ENDING, REMINDER}
-    withdraw(session, *rows)
-    kept = [passage for passage in passages_of(rows) if passage.tag not in unwanted]
-    details = _changeable(session, "detail")
-    dropped = {p.tag for p in passages_of([*rows, *details]) if p.tag and p.tag in unwanted}
-    for row in details:
-        row.passages = [(text, tag) for text, tag in row.passages if tag not in tags]
-        row.state = row.state if row.passages[1:] else "withdrawn"  # the first is its heading
-        session.store.save(row)
-    return kept, dropped
-
-
-def drop_reminder(session: Session) -> None:
-    """One that has not gone out by the time its call is settled would only confuse."""
-    withdraw(session, *(row for row in _changeable(session) if row.passages[0][1] == REMINDER))
-
-
-def point_elsewhere(session: Session, anchor: Callable[[int], str]) -> None:
-    """Rewrite the bot's anchors in what has not gone out. A proof goes by stamps, so it stays."""
-
-    def rewritten(text: str, tag: str | None) -> str:
-        own = tag != STORY and not marks.has_mark(text)
-        return re.sub(r">>([0-9]{1,6})", lambda match: anchor(int(match[1])), text) if own else text
-
-    for row in (*_changeable(session), *_changeable(session, "detail")):
-        row.passages = [(rewritten(text, tag), tag) for text, tag in row.passages]
-        session.store.save(row)
-
-
-def trip_key(session: Session, row: OutboxRow) -> str:
-    secret = session.row.secret
-    return keys.usual_key(secret) if row.key_index is None else keys.nth_key(secret, row.key_index)
-
-
-def draft_of(session: Session, row: OutboxRow) -> FormPost:
-    """A body that is kept with no try to its name is one that the board took for a duplicate."""
-    if row.body and row.tries:
-        body = row.body
-    else:
-        avoided = [*previous_bodies(session), *filter(None, [row.body])]
-        body = body_of(passages_of([row]), row.serial, avoided)
-    return FormPost(f"{session.entry.handle}#{trip_key(session, row)}", body, row.title)
-
-
-def previous_bodies(session: Session) -> list[str]:
-    """Our last post as it was sent, and the last from our ID, which the GM may have written."""
-    last, thread = session.store.last_sent(), session.thread
-    if last is None or last.thread != thread.id:
-        return []
-    posts = [] if last.post is None else session.store.posts(thread, last.post)
-    ours = [post.body for post in posts if post.poster and post.poster == posts[0].poster]
-    return [body for body in (last.body, *ours[-1:]) if body] or [p.body for p in posts[:1]]
-
-
-def pause(session: Session, reason: str) -> None:
-    session.update(paused=reason)
-    session.journal("pause", reason=reason)
+__all__ = [
+    "CALL", "ENDING", "REMINDER", "abandon", "add", "begin_try", "carry_over", "changeable",
+    "drop_reminder", "form_of", "found", "passages_of", "point_elsewhere", "previous_bodies",
+    "queue", "release", "requeue", "retire_serials", "rewind", "say_first", "take_back", "trip_key",
+    "undo_try", "waiting", "withdraw",
+]  # fmt: skip

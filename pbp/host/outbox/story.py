@@ -10,13 +10,13 @@ from pbp.boards.dialect import FormPost
 from pbp.boards.text import without_controls
 from pbp.dice import keys, marks
 from pbp.errors import BadInput, Failure
-from pbp.host import outbox
+from pbp.host.outbox import drafts, states
 from pbp.host.session import Session
 from pbp.render.layout import STORY, Passage, body_of, lay_out, pieces_of
-from pbp.store.rows import OutboxRow
+from pbp.store.rows import OutboxRow, PostKind, PostState
 
-LONGEST = 200_000
-"""In characters, which is a hundred posts of art."""
+MOST_CHARACTERS = 200_000
+"""That is a hundred posts of art."""
 MOST_PAGES = 5000
 _BOTS = "the bot's part"
 _MOST_RETOUCHED, _ALIKE = 2, 0.7
@@ -24,27 +24,28 @@ _MOST_RETOUCHED, _ALIKE = 2, 0.7
 
 
 def _tidy(words: str) -> str:
-    if len(words) > LONGEST:
-        raise BadInput(
-            f"the text is over {LONGEST:,} characters; import it as pages of an MLT file"
-        )
+    if len(words) > MOST_CHARACTERS:
+        raise BadInput("story.too_long", most=MOST_CHARACTERS)
     return without_controls(words.replace("\r\n", "\n"))
 
 
 def _checked(words: str) -> str:
-    if marks.has_mark(words) or marks.serials(words):
-        raise BadInput("the text has one of pbp's own lines in [ ]; take it out")
+    if marks.has_mark(words) or marks.has_cue(words) or marks.serials(words):
+        raise BadInput("story.has_mark")
     return _tidy(words).strip("\n")
 
 
-def write(session: Session, **scraps: str) -> None:
-    """Keep what is to go `before` and `after` the next draft, whichever that will be."""
-    session.store.put_scraps(**{name: _tidy(words) for name, words in scraps.items()})
+def write(session: Session, before: str | None = None, after: str | None = None) -> None:
+    """Keep what is to go round the next draft, whichever that will be. None changes nothing."""
+    scraps = {"before": before, "after": after}
+    session.store.put_scraps(
+        **{k: _tidy(words) for k, words in scraps.items() if words is not None}
+    )
 
 
 def takes_story(row: OutboxRow) -> bool:
-    """One that is the GM's own words already takes no more."""
-    return (row.kind, row.state) == ("post", "draft") and any(
+    """Whether story can go round this draft. One that is all the GM's own words takes no more."""
+    return (row.kind, row.state) == (PostKind.POST, PostState.DRAFT) and any(
         tag != STORY for _, tag in row.passages
     )
 
@@ -69,9 +70,9 @@ def preview(session: Session, row: OutboxRow | None) -> list[FormPost]:
     messages = []
     for post in _laid_out(session, row):
         if row and _holds_the_bots(post):
-            draft = outbox.draft_of(session, row)
+            draft = drafts.form_of(session, row)
             body = (
-                body_of(post, row.serial, outbox.previous_bodies(session))
+                body_of(post, row.serial, drafts.previous_bodies(session))
                 if post[1:]
                 else draft.body
             )
@@ -84,7 +85,7 @@ def preview(session: Session, row: OutboxRow | None) -> list[FormPost]:
 def _ahead_of(
     session: Session, posts: Sequence[Sequence[Passage]], row: OutboxRow | None
 ) -> list[OutboxRow]:
-    rows = [outbox.add(session, post) for post in posts]
+    rows = [drafts.add(session, post) for post in posts]
     for each in rows:
         each.ahead_of = (row.ahead_of or row.id) if row else None
         session.store.save(each)
@@ -129,7 +130,7 @@ def tick_off(session: Session, pasted: str, row: OutboxRow | None) -> None:
 
 
 def _unpasted(session: Session, words: str, lines: Counter[str]) -> str:
-    """It uses `lines` up, since a figure that the story repeats has been pasted only once."""
+    """The words not yet pasted. This uses `lines` up, as a repeated figure was pasted only once."""
     pieces = [
         piece.text for piece in pieces_of(Passage(words.strip("\n"), STORY), session.thread.limits)
     ]
@@ -147,29 +148,35 @@ def _unpasted(session: Session, words: str, lines: Counter[str]) -> str:
 def post(session: Session, words: str) -> list[OutboxRow]:
     """Queue a post. It goes before a call that is still a draft, as the story leads up to that."""
     if not (words := _checked(words)).strip():
-        raise BadInput("the post is empty")
-    call = next((r for r in session.store.unsent() if r.call and r.state == "draft"), None)
+        raise BadInput("story.empty")
+    call = next((r for r in session.store.unsent() if r.call and r.state is PostState.DRAFT), None)
     session.journal("story", lines=words.count("\n") + 1)
     return _ahead_of(session, lay_out([Passage(words, STORY)], session.thread.limits), call)
 
 
 def _keep(session: Session, pages: Sequence[str]) -> None:
     if len(pages) > MOST_PAGES:
-        raise BadInput(f"the queue holds at most {MOST_PAGES} pages; send or drop some first")
+        raise BadInput("story.queue_full", most=MOST_PAGES)
     session.store.put_pages(pages)
     session.journal("story", pages=len(pages))
 
 
 def add(session: Session, pages: Sequence[str]) -> None:
     if not any(page.strip() for page in pages):
-        raise BadInput("there is no page to add")
+        raise BadInput("story.no_pages")
     _keep(session, [*session.store.pages(), *map(_checked, pages)])
+
+
+def keep_as_page(session: Session) -> None:
+    """Move what the GM has typed round the draft to the end of the queue."""
+    add(session, ["\n".join(filter(None, session.store.scraps().values()))])
+    write(session, before="", after="")
 
 
 def _pages(session: Session, number: int) -> list[str]:
     pages = session.store.pages()
     if not 0 < number <= len(pages):
-        raise BadInput(f"there is no page {number}; the queue has {len(pages)}")
+        raise BadInput("story.no_such_page", page=number, pages=len(pages))
     return pages
 
 
@@ -189,10 +196,10 @@ def move_up(session: Session, number: int) -> None:
 
 
 def send(session: Session, count: int) -> None:
-    """The GM has seen them, so they need no release. They go out at the board's pace."""
+    """Post the first pages. The GM has seen them, so they need no release."""
     if not (pages := session.store.pages()):
-        raise Failure("the queue of story posts is empty")
+        raise Failure("story.queue_empty")
     rows = [row for page in pages[:count] for row in post(session, page)]
     if session.entry.posting != "paste":
-        outbox.release(session, *rows)
+        states.release(session, *rows)
     _keep(session, pages[count:])

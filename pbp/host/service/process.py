@@ -10,6 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pbp.errors import Failure
+from pbp.faults import LOG_NAME, log_faults_in
+from pbp.messages import Message, terminal
 
 _FILES_EACH, _FILES_BESIDES = 4, 256
 _LOG_BYTES = 5 * 2**20
@@ -22,7 +24,7 @@ def only_run(state: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise Failure(f"{state}: another `pbp run` is using this folder; stop it first") from None
+        raise Failure("system.terminal.already_running", path=state) from None
     try:
         yield
     finally:
@@ -30,7 +32,7 @@ def only_run(state: Path) -> Iterator[None]:
 
 
 def allow_databases(count: int) -> None:
-    """Each keeps three files open, and Linux and macOS start a process with few to spare."""
+    """Each database keeps three files open, and Linux and macOS allow a process few."""
     if sys.platform != "win32":
         import resource
 
@@ -41,9 +43,16 @@ def allow_databases(count: int) -> None:
             )
 
 
+def log(message: Message) -> None:
+    """Say something on the terminal of `pbp run`, and in its log."""
+    if (logger := logging.getLogger("pbp")).isEnabledFor(logging.INFO):
+        logger.info("%s", terminal().say(message))
+
+
 @contextmanager
 def logged_in(folder: Path) -> Iterator[None]:
-    handler = RotatingFileHandler(folder / "pbp.log", "a", _LOG_BYTES, 3, "utf-8", delay=True)
+    log_faults_in(folder)
+    handler = RotatingFileHandler(folder / LOG_NAME, "a", _LOG_BYTES, 3, "utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     logging.raiseExceptions = False  # a full disk is the database's to report
     logging.getLogger("pbp").addHandler(handler)

@@ -1,7 +1,6 @@
 """One campaign's tick: read the thread, take a step, and send what is due."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -17,28 +16,27 @@ from pbp.boards.replies import Outcome
 from pbp.errors import Failure, StorageFailure
 from pbp.faults import explanation
 from pbp.games.catalog import CampaignFile
-from pbp.host import outbox
+from pbp.host.campaign_file import file_in_force
 from pbp.host.delivery import in_a_row, sending
-from pbp.host.delivery.throttle import MARGIN_SECONDS, Pace, Polling
-from pbp.host.gm.desk import current_file
+from pbp.host.delivery.throttle import MARGIN_SECONDS, Polling, Throttle
+from pbp.host.gm.needs import Need, NeedKind
 from pbp.host.gm.status import Status, status_of
+from pbp.host.service.process import log
 from pbp.host.session import Session, address_of, enrol, loaded
 from pbp.host.settings.config import Entry
 from pbp.host.sync import next_thread, thread_entry, thread_list
 from pbp.host.sync.new_posts import only_shorter
 from pbp.host.sync.step import step
-from pbp.messages import ENGLISH
+from pbp.messages import Message
 from pbp.post import Limits
 from pbp.store.database import Locked
-from pbp.store.rows import OutboxRow
+from pbp.store.rows import OutboxRow, PostKind, PostState
 from pbp.store.store import Store
 
 T = TypeVar("T")
 
-log = logging.getLogger("pbp")
-
 _MOST_MISSES = 3
-"""Of a thread that the board still lists."""
+"""A thread that the board still lists may be missing so often in a row before play pauses."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +50,15 @@ class _Errand:
 
 
 class Runner:
+    """A running campaign. It is also the console's `Desk`."""
+
     def __init__(
         self,
         entry: Entry,
         file: CampaignFile,
         database: Path,
         client: Client,
-        pace: Pace,
+        throttle: Throttle,
         worker: Executor,
         seed: int | None = None,
     ) -> None:
@@ -66,15 +66,16 @@ class Runner:
         self.status: Status | None = None
         self.busy = False
         self.stopped = False
-        """For good, since its database cannot be used."""
+        """True once the database has failed. The runner never ticks again."""
         self.file, self._database, self._seed = file, database, seed
-        self._client, self._pace, self._worker = client, pace, worker
+        self._client, self._throttle, self._worker = client, throttle, worker
         self._polling = Polling(entry)
         self._store: Store | None = None
         self._version = 0
         self._looked: tuple[str, _Errand | None] = "", None
         self._reported = ""
-        """Each with the store's `changes` then. Most polls bring nothing, and can skip both."""
+        """These two have the store's `changes` at the time, so a poll with no news skips both."""
+        self._file_is_new = True
         self._resettle = True
         self._published: Limits | None = None
         self._last_read: datetime | None = None
@@ -92,13 +93,13 @@ class Runner:
         return (changed or (self._resettle and not self._polling.failing)) and not self.stopped
 
     def close(self) -> None:
-        """Call it on the worker thread."""
+        """Close the database. Call this on the worker thread."""
         if self._store:
             self._store.close()
 
     async def start(self) -> None:
-        """Before any campaign's first tick: the board remembers us, though we have restarted."""
-        await self._guarded(lambda: self.with_campaign(self._recall))
+        """Recall the board's pace before any campaign ticks: it remembers us across a restart."""
+        await self._guarded(lambda: self.transact(self._recall))
 
     async def poll(self) -> None:
         if self._polling.is_due() or (self._resettle and not self._polling.failing):
@@ -108,27 +109,33 @@ class Runner:
         if not self.busy:
             await self._guarded(self._tick)
 
-    async def read_now(self) -> None:
-        """A tick that is under way may have read the thread some time ago."""
-        while self.busy:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
-        await self.tick()
+    async def fetch(self, address: Address, bookmark: Bookmark) -> Fetched:
+        return await self._client.fetch(address, bookmark)
 
     def rouse(self) -> None:
-        """The GM has written through `with_campaign`, which `woken` cannot see."""
+        """The GM has written through `transact`, which `woken` cannot see."""
         self._resettle = True
 
+    async def adopt(self, entry: Entry) -> None:
+        """Go on with other settings, as a restart would."""
+        while self.busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        self.entry, self._polling = entry, Polling(entry)
+        self._looked, self._reported, self._published, self._resettle = ("", None), "", None, True
+        await self.start()
+
     def reread_file(self) -> None:
-        """Call it on the worker thread."""
+        """Take in the campaign file if it has changed. Call this on the worker thread."""
         path = self.file.path
-        if (
-            self._store
-            and (written := path.stat().st_mtime_ns if path.exists() else 0) != self._written
-        ):
-            self.file, self._written = current_file(self.entry, self._store), written
+        written = path.stat().st_mtime_ns if path.exists() else 0
+        # A problem may be in another file, which this one names.
+        if self._store and (written != self._written or self.file.problem):
+            file = file_in_force(path, self._store)
+            if written != self._written or file.problem != self.file.problem:
+                self.file, self._written, self._file_is_new = file, written, True
 
     async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
-        """Never raises: a fault pauses this campaign, and no other."""
+        """Do the work and never raise: a fault pauses this campaign, and no other."""
         if self.stopped:
             return
         self.busy, failed = True, True
@@ -139,53 +146,39 @@ class Runner:
             except (StorageFailure, Locked):
                 raise
             except Unreachable as error:
-                self._last_read, trouble = None, f"{error}; trying again"
-                await self.with_campaign(lambda session: session.update(trouble=trouble))
+                self._last_read = None
+                trouble = Message("reason.trying_again", problem=error.message)
+                await self.transact(lambda session: session.update(trouble=trouble))
             except Exception as error:
-                reason = ENGLISH.say(explanation(error))
-                await self.with_campaign(lambda session: outbox.pause(session, reason))
+                reason = explanation(error)
+                await self.transact(lambda session: session.pause(reason))
                 failed = False
         except Exception as error:  # not even the pause could be stored
             self.stopped, self._reported = not isinstance(error, Locked), ""
             thread = self.status.thread if self.status else str(self.entry.thread)
-            self._report(
-                Status(
-                    self.entry.name,
-                    "paused" if self.stopped else "running",
-                    str(error),
-                    thread,
-                    None,
-                )
-            )
+            need = Need(NeedKind.BROKEN if self.stopped else NeedKind.TROUBLE, explanation(error))
+            self._report(Status(self.entry.name, thread, (need,)))
         finally:
             self._polling.tried(failed=failed)
             self.busy = False
 
     def _recall(self, session: Session) -> None:
-        row, host, name = session.row, session.address.host, self.entry.name
-        queue = self._pace[host]
+        row, host = session.row, session.address.host
+        queue = self._throttle[host]
         queue.last_post = max(queue.last_post, row.tried_at.timestamp() if row.tried_at else 0)
         queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
         if row.rest_until:
             self._client.visitor.rest(host, row.rest_until)
-        session.update(language=self.file.language)
         if address_of(session.store, self.entry) is None:
             session.update(paused=None)  # a new thread, or a mended URL, deserves a try
             return
         self._share_traffic(session)
-        if row.file != self.file.data:
-            log.info(
-                "%s: %s has changed; take that in with `pbp gm %s reload`",
-                name,
-                self.file.path,
-                name,
-            )
 
     def _share_traffic(self, session: Session) -> None:
         address = session.address
         if session.thread.limits.in_a_row and self.entry.posting != "paste":
             seen = in_a_row.traffic_in(session)
-            self._pace[address.host].traffic[address.board][self.entry.name] = seen
+            self._throttle[address.host].traffic[address.board][self.entry.name] = seen
 
     async def _tick(self) -> None:
         while (errand := await self._next_errand()) and await self._run(errand):
@@ -196,7 +189,7 @@ class Runner:
     async def _next_errand(self) -> _Errand | None:
         loop, store = asyncio.get_running_loop(), self._store
         if not store or await loop.run_in_executor(self._worker, store.changes) != self._looked[0]:
-            self._looked = await self.with_campaign(lambda c: (c.store.changes(), self._look(c)))
+            self._looked = await self.transact(lambda c: (c.store.changes(), self._look(c)))
         return self._looked[1]
 
     def _look(self, session: Session) -> _Errand | None:
@@ -214,7 +207,7 @@ class Runner:
         return _Errand(address, session.bookmark, dropped=session.thread.ending == "dropped")
 
     async def _run(self, errand: _Errand) -> bool:
-        """True if the board is worth reading again at once."""
+        """Run one errand, and say whether the board is worth reading again at once."""
         address, read_at = errand.address, datetime.now(UTC)
         if self._published is None or errand.entering:
             self._published = await self._client.limits(address)
@@ -222,20 +215,26 @@ class Runner:
         if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
             self.watching_since = fetched.at
         self._last_read = read_at
-        queue, name = self._pace[address.host], self.entry.name
+        queue, name = self._throttle[address.host], self.entry.name
 
         def take_step(session: Session) -> tuple[OutboxRow | None, OutboxRow | None, bool]:
             if not self._take_step(session, errand, published, fetched):
                 return None, None, False
             due = sending.due(session, read_at, queue.elsewhere(address.board, name))
             # A thread that was started shows in the board's list, and not in this one.
-            openers = () if session.row.next_url else session.store.unsent("opener")
-            sought = next((row for row in openers if row.state == "sending" or row == due), None)
-            if due or sought or any(c.closes_at and not c.hold for c in session.store.open_calls()):
+            openers = () if session.row.next_url else session.store.unsent(PostKind.OPENER)
+            sought = next(
+                (row for row in openers if row.state is PostState.SENDING or row == due), None
+            )
+            if (
+                due
+                or sought
+                or any(c.closes_at and not c.state.is_held for c in session.store.open_calls())
+            ):
                 self._polling.stir()
             return due, sought, next_thread.destination(session) is not None
 
-        due, sought, leaving = await self.with_campaign(take_step)
+        due, sought, leaving = await self.transact(take_step)
         if sought and await self._seek(address, sought):
             return True
         return leaving or (due is not None and await self._send(address, read_at))
@@ -254,7 +253,7 @@ class Runner:
         except Gone as error:
             self._misses += 1
             if self._misses < _MOST_MISSES:
-                raise Unreachable(f"{address} is missing") from error
+                raise Unreachable("reason.thread_missing", url=address) from error
             raise
         self._misses = 0
         if fetched.whole:
@@ -264,7 +263,7 @@ class Runner:
     def _take_step(
         self, session: Session, errand: _Errand, published: Limits, fetched: Fetched
     ) -> bool:
-        """False if what was fetched is of no use. `pbp gm` may have read or moved on meanwhile."""
+        """Step on what was fetched, or give False if `pbp gm` has read or moved on meanwhile."""
         destination = next_thread.destination(session)
         if errand.entering:
             usable = destination == errand.address and thread_entry.enter(
@@ -288,7 +287,7 @@ class Runner:
         return True
 
     async def _seek(self, address: Address, opener: OutboxRow) -> bool:
-        """True if that has changed what is due."""
+        """Look for the next thread in the board's list, and say if that changes what is due."""
         found = await thread_list.seek(self._client, address, opener)
 
         def note(session: Session) -> bool:
@@ -300,10 +299,10 @@ class Runner:
                 return False
             return True
 
-        return await self.with_campaign(note)
+        return await self.transact(note)
 
     async def _send(self, address: Address, read_at: datetime) -> bool:
-        entry, queue = self.entry, self._pace[address.host]
+        entry, queue = self.entry, self._throttle[address.host]
         assert self._published
         interval = entry.limits.get("interval", self._published.interval)
         chosen = entry.post_interval
@@ -316,7 +315,7 @@ class Runner:
                 still_there = session.address == address
                 return sending.start(session, read_at, elsewhere) if still_there else None
 
-            if (started := await self.with_campaign(start)) is None:
+            if (started := await self.transact(start)) is None:
                 return False
             serial, draft = started
             reply = await self._client.post(address, draft.name, draft.body, draft.title)
@@ -331,43 +330,53 @@ class Runner:
             if queue.least_interval:
                 session.update(learned=session.row.learned | {"interval": queue.least_interval})
 
-        await self.with_campaign(record)
+        await self.transact(record)
         if reply.outcome is Outcome.BUSY:
-            raise Unreachable(f"{address.host} is busy ({reply.message})")
+            raise Unreachable("reason.board_busy", host=address.host, said=reply.message)
         return reply.outcome in (Outcome.POSTED, Outcome.FULL)
 
-    async def with_campaign(self, work: Callable[[Session], T]) -> T:
-        """One transaction, on the worker thread."""
+    async def transact(self, work: Callable[[Session], T]) -> T:
+        """Do the work in one transaction, on the worker thread."""
         now = datetime.now(UTC)
 
-        def transact() -> tuple[T, str, Status | None, list[str]]:
+        def on_the_worker() -> tuple[T, str, Status | None, list[Message]]:
             if self._store is None:
                 self._store = Store(self._database)
                 enrol(self._store, self.file, self._seed)
             with loaded(self._store, self.entry, self.file, now) as session:
+                if self._file_is_new:
+                    session.remember_wording()
                 result = work(session)
                 if until := self._client.visitor.resting_until(self.entry.thread.host):
                     session.update(rest_until=until)
-                if self._store.changes() == self._reported:
+                if self._store.changes() == self._reported and not self._file_is_new:
                     return result, self._reported, None, []
                 unlogged = [alert for alert in self._store.alerts() if not alert.logged]
                 for alert in unlogged:
                     self._store.save(replace(alert, logged=True))
-                status = status_of(self._store, self.entry, alerts=False)
-                return result, self._store.changes(), status, [a.text for a in unlogged]
+                status, self._file_is_new = status_of(session), False
+                return result, self._store.changes(), status, [each.message for each in unlogged]
 
         loop = asyncio.get_running_loop()
-        result, self._reported, status, alerts = await loop.run_in_executor(self._worker, transact)
+        result, self._reported, status, alerts = await loop.run_in_executor(
+            self._worker, on_the_worker
+        )
         for alert in alerts:
-            log.info("%s: %s", self.entry.name, alert)
+            log(Message("need.alert_line", campaign=self.entry.name, alert=alert))
         if status:
             self._report(status)
         return result
 
     def _report(self, status: Status) -> None:
+        """Log each need as it arises. An alert has been logged by itself, and only once."""
         old, self.status = self.status, status
-        if old is None or (old.state, old.reason) != (status.state, status.reason):
-            reason = f": {status.reason}" if status.reason else ""
-            log.info("%s: %s%s", status.name, status.state, reason)
+        before, now = (
+            [need for need in each.needs if need.kind is not NeedKind.ALERTS] if each else []
+            for each in (old, status)
+        )
+        for need in (need for need in now if need not in before):
+            log(status.line(need))
+        if set(now) <= set(before) and (old is None or old.state is not status.state):
+            log(status.line(next(iter(now), None)))
         if status.call and (old is None or old.call != status.call):
-            log.info("%s: the call at post %d is open", status.name, status.call)
+            log(Message("need.call_line", campaign=status.name, post=status.call))

@@ -8,19 +8,27 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+from apscheduler.events import EVENT_JOB_ERROR, JobExecutionEvent
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from pbp.boards.client import Client
 from pbp.errors import Failure
+from pbp.faults import explanation
 from pbp.games.catalog import CampaignFile, read_campaign
-from pbp.host.delivery.throttle import Pace
-from pbp.host.service.process import allow_databases, logged_in, only_run
+from pbp.host.delivery.throttle import Throttle
+from pbp.host.gm.status import State
+from pbp.host.service.process import allow_databases, log, logged_in, only_run
 from pbp.host.service.runner import Runner
-from pbp.host.settings.config import Config, Entry
+from pbp.host.settings.config import Config, Entry, remember
 from pbp.host.settings.customs import check_against_game
 
 _WATCH_SECONDS, _MANY = 0.25, 100
 _LONGEST_STAGGER = timedelta(seconds=0.5)
+
+
+def _log_fault(event: JobExecutionEvent) -> None:
+    if isinstance(event.exception, Exception):  # and not the cancelling of a tick at the end
+        log(explanation(event.exception))
 
 
 class Running:
@@ -30,7 +38,21 @@ class Running:
         self.scheduler = AsyncIOScheduler(
             timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
         )
-        self._pace, self._seed = Pace(), seed
+        self.scheduler.add_listener(_log_fault, EVENT_JOB_ERROR)
+        self._throttle, self._seed = Throttle(), seed
+        remember(config)
+
+    async def take_in(self, config: Config, entry: Entry, file: CampaignFile) -> None:
+        """Go by a configuration in which this entry is new or changed, without a restart."""
+        self.config = config
+        remember(config)
+        if runner := next((each for each in self.runners if each.entry.name == entry.name), None):
+            await runner.adopt(entry)
+            self.scheduler.reschedule_job(
+                entry.name, trigger="interval", seconds=entry.poll.total_seconds()
+            )
+        else:
+            await self.add([(entry, file)])
 
     async def add(self, campaigns: Sequence[tuple[Entry, CampaignFile]]) -> None:
         runners = [
@@ -39,7 +61,7 @@ class Running:
                 file,
                 self.config.database(entry),
                 self.client,
-                self._pace,
+                self._throttle,
                 self.worker,
                 self._seed,
             )
@@ -60,7 +82,7 @@ class Running:
             )
 
     async def wake(self) -> None:
-        """Those that the GM has written to."""
+        """Tick the campaigns that the GM has written to."""
         idle = [runner for runner in self.runners if not runner.busy]
         loop = asyncio.get_running_loop()
         for runner in await loop.run_in_executor(
@@ -69,16 +91,16 @@ class Running:
             self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
 
     async def _until(self, idle: Callable[[Runner], object]) -> None:
-        """Raises if a campaign is paused by then."""
+        """Wait until every campaign is idle, and raise if one is paused by then."""
         while not (self.runners and all(map(idle, self.runners))):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         for status in (runner.status for runner in self.runners):
-            if status and status.state == "paused":
-                raise Failure(f"{status.name} is paused: {status.reason}")
+            if status and status.state is State.PAUSED:
+                raise Failure("need.terminal.is_paused", campaign=status.name, reason=status.reason)
 
     async def done(self) -> None:
         """Wait until no campaign can go on by itself."""
-        ends = ("finished", "paused")
+        ends = (State.FINISHED, State.PAUSED)
         await self._until(lambda r: not r.busy and r.status and r.status.state in ends)
 
     async def stopped(self) -> None:

@@ -1,8 +1,10 @@
-"""scheduler.toml."""
+"""The model of scheduler.toml, and reading it."""
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import timedelta
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
@@ -23,11 +25,13 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.text import ENCODING
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
-from pbp.files import beside, explain, read_toml
+from pbp.files import beside, explain, parse_toml, read_text, write_atomically
 from pbp.host.settings.hours import Hours
+from pbp.messages import Message
 from pbp.post import Limits
 from pbp_engine.schema import Strict, Whole, suggest
 
+_FIRST_LINES = '# Every setting: docs/configuration.md\nstate = "state"\n'
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"([0-9]{1,6}(?:\.[0-9]+)?) *(ms|s|m|h|d) *"
 _DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
@@ -36,7 +40,7 @@ _DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
 def parse_duration(value: object) -> timedelta:
     text = unicodedata.normalize("NFKC", str(value)).strip().lower()
     if not re.fullmatch(f"(?:{_AMOUNT})+", text):
-        raise ValueError(f'{value!r} is no length of time; write it like "30s", "10m" or "1h30m"')
+        raise BadInput("settings.duration", typed=value)
     return timedelta(seconds=sum(float(n) * _UNITS[unit] for n, unit in re.findall(_AMOUNT, text)))
 
 
@@ -47,13 +51,11 @@ def parse_repeat(value: object) -> timedelta | None:
     try:
         return parse_duration(value)
     except ValueError:
-        raise ValueError(
-            f'{value!r} is not known; write "allow", "skip", or a wait like "5m"'
-        ) from None
+        raise BadInput("settings.repeat_winner", typed=value) from None
 
 
 def _terms(value: object) -> Terms:
-    """They are written as a call is. The bot can keep those that it can post again and again."""
+    """Terms are written as a call is. The bot keeps those that it can post again and again."""
     said = read_call(f"{value}\n1. a\n2. b", 0)
     terms = said.questions[0].terms if len(said.questions) == 1 else None
     unspoken = terms and (terms.since or terms.tie or (terms.die and terms.die.from_zero))
@@ -64,16 +66,13 @@ def _terms(value: object) -> Terms:
         contest = not (method.takes or method.votes) and terms.die
         if in_a_row and ends and (contest or ((terms.one_post or method.votes) and not terms.die)):
             return terms
-    raise ValueError(
-        f'{value!r} is no way to settle the bot\'s calls; write it like "↓1", "↓1-5 vote", '
-        '"first to 3", "vote for 10 minutes" or "↓1-3 highest comma"'
-    )
+    raise BadInput("settings.terms", typed=value)
 
 
 def check_name(name: str) -> str:
     """A campaign's name is also the name of its files."""
     if not re.fullmatch(r"\w[\w-]{0,39}", name) or re.fullmatch(_DEVICE, name, re.IGNORECASE):
-        raise ValueError(f"{name!r} cannot name a file; use up to 40 letters, digits, - and _")
+        raise BadInput("settings.name", typed=name)
     return name
 
 
@@ -81,14 +80,13 @@ def parse_zone(name: object) -> ZoneInfo:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
-        mend = suggest(name, sorted(available_timezones()))
-        mend = mend if len(mend) < 80 else 'write it like "Asia/Tokyo"'
-        raise ValueError(f"unknown time zone {name!r}; {mend}") from None
+        nearest = get_close_matches(str(name).title(), sorted(available_timezones()), 1)
+        raise BadInput("settings.timezone", typed=name, nearest=next(iter(nearest), None)) from None
 
 
 def _beside_config(value: object, info: ValidationInfo) -> Path:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise ValueError('write a path "in quotes"')
+        raise BadInput("settings.path")
     folder: Path = (info.context or {})["folder"]
     return beside(folder, value)
 
@@ -144,7 +142,7 @@ class Entry(Strict):
         unicode = "thread" in info.data and info.data["thread"].dialect == "chamchi"
         lost = not unicode and handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
         if lost or re.search("[#＃\n]", handle):
-            raise ValueError("a # or a character outside Shift_JIS breaks the trip; leave it out")
+            raise BadInput("settings.handle")
         return handle
 
     @field_validator("limits")
@@ -153,9 +151,9 @@ class Entry(Strict):
         known = [name for name, usual in vars(Limits()).items() if isinstance(usual, int)]
         for name, value in limits.items():
             if name not in known:
-                raise ValueError(f"there is no limit {name!r}; {suggest(name, known)}")
+                raise BadInput("settings.no_such_limit", typed=name, mend=suggest(name, known))
             if not value and name not in ("interval", "thread_size", "in_a_row"):
-                raise ValueError(f"{name} is zero, which leaves no room; write the board's limit")
+                raise BadInput("settings.zero_limit", limit=name)
         return limits
 
     @field_validator("gm_trip")
@@ -163,55 +161,67 @@ class Entry(Strict):
     def _is_a_trip(cls, trip: str) -> str:
         trip = trip.strip().removeprefix("◆")
         if not re.fullmatch(r"[./0-9A-Za-z]{8,12}", trip):
-            raise ValueError("write the trip as the board shows it after ◆, and not its key")
+            raise BadInput("settings.trip")
         return trip
 
     @model_validator(mode="after")
     def _is_polite(self) -> Self:
         for key in ("poll", "deadline", "resend_after", "archive_every"):
             if getattr(self, key) == timedelta():
-                raise ValueError(f"{key} is zero; write a longer time")
+                raise BadInput("settings.zero_time", setting=key)
         leasts = {"poll": 10, "resend_after": 10, "post_interval": 1, "recheck": 60}
         for key, least in leasts.items():
             time = getattr(self, key)
             if not self.thread.on_loopback and time is not None and time.total_seconds() < least:
-                raise ValueError(f'{key} is too short for a real board; write "{least}s" or more')
+                raise BadInput("settings.too_short", setting=key, least=least)
         return self
 
     @model_validator(mode="after")
     def _suits_its_board(self) -> Self:
         name = self.thread.dialect
         if self.posting != "paste" and not DIALECTS[name].takes_bots:
-            raise ValueError(f'{name} allows no bots; set posting = "paste"')
+            raise BadInput("settings.no_bots", dialect=name)
         if self.posting != "paste" and self.reading == "feed":
-            raise ValueError('a thread that is fed cannot be posted to; set posting = "paste"')
+            raise BadInput("settings.fed_and_posted")
         if self.dice == "trip" and not DIALECTS[name].known_trips:
-            raise ValueError(f'nobody can check a trip of {name}; set dice = "digest"')
+            raise BadInput("settings.unknown_trips", dialect=name)
         return self
 
     @property
-    def how_to_start(self) -> str:
-        fed = f"give it its thread with `pbp gm {self.name} feed FILE`"
-        return fed if self.reading == "feed" else "start it with `pbp run`"
+    def how_to_start(self) -> Message:
+        if self.reading == "feed":
+            return Message("settings.start_by_feeding", campaign=self.name)
+        return Message("settings.start_by_running")
 
     @property
     def resend_wait(self) -> timedelta:
         return self.resend_after or timedelta(seconds=2 if self.thread.on_loopback else 60)
 
 
-class Console(Strict):
+class ConsoleSettings(Strict):
     port: Whole = Field(default=8788, ge=0, le=65535)
 
 
 class Config(Strict):
     state: Relative = Field(default="state", validate_default=True)
-    console: Console = Console()
+    console: ConsoleSettings = ConsoleSettings()
     campaigns: tuple[Entry, ...] = Field(default=(), alias="campaign")
     _path: Path = PrivateAttr()
+    _text: str = PrivateAttr()
+    _problem: Message | None = PrivateAttr(default=None)
 
     @property
     def path(self) -> Path:
         return self._path
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @property
+    def problem(self) -> Message | None:
+        """What is wrong with the file, where these are the last good settings instead."""
+        return self._problem
 
     @model_validator(mode="after")
     def _each_has_its_own(self) -> Self:
@@ -219,9 +229,9 @@ class Config(Strict):
         threads: set[Address] = set()
         for entry in self.campaigns:
             if entry.name.casefold() in names:
-                raise ValueError(f"two campaigns are named {entry.name!r}; rename one")
+                raise BadInput("settings.same_name", campaign=entry.name)
             if entry.thread in threads:
-                raise ValueError(f"{entry.name} has another campaign's thread; give it its own")
+                raise BadInput("settings.same_thread", campaign=entry.name)
             names.add(entry.name.casefold())
             threads.add(entry.thread)
         return self
@@ -232,20 +242,57 @@ class Config(Strict):
     def entry(self, name: str) -> Entry:
         entries = {entry.name: entry for entry in self.campaigns}
         if name not in entries:
-            raise BadInput(f"no campaign is named {name!r}; {suggest(name, entries)}")
+            raise BadInput("settings.no_campaign", typed=name, mend=suggest(name, entries))
         return entries[name]
 
 
-def parse_config(path: Path, data: dict[str, Any]) -> Config:
+def parse_config(path: Path, text: str, *, from_form: bool = False) -> Config:
+    """An error in what came from a form names the form's field, and not the file."""
+    data = parse_toml(path, text)
     try:
         config = Config.model_validate(data, context={"folder": path.parent})
     except ValueError as error:
-        raise BadInput(f"{path}: {explain(error, data)}") from None
-    config._path = path
+        if from_form:
+            raise BadInput(explain(error, data, skip=2)) from None
+        raise BadInput("file.problem", path=path, problem=explain(error, data)) from None
+    config._path, config._text = path, text
     return config
 
 
 def read_config(path: Path) -> Config:
     if not path.exists():
-        raise BadInput(f"{path}: no such file; make it with `pbp new`, or name it with --config")
-    return parse_config(path, read_toml(path))
+        raise BadInput("settings.missing", path=path)
+    return parse_config(path, read_text(path))
+
+
+def empty_config(path: Path) -> Config:
+    """A configuration that has no file yet. The first campaign will write it."""
+    return parse_config(path, _FIRST_LINES)
+
+
+def _last_good(path: Path) -> Path:
+    return path.with_name(f"{path.name}.last-good")
+
+
+def remember(config: Config) -> None:
+    """Keep the settings that `pbp run` goes by. A folder that cannot be written does without."""
+    if config.campaigns:
+        with suppress(OSError):
+            write_atomically(_last_good(config.path), config.text)
+
+
+def config_in_force(path: Path) -> Config:
+    """The file, or while it has a typo, the settings that `pbp run` last went by.
+
+    `run` goes on posting meanwhile, so the GM must still be able to see it, stop it and back it up.
+    """
+    try:
+        return read_config(path)
+    except BadInput as error:
+        if not (path.exists() and _last_good(path).exists()):
+            raise
+        with suppress(BadInput):
+            config = parse_config(path, read_text(_last_good(path)))
+            config._problem = Message("settings.last_good", problem=error.message)
+            return config
+        raise

@@ -8,6 +8,7 @@ from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.games.catalog import CampaignFile
 from pbp.host.settings.config import Entry
+from pbp.messages import Message
 from pbp.post import Post
 from pbp_engine.asks import Question, Roll, Text
 from pbp_engine.schema import suggest
@@ -26,7 +27,7 @@ def terms_for(entry: Entry, question: Question) -> Terms:
 
 
 def dice_for(entry: Entry, question: Question, terms: Terms) -> DiceSource | None:
-    """None where the call makes no roll. One that the source cannot make falls to `digest`."""
+    """The source of the call's roll, if it has one. `digest` makes what the usual one cannot."""
     roll = question.roll
     if roll is None or not terms.one_post:
         return None
@@ -35,33 +36,32 @@ def dice_for(entry: Entry, question: Question, terms: Terms) -> DiceSource | Non
 
 
 def check_against_game(entry: Entry, file: CampaignFile) -> None:
-    game = file.game
-    where = f"campaign[{entry.name}]"
+    game, name = file.game, entry.name
     if entry.dice not in game.dice:
-        raise BadInput(
-            f'{where}.dice: "{entry.dice}" gives one digit, and {game.name} rolls need two; '
-            'use "trip", or "comma" where the board shows it'
-        )
+        raise BadInput("settings.one_digit", campaign=name, dice=entry.dice, rules=game.name)
     sorts = {sort: sort for sort in SORTS} | dict(game.topics)
     for key, terms in entry.settle.items():
         if key not in sorts:
-            raise BadInput(f"{where}.settle: {game.name} asks no {key!r}; {suggest(key, sorts)}")
+            mend = suggest(key, sorts)
+            raise BadInput(
+                "settings.no_such_ask", campaign=name, rules=game.name, ask=key, mend=mend
+            )
         if sorts[key] == "roll" and not terms.one_post:
-            raise BadInput(f'{where}.settle.{key}: one post makes a roll; write it like "↓1"')
+            raise BadInput("settings.roll_takes_one_post", campaign=name, ask=key)
 
 
-def board_lacks(entry: Entry, posts: Sequence[Post]) -> str | None:
+def board_lacks(entry: Entry, posts: Sequence[Post]) -> Message | None:
     """Why the board cannot give the dice that the settings ask for, and what to use."""
-    wanted = {"dice": die_of(entry.dice)} | {f"settle.{k}": t.die for k, t in entry.settle.items()}
-    for key, die in wanted.items():
-        if die and (lack := _lack(die, posts)):
-            comma = not _lack(PostDie(Source.COMMA), posts)
-            instead = '"trip"' + ' or "comma"' * comma if key == "dice" else "a vote"
-            return f"{key}: {lack}; use {instead}"
+    if (die := die_of(entry.dice)) and (lack := _lack(die, posts)):
+        comma = not _lack(PostDie(Source.COMMA), posts)
+        return Message("settings.lacks_dice", lack=lack, comma=comma)
+    for key, terms in entry.settle.items():
+        if terms.die and (lack := _lack(terms.die, posts)):
+            return Message("settings.lacks_dice_to_settle", ask=key, lack=lack)
     return None
 
 
-def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> str | None:
+def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> Message | None:
     """eddist runs under many host names. Its stamps, with three digits, give it away."""
     stamp = next((post.stamp for post in posts if post.stamp), "")
     unsure = (
@@ -69,22 +69,13 @@ def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> str | None:
     )
     if entry.posting == "paste" or not (unsure and len(stamp.partition(".")[2]) == 3):
         return None
-    return (
-        'the board looks like eddist, which allows no bots; set posting = "paste", '
-        'or if it is not, dialect = "2ch"'
-    )
+    return Message("settings.looks_like_eddist")
 
 
-def _lack(die: PostDie, posts: Sequence[Post]) -> str | None:
+def _lack(die: PostDie, posts: Sequence[Post]) -> Message | None:
     if die.source is Source.BOARD:
-        if any(board_dice(post) for post in posts):
-            return None
-        return (
-            "no post in the thread shows dice in the board's own markup "
-            "(if the board has dice, roll one there first)"
-        )
+        return None if any(map(board_dice, posts)) else Message("settings.no_board_dice")
     latest = next((post.stamp for post in reversed(posts) if post.stamp), None)
     if die.in_stamp(latest):
         return None
-    digits = "seconds" if die.source is Source.SECONDS else "centiseconds"
-    return f"the board's stamps, such as {latest}, show no {digits}"
+    return Message("settings.no_digits", stamp=latest, seconds=die.source is Source.SECONDS)

@@ -8,12 +8,14 @@ from datetime import UTC, datetime, time, timedelta
 from itertools import count, islice, takewhile
 from zoneinfo import ZoneInfo
 
+from pbp.errors import BadInput
+
 _RANGE = re.compile(r"([0-9]{1,2}):([0-5][0-9]) *[-~〜–] *([0-9]{1,2}):([0-5][0-9])")
 
 
 @dataclass(frozen=True)
 class Hours:
-    """From a time of day to another, which may be past midnight. Equal times mean always."""
+    """A span from one time of day to another, maybe past midnight. Equal times mean always."""
 
     opens: time = time(0)
     closes: time = time(0)
@@ -23,12 +25,12 @@ class Hours:
         match = _RANGE.fullmatch(unicodedata.normalize("NFKC", str(text)).strip())
         # In Japan one in the morning is also 25:00.
         if not match or max(int(match[1]), int(match[3])) > 30:
-            raise ValueError(f'{text!r} is no span of hours; write it like "21:00-01:00"')
+            raise BadInput("settings.hours", typed=text)
         first, minute, last, last_minute = map(int, match.groups())
         return cls(time(first % 24, minute), time(last % 24, last_minute))
 
     def _spans(self, start: datetime, zone: ZoneInfo) -> Iterator[tuple[datetime, datetime]]:
-        """Without end, and none of them before `start`."""
+        """Each day's span from `start` on, without end."""
         for days in count(-1):
             day = start.astimezone(zone).date() + timedelta(days=days)
             last_day = day + timedelta(days=self.closes <= self.opens)

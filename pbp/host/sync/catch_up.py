@@ -10,36 +10,37 @@ from datetime import datetime
 from functools import lru_cache
 
 from pbp.dice import keys, marks
+from pbp.dice.marks import Turn
 from pbp.host import outbox
-from pbp.host.calls.settling import settle_call
-from pbp.host.calls.written import find_calls, is_free
-from pbp.host.play import call_again, requeue
+from pbp.host.calls import gm_posts, states
+from pbp.host.calls.kinds import open_call
+from pbp.host.calls.recall import call_again
+from pbp.host.outbox.story import bare_lines
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
-from pbp.host.sync.own_posts import lines_in
+from pbp.host.sync.cues import BotPost, read_cues
+from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow, OutboxRow
+from pbp.store.rows import CallRow, PostKind
 
-_BLOCK = 5000
-"""Of serials. A thread cannot be further ahead than the posts that it holds."""
-_RECALLS = ("called_again", "call_lost", "key_shown", "closed")
-_RULINGS = ("undone", "edited", "answered_by_gm", "timed_out", "counted_early")
+_SERIALS_PER_BLOCK = 5000
+"""A thread cannot be further ahead than the posts that it holds."""
 
 
 class _Diverged(Exception):
-    def __init__(self, post: Post) -> None:
-        self.post = post
+    def __init__(self, at: BotPost) -> None:
+        self.post = at.post
 
 
 @lru_cache(maxsize=8)
 def _series(secret: str, block: int) -> dict[str, int]:
-    indexes = range(max(block - 1, 0) * _BLOCK, (block + 2) * _BLOCK)
+    indexes = range(max(block - 1, 0) * _SERIALS_PER_BLOCK, (block + 2) * _SERIALS_PER_BLOCK)
     return {marks.nth_serial(secret, index): index for index in indexes}
 
 
 def _indexes(session: Session, post: Post) -> list[int]:
-    series = _series(session.row.secret, session.store.posts_queued() // _BLOCK)
+    series = _series(session.row.secret, session.store.posts_queued() // _SERIALS_PER_BLOCK)
     return [series[serial] for serial in marks.serials(post.body) if serial in series]
 
 
@@ -54,9 +55,8 @@ def catch_up(session: Session, now: datetime) -> None:
     for post in session.store.posts(session.thread):
         firsts = dict.fromkeys(_indexes(session, post), post) | firsts
     if (highest := max(firsts, default=-1)) >= session.store.posts_queued():
-        serial = marks.nth_serial(session.row.secret, highest)
-        session.store.save(OutboxRow(serial, [], state="withdrawn", id=highest + 1))
-    ours = sorted(set(firsts.values()), key=lambda post: post.number)
+        outbox.retire_serials(session, marks.nth_serial(session.row.secret, highest), highest)
+    ours = read_cues(session, sorted(set(firsts.values()), key=lambda post: post.number))
     try:
         while _follow(session, ours, now):
             pass
@@ -65,27 +65,27 @@ def catch_up(session: Session, now: datetime) -> None:
         return
     call = session.store.open_call()
     next_thread.prepare(session)
-    asks_the_gm = call and (call.for_gm or call.hold) and not is_free(session)
-    if not (asks_the_gm or session.store.unsent("opener")):
+    asks_the_gm = call and (call.for_gm or call.state.is_held) and not session.file.game.by_hand
+    if not (asks_the_gm or session.store.unsent(PostKind.OPENER)):
         finish(session)
 
 
 def finish(session: Session) -> None:
     session.update(restored=False)
-    session.alert("rejoined")
+    session.alert(Message("alert.rejoined"))
     waiting, call = session.store.unsent(), session.store.open_call()
-    requeue(session, waiting, outbox.passages_of(waiting))
+    for row in waiting:
+        outbox.rewind(session, row)
+    outbox.requeue(session, waiting, outbox.passages_of(waiting))
     if _pass_public_keys(session) or not (call and call.dice):
         _void_a_called_key(session)
-    if is_free(session):
-        for call in (call for call in session.store.open_calls() if call.written):
-            call.state = "withdrawn"
-            session.store.save(call)
-        find_calls(session, session.store.posts(session.thread), first_read=True)
+    for written in session.store.written_calls():
+        states.withdraw(session, written)
+    gm_posts.take_up(session, session.store.posts(session.thread), first_read=True)
 
 
 def _pass_public_keys(session: Session) -> bool:
-    """True if there were any. An open call that had one is called again."""
+    """Skip the keys that have shown, and say if any had. A call that had one is called again."""
     store, before = session.store, session.row.keys_spent
     posts = (post for thread in store.threads() for post in store.posts(thread))
     public = {mark.key for post in posts for mark in marks.reveals(post.body)}
@@ -109,95 +109,92 @@ def _void_a_called_key(session: Session) -> None:
         call_again(session, Passage(str(marks.Void(None, key, keys.digest(following)))))
 
 
-def _below_the_last_call(session: Session, ours: Sequence[Post]) -> list[Post]:
+def _below_the_last_call(session: Session, ours: Sequence[BotPost]) -> list[BotPost]:
     last = session.store.last_posted_call()
     above = last.post if last and last.thread == session.thread.id else None
-    return [post for post in ours if above is None or post.number > above]
+    return [each for each in ours if above is None or each.post.number > above]
 
 
-def _says(session: Session, post: Post, names: Sequence[str]) -> bool:
-    return any(lines_in(session.notice(name).text) <= lines_in(post.body) for name in names)
-
-
-def _follow(session: Session, ours: Sequence[Post], now: datetime) -> bool:
+def _follow(session: Session, ours: Sequence[BotPost], now: datetime) -> bool:
     """Take one step that the thread has taken. False when there is no other."""
     call, later = session.store.open_call(), _below_the_last_call(session, ours)
     if call and call.post is not None:
         return _close(session, call, later, now)
+    if session.row.closed and any(each.calls for each in later):
+        session.update(closed=False)
+        call_again(session)
+        return True
     _strike_out(session, later)
-    if call is None or call.for_gm:
-        return False
-    rows = [row for row in session.store.unsent() if row.call == call.id]
-    text = rows[0].passages[-1][0] if rows else ""
-    wanted = lines_in("\n".join(marks.marks_in(text)) or text)
-    for post in later:
-        if _says(session, post, _RULINGS):
-            raise _Diverged(post)
-        if wanted <= lines_in(post.body):
-            outbox.withdraw(session, *session.store.unsent())
-            for row in rows:
-                row.state, row.thread, row.post = "sent", session.thread.id, post.number
-                session.store.save(row)
-            call.post, call.opened_at = post.number, post.time
+    return call is not None and not call.for_gm and _find(session, call, later)
+
+
+def _find(session: Session, call: CallRow, later: Sequence[BotPost]) -> bool:
+    """Open the call in the post that already has it. False if none has."""
+    waiting = session.store.unsent()
+    own = next((row for row in waiting if row.call == call.id), None)
+    for each in later:
+        if Turn.RULING in each.turns:
+            raise _Diverged(each)
+        if own and each.opens(own.passages[-1][0]):
+            outbox.withdraw(session, *(row for row in waiting if row is not own))
+            outbox.found(session, own, each.post.number)
+            call.post, call.opened_at = each.post.number, each.post.time
             session.store.save(call)
             return True
-    if further := next((post for post in later if marks.dice_calls(post.body)), None):
-        raise _Diverged(further)
+    if other := next((each for each in later if marks.call_marks(each.post.body)), None):
+        raise _Diverged(other)
     return False
 
 
-def _close(session: Session, call: CallRow, later: Sequence[Post], now: datetime) -> bool:
-    """As the bot's next words show that it was closed."""
+def _close(session: Session, call: CallRow, later: Sequence[BotPost], now: datetime) -> bool:
+    """End the call in the way that the bot's next posts show it to have ended."""
     went_on = None
-    for post in later:
-        if _says(session, post, _RULINGS):
-            raise _Diverged(post)
-        if _says(session, post, _RECALLS):
-            reopened = any(_says(session, each, ["reopened"]) for each in later)
-            session.update(closed=_says(session, post, ["closed"]) and not reopened)
-            call_again(session)
+    for each in later:
+        if Turn.RULING in each.turns:
+            raise _Diverged(each)
+        if each.turns:
+            session.update(closed=Turn.NIGHT in each.turns)
+            call_again(session, turn=None)
             return True
-        if marks.has_mark(post.body) or "↓" in post.body:
-            went_on = post
+        if each.calls or marks.has_mark(each.post.body):
+            went_on = each
             break
-    settle_call(session, call, now)
-    if call.state == "open" and went_on and not call.hold:
+    open_call(session, call).advance(now)
+    if went_on and call.state.is_open and not call.state.is_held:
         raise _Diverged(went_on)
-    return call.state != "open"
+    return not call.state.is_open
 
 
-def _strike_out(session: Session, later: Sequence[Post]) -> None:
-    """From what waits to be posted, what the thread has. The call is looked for apart."""
-    shown = {mark.key: (mark, post) for post in later for mark in marks.reveals(post.body)}
-    lines = {line for post in later for line in lines_in(post.body)}
-    for row in (*session.store.unsent(), *session.store.unsent("detail")):
+def _strike_out(session: Session, later: Sequence[BotPost]) -> None:
+    """Take what the thread has out of what waits to be posted. The call is looked for apart."""
+    shown = {mark.key: (mark, each) for each in later for mark in marks.reveals(each.post.body)}
+    lines = {line for each in later for line in bare_lines(each.post.body)}
+    over = any(str(marks.Closing(session.row.seed)) in each.post.body for each in later)
+
+    def is_posted(text: str) -> bool:
+        revealed = any(mark.key in shown for mark in marks.reveals(text))
+        return over or revealed or lines.issuperset(bare_lines(text))
+
+    for row in (*session.store.unsent(), *session.store.unsent(PostKind.DETAIL)):
         for mark in marks.reveals(row.text):
             there, post = shown.get(mark.key, (mark, None))
             if post and getattr(there, "roll", None) != getattr(mark, "roll", None):
                 raise _Diverged(post)
         row.passages = [
-            (text, tag)
-            for text, tag in row.passages
-            if tag == outbox.CALL
-            or not (lines_in(text) <= lines or any(m.key in shown for m in marks.reveals(text)))
+            (t, tag) for t, tag in row.passages if tag == outbox.CALL or not is_posted(t)
         ]
-        row.state = "draft" if row.passages else "withdrawn"
-        row.tries, row.body = 0, None
-        session.store.save(row)
+        outbox.rewind(session, row)
+        if not row.passages:
+            outbox.withdraw(session, row)
 
 
 def _start_afresh(session: Session, at: Post) -> None:
     """Go on from where the two parted, with the first key that the thread has not had."""
-    outbox.withdraw(session, *session.store.unsent(None))
+    outbox.abandon(session, *session.store.unsent(None))
     if call := session.store.open_call():
-        call.state = "withdrawn"
-        session.store.save(call)
+        states.withdraw(session, call)
     session.update(restored=False)
     _pass_public_keys(session)
     _void_a_called_key(session)
-    call_again(session, session.notice("restored", post=at.number))
-    outbox.pause(
-        session,
-        f"the backup could follow the thread only as far as post {at.number}, where you had made "
-        "a ruling; `show` where it stands, and `edit` it to match the thread",
-    )
+    call_again(session, session.notice("restored", post=at.number), Passage(Turn.RULING.mark))
+    session.pause(Message("reason.diverged", post=at.number))

@@ -1,4 +1,4 @@
-"""When the board has deleted, edited or renumbered posts that were already read.
+"""Following the board when it deletes, edits or renumbers posts that were already read.
 
 What is settled stands, and the text that was first seen is kept.
 """
@@ -11,16 +11,17 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Line
 from pbp.dice import marks
 from pbp.host import outbox
-from pbp.host.calls.open_call import close_call
-from pbp.host.play import call_again, say_first
+from pbp.host.calls.kinds import open_call
+from pbp.host.calls.recall import call_again
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow
+from pbp.store.rows import CallRow, PostState
 from pbp.store.store import Fate
 
 MOST_DELETIONS = 3
-"""Of one thing that the bot keeps posting. By then somebody plainly does not want it there."""
+"""Once one thing has been deleted so often, somebody plainly does not want it there."""
 
 _IDENTITIES: tuple[Callable[[Post], Hashable], ...] = (
     lambda post: (post.time, post.id, post.body),
@@ -85,19 +86,19 @@ def _tell(
 ) -> None:
     if deleted:
         first = " ".join(next(iter(deleted.values())).body.split())
-        session.alert("deleted", posts=[*deleted], text=first[:40])
+        session.alert(Message("alert.deleted", posts=[*deleted], text=first[:40]))
     if shifted:
-        session.alert("renumbered", post=shifted[0])
+        session.alert(Message("alert.renumbered", post=shifted[0]))
     elif edited:  # with a shift, ex0ch edits every anchor below it
-        session.alert("edited", posts=edited)
+        session.alert(Message("alert.edited", posts=edited))
 
 
 def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Post]) -> None:
     """Every stored number goes with its post, and what the thread needs is said again."""
     store, thread = session.store, session.thread
     calls, rows = store.calls_in(thread), store.posted_in(thread)
-    lost_calls = [call for call in calls if call.state == "open" and call.post in deleted]
-    lost_rows = [row for row in rows if row.post in deleted and row.state == "sent"]
+    lost_calls = [call for call in calls if call.state.is_open and call.post in deleted]
+    lost_rows = [row for row in rows if row.post in deleted and row.state is PostState.SENT]
     gone = [
         deleted[call.decided]
         for call in calls
@@ -107,7 +108,7 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
         mark for row in lost_rows for mark in marks.marks_in(row.text) if not marks.dice_calls(mark)
     ]
     worn = any(
-        sum(mark in row.text for row in rows if row.state == "sent") >= MOST_DELETIONS
+        sum(mark in row.text for row in rows if row.state is PostState.SENT) >= MOST_DELETIONS
         for mark in again
     )
     for call in calls:
@@ -124,21 +125,20 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
     lead = [session.notice("restated"), *map(Passage, again)] if again else []
     if stamps := [Passage(str(marks.Gone(post.stamp))) for post in gone if post.stamp]:
         lead += [session.notice("answer_gone"), *stamps]
+    to_call_again = []
     for call in lost_calls:
         call.problem = "deleted"
         store.save(call)
         worn |= (
             sum(c.problem == "deleted" for c in calls if c.place == call.place) >= MOST_DELETIONS
         )
-        session.alert("written_call_lost" if call.written else "call_lost")
-        if call.written:
-            close_call(session, call)
-    if any(not call.written for call in lost_calls):
-        call_again(session, *lead, session.notice("call_lost"))
+        to_call_again += open_call(session, call).lose_post()
+    if to_call_again:
+        call_again(session, *lead, *to_call_again)
     elif lead:
-        say_first(session, *lead)
+        outbox.say_first(session, *lead)
     if worn:
-        outbox.pause(session, "the board keeps deleting the bot's posts; ask its owner why")
+        session.pause(Message("reason.keeps_deleting"))
 
 
 def _renumber(

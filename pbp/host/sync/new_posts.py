@@ -3,25 +3,25 @@
 from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Fetched
-from pbp.host import outbox
-from pbp.host.calls.written import find_calls, is_free
+from pbp.host.calls import gm_posts
 from pbp.host.session import Session
 from pbp.host.settings.customs import bots_unwelcome
 from pbp.host.sync.catch_up import is_from_the_future
 from pbp.host.sync.deletions import reconcile
 from pbp.host.sync.own_posts import recognise
 from pbp.post import Post
+from pbp.store.rows import CallState
 
 
 def only_shorter(session: Session, fetched: Fetched) -> bool:
-    """Whether it lacks the last posts and nothing else, as a cache's old copy does."""
+    """Whether the fetch lacks the last posts and nothing else, as a cache's copy does."""
     if not fetched.whole or fetched.bookmark.last >= session.thread.last:
         return False
     return session.store.lines(session.thread)[: len(fetched.lines)] == fetched.lines
 
 
 def take_in(session: Session, fetched: Fetched) -> bool:
-    """True if the thread has changed."""
+    """Store what was fetched, and say whether the thread has changed."""
     thread, fresh, mark = session.thread, fetched.lines, fetched.bookmark
     first_read = thread.last < 0
     stored = session.store.lines(thread) if fetched.whole else []
@@ -39,13 +39,13 @@ def take_in(session: Session, fetched: Fetched) -> bool:
     posts = [post for line in fresh if (post := line.post())]
     for post in posts:
         if session.row.restored or is_from_the_future(session, post):
-            session.update(restored=True)  # and `rejoining` finds the bot's posts
+            session.update(restored=True)  # and `catch_up` finds the bot's posts
             break
         _note(session, post)
-    if is_free(session) and not session.row.restored:
-        find_calls(session, posts, first_read=first_read)
+    if not session.row.restored:
+        gm_posts.take_up(session, posts, first_read=first_read)
     if first_read and (why := bots_unwelcome(session.entry, posts)):
-        outbox.pause(session, why)
+        session.pause(why)
     return True
 
 
@@ -54,5 +54,5 @@ def _note(session: Session, post: Post) -> None:
     if not own:
         session.update(crowded=0)
     last = session.store.last_posted_call()
-    if last and last.state == "settled" and last.thread == session.thread.id:
+    if last and last.state is CallState.SETTLED and last.thread == session.thread.id:
         session.store.put_verdicts(last, [Verdict(post.number, Kind.OWN if own else Kind.LATE)])

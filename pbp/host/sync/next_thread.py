@@ -1,14 +1,16 @@
-"""Seeing the end of a thread come, and preparing the next. `arriving` takes play there."""
+"""Seeing the end of a thread come, and preparing the next. `thread_entry` takes play there."""
 
 from pbp.boards.address import Address
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Ending
 from pbp.host import outbox
-from pbp.host.calls.open_call import is_signed
+from pbp.host.calls.authorship import the_gm
 from pbp.host.play import opening_mark, where_things_stand
 from pbp.host.session import Session, address_of
+from pbp.messages import Message
 from pbp.render.layout import Passage, lay_out
 from pbp.render.titles import next_title
+from pbp.store.rows import PostKind, PostState
 
 _MOST_DROPPED = 3
 _POSTS_IN_HAND = 20
@@ -36,7 +38,7 @@ def destination(session: Session) -> Address | None:
         return None  # a reader's answer must not be left behind
     if address_of(session.store, session.entry) is None:
         return session.entry.thread
-    if session.row.next_url and (session.thread.ending or not session.store.unsent("link")):
+    if session.row.next_url and (session.thread.ending or not session.store.unsent(PostKind.LINK)):
         return Address.parse(session.row.next_url, session.entry.dialect)
     return None
 
@@ -49,15 +51,12 @@ def ended(session: Session, ending: Ending) -> None:
     session.store.save(thread)
     session.journal("ending", ending=ending)
     if ending == "stopped" and not session.row.next_url and _goes_on(session):
-        hand_over(session, "the thread was stopped")
-        move = f"pbp gm {session.entry.name} move URL"
-        outbox.pause(
-            session, f"the thread takes no more posts; if play is welcome elsewhere, `{move}`"
-        )
+        hand_over(session, Message("reason.handover.stopped"))
+        session.pause(Message("reason.thread_stopped", campaign=session.entry.name))
     prepare(session)
 
 
-def hand_over(session: Session, why: str) -> None:
+def hand_over(session: Session, why: Message) -> None:
     """The next thread is for the GM to start, or to find."""
     thread = session.thread
     thread.handed_over = why
@@ -69,7 +68,7 @@ def _goes_on(session: Session) -> bool:
 
 
 def _is_time(session: Session) -> bool:
-    """Best between an answer and the next call, when nobody is left talking to the old thread."""
+    """The best time to move is between an answer and the next call, when nobody is left behind."""
     if session.thread.ending:
         return _goes_on(session)
     if session.row.finished or session.row.closed or not is_near(session):
@@ -80,40 +79,39 @@ def _is_time(session: Session) -> bool:
 
 def prepare(session: Session) -> None:
     """Draft the next thread's first post when it is time, and keep that draft true."""
-    opener = next(iter(session.store.unsent("opener")), None)
-    if opener and not _goes_on(session) and opener.state != "sending":
+    opener = next(iter(session.store.unsent(PostKind.OPENER)), None)
+    if opener and not _goes_on(session) and opener.state is not PostState.SENDING:
         outbox.withdraw(session, opener)
     elif session.row.next_url or not (opener or _is_time(session)):
         return
     elif opener is None:
         thread = session.thread
-        opener = outbox.add(session, _opening_post(session), "opener")
+        opener = outbox.add(session, _opening_post(session), PostKind.OPENER)
         title, wording = thread.title or session.file.title, session.file.wording
         opener.title = next_title(title, wording.say("notice.second_part"), thread.limits)
         session.store.save(opener)
         if why := thread.handed_over or _not_for_the_bot(session):
             hand_over(session, why)
-    elif opener.state == "draft":
+    elif opener.state is PostState.DRAFT:
         passages = [(passage.text, passage.tag) for passage in _opening_post(session)]
         if passages != opener.passages:
             opener.passages = passages
             session.store.save(opener)
 
 
-def _not_for_the_bot(session: Session) -> str | None:
+def _not_for_the_bot(session: Session) -> Message | None:
     if session.entry.posting == "paste" or not DIALECTS[session.address.dialect].starts_threads:
-        return "the thread is at its end" if session.thread.ending else "the thread is nearly full"
+        if session.thread.ending:
+            return Message("reason.handover.ended")
+        return Message("reason.handover.nearly_full")
     if session.row.restored:
-        return "the backup does not know where play went on"
+        return Message("reason.handover.restored")
     endings = [thread.ending for thread in session.store.threads()[-_MOST_DROPPED:]]
     if endings == ["dropped"] * _MOST_DROPPED:
-        return f"{_MOST_DROPPED} threads in a row have vanished, so the board may be removing them"
+        return Message("reason.handover.vanishing", threads=_MOST_DROPPED)
     posts = session.store.posts(session.thread)[1:]
-    ours = {row.post for row in session.store.posted_in(session.thread)}
-    if len(session.store.threads()) > 1 and all(
-        post.number in ours or is_signed(session, post) for post in posts
-    ):
-        return "the thread ended without a post from a reader"  # or it could go on for ever
+    if len(session.store.threads()) > 1 and all(map(the_gm(session).signed, posts)):
+        return Message("reason.handover.no_readers")  # or it could go on for ever
     return None
 
 
@@ -122,7 +120,7 @@ def link_back(session: Session, address: Address) -> Passage:
 
 
 def _opening_post(session: Session) -> list[Passage]:
-    """With as much of the state of play as one post holds."""
+    """The next thread's first post, with as much of the state of play as it holds."""
     standing = where_things_stand(session)
     lines = standing.text.split("\n")
     for count in range(len(lines), 0, -1):
@@ -137,10 +135,10 @@ def found(session: Session, address: Address) -> None:
     """The next thread exists. Play moves once the old one has its link, if it can have one."""
     thread = session.thread
     session.update(next_url=str(address))
-    outbox.withdraw(session, *session.store.unsent("link"))
+    outbox.abandon(session, *session.store.unsent(PostKind.LINK))
     posts = session.entry.posting != "paste" and session.entry.accept_terms
     if posts and not (thread.ending or session.row.restored):
-        link = outbox.add(session, [link_forward(session, address)], "link")
+        link = outbox.add(session, [link_forward(session, address)], PostKind.LINK)
         outbox.release(session, link)
 
 

@@ -12,7 +12,7 @@ from pbp.post import Post, Thread
 
 
 def feed(session: Session, fed: Thread) -> int:
-    """Take a step on it, and return how many posts were new.
+    """Take a step on the thread, and return how many posts were new.
 
     Time is that of the last post, since nothing shows how long ago the page was loaded.
     """
@@ -48,7 +48,7 @@ def _refuse_the_thread_before(session: Session, fed: Thread) -> None:
     old, first = session.store.thread(), fed.posts[0]
     known = session.store.posts(old, first.number)[:1] if old else []
     if known and known[0].time and known[0].number == first.number and _same(known[0], first):
-        raise BadInput("that is the thread before; play has moved, so give the new one")
+        raise BadInput("gm.fed_thread_before")
 
 
 def _merged(session: Session, fed: Thread) -> list[Line]:
@@ -59,22 +59,16 @@ def _merged(session: Session, fed: Thread) -> list[Line]:
     numbers = [post.number for post in fed.posts]
     if odd := next((p for p in fed.posts if not _same(known.get(p.number, p), p)), None):
         if odd is fed.posts[0] and odd.number <= 1:
-            raise BadInput(f"that is another thread than {session.address}; to go there, `move`")
+            raise BadInput("gm.fed_another_thread", url=session.address)
         if numbers != list(range(1, len(numbers) + 1)):
-            raise BadInput(
-                f"post {odd.number} is not the one that was read before, so the board has "
-                "renumbered the thread or this is another; give all of it, from post 1"
-            )
+            raise BadInput("gm.fed_renumbered", post=odd.number)
         return _lines(fed)
     fresh = [number for number in numbers if number > thread.last]
     skips = DIALECTS[session.address.dialect].skips_numbers
     if known and fresh and not (skips and max(known) in numbers):
         missing = sorted(set(range(thread.last + 1, fresh[0 if skips else -1])) - set(fresh))
         if missing:
-            raise BadInput(
-                f"post {missing[0]} is missing, and may be an answer; give the thread from "
-                f"post {thread.last} on"
-            )
+            raise BadInput("gm.fed_gap", post=missing[0], last=thread.last)
     for post in fed.posts:
         was = known.get(post.number, post)
         # Copied text may have had the page's foot on its last post.

@@ -8,30 +8,29 @@ from pbp.boards.lines import Fetched
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host import outbox
-from pbp.host.calls.open_call import close_call, is_signed
-from pbp.host.calls.settling import count_now
-from pbp.host.calls.written import ByHand
+from pbp.host.calls.authorship import the_gm
+from pbp.host.calls.kinds import open_calls
+from pbp.host.calls.recall import carry_call
 from pbp.host.play import (
     STANDING,
-    carry_call,
     open_play,
     opening_mark,
-    requeue,
     where_things_stand,
 )
 from pbp.host.session import Session, begin
 from pbp.host.settings.customs import board_lacks
 from pbp.host.sync import next_thread
+from pbp.messages import Message
 from pbp.post import Limits, Post
-from pbp.render.layout import STORY, Passage, fits
-from pbp.store.rows import ThreadRow
+from pbp.render.layout import Passage, fits
+from pbp.store.rows import PostKind, ThreadRow
 
 
 def enter(session: Session, address: Address, published: Limits, fetched: Fetched) -> bool:
-    """The thread's posts are not yet taken in. False if a ruling must come first."""
-    for call in session.store.open_calls():  # votes that were cast in the old thread count
-        if call.post is not None and (call.written or not call.terms.one_post):
-            count_now(session, call)
+    """Enter the thread, without yet taking in its posts. False if a ruling must come first."""
+    for call in open_calls(session):  # votes that were cast in the old thread count
+        if call.row.post is not None and call.is_counted:
+            call.count_now()
     if next_thread.destination(session) != address:
         return False
     posts, row = (
@@ -40,7 +39,7 @@ def enter(session: Session, address: Address, published: Limits, fetched: Fetche
     )
     old = session.store.thread()
     if old is None and (lack := board_lacks(session.entry, posts)):
-        raise Failure(f"{lack}, and restart")
+        raise Failure("reason.no_dice", lack=lack)
     session.journal("thread", url=row.url)
     if old is None:
         session.store.save(row)
@@ -54,7 +53,7 @@ def enter(session: Session, address: Address, published: Limits, fetched: Fetche
 
 
 def keep_to(session: Session, limits: Limits) -> None:
-    """Where they have changed, what waits to be posted is laid out anew."""
+    """Adopt these limits. If they have changed, what waits to be posted is laid out anew."""
     thread = session.thread
     if thread.limits == limits:
         return
@@ -64,68 +63,53 @@ def keep_to(session: Session, limits: Limits) -> None:
 
 
 def _fit_drafts(session: Session) -> None:
-    rows, limits = session.store.unsent(None), session.thread.limits
-    waiting = [row for row in rows if row.kind in ("post", "detail") and row.state != "sending"]
+    limits = session.thread.limits
+    waiting = [*outbox.changeable(session), *outbox.changeable(session, PostKind.DETAIL)]
     if not all(fits(outbox.passages_of([row]), limits) for row in waiting):
-        requeue(session, waiting, outbox.passages_of(waiting))
+        outbox.requeue(session, waiting, outbox.passages_of(waiting))
 
 
 def _beware_of_a_lost_database(session: Session, posts: Sequence[Post]) -> None:
     openings = [post for post in posts if marks.opening(post.body)]
     if openings and not any(marks.closing(post.body) for post in posts):
-        outbox.pause(
-            session,
-            f"post {openings[0].number} opens a campaign that {session.store.path} does not know. "
-            "If that is this one, stop and `pbp restore` it; going on starts from the beginning",
-        )
+        post, path = openings[0].number, session.store.path
+        session.pause(Message("reason.lost_database", post=post, path=path))
 
 
 def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post]) -> None:
     store, left = session.store, Address.parse(old.url)
-    written = _leave_written_calls(session)
-    if any(is_signed(session, p) and read_call(p.body, p.number).questions for p in posts):
+    written = [passage for call in open_calls(session) for passage in call.leave_thread()]
+    if any(the_gm(session).signed(p) and read_call(p.body, p.number).questions for p in posts):
         written = []  # the GM has called there already
     for row in store.unsent(None):
-        if row.kind != "opener":  # what the old thread never showed goes to the new
-            row.state = "released" if row.state == "sending" else row.state
-            row.tries, row.body = 0, None
+        if row.kind is not PostKind.OPENER:  # what the old thread never showed goes to the new
             row.passages = [(marks.carried_from(left.key, text), tag) for text, tag in row.passages]
-            store.save(row)
+            outbox.carry_over(session, row)
     outbox.drop_reminder(session)
     say = session.file.wording.say
     outbox.point_elsewhere(session, lambda post: say("notice.post_before", post=post))
     played = store.last_sent() is not None or session.row.restored
     lead = _not_yet_said(session, left, posts) if played else []
     store.save(new)
-    session.alert("moved", url=new.url)
+    session.alert(Message("alert.moved", url=new.url))
 
     call, waiting = store.open_call(), store.unsent()
     if call and call.post is not None:
         outbox.withdraw(session, *waiting)
         carry_call(session, [*lead, *outbox.passages_of(waiting), session.notice("carried")], call)
     elif lead:
-        requeue(session, waiting, [*lead, *outbox.passages_of(waiting)])
+        outbox.requeue(session, waiting, [*lead, *outbox.passages_of(waiting)])
     _fit_drafts(session)
     outbox.queue(session, written)
-
-
-def _leave_written_calls(session: Session) -> list[Passage]:
-    """Each is put again in the bot's words, as its own may name posts of the old thread."""
-    again = []
-    for call in (call for call in session.store.open_calls() if call.written):
-        if text := ByHand(session, call).restated():
-            again += [session.notice("carried"), Passage(text, STORY)]
-        close_call(session, call)
-    return again
 
 
 def _not_yet_said(session: Session, left: Address, posts: Sequence[Post]) -> list[Passage]:
     """What a thread opens with, so far as the GM has not posted it or the draft had no room."""
     text = "\n".join(post.body for post in posts)
-    openers = session.store.unsent("opener")
+    openers = session.store.unsent(PostKind.OPENER)
     posted = [row for row in openers if row.serial in marks.serials(text)]
     unposted = [row for row in openers if row not in posted]
-    outbox.withdraw(session, *unposted, *session.store.unsent("link"))
+    outbox.abandon(session, *unposted, *session.store.unsent(PostKind.LINK))
     mark = opening_mark(session)
     has_standing = any(passage.tag == STANDING for passage in outbox.passages_of(posted))
     return [

@@ -8,6 +8,7 @@ from pbp.boards.client import Client
 from pbp.boards.dialect import Gone
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.dice import marks
+from pbp.messages import Message
 from pbp.store.rows import OutboxRow
 
 _MOST_LOOKALIKES = 3
@@ -16,7 +17,7 @@ _MOST_LOOKALIKES = 3
 async def fetch_or_dropped(
     client: Client, address: Address, read: Bookmark, last: Bookmark
 ) -> Fetched:
-    """For a thread that has been read up to `last`. A 404 alone may be a server's bad moment."""
+    """Fetch a thread that has been read up to `last`. A 404 alone may be a bad moment."""
     try:
         return await client.fetch(address, read)
     except Gone:
@@ -27,15 +28,15 @@ async def fetch_or_dropped(
 
 
 def nothing_new(client: Client, address: Address, last: Bookmark) -> Fetched:
-    """From a thread that has dropped."""
+    """What a fetch of a thread that has dropped comes to."""
     return Fetched([], False, last, client.visitor.clock(address.host), ending="dropped")
 
 
-async def seek(client: Client, address: Address, opener: OutboxRow) -> Address | str | None:
+async def seek(client: Client, address: Address, opener: OutboxRow) -> Address | Message | None:
     """The thread that `opener` has started, or else why the bot should start none."""
     titles = await client.titles(address)
     if titles is None:
-        return "the board lists no threads, so pbp could not find one that it started"
+        return Message("reason.handover.no_list")
     wanted = bare(opener.title or "")
     alike = [
         replace(address, key=key)
@@ -46,4 +47,4 @@ async def seek(client: Client, address: Address, opener: OutboxRow) -> Address |
         posts = (await client.thread(candidate)).posts
         if posts and opener.serial in marks.serials(posts[0].body):
             return candidate
-    return f"somebody has already started {alike[0]}" if alike else None
+    return Message("reason.handover.taken", url=alike[0]) if alike else None

@@ -6,6 +6,7 @@ document.addEventListener("compositionend", () => (composing = false));
 
 function isChanged(field) {
   if (field.type === "file") return field.files.length > 0;
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
   if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected));
   return field.value !== field.defaultValue;
 }

@@ -1,0 +1,75 @@
+"""Commands that are made from the table of operations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from pbp.cli.gm.group import Target, gm
+from pbp.errors import BadInput
+from pbp.host.gm import operations
+from pbp.host.gm.operation import Argument, Operation, Sort
+from pbp.host.settings.config import parse_duration
+
+_SEVERAL_WORDS = (Sort.TEXT, Sort.SETTINGS)
+_VALUE_OF: dict[Sort, Callable[[Any], object]] = {
+    Sort.TEXT: lambda words: " ".join(words) or None,
+    Sort.DURATION: parse_duration,
+}
+
+
+def _parameter(argument: Argument) -> click.Parameter:
+    name, sort = argument.name, argument.sort
+    kind = click.IntRange(argument.least) if sort is Sort.NUMBER else None
+    if argument.option:
+        flags = [f"--{argument.option}", *["-y"] * (argument.option == "yes")]
+        return click.Option([*flags, name], type=kind, is_flag=sort is Sort.FLAG)
+    return click.Argument(
+        [name],
+        type=kind,
+        required=argument.required,
+        nargs=-1 if sort in _SEVERAL_WORDS else 1,
+        metavar=argument.placeholder,
+    )
+
+
+def _values(operation: Operation, given: dict[str, Any]) -> dict[str, object]:
+    return {
+        each.name: _VALUE_OF.get(each.sort, lambda value: value)(given[each.name])
+        for each in operation.arguments
+    }
+
+
+def _add_command(operation: Operation, **variants: Operation) -> None:
+    """Each variant is a flag that runs another operation, with those arguments that it takes."""
+    asks = operation.changes and not operation.only_loses_text
+
+    @click.pass_obj
+    def run(target: Target, /, **given: Any) -> None:
+        flag = next((flag for flag in variants if given[flag]), None)
+        chosen = variants[flag] if flag else operation
+        if extra := [a for a in operation.arguments if given[a.name] and a not in chosen.arguments]:
+            raise BadInput("gm.terminal.not_both", argument=extra[0].name.upper(), flag=flag)
+        target.run(chosen, given.get("yes", False), **_values(chosen, given))
+
+    parameters = [
+        *map(_parameter, operation.arguments),
+        *(click.Option([f"--{flag}"], is_flag=True) for flag in variants),
+        *([click.Option(["--yes", "-y"], is_flag=True)] if asks else []),
+    ]
+    # An answer such as -5 is no option.
+    free_text = any(argument.sort is Sort.TEXT for argument in operation.arguments)
+    settings = {"ignore_unknown_options": free_text}
+    gm.add_command(click.Command(operation.name, settings, run, parameters))
+
+
+_add_command(operations.RULE, **{"pass": operations.PASS})
+_add_command(operations.UNDO, edit=operations.UNDO_EDIT)
+for plain in (
+    *(operations.RELEASE, operations.DISCARD, operations.ROLL),
+    *(operations.COUNT, operations.EXTEND, operations.DISMISS, operations.RECALL),
+    *(operations.CLOSE, operations.END, operations.PAUSE, operations.RESUME),
+    *(operations.OVERRULE, operations.EDIT, operations.RELOAD, operations.INSERT, operations.SKIP),
+    *(operations.MOVE, operations.WITHHOLD),
+):
+    _add_command(plain)

@@ -1,0 +1,88 @@
+"""Commands whose operation takes its text from a file: the GM's story, or a saved thread."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from pbp.boards.saved import MOST_BYTES
+from pbp.cli.common import FILE, print_table, say
+from pbp.cli.gm.group import Target, gm
+from pbp.errors import BadInput, system_refusal
+from pbp.files import read_text, write_atomically
+from pbp.host.gm import desk, operations
+from pbp.host.gm.operation import Upload
+from pbp.messages import Message
+from pbp.render import mlt
+
+
+def _upload(path: Path) -> Upload:
+    try:
+        with path.open("rb") as file:
+            return Upload(str(path), file.read(MOST_BYTES + 1))
+    except OSError as error:
+        raise BadInput(system_refusal(error)) from None
+
+
+@gm.command()
+@click.argument("text", nargs=-1)
+@click.option("--file", type=FILE)
+@click.pass_obj
+def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
+    if bool(text) == bool(file):
+        raise BadInput("gm.terminal.lines_or_file")
+    target.run(operations.POST, words=read_text(file) if file else "\n".join(text))
+
+
+@gm.command()
+@click.option("--import", "source", type=FILE)
+@click.option("--export", type=FILE)
+@click.option("--utf8", is_flag=True)
+@click.option("--raise", "raised", type=click.IntRange(1))
+@click.option("--drop", type=click.IntRange(1))
+@click.option("--send", type=click.IntRange(1))
+@click.pass_obj
+def story(
+    target: Target,
+    source: Path | None,
+    export: Path | None,
+    utf8: bool,
+    raised: int | None,
+    drop: int | None,
+    send: int | None,
+) -> None:
+    if export and export.exists():
+        raise BadInput("backup.exists", path=export)
+    wanted = [
+        (operations.IMPORT, source and _upload(source)),
+        (operations.RAISE, raised),
+        (operations.DROP, drop),
+        (operations.SEND, send),
+    ]
+    with target.opened() as session:  # all of them in one transaction, or else none
+        for operation, value in (each for each in wanted if each[1]):
+            operation.run(session, **{operation.arguments[0].name: value})
+        pages = session.store.pages()
+    if export:
+        write_atomically(export, mlt.write(pages, utf8=utf8))
+    print_table(
+        [Message("gm.terminal.page"), Message("gm.terminal.lines"), Message("gm.terminal.ends")],
+        (
+            (n, page.count("\n") + 1, " ".join(page.split())[-50:])
+            for n, page in enumerate(pages, 1)
+        ),
+    )
+
+
+@gm.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.pass_obj
+def feed(target: Target, file: Path) -> None:
+    if str(file) != "-":
+        fed = _upload(file)
+    else:
+        if sys.stdin.isatty():
+            say(Message("gm.terminal.paste_here", windows=sys.platform == "win32"), err=True)
+        fed = Upload(Message("gm.pasted_text"), sys.stdin.buffer.read(MOST_BYTES + 1))
+    desk.start(target.desk.config, target.name)
+    target.run(operations.FEED, file=fed)

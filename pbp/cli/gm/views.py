@@ -1,0 +1,132 @@
+"""Commands that show the GM something."""
+
+from pathlib import Path
+
+import click
+
+from pbp.boards.text import size
+from pbp.cli.common import FILE, json_option, print_json, print_post, print_table, say
+from pbp.cli.gm.group import Target, gm, say_what_is_next
+from pbp.files import read_text, write_atomically
+from pbp.host.gm import operations, revisions, views
+from pbp.messages import Message, terminal
+
+_VERDICT_HEADINGS = [
+    Message("terminal.heading.post"),
+    Message("terminal.heading.verdict"),
+    Message("terminal.heading.reason"),
+    Message("terminal.heading.text"),
+]
+
+
+@gm.command()
+@click.pass_obj
+def show(target: Target) -> None:
+    target.notice_pastes()
+    with target.opened() as session:
+        seen = views.overview(session)
+        click.echo(seen.state + "\n")
+        if seen.verdicts:
+            rows = (
+                (v.post, *views.verdict_in_words(session, v), " ".join(body.split())[:50])
+                for v, body in seen.verdicts
+            )
+            print_table(_VERDICT_HEADINGS, rows)
+            click.echo()
+        if seen.question:
+            click.echo(seen.question)
+            if seen.default:
+                say(Message("gm.terminal.default", answer=seen.default))
+            click.echo()
+        say_what_is_next(session)
+
+
+@gm.command()
+@click.option("--all", "everything", is_flag=True)
+@click.option("--before", type=FILE)
+@click.option("--after", type=FILE)
+@json_option
+@click.pass_obj
+def draft(
+    target: Target, everything: bool, before: Path | None, after: Path | None, as_json: bool
+) -> None:
+    target.notice_pastes()
+    with target.opened() as session:
+        operations.WRITE.run(
+            session, before=before and read_text(before), after=after and read_text(after)
+        )
+        posts, limits = views.next_posts(session), session.thread.limits
+    waiting = [*posts.now, *posts.later]
+    if not waiting and not as_json:
+        say(Message("gm.terminal.no_draft"))
+    if posts.sent_once:
+        say(Message("gm.terminal.sent_once"), err=True)
+    for number, post in enumerate(waiting if everything else posts.now, 1):
+        if as_json:
+            print_json({key: value for key, value in vars(post).items() if value is not None})
+            continue
+        room = Message(
+            "gm.terminal.room",
+            number=number,
+            drafts=len(waiting),
+            lines=limits.lines - post.body.count("\n") - 1,
+            size=limits.size - size(post.body, limits.measure),
+            unit=limits.unit,
+        )
+        say(room, err=True)
+        if number > 1:
+            click.echo("\n" + "=" * 60)
+        if post.title:
+            say(Message("gm.terminal.title", title=post.title))
+        say(Message("gm.terminal.name", name=post.name))
+        click.echo(f"\n{post.body}")
+
+
+@gm.command()
+@click.option("--last", type=click.IntRange(1), default=60, show_default=True)
+@click.pass_obj
+def log(target: Target, last: int) -> None:
+    with target.opened(write=False) as session:
+        lines = views.log(session, last)
+    for mark, text in lines:
+        click.echo(f"{mark} {terminal().say(text)}")
+
+
+@gm.command()
+@click.pass_obj
+def decisions(target: Target) -> None:
+    with target.opened(write=False) as session:
+        made = revisions.decisions(session)
+    print_table(
+        [
+            Message("gm.terminal.place"),
+            Message("gm.terminal.answer"),
+            Message("gm.terminal.others"),
+        ],
+        ((each.place, each.answer, ", ".join(each.others)) for each in made),
+    )
+
+
+@gm.command()
+@click.pass_obj
+def lost(target: Target) -> None:
+    with target.opened(write=False) as session:
+        posts = views.lost_posts(session)
+    for url, fate, post in posts:
+        say(Message("gm.terminal.lost", url=url, deleted=fate == "deleted"))
+        print_post(post)
+    if not posts:
+        say(Message("gm.terminal.nothing_lost"))
+
+
+@gm.command()
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--text", is_flag=True)
+@click.pass_obj
+def sheets(target: Target, out: Path | None, text: bool) -> None:
+    with target.opened(write=False) as session:
+        files = views.sheets(session, plain=text)
+    out = out or target.config_path.parent / f"{target.name}-sheets"
+    for name, content in files.items():
+        write_atomically(out / name, content.encode("utf-8-sig"))  # so that a phone need not guess
+    say(Message("gm.terminal.wrote_sheets", sheets=len(files), folder=out))

@@ -1,0 +1,41 @@
+"""Withdrawing the call that the rules wait on, and putting its question again."""
+
+from collections.abc import Sequence
+
+from pbp.dice.marks import Turn
+from pbp.host import outbox
+from pbp.host.calls import states
+from pbp.host.play import ResultPost, publish, put_call, void_key
+from pbp.host.session import Session
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow
+
+
+def withdraw_call(session: Session) -> list[Passage]:
+    """Withdraw the open call, if there is one. Gives the mark that voids its key."""
+    call = session.store.open_call()
+    if call is None:
+        return []
+    states.withdraw(session, call)
+    session.journal("withdrawal", place=call.place, post=call.post)
+    return void_key(session, call)
+
+
+def call_again(session: Session, *lead: Passage, turn: Turn | None = Turn.AGAIN) -> None:
+    """Withdraw the open call, say `lead`, and put the same question anew.
+
+    A call that the thread has seen gets the cue of `turn`, so that it is not taken for answered.
+    """
+    call = session.store.open_call()
+    cues = [Passage(turn.mark)] if turn and call and call.post is not None else []
+    kept, _ = outbox.take_back(session, ())
+    result = ResultPost([*kept, *lead], checks=[*withdraw_call(session), *cues])
+    publish(session, session.progress(), result)
+
+
+def carry_call(session: Session, lead: Sequence[Passage], call: CallRow) -> None:
+    """Put an open call again in another thread, as it was and with the same key."""
+    states.withdraw(session, call)
+    thread = session.thread.id or 0
+    fresh = CallRow(thread, call.place, terms=call.terms, among=call.among, dice=call.dice)
+    put_call(session, session.progress(), lead, fresh)

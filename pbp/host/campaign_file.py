@@ -1,0 +1,47 @@
+"""A campaign's file as it is in force. A typo in it must not change a campaign under way."""
+
+import tomllib
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from pbp.errors import BadInput
+from pbp.files import beside, read_text, read_toml
+from pbp.games.catalog import GAMES, CampaignFile, read_campaign
+from pbp.render.wording import Wording, load_wording, stock_wording
+from pbp.store.rows import CampaignRow
+from pbp.store.store import Store
+
+
+def file_in_force(path: Path, store: Store) -> CampaignFile:
+    """The file, or while that cannot be read its stored copy, with the GM's own templates."""
+    try:
+        return read_campaign(path)
+    except BadInput as error:
+        if (row := store.campaign()) is None:
+            raise
+        wording = _last_good_wording(path, row)
+        return CampaignFile(path, GAMES[row.rules], row.language, wording, row.file, error.message)
+
+
+def _last_good_wording(path: Path, row: CampaignRow) -> Wording:
+    if row.templates is not None:
+        return Wording(row.rules, row.language, row.templates, path)
+    # Format 1 kept no copy of them.
+    if isinstance(name := readable_part(path).get("templates"), str):
+        with suppress(BadInput):
+            return load_wording(row.rules, row.language, beside(path.parent, name))
+    return stock_wording(row.rules, row.language)
+
+
+def readable_part(path: Path) -> dict[str, Any]:
+    """A TOML file's data, or after a typo, that of each sound line above its first table."""
+    with suppress(BadInput):
+        return read_toml(path)
+    data: dict[str, Any] = {}
+    with suppress(BadInput):
+        for line in takewhile(lambda line: not line.startswith("["), read_text(path).split("\n")):
+            with suppress(tomllib.TOMLDecodeError):
+                data |= tomllib.loads(line)
+    return data

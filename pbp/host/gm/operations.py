@@ -1,0 +1,143 @@
+"""The table of all that a GM can do to a campaign. The console and `pbp gm` both run it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pbp.host.calls import gm_posts
+from pbp.host.gm import controls, revisions, rulings, threads, withholding
+from pbp.host.gm.operation import Argument, Operation, Sort, Subject, Upload
+from pbp.host.outbox import story
+from pbp.host.session import Session
+from pbp.render import mlt
+
+_CALL = Argument("call", Sort.NUMBER, option="call")
+_POST = Argument("number", Sort.NUMBER, option="post", least=1)
+_PAGE = Argument("number", Sort.NUMBER, required=True, least=1)
+_ANSWER = Argument("answer", Sort.TEXT)
+_PLACE = Argument("place", Sort.WORD)
+_STORY = Argument("before", Sort.STORY)
+_FILE = Argument("file", Sort.UPLOAD, required=True)
+_CAMP = Argument("subject", Sort.WORD, required=True, placeholder="CAMP")
+
+
+def _loss_of(text_of: Callable[..., str]) -> Callable[..., list[str]]:
+    def changes(session: Session, **values: object) -> list[str]:
+        return [f"- {line}" for line in text_of(session, **values).split("\n") if line]
+
+    return changes
+
+
+def _revision(
+    name: str, propose: Callable[..., revisions.Proposal], *arguments: Argument
+) -> Operation:
+    """An operation that winds play back, changes the record and plays forward again."""
+    return Operation(
+        name,
+        lambda session, **values: revisions.commit(session, propose(session, **values)),
+        arguments,
+        reads_first=True,
+        changes=lambda session, **values: revisions.difference(session, propose(session, **values)),
+    )
+
+
+def _import_pages(session: Session, file: Upload) -> None:
+    story.add(session, mlt.read(file.content, file.name))
+
+
+# Drafts and the GM's own words
+RELEASE = Operation(
+    "release", controls.release, (Argument("everything", Sort.FLAG, option="all"),), Subject.DRAFT
+)
+DISCARD = Operation(
+    "discard",
+    controls.discard,
+    about=Subject.DRAFT,
+    changes=_loss_of(lambda session: controls.discardable(session).text),
+    only_loses_text=True,
+)
+WRITE = Operation("write", story.write, (_STORY, replace(_STORY, name="after")), repeatable=True)
+POST = Operation("post", story.post, (Argument("words", Sort.STORY, required=True),))
+KEEP = Operation("keep", story.keep_as_page)
+IMPORT = Operation("import", _import_pages, (_FILE,))
+SEND = Operation("send", story.send, (replace(_PAGE, name="count"),), Subject.QUEUE)
+RAISE = Operation("raise", story.move_up, (_PAGE,), Subject.QUEUE)
+DROP = Operation(
+    "drop", story.drop, (_PAGE,), Subject.QUEUE, changes=_loss_of(story.page), only_loses_text=True
+)
+
+# The open calls
+RULE = Operation("rule", rulings.rule, (_ANSWER, _POST, _CALL), Subject.CALL)
+PASS = Operation("pass", rulings.rule_out, (_POST, _CALL), Subject.CALL)
+COUNT = Operation("count", rulings.count, (_CALL,), Subject.CALL, reads_first=True)
+EXTEND = Operation(
+    "extend",
+    rulings.extend,
+    (Argument("length", Sort.DURATION, required=True), _CALL),
+    Subject.CALL,
+)
+DISMISS = Operation("dismiss", rulings.dismiss, (_CALL,), Subject.CALL)
+RECALL = Operation("recall", rulings.recall, about=Subject.CALL, reads_first=True)
+ROLL = Operation(
+    "roll",
+    gm_posts.order_roll,
+    (Argument("typed", Sort.TEXT, placeholder="[DICE|TABLE] [PURPOSE]"),),
+)
+
+# Stopping and going on
+CLOSE = Operation("close", controls.close, about=Subject.PLAY, reads_first=True)
+END = Operation("end", controls.end, about=Subject.PLAY, reads_first=True)
+PAUSE = Operation("pause", controls.pause, about=Subject.PLAY)
+RESUME = Operation("resume", controls.resume, about=Subject.PLAY)
+SEEN = Operation("seen", controls.read_alerts, repeatable=True)
+
+# The past
+UNDO = _revision("undo", revisions.undo, _PLACE)
+UNDO_EDIT = _revision("undo_edit", revisions.undo_edit)
+OVERRULE = _revision(
+    "overrule", revisions.overrule, replace(_PLACE, required=True), replace(_ANSWER, required=True)
+)
+EDIT = _revision(
+    "edit",
+    revisions.set_typed_values,
+    _CAMP,
+    Argument("settings", Sort.SETTINGS, required=True, placeholder="KEY=VALUE..."),
+)
+RELOAD = _revision("reload", revisions.reload)
+INSERT = _revision(
+    "insert",
+    lambda session, scene, one, other: revisions.insert(session, scene, [one, other]),
+    Argument("scene", Sort.WORD, required=True),
+    replace(_CAMP, name="one"),
+    replace(_CAMP, name="other"),
+)
+SKIP = _revision("skip", revisions.skip, Argument("step", Sort.WORD))
+
+# The threads
+FEED = Operation("feed", threads.feed, (_FILE,), repeatable=True)
+MOVE = Operation(
+    "move",
+    threads.move,
+    (Argument("url", Sort.WORD, required=True), Argument("sure", Sort.FLAG, option="yes")),
+    reads_first=True,
+    fetches=threads.to_fetch,
+)
+WITHHOLD = Operation(
+    "withhold",
+    withholding.withhold,
+    (
+        Argument("number", Sort.NUMBER, required=True, placeholder="POST"),
+        Argument("part", Sort.NUMBER, option="thread"),
+        Argument("undo", Sort.FLAG, option="undo"),
+    ),
+)
+
+OPERATIONS = {
+    operation.name: operation
+    for operation in (
+        *(RELEASE, DISCARD, WRITE, POST, KEEP, IMPORT, SEND, RAISE, DROP),
+        *(RULE, PASS, COUNT, EXTEND, DISMISS, RECALL, ROLL),
+        *(CLOSE, END, PAUSE, RESUME, SEEN),
+        *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, SKIP),
+        *(FEED, MOVE, WITHHOLD),
+    )
+}

@@ -1,0 +1,128 @@
+"""The text of the posts that wait to go out: queuing it, laying it out anew and taking it back."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from pbp.boards.dialect import FormPost
+from pbp.dice import keys, marks
+from pbp.host.outbox.states import withdraw
+from pbp.host.session import Session
+from pbp.render.layout import STORY, Passage, body_of, lay_out
+from pbp.store.rows import CallRow, OutboxRow, PostKind, PostState
+
+CALL = "call"
+ENDING = "ending"
+REMINDER = "reminder"
+"""These three tag the passages that no revision keeps."""
+
+
+def add(session: Session, passages: Sequence[Passage], kind: PostKind = PostKind.POST) -> OutboxRow:
+    """Queue one post, which the passages are known to fit."""
+    serial = marks.nth_serial(session.row.secret, session.store.posts_queued())
+    return session.store.save(OutboxRow(serial, [(p.text, p.tag) for p in passages], kind))
+
+
+def queue(
+    session: Session, passages: Sequence[Passage], call: CallRow | None = None
+) -> list[OutboxRow]:
+    """Queue as many posts as the passages need. The last passage opens `call`, if one is given."""
+    rows = [add(session, post) for post in lay_out(passages, session.thread.limits)]
+    if call:
+        rows[-1].call = call.id
+        rows[-1].key_index = session.row.keys_spent if call.dice == "trip" else None
+        session.store.save(rows[-1])
+    return rows
+
+
+def passages_of(rows: Sequence[OutboxRow]) -> list[Passage]:
+    return [Passage(text, tag) for row in rows for text, tag in row.passages]
+
+
+def changeable(session: Session, kind: PostKind = PostKind.POST) -> list[OutboxRow]:
+    return [row for row in session.store.unsent(kind) if row.state is not PostState.SENDING]
+
+
+def say_first(session: Session, *lead: Passage) -> None:
+    """Put `lead` before all that waits to go out, and disturb no call."""
+    rows = changeable(session)
+    if rows and session.entry.posting == "auto":
+        requeue(session, rows, [*lead, *passages_of(rows)])
+    else:  # the GM may have copied or approved them as they are
+        queue(session, lead)
+
+
+def requeue(
+    session: Session, rows: Sequence[OutboxRow], passages: Sequence[Passage]
+) -> list[OutboxRow]:
+    """Lay `rows` out anew as `passages`, with the call that one of them may hold."""
+    withdraw(session, *rows)
+    call = session.store.open_call()
+    if not (call and any(row.call == call.id for row in rows)):
+        return queue(session, passages)
+    in_order = sorted(passages, key=lambda passage: passage.tag == CALL)
+    return queue(session, in_order, call)
+
+
+def waiting(session: Session) -> list[OutboxRow]:
+    """Every post that has yet to show, in the order in which the GM should deal with them."""
+    rows, thread = session.store.unsent(None), session.thread
+    if session.row.next_url:
+        return [row for row in rows if row.kind is PostKind.LINK]
+    first = PostKind.OPENER if thread.ending or thread.handed_over else PostKind.POST
+    return sorted(rows, key=lambda row: (row.kind is not first, row.kind is PostKind.DETAIL))
+
+
+def take_back(session: Session, tags: Collection[str]) -> tuple[list[Passage], set[str]]:
+    """Withdraw all that has not gone out. Returns what is left to say, and the tags dropped."""
+    rows, unwanted = changeable(session), {*tags, CALL, ENDING, REMINDER}
+    withdraw(session, *rows)
+    kept = [passage for passage in passages_of(rows) if passage.tag not in unwanted]
+    details = changeable(session, PostKind.DETAIL)
+    dropped = {p.tag for p in passages_of([*rows, *details]) if p.tag and p.tag in unwanted}
+    for row in details:
+        row.passages = [(text, tag) for text, tag in row.passages if tag not in tags]
+        session.store.save(row)
+    withdraw(session, *(row for row in details if not row.passages[1:]))  # the first is a heading
+    return kept, dropped
+
+
+def drop_reminder(session: Session) -> None:
+    """A reminder that has not gone out by the time its call is settled would only confuse."""
+    withdraw(session, *(row for row in changeable(session) if row.passages[0][1] == REMINDER))
+
+
+def point_elsewhere(session: Session, anchor: Callable[[int], str]) -> None:
+    """Rewrite the bot's anchors in what has not gone out. A proof goes by stamps, so it stays."""
+
+    def rewritten(text: str, tag: str | None) -> str:
+        own = tag != STORY and not marks.has_mark(text)
+        return re.sub(r">>([0-9]{1,6})", lambda match: anchor(int(match[1])), text) if own else text
+
+    for row in (*changeable(session), *changeable(session, PostKind.DETAIL)):
+        row.passages = [(rewritten(text, tag), tag) for text, tag in row.passages]
+        session.store.save(row)
+
+
+def trip_key(session: Session, row: OutboxRow) -> str:
+    secret = session.row.secret
+    return keys.usual_key(secret) if row.key_index is None else keys.nth_key(secret, row.key_index)
+
+
+def form_of(session: Session, row: OutboxRow) -> FormPost:
+    """A body that is kept with no try to its name is one that the board took for a duplicate."""
+    if row.body and row.tries:
+        body = row.body
+    else:
+        avoided = [*previous_bodies(session), *filter(None, [row.body])]
+        body = body_of(passages_of([row]), row.serial, avoided)
+    return FormPost(f"{session.entry.handle}#{trip_key(session, row)}", body, row.title)
+
+
+def previous_bodies(session: Session) -> list[str]:
+    """Our last post as it was sent, and the last from our ID, which the GM may have written."""
+    last, thread = session.store.last_sent(), session.thread
+    if last is None or last.thread != thread.id:
+        return []
+    posts = [] if last.post is None else session.store.posts(thread, last.post)
+    ours = [post.body for post in posts if post.poster and post.poster == posts[0].poster]
+    return [body for body in (last.body, *ours[-1:]) if body] or [p.body for p in posts[:1]]
