@@ -7,6 +7,8 @@ from datetime import datetime
 from difflib import SequenceMatcher
 from typing import Any, Literal
 
+from pbp.messages import Message
+
 
 @dataclass(slots=True, unsafe_hash=True)
 class Post:
@@ -97,5 +99,7 @@ class Limits:
         return replace(self, **changes)
 
     @property
-    def unit(self) -> str:
-        return "characters" if self.measure == "characters" else "bytes"
+    def unit(self) -> Message:
+        if self.measure == "characters":
+            return Message("board.unit.characters")
+        return Message("board.unit.bytes")

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pbp.errors import BadInput, Failure
+from pbp.files import write_atomically
 
 _MANIFEST, _ASIDE, _LOCK = ".pbp-archive.json", ".pbp-new", ".pbp-lock"
 
@@ -43,22 +44,25 @@ class Folder:
                 (self._path / name).unlink(missing_ok=True)
         self._list(self._files)
         if held:
-            raise Failure(f"{self._path / held[0]} is in use, and was left as it was; close it")
+            raise Failure("archive.in_use", path=self._path / held[0])
 
     def _list(self, names: list[str]) -> None:
         manifest, text = self._path / _MANIFEST, json.dumps(sorted(names))
         if not manifest.exists() or manifest.read_text(encoding="utf-8") != text:
-            self._aside.mkdir(exist_ok=True)
-            (self._aside / _MANIFEST).write_text(text, encoding="utf-8")
-            (self._aside / _MANIFEST).replace(manifest)
+            write_atomically(manifest, text)
+
+
+def _is_left_over(path: Path) -> bool:
+    """Return whether an interrupted build could have left this behind."""
+    return path.name in (_ASIDE, _LOCK) or path.match(".pbp-*.new")
 
 
 def _listed(path: Path) -> list[str]:
     try:
         return [str(name) for name in json.loads((path / _MANIFEST).read_bytes())]
     except (OSError, ValueError, TypeError):
-        if path.is_file() or any(each.name not in (_ASIDE, _LOCK) for each in path.glob("*")):
-            raise BadInput(f"{path} holds files that pbp did not make; name a new folder") from None
+        if path.is_file() or any(not _is_left_over(each) for each in path.glob("*")):
+            raise BadInput("archive.foreign_folder", path=path) from None
         return []
 
 
@@ -74,7 +78,7 @@ def building(path: Path) -> Iterator[Folder]:
             finally:
                 shutil.rmtree(path / _ASIDE, ignore_errors=True)
     except Timeout:
-        raise Failure(f"{path}: another pbp is writing this archive; try again") from None
+        raise Failure("archive.locked", path=path) from None
     except BaseException:
         if made:
             shutil.rmtree(path, ignore_errors=True)

@@ -1,8 +1,9 @@
 """Writing the pages, a thread at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from pbp.archive.folder import Folder, building
 from pbp.archive.parts import Part, Story
 from pbp.dice import marks
 from pbp.dice.keys import Key
+from pbp.messages import Audience, Message
 from pbp.post import Post, Thread
 from pbp.render.html import anchors_in, body_html
 from pbp.render.web import WEB, environment
@@ -23,18 +25,34 @@ _ROLL_COLUMNS = ("call", "answer", "reveal", "key", "hidden", "posted", "value",
 
 
 @dataclass
-class Shown:
+class PostView:
     post: Post
     html: Markup
-    by_gm: bool
-    in_digest: bool
-    replies: list[int]
-    same_id: list[int]
-    decides: list[int]
+    by_gm: bool = False
+    in_digest: bool = False
+    replies: Sequence[int] = ()
+    same_id: Sequence[int] = ()
+    """The numbers of all the posts that have this post's ID."""
+    decides: Sequence[int] = ()
+    """The calls that this post settled."""
+    decided_by: Sequence[int] = ()
+    """The posts that settled this post's call."""
     removed: bool = False
 
 
-class Summary(NamedTuple):
+class ThreadView(NamedTuple):
+    title: str
+    number: int
+    is_last: bool
+    url: str | None
+    posts: list[PostView]
+
+    @property
+    def opens_as_digest(self) -> bool:
+        return sum(each.in_digest for each in self.posts) > 2
+
+
+class ThreadSummary(NamedTuple):
     number: int
     title: str
     posts: int
@@ -43,18 +61,36 @@ class Summary(NamedTuple):
     original: str | None
 
 
-class Rolled(NamedTuple):
+class RollView(NamedTuple):
     roll: CheckedRoll
     part: int
+    """The thread that has the proof."""
     asked_in: int
+    """The thread that has the call and its answer."""
     proof: str
+
+    @property
+    def remarks(self) -> list[Message]:
+        return [*filter(None, [self.roll.problem]), *self.roll.notes]
+
+
+class RollsView(NamedTuple):
+    rolls: list[RollView]
+    several_threads: bool
+
+    @property
+    def spread(self) -> list[int]:
+        """Count the rolls in each tenth of 1 to 100. Seconds run only to 59, so they stay out."""
+        rolls = (each.roll for each in self.rolls if each.roll.source != "seconds")
+        tenths = Counter(((roll.value or 100) - 1) // 10 for roll in rolls)
+        return [tenths[n] for n in range(10)]
 
 
 def page_of(part: int) -> str:
     return f"{part:03}.html"
 
 
-def _shown(part: Part, posts: list[Post]) -> list[Shown]:
+def _post_views(part: Part, posts: list[Post]) -> list[PostView]:
     numbers = {post.number for post in posts}
     replies, by_id, decides = defaultdict(list), defaultdict(list), defaultdict(list)
     cited = set()
@@ -68,14 +104,14 @@ def _shown(part: Part, posts: list[Post]) -> list[Shown]:
         for number in taken if call in numbers else ():
             decides[number].append(call)
 
-    def show(post: Post, removed: bool = False) -> Shown:
+    def show(post: Post, removed: bool = False) -> PostView:
         number, by_gm = post.number, post.number in part.by_gm and not removed
         html = body_html(post.body, lambda target: f"#p{target}" if target in numbers else None)
         if removed:
-            return Shown(post, html, False, False, [], [], [], True)
+            return PostView(post, html, removed=True)
         in_digest = by_gm or number in decides or number in cited
         same_id = by_id[post.poster] if post.poster else []
-        return Shown(
+        return PostView(
             post,
             html,
             by_gm,
@@ -83,13 +119,14 @@ def _shown(part: Part, posts: list[Post]) -> list[Shown]:
             replies[number][:_MOST_BACKLINKS],
             same_id,
             decides.get(number, []),
+            [taken for taken in part.decided.get(number, ()) if taken in numbers],
         )
 
     everything = [*(show(post, True) for post in part.removed), *map(show, posts)]
     return sorted(everything, key=lambda shown: shown.post.number)
 
 
-def _rolls(before: Thread | None, thread: Thread, number: int) -> list[Rolled]:
+def _rolls(before: Thread | None, thread: Thread, number: int) -> list[RollView]:
     """A proof is in its call's thread or the next, so two at a time are enough."""
     threads = [each for each in (before, thread) if each]
     if not any(
@@ -100,7 +137,7 @@ def _rolls(before: Thread | None, thread: Thread, number: int) -> list[Rolled]:
         return []
     proofs = {(p.number, m.key): m for p in thread.posts for m in marks.reveals(p.body)}
     return [
-        Rolled(roll, number, number - bool(proof.thread), str(proof))
+        RollView(roll, number, number - bool(proof.thread), str(proof))
         for roll in verify(threads).rolls
         if roll.status == "rolled"
         and (proof := proofs.get((roll.reveal or 0, Key(roll.key or ""))))
@@ -109,21 +146,12 @@ def _rolls(before: Thread | None, thread: Thread, number: int) -> list[Rolled]:
 
 def _write_part(
     folder: Folder, render: Callable[..., str], part: Part, number: int, last: bool
-) -> Summary:
+) -> ThreadSummary:
     title, stem = part.thread.title or part.thread.key or str(number), f"{number:03}"
     posts = [p for p in part.thread.posts if not p.deleted and p.number not in part.withheld]
-    shown, kept = _shown(part, posts), {post.number for post in posts}
-    decided = {call: [n for n in taken if n in kept] for call, taken in part.decided.items()}
-    page = render(
-        "thread.html",
-        name=title,
-        number=number,
-        last=last,
-        posts=shown,
-        decided=decided,
-        url=part.url,
-    )
-    folder.write(page_of(number), page)
+    shown = _post_views(part, posts)
+    view = ThreadView(title, number, last, part.url, shown)
+    folder.write(page_of(number), render("thread.html", thread=view))
     folder.write(f"search/{stem}.js", exports.search_index(number, posts))
     exported = [each.post for each in shown]
     folder.write(f"export/{stem}.jsonl", exports.json_lines(exported))
@@ -133,7 +161,18 @@ def _write_part(
         folder.write(original, part.original.content)
     days = [f"{post.time:%Y/%m/%d}" for post in (*posts[:1], *posts[-1:]) if post.time]
     digest = sum(each.in_digest for each in shown)
-    return Summary(number, title, len(posts), digest, " – ".join(dict.fromkeys(days)), original)
+    return ThreadSummary(
+        number, title, len(posts), digest, " – ".join(dict.fromkeys(days)), original
+    )
+
+
+def _rolls_csv(rolls: list[RollView], threads: list[ThreadSummary], audience: Audience) -> bytes:
+    columns = itemgetter(*_ROLL_COLUMNS)
+    rows = (
+        [each.part, threads[each.part - 1].title, *columns(each.roll.as_json(audience))]
+        for each in rolls
+    )
+    return exports.spreadsheet(("thread", "title", *_ROLL_COLUMNS), rows)
 
 
 def build(
@@ -155,22 +194,9 @@ def build(
             before = part.thread
             progress(1)
         if rolls:
-            spread = Counter(
-                ((each.roll.value or 100) - 1) // 10
-                for each in rolls
-                if each.roll.source != "seconds"
-            )
-            folder.write(
-                "rolls.html",
-                render("rolls.html", rolls=rolls, spread=[spread[n] for n in range(10)]),
-            )
-            rows = (
-                [r.part, summaries[r.part - 1].title, *(getattr(r.roll, c) for c in _ROLL_COLUMNS)]
-                for r in rolls
-            )
-            folder.write(
-                "export/rolls.csv", exports.spreadsheet(("thread", "title", *_ROLL_COLUMNS), rows)
-            )
+            view = RollsView(rolls, several_threads=len(summaries) > 1)
+            folder.write("rolls.html", render("rolls.html", page=view))
+            folder.write("export/rolls.csv", _rolls_csv(rolls, summaries, Audience(language)))
         for static in (WEB / "shared" / "static", WEB / "archive" / "static"):
             for path in sorted(static.iterdir()):
                 folder.write(f"static/{path.name}", path.read_bytes())

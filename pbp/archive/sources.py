@@ -18,6 +18,7 @@ from pbp.boards.dialect import Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput
+from pbp.messages import Message
 from pbp.post import Thread, same_series
 
 PAUSE_SECONDS = 2
@@ -50,7 +51,7 @@ def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
     found: dict[Address, bool] = {}
     for post in thread.posts[:_FIRST_POSTS]:
         for match in _URL.finditer(post.body):
-            with suppress(ValueError):
+            with suppress(BadInput):
                 linked = Address.parse("h" + match[0].removeprefix("h"), address.dialect)
                 if (linked.host, linked.board) == (address.host, address.board) and int(
                     linked.key
@@ -63,7 +64,7 @@ def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
 
 
 async def _download(
-    urls: Sequence[str], follow: int, scratch: Path, say: Callable[[str], None]
+    urls: Sequence[str], follow: int, scratch: Path, say: Callable[[Message], None]
 ) -> list[_Source]:
     sources: dict[Address, _Source] = {}
     async with Client() as client:
@@ -85,23 +86,20 @@ async def _download(
                 try:
                     fetched = await fetch(linked)
                 except Unreadable as error:
-                    say(f"{error}; left out")
+                    say(Message("archive.terminal.left_out", problem=error.message))
                     continue
                 if said_so or same_series(thread.title, fetched.title):
                     return linked, keep(linked, fetched)
             return None
 
-        try:
-            addresses = [Address.parse(url) for url in urls]
-        except ValueError as error:
-            raise BadInput(str(error)) from None
+        addresses = [Address.parse(url) for url in urls]
         reached: tuple[Address, Thread] | None = None
         for address in sorted(set(addresses), key=lambda each: -int(each.key)):
             reached = address, keep(address, await fetch(address))
         while reached and follow:
             reached, follow = await previous(*reached), follow - 1
         if reached and any(linked not in sources for linked, _ in _earlier(*reached)):
-            say(f"{reached[0]} links to an earlier thread; raise --follow to take that too")
+            say(Message("archive.terminal.earlier_thread", url=reached[0]))
     return list(sources.values())
 
 
@@ -115,7 +113,7 @@ def _load(source: _Source, trips: Collection[str], withheld: set[int]) -> Part:
         ending = ending if ending in ("dat", "json") else "txt"
         original = None if withheld else Original(ending, source.path.read_bytes())
     if not thread.posts:
-        raise BadInput(f"{source.address}: the thread has no posts")
+        raise BadInput("board.empty_thread", url=source.address)
     by_gm = gm_posts(thread.posts, trips)
     url = str(source.address) if source.address else None
     return Part(thread, original, url, by_gm, deciding_posts(thread, by_gm), withheld=withheld)
@@ -128,7 +126,7 @@ def story_from(
     follow: int,
     trips: Collection[str],
     withheld: Collection[tuple[int, int]],
-    say: Callable[[str], None],
+    say: Callable[[Message], None],
 ) -> Story:
     """In the order in which they began."""
     sources = [_saved(Path(name)) for name in dict.fromkeys(names) if "://" not in name]

@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Literal
 from urllib.parse import urlsplit
 
+from pbp.errors import BadInput
+
 DialectName = Literal["2ch", "5ch", "eddist", "shitaraba", "chamchi"]
 
 _KEY = r"(?P<key>[0-9]{1,12})"
@@ -55,12 +57,9 @@ class Address:
                 root = f"{parts.scheme}://{parts.netloc}{match['prefix']}"
                 chosen = dialect or (known if known and shape == "2ch" else shape)
                 if _PAGES.get(chosen) != _PAGES.get(shape):
-                    raise ValueError(f"{url!r} is not a URL of {chosen}; leave `dialect` out")
+                    raise BadInput("board.other_dialect", url=url, dialect=chosen)
                 return cls(root, match["board"], match["key"], chosen)
-        raise ValueError(
-            f"{url!r} is not the URL of a thread; write it like "
-            "https://HOST/test/read.cgi/BOARD/KEY/, …/bbs/read.cgi/DIR/BBS/KEY/ or …/trace/BOARD/N"
-        )
+        raise BadInput("board.bad_url", url=url)
 
     def __str__(self) -> str:
         page = _PAGES.get(self.dialect, "/test/read.cgi/{}/{}/")

@@ -11,6 +11,7 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.replies import Outcome, Reply
 from pbp.boards.visitor import AskedToWait, Visitor
+from pbp.messages import Message
 from pbp.post import Limits, Thread
 
 
@@ -45,7 +46,7 @@ class Client:
         With a title it starts a thread, on the board of `address`.
         """
         if not DIALECTS[address.dialect].takes_bots:
-            return Reply(Outcome.REFUSED, f"{address.dialect} allows no bots, so nothing was sent")
+            return Reply(Outcome.REFUSED, Message("board.no_bots", dialect=address.dialect))
         message = FormPost(name, body, title)
         reply = await self._submit(address, message, {})
         if reply.outcome is Outcome.CONFIRM:
@@ -61,9 +62,9 @@ class Client:
         try:
             page = await self.visitor.post(address.host, form.url, headers, form.data)
         except AskedToWait as error:
-            return Reply(Outcome.BUSY, str(error))
+            return Reply(Outcome.BUSY, error.message)
         except Unreachable as error:
-            return Reply(Outcome.UNCLEAR, str(error))
+            return Reply(Outcome.UNCLEAR, error.message)
         except Unreadable as error:
-            return Reply(Outcome.UNKNOWN, str(error))
+            return Reply(Outcome.UNKNOWN, error.message)
         return Reply(Outcome.BUSY, "HTTP 429") if page.status == 429 else dialect.classify(page)

@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import count
 
 from pbp.boards.fields import LONGEST_POST, lines_of, name_and_trip, plain, post_of
-from pbp.boards.text import ENCODING, decode_page, has_controls, is_served_dat, unescape
+from pbp.boards.text import decode, has_controls, is_served_dat, unescape
+from pbp.files.decoding import THREAD, decode_text
 from pbp.post import Post, Thread
 
 _USUAL_HEADER = re.compile(
@@ -17,10 +18,12 @@ _USUAL_HEADER = re.compile(
 _name_and_trip = lru_cache(maxsize=256)(name_and_trip)
 
 
-def parse_file(raw: bytes) -> Thread:
-    """A saved dat, also one that an editor has saved again in its own way."""
-    text = decode_page(raw)
-    usual = is_served_dat(raw) and not has_controls(raw) and "\x80" not in text
+def parse_file(raw: bytes, name: str = "dat") -> Thread:
+    """Read a saved dat, also one that an editor has saved again in its own way."""
+    if not is_served_dat(raw):
+        return parse_text(decode_text(raw, name, THREAD))
+    text = decode(raw)
+    usual = not has_controls(raw) and "\x80" not in text
     return parse_text(text, _parse_usual_line if usual else parse_line)
 
 
@@ -52,7 +55,7 @@ def _parse_usual_line(number: int, line: str) -> Post | None:
 
 
 def parse_bytes(number: int, line: bytes) -> Post | None:
-    return parse_line(number, line.decode(ENCODING, "replace"))
+    return parse_line(number, decode(line))
 
 
 def parse_line(number: int, line: str) -> Post | None:

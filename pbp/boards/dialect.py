@@ -9,8 +9,8 @@ from pbp.boards.address import Address
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.boards.pages import parse_text
 from pbp.boards.replies import Reply
-from pbp.boards.text import decode_page
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
+from pbp.files.decoding import THREAD, decode_text
 from pbp.post import Limits
 
 
@@ -87,19 +87,21 @@ class Dialect(Protocol):
 
 def from_page(page: Page, *, dropped: bool = False) -> Fetched | None:
     """A thread's web page, for a board that gives nothing better."""
-    thread = parse_text(decode_page(page.raw)) if page.status == 200 else None
-    if not (thread and thread.posts):
+    if page.status != 200:
+        return None
+    try:  # a dialect fixes the encoding of a board's data, but not of its pages
+        thread = parse_text(decode_text(page.raw, "page", THREAD))
+    except BadInput:
+        return None
+    if not thread.posts:
         return None
     bookmark, lines = Bookmark(0, thread.posts[-1].number), list(map(Line.of, thread.posts))
     return Fetched(lines, True, bookmark, page.at, thread.title, "dropped" if dropped else None)
 
 
 def not_the_thread(address: Address, page: Page) -> Unreadable:
-    return Unreadable(
-        f"{address}: the board answered with something other than the thread (HTTP {page.status}); "
-        'open it in a browser to see why. If it keeps programs out, set reading = "feed"'
-    )
+    return Unreadable("board.not_the_thread", url=address, status=page.status)
 
 
 def gone(address: Address) -> Gone:
-    return Gone(f"{address}: no such thread; check the URL, or it has been dropped")
+    return Gone("board.gone", url=address)

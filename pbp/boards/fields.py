@@ -33,9 +33,7 @@ def post_of(
     With `bare_trip`, any ◆ in the name is the board's, as it turns a typed one into ◇.
     """
     if len(body) > LONGEST_POST:
-        return Post(
-            number, f"(pbp reads no post of over {LONGEST_POST:,} characters)", deleted=True
-        )
+        return Post(number, deleted=True)
     when = TIME.search(header)
     if when is None:
         if _CLOSING.match(header):

@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from pbp.boards import dat, eucjp, rawmode
+from pbp.boards import dat, rawmode
 from pbp.boards.responses import Response
+from pbp.files import eucjp
 from pbp.post import Post, Thread
 
 _POST = TypeAdapter(Post)

@@ -12,7 +12,7 @@ from pbp.boards.fields import plain
 from pbp.boards.lines import Bookmark, Ending, Fetched, Line
 from pbp.boards.replies import Reply, classify
 from pbp.boards.settings import parse_limits
-from pbp.boards.text import ENCODING, decode_page, encode, encode_form
+from pbp.boards.text import decode, encode, encode_form
 from pbp.post import Limits
 
 _LISTING = re.compile(r"^([0-9]{1,12})\.dat<>(.{0,999}?)\s?\([0-9]+\)\s?$", re.MULTILINE)
@@ -67,9 +67,7 @@ class Nichan:
 
     async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
         page = await get(f"{address.root}/{address.board}/subject.txt")
-        listed = {
-            key: plain(title).strip() for key, title in _LISTING.findall(decode_page(page.raw))
-        }
+        listed = {key: plain(title).strip() for key, title in _LISTING.findall(decode(page.raw))}
         return listed if page.status == 200 and (listed or not page.raw.strip()) else None
 
     def submission(
@@ -104,7 +102,7 @@ def _after(read: Bookmark, page: Page) -> Fetched:
     size = read.size + len(page.raw) - len(unfinished)
     bookmark = Bookmark(size, read.last + len(raws), raws[-1] if raws else read.last_line)
     whole = not read.last_line
-    title = dat.title_in(raws[0].decode(ENCODING, "replace")) if whole and raws else ""
+    title = dat.title_in(decode(raws[0])) if whole and raws else ""
     ending: Ending | None = "dropped" if "/kako/" in (page.moved_to or "") else None
     if dat.parse_bytes(0, bookmark.last_line) is None:
         ending = "full" if b"<>Over " in bookmark.last_line else "stopped"

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from pbp.boards.fields import TIME, lines_of, post_of
 from pbp.boards.text import escape, without_controls
+from pbp.errors import BadInput
 from pbp.post import Post, Thread
 
 _START = re.compile(r" ?#?([0-9]{1,6})(?![0-9/-])[ .]*(?:名前)?[：:]? ?(.*)")
@@ -52,7 +53,7 @@ def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
 
 
 def parse_text(text: str) -> Thread:
-    """Raises `ValueError` where the text can be read in two ways."""
+    """Read the posts, and raise `BadInput` where the text can be read in two ways."""
     lines = lines_of(text.replace("\xa0", " "))  # which is how a browser copies some spaces
     found: list[tuple[Post, int, int]] = []
     for at in range(len(lines)):
@@ -61,7 +62,7 @@ def parse_text(text: str) -> Thread:
         post, last = heading[0], found[-1][0] if found else None
         if last and last.time and post.time:
             if post.number <= last.number and post.time > last.time:
-                raise ValueError(f"post {post.number} is out of place; give a saved page instead")
+                raise BadInput("board.out_of_place", post=post.number)
             if post.number <= last.number or post.time < last.time - _OUT_OF_ORDER:
                 continue
         found.append((post, at, heading[1]))

@@ -11,7 +11,8 @@ from enum import StrEnum
 from bs4 import BeautifulSoup
 
 from pbp.boards.pages import soup_of, text_of
-from pbp.boards.text import decode_page, unescape
+from pbp.boards.text import decode, unescape
+from pbp.messages import Message
 
 
 class Outcome(StrEnum):
@@ -37,8 +38,8 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Reply:
     outcome: Outcome
-    message: str = ""
-    """The board's own words, for the GM."""
+    message: str | Message = ""
+    """The board's own words, or pbp's where the board said nothing."""
     wait: int | None = None
     """Seconds, where the board names them."""
     counts_down: bool = False
@@ -62,7 +63,7 @@ _SECONDS = re.compile(r"([0-9]{1,5}) ?(?:sec|秒)")
 
 
 def classify(status: int, raw: bytes) -> Reply:
-    page = soup_of(decode_page(raw))
+    page = soup_of(decode(raw))
     title = text_of(page.title)
     if "Captcha" in title:
         return Reply(Outcome.CAPTCHA, title)

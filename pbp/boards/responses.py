@@ -2,10 +2,11 @@
 
 import re
 
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from pbp.boards.fields import JST, LONGEST_POST
 from pbp.boards.text import without_controls
+from pbp.errors import BadInput
 from pbp.post import Post, Thread
 
 # The server rolls every such tag as it stores the post, so none can be typed.
@@ -44,6 +45,9 @@ RESPONSES = TypeAdapter(list[Response])
 
 
 def parse_text(text: str) -> Thread:
-    """Raises `ValueError`."""
-    posts = {response.seq: response.post() for response in RESPONSES.validate_json(text)}
+    try:
+        responses = RESPONSES.validate_json(text)
+    except ValidationError:
+        raise BadInput("board.not_responses") from None
+    posts = {response.seq: response.post() for response in responses}
     return Thread("", [post for _, post in sorted(posts.items())])

@@ -6,8 +6,9 @@ from email import message_from_bytes
 from pathlib import Path
 
 from pbp.boards import dat, pasted, rawmode
-from pbp.boards.text import decode_page, is_served_dat
-from pbp.errors import BadInput
+from pbp.boards.text import is_served_dat
+from pbp.errors import BadInput, system_refusal
+from pbp.files.decoding import THREAD, decode_text
 from pbp.post import Thread
 
 MOST_BYTES = 64 * 2**20
@@ -20,27 +21,23 @@ def read_saved(path: Path) -> Thread:
         with path.open("rb") as file:
             raw = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}; give a thread's URL or a saved file") from None
+        raise BadInput("board.unreadable_file", refusal=system_refusal(error)) from None
     return replace(parse_saved(raw, str(path)), key=path.stem)
 
 
 def parse_saved(raw: bytes, name: str) -> Thread:
     if len(raw) > MOST_BYTES:
-        raise BadInput(f"{name}: it is over {MOST_BYTES >> 20} MiB, which no thread is")
-    try:
-        served = is_served_dat(raw) and not rawmode.number_of(raw[:12].decode("latin-1"))
-        thread = (
-            dat.parse_file(raw) if served else _parse(decode_page(_page_in_archive(raw) or raw))
-        )
-    except ValueError as error:
-        cause = (
-            "it is JSON, but no list of responses" if "validation error" in str(error) else error
-        )
-        raise BadInput(f"{name}: {cause}") from None
+        raise BadInput("board.file_too_big", path=name, most=MOST_BYTES >> 20)
+    if is_served_dat(raw) and not rawmode.number_of(raw[:12].decode("latin-1")):
+        thread = dat.parse_file(raw)
+    else:
+        text = decode_text(_page_in_archive(raw) or raw, name, THREAD)
+        try:
+            thread = _parse(text)
+        except BadInput as error:
+            raise BadInput("file.problem", path=name, problem=error.message) from None
     if all(post.deleted for post in thread.posts):
-        raise BadInput(
-            f"{name}: no posts found; give a thread's URL, its dat, its saved page or its text"
-        )
+        raise BadInput("board.no_posts_found", path=name)
     return thread
 
 

@@ -1,6 +1,6 @@
 """SETTING.TXT: the limits that a board publishes."""
 
-from pbp.boards.text import decode_page
+from pbp.boards.text import decode
 from pbp.post import Limits
 
 KEYS = {
@@ -19,7 +19,7 @@ KEYS = {
 
 
 def published_in(raw: bytes) -> dict[str, int]:
-    pairs = (line.partition("=") for line in decode_page(raw).split("\n"))
+    pairs = (line.partition("=") for line in decode(raw).split("\n"))
     texts = {key.strip(): value.strip() for key, _, value in pairs}
     return {key: int(text) for key, text in texts.items() if text.isdecimal() and len(text) < 10}
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pbp.boards import eucjp, rawmode
+from pbp.boards import rawmode
 from pbp.boards.address import Address
 from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.fields import plain
@@ -14,6 +14,7 @@ from pbp.boards.pages import soup_of, text_of
 from pbp.boards.replies import Outcome, Reply
 from pbp.boards.settings import published_in
 from pbp.boards.text import encode_form
+from pbp.files import eucjp
 from pbp.post import Limits
 
 _LISTING = re.compile(r"^([0-9]{1,12})\.cgi,(.{0,999})\([0-9]+\)\s?$", re.MULTILINE)

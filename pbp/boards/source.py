@@ -16,12 +16,9 @@ def read_source(source: str) -> Thread:
 async def _download(url: str) -> Thread:
     from pbp.boards.client import Client  # aiohttp is slow to import, and files do not need it
 
-    try:
-        address = Address.parse(url)
-    except ValueError as error:
-        raise BadInput(str(error)) from None
+    address = Address.parse(url)
     async with Client() as client:
         thread = await client.thread(address)
     if not thread.posts:
-        raise BadInput(f"{url}: the thread has no posts")
+        raise BadInput("board.empty_thread", url=url)
     return thread

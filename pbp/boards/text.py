@@ -1,12 +1,11 @@
 """Text as a board stores and measures it."""
 
-import codecs
 import re
 from collections.abc import Callable, Mapping
 from html.entities import html5
 from urllib.parse import urlencode
 
-from pbp.boards import eucjp
+from pbp.files import eucjp
 from pbp.post import Limits, Measure
 
 ENCODING = "cp932"
@@ -21,15 +20,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 _DAT_DATE = re.compile(rb"<>[0-9/]{8,10}\((?:%b)\)" % "|".join("月火水木金土日").encode(ENCODING))
-_JAPANESE = re.compile(r"[ぁ-んァ-ン]|\([月火水木金土日]\)")
-_DECODERS: list[tuple[Callable[[bytes], str], re.Pattern[str]]] = [
-    (lambda raw: raw.decode(ENCODING, "replace"), _JAPANESE),
-    (eucjp.decode, _JAPANESE),
-    (
-        lambda raw: raw.decode("cp949", "replace"),
-        re.compile(r"[가-힣] [가-힣]|\([월화수목금토일]\)"),
-    ),
-]
 
 
 def encode(text: str) -> bytes:
@@ -44,27 +34,9 @@ def is_served_dat(raw: bytes) -> bool:
     return _DAT_DATE.search(raw, 0, 400) is not None
 
 
-def decode_page(raw: bytes) -> str:
-    """As a board serves it, or as an editor or a browser saved it. What a page says of its own
-    encoding is often untrue by then, so only the bytes count.
-    """
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    if is_served_dat(raw):
-        return raw.decode(ENCODING, "replace")
-    # A page may begin with a great deal of script.
-    start = match.start() if (match := re.search(rb"[\x80-\xff]", raw)) else 0
-    sample = raw[start : start + 16384]
-    # The older encodings are next to never valid UTF-8, so a few bad bytes do not tip the scale.
-    as_utf8 = sample.decode("utf-8", "replace")
-    bad = as_utf8.count("\ufffd")
-    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) > 5 * bad:
-        return raw.decode("utf-8-sig", "replace")
-    return max(_DECODERS, key=lambda pair: _likeness(pair[0](sample), pair[1]))[0](raw)
-
-
-def _likeness(text: str, telltale: re.Pattern[str]) -> int:
-    return len(telltale.findall(text)) - text.count("\ufffd")
+def decode(raw: bytes) -> str:
+    """Decode what a 2ch-compatible board served."""
+    return raw.decode(ENCODING, "replace")
 
 
 def escape(text: str) -> str:

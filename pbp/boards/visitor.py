@@ -15,6 +15,8 @@ from yarl import URL
 
 from pbp.boards.address import is_loopback
 from pbp.boards.dialect import Page, Unreachable, Unreadable
+from pbp.files import write_atomically
+from pbp.messages import Message
 
 USER_AGENT = "Monazilla/1.00 pbp-anka/0.1"
 MOST_BYTES = 32 * 2**20
@@ -29,7 +31,24 @@ class AskedToWait(Unreachable):
     """Nothing was sent."""
 
     def __init__(self, host: str, until: datetime) -> None:
-        super().__init__(f"{host} has asked for a rest until {until.astimezone():%H:%M:%S}")
+        super().__init__("board.resting", host=host, until=f"{until.astimezone():%H:%M:%S}")
+
+
+def _why_unreachable(error: aiohttp.ClientError) -> Message:
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            return Message("board.network.certificate")
+        case aiohttp.ClientSSLError():
+            return Message("board.network.encryption")
+        case aiohttp.ClientConnectorDNSError() | aiohttp.InvalidURL():
+            return Message("board.network.unknown_name")
+        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+            return Message("board.network.refused")
+        case aiohttp.ClientConnectorError():
+            return Message("board.network.no_route")
+        case aiohttp.ClientResponseError():
+            return Message("board.network.garbled")
+    return Message("board.network.cut")
 
 
 class Visitor:
@@ -46,6 +65,7 @@ class Visitor:
         self._ahead: dict[str, timedelta] = {}
         self._resting: dict[str, datetime] = {}
         self._cookies = cookies
+        self._saved: list[tuple[str, str]] = []
         self._load_cookies()
         self._keep_quotes()
 
@@ -69,7 +89,7 @@ class Visitor:
         for _ in range(MOST_REDIRECTS + 1):
             page = await self._request(host, url, headers or {}, None)
             if page.status >= 500 or page.status == 429:
-                raise Unreachable(f"{host} is busy or down (HTTP {page.status})")
+                raise Unreachable("board.busy", host=host, status=page.status)
             if not (300 < page.status < 309 and "location" in page.headers):
                 return Page(
                     page.status, page.raw, page.at, page.headers, url if url != first else None
@@ -82,8 +102,8 @@ class Visitor:
             except ValueError:
                 usable = False
             if not usable:
-                raise Unreadable(f"{first}: it redirects to {url[:100]}, where no board can be")
-        raise Unreadable(f"{first}: it redirects more than {MOST_REDIRECTS} times")
+                raise Unreadable("board.bad_redirect", url=first, target=url[:100])
+        raise Unreadable("board.many_redirects", url=first, most=MOST_REDIRECTS)
 
     async def post(self, host: str, url: str, headers: Mapping[str, str], data: bytes) -> Page:
         """A form holds a secret key, so it follows no redirect."""
@@ -95,7 +115,7 @@ class Visitor:
     async def _request(
         self, host: str, url: str, headers: Mapping[str, str], data: bytes | None
     ) -> Page:
-        too_big = Unreadable(f"{url}: the reply is over {MOST_BYTES >> 20} MiB, which no thread is")
+        too_big = Unreadable("board.reply_too_big", url=url, most=MOST_BYTES >> 20)
         async with self._turns[host]:
             if until := self.resting_until(host):
                 raise AskedToWait(host, until)
@@ -117,14 +137,13 @@ class Visitor:
                             raise too_big
                     names = {name.lower(): value for name, value in response.headers.items()}
                     if "cf-mitigated" in names or b"<title>Just a moment" in raw[:4096]:
-                        raise Unreadable(
-                            f'{host} lets only browsers past its challenge; set reading = "feed"'
-                        )
+                        raise Unreadable("board.challenge", host=host)
                     return Page(response.status, bytes(raw), at, names)
             except TimeoutError as error:
-                raise Unreachable(f"{host} did not answer in {TIMEOUT_SECONDS} s") from error
+                raise Unreachable("board.timeout", host=host, seconds=TIMEOUT_SECONDS) from error
             except aiohttp.ClientError as error:
-                raise Unreachable(f"cannot reach {host} ({type(error).__name__})") from error
+                cause = _why_unreachable(error)
+                raise Unreachable("board.unreachable", host=host, cause=cause) from error
 
     def _heed(self, host: str, headers: Mapping[str, str]) -> None:
         now = datetime.now(UTC)
@@ -154,11 +173,10 @@ class Visitor:
                 self._jar.update_cookies(SimpleCookie(line), URL.build(scheme="http", host=domain))
 
     def _save_cookies(self) -> None:
-        if self._cookies:
-            kept = [
-                (cookie["domain"], cookie.OutputString(["path", "expires"])) for cookie in self._jar
-            ]
-            unfinished = self._cookies.with_suffix(".new")
+        kept = [
+            (cookie["domain"], cookie.OutputString(["path", "expires"])) for cookie in self._jar
+        ]
+        if self._cookies and kept != self._saved:
             with suppress(OSError):  # a full disk is the database's to report
-                unfinished.write_text(json.dumps(kept), encoding="utf-8")
-                unfinished.replace(self._cookies)
+                write_atomically(self._cookies, json.dumps(kept), private=True)
+                self._saved = kept

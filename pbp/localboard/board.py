@@ -81,9 +81,7 @@ class Board:
         found = []
         for path in sorted(self.folder.glob("*.dat"), key=lambda p: -p.stat().st_mtime_ns):
             if raw := self.dat(path.stem):
-                title = (
-                    raw.partition(b"\n")[0].rpartition(b"<>")[2].decode(text.ENCODING, "replace")
-                )
+                title = text.decode(raw.partition(b"\n")[0].rpartition(b"<>")[2])
                 found.append(Listing(path.stem, title, raw.count(b"\n")))
         return found
 

@@ -32,7 +32,10 @@ _JINJA.filters["body"] = _body
 _JINJA.globals |= {"board": NAME, "board_title": TITLE}
 
 
+def language_for(accept_language: str) -> str:
+    return next((tag for tag in languages_in(accept_language) if tag in _LABELS), "ja")
+
+
 def page(template: str, accept_language: str, **facts: object) -> str:
-    wanted = languages_in(accept_language)
-    language = next((tag for tag in wanted if tag in _LABELS), "ja")
+    language = language_for(accept_language)
     return _JINJA.get_template(template).render(facts, language=language, t=_LABELS[language])

@@ -11,7 +11,8 @@ from aiohttp import web
 from pbp.boards import text
 from pbp.boards.dat import parse_file
 from pbp.localboard.board import NAME, Board, Refusal, Submission
-from pbp.localboard.pages import STATIC, page
+from pbp.localboard.pages import STATIC, language_for, page
+from pbp.messages import Audience
 from pbp.serving import is_from_here
 
 BOARD = web.AppKey("board", Board)
@@ -25,7 +26,8 @@ async def _local_only(
     request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
 ) -> web.StreamResponse:
     if not is_from_here(request):
-        raise web.HTTPForbidden(text="This board answers only its own pages, on loopback.")
+        reader = Audience(language_for(request.headers.get("Accept-Language", "")))
+        raise web.HTTPForbidden(text=reader.say("localboard.not_from_here"))
     response = await handler(request)
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
@@ -101,7 +103,7 @@ async def _bbs_cgi(request: web.Request) -> web.Response:
     # aiohttp would decode the form as UTF-8.
     query = (await request.read()).decode("latin-1")
     pairs = parse_qsl(query, keep_blank_values=True, encoding="latin-1")
-    form = {key: value.encode("latin-1").decode(text.ENCODING, "replace") for key, value in pairs}
+    form = {key: text.decode(value.encode("latin-1")) for key, value in pairs}
     board, key = request.app[BOARD], form.get("key", "")
     if not request.cookies:
         return _html(request, "confirm.html", form=form)

@@ -71,7 +71,7 @@ def pieces_of(passage: Passage, limits: Limits) -> list[Passage]:
         elif fits([piece := replace(passage, text=run)], limits):
             pieces.insert(0, piece)
         else:
-            raise Failure(f"the board's limits are too small for the line {run[:20]}…")
+            raise Failure("board.limits_too_small", line=run[:20])
     return [piece for piece in pieces if piece.text.strip("\n")]
 
 

@@ -5,21 +5,17 @@ from collections.abc import Sequence
 
 from pbp.boards import text
 from pbp.errors import BadInput
-from pbp.files import decode_text
+from pbp.files.decoding import TYPED, TYPED_IN_JAPANESE, decode_text
 
 MOST_BYTES = 16 * 2**20
 _SPLIT = re.compile(r"^[ \t　]*\[SPLIT\][ \t　]*$", re.MULTILINE)
 
 
-def read(raw: bytes, name: str) -> list[str]:
+def read(raw: bytes, name: str, language: str | None = None) -> list[str]:
+    """Return the pages. The campaign's `language` helps where there is art and no prose."""
     if len(raw) > MOST_BYTES:
-        raise BadInput(f"{name}: it is over {MOST_BYTES >> 20} MiB; split it in an art editor")
-    try:
-        whole = decode_text(raw, name)
-    except BadInput:  # art need have no kana to tell its encoding by
-        whole = re.sub(r"\r\n?", "\n", raw.decode(text.ENCODING, "replace"))
-        if "\ufffd" in whole or "\0" in whole:
-            raise
+        raise BadInput("file.art_too_big", path=name, most=MOST_BYTES >> 20)
+    whole = decode_text(raw, name, TYPED_IN_JAPANESE if language == "ja" else TYPED)
     return [page.strip("\n") for page in _SPLIT.split(text.unescape(whole)) if page.strip()]
 
 

@@ -1,18 +1,24 @@
 """The wording of a campaign's posts: the catalogue's templates, under the GM's own."""
 
+import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from jinja2 import TemplateError, TemplateSyntaxError
+from jinja2 import TemplateError, TemplateNotFound, TemplateSyntaxError, UndefinedError
+from jinja2.exceptions import SecurityError
 
 from pbp import catalogue
 from pbp.errors import BadInput, Failure
 from pbp.files import read_toml
+from pbp.messages import Message
 from pbp.phrases import Phrases
 from pbp.render.quoting import quote
 from pbp_engine.events import Event, Secret
 from pbp_engine.schema import suggest
+
+_MOST_SUGGESTED = 5
 
 
 class Wording(Phrases):
@@ -32,10 +38,11 @@ class Wording(Phrases):
     def say(self, name: str, /, **facts: object) -> str:
         try:
             return super().say(name, **facts)
-        except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
-            raise Failure(
-                f"{self._source or 'templates'}: {name}: {error}; mend that template or remove it"
-            ) from error
+        except Failure:  # from a part, which has been named already
+            raise
+        except (TemplateError, TypeError, ValueError, ArithmeticError, LookupError) as error:
+            path, cause = self._source or "templates", _why_it_failed(error)
+            raise Failure("file.template.failed", path=path, name=name, cause=cause) from error
 
     def tell(self, event: Event) -> str:
         told = event.event if isinstance(event, Secret) else event
@@ -57,6 +64,37 @@ class Wording(Phrases):
         self.jinja.get_template(name)
 
 
+def _why_it_failed(error: Exception) -> Message:
+    """Jinja gives the name at fault only inside an English sentence, where it is quoted last."""
+    quoted = re.findall("'([^']*)'", str(error))
+    match error:
+        case SecurityError():
+            return Message("file.template.unsafe")
+        case TemplateNotFound():
+            return Message("file.template.no_part", name=error.name)
+        case UndefinedError() | KeyError() if quoted:
+            return Message("file.template.undefined", name=quoted[-1])
+        case UndefinedError():
+            return Message("file.template.no_element")
+        case ZeroDivisionError():
+            return Message("file.template.zero")
+        case TemplateError() if quoted and str(error).startswith(("No filter", "No test")):
+            return Message("file.template.no_filter", name=quoted[0])
+        case TemplateSyntaxError():
+            return _why_unparsed(str(error.message), quoted)
+    return Message("file.template.wrong_kind")
+
+
+def _why_unparsed(complaint: str, quoted: list[str]) -> Message:
+    if "unknown tag" in complaint:
+        return Message("file.template.no_tag", name=quoted[0])
+    if "end of template" in complaint.lower() or "Missing end" in complaint:
+        return Message("file.template.unclosed")
+    if complaint.startswith("unexpected char") and quoted:
+        return Message("file.template.stray", character=quoted[0])
+    return Message("file.template.syntax")
+
+
 @cache
 def stock_wording(rules: str | None, language: str) -> Wording:
     """With no `rules`, only what every game shares."""
@@ -70,16 +108,20 @@ def load_wording(rules: str, language: str, path: Path | None) -> Wording:
     stock, own = catalogue.posts(language, rules), {}
     for name, text in catalogue.flattened(read_toml(path)):
         if not isinstance(text, str):
-            raise BadInput(f'{path}: {name}: a template is text; write it in "quotes"')
+            raise BadInput("file.template.not_text", path=path, name=name)
         if name not in stock:
-            raise BadInput(f"{path}: no template is named {name!r}; {suggest(name, stock)[:200]}")
+            nearest = get_close_matches(name, stock, n=_MOST_SUGGESTED, cutoff=0)
+            raise BadInput(
+                "file.template.unknown", path=path, name=name, mend=suggest(name, nearest)
+            )
         own[name] = text
     wording = Wording(rules, language, own, path)
     for name in own:
         try:
             wording.check(name)
         except TemplateSyntaxError as error:
+            cause, line = _why_it_failed(error), error.lineno
             raise BadInput(
-                f"{path}: {name}: {error.message}; mend its line {error.lineno}"
+                "file.template.unparsed", path=path, name=name, cause=cause, line=line
             ) from None
     return wording

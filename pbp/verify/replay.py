@@ -10,13 +10,14 @@ from pbp.anchors.language.words import bare
 from pbp.dice import keys, marks
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import CampaignFile
+from pbp.messages import Message
 from pbp.post import Thread
 from pbp.verify.chain import Chain
 from pbp_engine.play import Edit, Record, advance, first_checkpoint
 
 
-class Line(NamedTuple):
-    text: str
+class ReplayedLine(NamedTuple):
+    text: str | Message
     posted: bool | None
     """None for what the thread was not to see."""
 
@@ -31,21 +32,19 @@ def _record(chain: Chain, by_gm: str) -> Record:
     promised = chain.seed_digests()
     seed = next((seed for seed in seeds if keys.sha256(seed) in promised), None)
     if seed is None:
-        raise Failure(
-            "no post reveals the seed that was promised; give every thread of an ended game"
-        )
+        raise Failure("verify.terminal.no_seed")
     try:
         revealed = _Revealed.model_validate(marks.record_in(by_gm))
     except ValueError:
-        raise Failure("the closing posts' [record …] lines are missing or spoilt") from None
+        raise Failure("verify.terminal.no_record") from None
     edits = {scene: [Edit(*edit) for edit in made] for scene, made in revealed.edits.items()}
     return Record(seed, revealed.answers.get, edits)
 
 
-def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[Line]:
+def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[ReplayedLine]:
     game, chain = file.game, Chain(threads)
     if game.seats is None:
-        raise BadInput(f"{file.path}: only a game with seats is replayed; use `pbp verify`")
+        raise BadInput("verify.terminal.no_seats", path=file.path)
     chain.seed_digests()  # which is how it learns whose posts are the GM's
     # A GM who pastes may forget the trip, and IDs change daily. A serial's first copy is sure.
     firsts = {
@@ -58,7 +57,7 @@ def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[Line]:
     try:
         progress = advance(game.rules, first_checkpoint(game.rules, game.start(file.data)), record)
     except (ValueError, LookupError, StopIteration):
-        raise Failure("the record holds an edit that the rules do not allow") from None
+        raise Failure("verify.terminal.illegal_edit") from None
     shown = bare(
         marks.without_marks("\n".join(chain.posts[at].body for at in sorted({*firsts.values()})))
     )
@@ -66,7 +65,10 @@ def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[Line]:
     for told in progress.told:
         for text in filter(str.strip, file.wording.tell(told.event).split("\n")):
             needed[line := bare(text)] += told.public
-            lines.append(Line(text, shown.count(line) >= needed[line] if told.public else None))
+            lines.append(
+                ReplayedLine(text, shown.count(line) >= needed[line] if told.public else None)
+            )
     if progress.question:
-        lines.append(Line(f"no legal order at {progress.question.place}", False))
+        stuck = Message("verify.terminal.no_order", place=progress.question.place)
+        lines.append(ReplayedLine(stuck, False))
     return lines

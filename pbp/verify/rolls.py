@@ -10,16 +10,9 @@ from pbp.anchors.model.die import die_of
 from pbp.dice import keys, marks
 from pbp.dice.marks import DiceCall, DiceSource, Proof, Shown, Sum
 from pbp.errors import Failure
+from pbp.messages import Audience, Message
 from pbp.post import Post, Thread
 from pbp.verify.chain import Chain, Link
-
-_OBJECTIONS = {
-    "skipped": "post {post} answered first, and no ruling was announced",
-    "early": "post {post} is above the one that the call selects",
-    "own": "post {post} has the ID of the call",
-    "number": "the number in post {post} is not {posted}",
-    "die": "the die that the board gave post {post} is not {posted}",
-}
 
 
 @dataclass
@@ -32,18 +25,22 @@ class CheckedRoll:
     posted: int | None = None
     value: int | None = None
     ok: bool | None = None
-    problem: str | None = None
+    problem: Message | None = None
     status: Literal["rolled", "open", "withdrawn"] = "rolled"
     source: DiceSource | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
-    def fail(self, problem: str) -> "CheckedRoll":
+    def fail(self, problem: Message) -> "CheckedRoll":
         self.ok, self.problem = False, problem
         return self
 
-    def uncheckable(self, problem: str) -> "CheckedRoll":
+    def uncheckable(self, problem: Message) -> "CheckedRoll":
         self.problem = problem
         return self
+
+    def as_json(self, audience: Audience) -> dict[str, object]:
+        problem = audience.say(self.problem) if self.problem else None
+        return vars(self) | {"problem": problem, "notes": [*map(audience.say, self.notes)]}
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Report:
 def verify(threads: Sequence[Thread]) -> Report:
     chain = Chain(threads)
     if not (promised := chain.seed_digests()):
-        raise Failure("no opening post of pbp was found; give the thread in which play began")
+        raise Failure("verify.no_opening")
     links = list(chain.links())
     closings = {at: c for at, post in enumerate(chain.posts) if (c := marks.closing(post.body))}
     true = [at for at, c in closings.items() if keys.sha256(c.seed) in promised]
@@ -64,9 +61,7 @@ def verify(threads: Sequence[Thread]) -> Report:
     for index, link in enumerate(links):
         if link.unseen:
             call = None if link.call is None else chain.posts[link.call].number
-            rolls.append(
-                CheckedRoll(call).uncheckable("play went on in a thread that was not given")
-            )
+            rolls.append(CheckedRoll(call).uncheckable(Message("verify.unchecked.thread_missing")))
         elif true and link.mark is None and link.call is not None and link.call < true[0]:
             rolls.append(_never_revealed(chain.posts[link.call : true[0]]))
         else:
@@ -77,8 +72,8 @@ def verify(threads: Sequence[Thread]) -> Report:
 def _never_revealed(from_call_to_end: list[Post]) -> CheckedRoll:
     roll = CheckedRoll(call=from_call_to_end[0].number)
     if any(post.deleted for post in from_call_to_end):
-        return roll.uncheckable("the post that revealed its key was deleted")
-    return roll.fail("the campaign ended, and its key never showed")
+        return roll.uncheckable(Message("verify.unchecked.reveal_deleted"))
+    return roll.fail(Message("verify.failed.never_revealed"))
 
 
 def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]:
@@ -87,9 +82,7 @@ def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Check
     for at, mark in link.corrections if not rolls[-1].ok and rolls[-1].status == "rolled" else ():
         again = _judge(chain, replace(link, reveal=at, mark=mark), following)
         if again[-1].ok:
-            again[-1].notes.append(
-                f"the proof in post {rolls[-1].reveal} was wrong, and is corrected"
-            )
+            again[-1].notes.append(Message("verify.note.corrected", post=rolls[-1].reveal))
             return again
     return (
         [*rolls, *_reuses(chain, link)]
@@ -109,7 +102,7 @@ def _reuses(chain: Chain, link: Link) -> list[CheckedRoll]:
             m.key,
             posted=m.roll.posted,
             value=m.roll.value,
-        ).fail("its key had been revealed before")
+        ).fail(Message("verify.failed.key_reused"))
         for at, m in link.corrections
         if isinstance(m, Proof)
         and not (isinstance(first, Proof) and (m.stamp == first.stamp or m.call == first.call))
@@ -125,7 +118,7 @@ def _judge(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]
         return [roll]
     if link.broken and (lost := _lost_reveal(chain, link)):
         return [
-            roll.uncheckable("the post that revealed its key was deleted"),
+            roll.uncheckable(Message("verify.unchecked.reveal_deleted")),
             *_judge(chain, lost, []),
         ]
     roll.reveal, roll.key = posts[link.reveal].number, mark.key
@@ -133,7 +126,7 @@ def _judge(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]
         roll.answer, roll.posted, roll.value = mark.answer, mark.roll.posted, mark.roll.value
         roll.hidden = mark.roll.hidden if isinstance(mark.roll, Sum) else None
     if link.broken:
-        return [roll.fail("the key that was promised never showed, and this is another")]
+        return [roll.fail(Message("verify.failed.other_key"))]
     if not isinstance(mark, Proof):
         roll.status = "withdrawn"
         return [roll]
@@ -176,36 +169,36 @@ def _check(
     if isinstance(made := proof.roll, Sum) and not (
         re.match("[0-9]{2}", proof.key) and made == marks.sum_of(proof.key, made.posted)
     ):
-        return roll.fail("the sum is wrong")
+        return roll.fail(Message("verify.failed.sum"))
     if link.call is None or link.terms is None:
         roll.call = proof.call
-        return roll.uncheckable("its call was deleted, or is in a thread that was not given")
+        return roll.uncheckable(Message("verify.unchecked.call_missing"))
     call, terms, shift = chain.posts[link.call], link.terms, _shift(chain, link)
     if (made.source if isinstance(made, Shown) else None) != (
         die_of(terms.source) and terms.source
     ):
-        return roll.fail(f"its call says that the dice are {terms.source}, and these are not")
+        return roll.fail(Message("verify.failed.source", source=terms.source))
     if any(sides < 1 for _, sides in terms.handfuls) or proof.sums != tuple(
         map(sum, keys.faces(proof.key, made.posted, terms.handfuls))
     ):
-        return roll.fail("the dice are not those that the key and the number give")
+        return roll.fail(Message("verify.failed.dice"))
     if terms.source == "trip" and call.trip not in keys.trips_of(proof.key):
-        roll.notes.append("the call does not show the key's trip, but the digest binds the key")
+        roll.notes.append(Message("verify.note.no_trip"))
 
     if link.carried is not None and (left := _left_behind(chain, link.carried, terms)):
-        roll.notes.append(f"post {left} of the thread before answered the call's first copy")
+        roll.notes.append(Message("verify.note.left_behind", post=left))
 
     window = _below(chain, link.call, link.reveal)
     stated = None if proof.answer is None else proof.answer - shift
 
     # Deletions only move a post up, and on some boards several posts share a stamp.
-    problems: list[str] = []
+    problems: list[Message] = []
     for at, answer in reversed(list(enumerate(window))):
         if answer.stamp == proof.stamp and not answer.deleted:
             problem = _objection(call, terms, window[:at], answer, proof, shift)
             if problem is None and answer.number <= (answer.number if stated is None else stated):
                 roll.answer, roll.ok = answer.number, True
-                roll.notes += [f"a ruling was announced on {_span(span)}" for span in proof.ruled]
+                roll.notes += map(_ruling_note, proof.ruled)
                 return roll
             problems += filter(None, [problem])
     stamped = [post for post in window if post.stamp == proof.stamp]
@@ -214,7 +207,7 @@ def _check(
         return roll.fail(problems[0])
     one_thread = chain.part[link.call] == chain.part[link.reveal]
     if not (one_thread or proof.thread):
-        return roll.uncheckable("its call was deleted, or is in a thread that was not given")
+        return roll.uncheckable(Message("verify.unchecked.call_missing"))
     if (
         stated is None
         or any(post.deleted and post.number == stated for post in window)
@@ -222,10 +215,9 @@ def _check(
         or (one_thread and chain.posts[link.reveal].number == stated)
         or chain.said_gone(proof.stamp, link.call)
     ):
-        return roll.uncheckable("its answer was deleted")
-    return roll.fail(
-        problems[0] if problems else f"post {stated} is not stamped {proof.stamp}, as claimed"
-    )
+        return roll.uncheckable(Message("verify.unchecked.answer_deleted"))
+    unstamped = Message("verify.failed.stamp", post=stated, stamp=proof.stamp)
+    return roll.fail(problems[0] if problems else unstamped)
 
 
 def _below(chain: Chain, call: int, end: int) -> list[Post]:
@@ -247,7 +239,7 @@ def _first_answer(call: Post, terms: DiceCall, posts: list[Post]) -> int | None:
 
 def _objection(
     call: Post, terms: DiceCall, between: list[Post], answer: Post, proof: Proof, shift: int
-) -> str | None:
+) -> Message | None:
     """The first that the proof does not announce as a ruling."""
     most_shift = max(shift, (proof.answer or 0) - answer.number)
     posted = proof.roll.posted
@@ -256,9 +248,21 @@ def _objection(
         announced = any(span and span[0] <= last and first <= span[-1] for span in proof.ruled)
         # A GM can say what a player meant, but not what the board rolled.
         if objection == "die" or not announced:
-            return _OBJECTIONS[objection].format(post=number, posted=posted)
+            return _objection_message(objection, number, posted)
     return None
 
 
-def _span(span: range) -> str:
-    return f"posts {span.start} to {span.stop - 1}" if len(span) != 1 else f"post {span.start}"
+def _objection_message(objection: plain.Objection, post: int, posted: int) -> Message:
+    return {
+        "skipped": Message("verify.failed.skipped", post=post),
+        "early": Message("verify.failed.early", post=post),
+        "own": Message("verify.failed.own", post=post),
+        "number": Message("verify.failed.number", post=post, posted=posted),
+        "die": Message("verify.failed.die", post=post, posted=posted),
+    }[objection]
+
+
+def _ruling_note(span: range) -> Message:
+    if len(span) == 1:
+        return Message("verify.note.ruling", post=span.start)
+    return Message("verify.note.rulings", first=span.start, last=span.stop - 1)

@@ -12,7 +12,7 @@ from aiohttp import web
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pbp.boards import eucjp, visitor
+from pbp.boards import visitor
 from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
@@ -22,6 +22,7 @@ from pbp.boards.lines import Bookmark
 from pbp.boards.replies import Outcome
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput, Failure
+from pbp.files import eucjp
 from pbp.games.catalog import read_campaign
 from pbp.host.delivery.throttle import Pace
 from pbp.host.gm import controls, desk

@@ -14,7 +14,7 @@ from pbp.anchors.calls.labels import heading_in, label_in, prompt_in
 from pbp.anchors.calls.meaning import Unclear, die_named, numbers_asked, terms_of
 from pbp.anchors.calls.options import Listed, form_of, lists_in
 from pbp.anchors.calls.sentences import DICE, TIE, meant, sentence_of
-from pbp.anchors.calls.tables import Table, tables_in
+from pbp.anchors.calls.tables import OutcomeTable, tables_in
 from pbp.anchors.calls.targets import MOST_QUESTIONS, Aimed, targets_in
 from pbp.anchors.calls.tokens import Style, Token, first, tokens
 from pbp.anchors.language import words
@@ -55,7 +55,7 @@ class WrittenQuestion:
     form: Form
     label: str = ""
     options: dict[int, str] = field(default_factory=dict)
-    table: Table | None = None
+    table: OutcomeTable | None = None
     free: bool = False
     """It asks for the player's own words in so many words, whatever lists are about."""
 
@@ -82,7 +82,7 @@ class _Draft:
     """The words before its target, which tell it from the post's other questions."""
     tokens: list[Token] = field(default_factory=list)
     lists: list[Listed] = field(default_factory=list)
-    table: Table | None = None
+    table: OutcomeTable | None = None
     absolute: bool = False
 
 
@@ -237,11 +237,11 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
     return []
 
 
-def _nearest(drafts: list[_Draft], block: Listed | Table) -> _Draft:
+def _nearest(drafts: list[_Draft], block: Listed | OutcomeTable) -> _Draft:
     return min(drafts, key=lambda d: max(block.first_line - d.line, d.line - block.last_line))
 
 
-def _share_lists(drafts: list[_Draft], lists: list[Listed], tables: list[Table]) -> None:
+def _share_lists(drafts: list[_Draft], lists: list[Listed], tables: list[OutcomeTable]) -> None:
     if not drafts:
         return
     if len(drafts) == len(lists):

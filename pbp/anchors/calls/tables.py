@@ -46,7 +46,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class OutcomeTable:
     first_line: int
     last_line: int
     rows: tuple[Row, ...]
@@ -65,7 +65,7 @@ class Table:
         return " / ".join(row.label for row in self.rows if row.holds(value, top))
 
 
-def tables_in(body: str) -> tuple[list[Table], str]:
+def tables_in(body: str) -> tuple[list[OutcomeTable], str]:
     """The tables, and the post without them."""
     typed = body.split("\n")
     lines = [fold(line) for line in typed]
@@ -79,7 +79,7 @@ def tables_in(body: str) -> tuple[list[Table], str]:
     for run in runs:
         rows = run[_options_above([row for *_, row in run]) :]
         if len(rows) > 1:
-            tables.append(Table(rows[0][0], rows[-1][0], tuple(row for *_, row in rows)))
+            tables.append(OutcomeTable(rows[0][0], rows[-1][0], tuple(row for *_, row in rows)))
             for index, start, end, _ in reversed(rows):
                 typed[index] = lines[index] = lines[index][:start] + lines[index][end:]
     return tables, "\n".join(typed)
