@@ -12,25 +12,25 @@ from pbp.messages import Message
 
 @dataclass(slots=True, unsafe_hash=True)
 class Post:
-    """Nothing changes one. It is not frozen only because that makes it slow to make."""
+    """Nothing changes a post. It is not frozen only because that makes it slow to make."""
 
     number: int
     body: str = ""
     name: str = ""
     trip: str | None = None
-    """Without the ◆, and only if the board itself made it."""
+    """The trip has no ◆, and is set only if the board itself made it."""
     mail: str = ""
     time: datetime | None = None
     stamp: str | None = None
-    """The time of day as the board shows it, which tells a post apart when numbers shift."""
+    """The stamp is the time of day as shown, which tells a post apart when numbers shift."""
     id: str | None = None
     deleted: bool = False
     markup: tuple[str, ...] = ()
-    """Parts of the body that the board set apart, as it does its dice. Nobody can type one."""
+    """The board set these parts of the body apart, as it does its dice. Nobody can type one."""
 
     @property
     def poster(self) -> str | None:
-        """The ID, if it tells people apart: a board shows ``???`` in place of a hidden one."""
+        """Return the ID, if it tells people apart: a board shows ``???`` in place of a hidden one."""
         return None if self.id is None or self.id.startswith("???") else self.id
 
     @property
@@ -46,7 +46,10 @@ class Post:
 
 
 def json_line(value: object) -> str:
-    """U+2028 and its like would end the line for some readers."""
+    """Return one line of JSON.
+
+    U+2028 and its like are escaped, as some readers end a line there.
+    """
     line = json.dumps(value, ensure_ascii=False)
     for character in "\x85\u2028\u2029":
         line = line.replace(character, f"\\u{ord(character):04x}")
@@ -59,7 +62,7 @@ class Thread:
     posts: list[Post]
     key: str | None = None
     read_at: datetime | None = None
-    """By the board's clock, if it came from the board just now."""
+    """This is the board's clock, if the thread came from the board just now."""
 
     def links_back_to(self, key: str) -> bool:
         return any(f"/{key}" in post.body for post in self.posts[:10])
@@ -74,7 +77,7 @@ Measure = Literal["cp932", "euc-jp", "utf-8", "characters"]
 
 @dataclass(frozen=True)
 class Limits:
-    """What a board takes in one post. The defaults are those of a new 0ch+ board."""
+    """Limits say what a board takes in one post. The defaults are those of a new 0ch+ board."""
 
     lines: int = 24
     size: int = 2048
@@ -85,14 +88,14 @@ class Limits:
     title_size: int = 48
     posts: int = 1000
     interval: int = 10
-    """Seconds between two posts from one poster."""
+    """One poster must leave this many seconds between two posts."""
     thread_size: int = 512
-    """In KiB. 0 is no limit."""
+    """A thread holds this many KiB. 0 is no limit."""
     in_a_row: int = 0
     among: int = 7
     """A post is refused if `in_a_row`, unless 0, of the board's last `among` are its poster's."""
     measure: Measure = "cp932"
-    """What the sizes count: bytes of that encoding after escaping, or characters."""
+    """The sizes count bytes of this encoding after escaping, or else characters."""
 
     def changed(self, numbers: Mapping[str, int]) -> "Limits":
         changes: dict[str, Any] = dict(numbers)

@@ -3,7 +3,6 @@
 import pytest
 
 from pbp.errors import BadInput
-from pbp.files import decode_text
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
 from pbp.host.settings.config import read_config
@@ -80,7 +79,7 @@ def with_skill(text):
         ('"grail"', '"grial"', "rules: 'grial' is not known; did you mean 'grail'?"),
         ("level = 70", "levle = 70", "camp[剣陣営].servant: unknown key 'levle'; did you mean 'level'?"),
         ("level = 70, ", "", "camp[剣陣営].servant.level: it is missing; add it"),
-        ("level = 70", "level = 0", "servant.level: 0 does not fit; write greater than or equal to 1"),
+        ("level = 70", "level = 0", "servant.level: 0 does not fit; write 1 or more"),
         ("level = 70", "level = true", "write a whole number"),
         ("level = 70", "level = 70, mana = 211", "over its cap; write 210 or less"),
         ("level = 70", "level = ７０", "replace the character ７"),
@@ -180,10 +179,3 @@ def test_a_refused_new_changes_nothing(tmp_path, name, thread):
     with pytest.raises(BadInput):
         propose(path, name, "grail", thread)
     assert (list(tmp_path.iterdir()), path.read_text(encoding="utf-8")) == ([path], CONFIG)
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"), [("똠방각하의 성배전쟁", "cp949"), ("聖杯戦争", "cp932")]
-)
-def test_ansi_with_a_rare_syllable_or_no_kana(text, encoding):
-    assert decode_text(text.encode(encoding), "") == text

@@ -22,7 +22,7 @@ Objection = Literal["skipped", "early", "own", "number", "die"]
 
 
 def options_in(call_body: str) -> dict[int, str]:
-    """The last numbered list in a post, since a GM's story may hold another above it."""
+    """Return the last numbered list in a post, since a GM's story may hold another above it."""
     lists, _ = lists_in(call_body)
     if not lists:
         return {}
@@ -32,7 +32,10 @@ def options_in(call_body: str) -> dict[int, str]:
 def objections(
     call: Post, mark: DiceCall, between: Sequence[Post], answer: Post, posted: int
 ) -> dict[int, Objection]:
-    """By post number. `between` are the posts after the call and before the answer."""
+    """Return what an onlooker would object to, by post number.
+
+    `between` are the posts after the call and before the answer.
+    """
     lists, _ = lists_in(call.body)
     die = die_of(mark.source)
     form = form_of(lists[-1], True) if lists else Form(number=not die, any_post=bool(die))

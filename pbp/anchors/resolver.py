@@ -31,10 +31,10 @@ class Call:
     customs: Customs = field(default_factory=Customs)
     rulings: Rulings = field(default_factory=Rulings)
     index: int = 0
-    """Among the questions of its post."""
+    """This is the question's index among those of its post."""
     last_winners: Collection[str] = ()
     claimed: Collection[int] = ()
-    """Posts that belong to other questions."""
+    """These posts belong to other questions."""
     trust_text: bool = False
     """Board dice count without the board's markup."""
 
@@ -58,7 +58,7 @@ class Status(StrEnum):
     AMBIGUOUS = "ambiguous"
     TIED = "tied"
     LAPSED = "lapsed"
-    """It ended with no answer."""
+    """The call ended with no answer."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,22 @@ class Settlement:
     call: Call
     status: Status
     verdicts: tuple[Verdict, ...]
-    """One for each post."""
+    """There is a verdict for each post."""
     taken: tuple[Ballot, ...] = ()
     held: Post | None = None
-    """The ambiguous post that the GM must rule on."""
+    """The GM must rule on this ambiguous post."""
     piles: tuple[Pile, ...] = ()
-    """The count so far, the leader first. Where a die decides, each ballot is its own pile."""
+    """The piles are the count so far, the leader first.
+
+    Where a die decides, each ballot is its own pile.
+    """
     tied: tuple[Ballot, ...] = ()
-    """The leaders, if there are several. The first of them may have been taken for that."""
+    """These are the leaders, if there are several.
+
+    The first of them may have been taken for that.
+    """
     broken_by: Literal["first", "die", "gm"] | None = None
-    """What decided between them."""
+    """This is what decided between the tied leaders."""
 
 
 def settle(
@@ -93,7 +99,10 @@ def settle(
     is_own: Callable[[Post], bool],
     now: datetime | None = None,
 ) -> Settlement:
-    """`posts` are all after the call, in order, as of `now` by the board's clock if it is known."""
+    """Settle a call from all the posts after it, in order.
+
+    They are as of `now` by the board's clock, if that is known.
+    """
     window = _Window(call, posts, read, is_own, now)
     settlement = _take(window) if call.terms.method.takes else _count(window)
     number = call.rulings.chosen.get(call.index)
@@ -117,7 +126,7 @@ def settle(
 
 
 class _Window:
-    """The posts under a call, and what can be said of each one by itself."""
+    """A window holds the posts under a call, and what can be said of each one by itself."""
 
     def __init__(
         self,
@@ -137,7 +146,7 @@ class _Window:
             self._first = next((p.number for p in posts if p.time and p.time >= opens), None)
 
     def offset(self, post: Post) -> int:
-        """From 1 for the first post that can count."""
+        """Return the post's place below the call, where 1 is the first post that can count."""
         return 0 if self._first is None else max(0, post.number - self._first + 1)
 
     def named(self, post: Post) -> bool:
@@ -244,9 +253,9 @@ def _take(window: _Window) -> Settlement:
 
 
 def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
-    """The ballots, the ambiguous posts, and whether the window has closed.
+    """Return the ballots, the ambiguous posts, and whether the window has closed.
 
-    One that closes empty stays open for the first answer after it.
+    A window that closes empty stays open for the first answer after it.
     """
     call, terms = window.call, window.call.terms
     racing = terms.method is Method.FIRST_TO
@@ -307,7 +316,7 @@ def _count(window: _Window) -> Settlement:
 
 
 def _by_tie_break(call: Call, leaders: Sequence[Pile]) -> Ballot | None:
-    """None if a ballot lacks the die, or the dice tie too."""
+    """Return the leader with the best die, or None if a ballot lacks it or the dice tie too."""
     if (rule := call.terms.tie_break) is None:
         return None
     dice = []
@@ -322,13 +331,16 @@ def _by_tie_break(call: Call, leaders: Sequence[Pile]) -> Ballot | None:
 
 
 def _score(terms: Terms, ballot: Ballot) -> int | None:
-    """The more the better. Where a call names no die, the numbers that were posted compete."""
+    """Score a ballot, the higher the better.
+
+    Where a call names no die, the numbers that were posted compete.
+    """
     value = ballot.reading.die if terms.die else ballot.reading.number
     return value if value is None or terms.method is Method.HIGHEST else -value
 
 
 def _rank(terms: Terms, ballots: Sequence[Ballot]) -> tuple[tuple[Pile, ...], int]:
-    """The piles from the best down, and how many of them share the lead."""
+    """Return the piles from the best down, and how many of them share the lead."""
     if terms.method.votes:
         ranked = piles(last_of_each(ballots))
         return tuple(ranked), sum(len(pile) == len(ranked[0]) for pile in ranked)
@@ -342,7 +354,7 @@ def _rank(terms: Terms, ballots: Sequence[Ballot]) -> tuple[tuple[Pile, ...], in
 
 
 def _swinging(terms: Terms, ballots: list[Ballot], unclear: list[Ballot]) -> Post | None:
-    """The first ambiguous post, if how they are read could change the outcome."""
+    """Return the first ambiguous post, if the reading of those posts could change the outcome."""
     if not (ballots and unclear):
         return unclear[0].post if unclear else None
     ranked, _ = _rank(terms, ballots)

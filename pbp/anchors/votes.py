@@ -25,7 +25,10 @@ class Ballot:
 
     @property
     def choice(self) -> Hashable:
-        """What it is a vote for. An option's target and requests are counted afterwards."""
+        """Return what the ballot is a vote for.
+
+        An option's target and requests are counted afterwards.
+        """
         reading = self.reading
         if reading.written_in:
             return reading.option, gist(reading.text or "")
@@ -33,7 +36,7 @@ class Ballot:
 
 
 Pile = tuple[Ballot, ...]
-"""The ballots for one choice, in the order of their posts."""
+"""A pile holds the ballots for one choice, in the order of their posts."""
 
 
 def last_of_each(ballots: Sequence[Ballot]) -> list[Ballot]:
@@ -44,7 +47,7 @@ def last_of_each(ballots: Sequence[Ballot]) -> list[Ballot]:
 def piles(
     ballots: Sequence[Ballot], key: Callable[[Ballot], Hashable] = lambda ballot: ballot.choice
 ) -> list[Pile]:
-    """The biggest first, and of equal ones the first to reach its count."""
+    """Sort ballots into piles: the biggest first, and of equal ones the first to its count."""
     sorted_out: dict[Hashable, list[Ballot]] = {}
     for ballot in ballots:
         sorted_out.setdefault(key(ballot), []).append(ballot)
@@ -52,14 +55,14 @@ def piles(
 
 
 class Race:
-    """The running count of a vote that the first to reach a number wins."""
+    """A race is the running count of a vote that the first to reach a number wins."""
 
     def __init__(self) -> None:
         self._choices: dict[Hashable, Hashable] = {}
         self._counts: Counter[Hashable] = Counter()
 
     def add(self, ballot: Ballot) -> int:
-        """How many votes its choice now has."""
+        """Count the ballot, and return how many votes its choice now has."""
         if ballot.voter in self._choices:
             self._counts[self._choices[ballot.voter]] -= 1
         choice = self._choices[ballot.voter] = ballot.choice
@@ -68,7 +71,7 @@ class Race:
 
 
 def will_of(pile: Pile) -> Ballot:
-    """The ballot that completed the pile, with the details that most of its voters gave.
+    """Return the ballot that completed the pile, with the details that most of its voters gave.
 
     Who names no target leaves it to the others. Who asks for nothing votes against spending.
     """

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pbp.anchors.answers.reader import read
-from pbp.anchors.answers.several import read_several
-from pbp.anchors.calls.meaning import LONGEST
+from pbp.anchors.answers.several_questions import read_several
 from pbp.anchors.calls.options import form_of
+from pbp.anchors.calls.question_terms import LONGEST
 from pbp.anchors.calls.questions import WrittenQuestion, read_call
 from pbp.anchors.language.times import Moment
 from pbp.anchors.model.die import Source, board_dice
@@ -28,15 +28,18 @@ class Written:
     problem: str | None = None
     replaced_by: Post | None = None
     remarks: list[tuple[Post, timedelta | Moment | None]] = field(default_factory=list)
-    """The GM's later posts that extend it, or with None close it."""
+    """These later posts of the GM's extend the call, or with None close it."""
 
     def named(self, question: WrittenQuestion) -> set[int]:
-        """None is known in advance where they are counted from a time."""
+        """Return the question's target posts.
+
+        Those that are counted from a time are not known yet.
+        """
         targets = () if question.terms.since else question.terms.targets
         return {self.post.number + offset for offset in targets}
 
     def reader(self, index: int) -> Callable[[Post], Reading]:
-        """Questions with the same targets are answered by one post."""
+        """Return a question's reader. Questions with the same targets are answered by one post."""
         terms = self.questions[index].terms
         sharing = [at for at, other in enumerate(self.questions) if other.terms == terms]
         forms = [self.questions[at].form for at in sharing]
@@ -47,7 +50,7 @@ class Written:
 
 
 def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
-    """The calls among a GM's posts, in order."""
+    """Return the calls among a GM's posts, in order."""
     calls: list[Written] = []
     above = None
     for post in by_gm:
@@ -105,7 +108,7 @@ def _as_before(question: WrittenQuestion, last: Written) -> WrittenQuestion:
 
 
 def _repeats(call: Written, last: Written) -> bool:
-    """Whether it only reminds readers of the last call."""
+    """Return whether the call only reminds readers of the last one."""
     [question] = call.questions
     if call.named(question):
         return any(call.named(question) == last.named(old) for old in last.questions)
@@ -131,7 +134,7 @@ def settle_written(
     last_winners: Collection[str] = (),
     now: datetime | None = None,
 ) -> list[Settlement]:
-    """`calls` and `posts` are the thread's, from well before this call."""
+    """Settle each question. `calls` and `posts` are the thread's, from well before this call."""
     below = [post for post in posts if post.number > written.post.number]
     marked = next((post.number for post in posts if post.markup and board_dice(post)), None)
     claimed = _claimed_by_others(written, calls)
@@ -183,7 +186,7 @@ def _claimed_by_others(written: Written, calls: Sequence[Written]) -> set[int]:
 
 
 def _as_remarked(call: Call, written: Written, calls: Sequence[Written]) -> Call:
-    """With the time that the GM added, and ended where the GM closed it or went on without it."""
+    """Add the time that the GM gave, and end the call where the GM closed it or went on."""
     ends = [] if call.rulings.ends is None else [call.rulings.ends]
     for post, extension in written.remarks:
         closes = call.closes
@@ -207,7 +210,7 @@ def _as_remarked(call: Call, written: Written, calls: Sequence[Written]) -> Call
 
 
 def merged_verdicts(settlements: Sequence[Settlement]) -> list[Verdict]:
-    """One a post: that of the question to which it meant the most."""
+    """Return one verdict a post: that of the question to which the post meant the most."""
 
     def weight(verdict: Verdict) -> int:
         if verdict.kind in _TELLING:
@@ -219,6 +222,6 @@ def merged_verdicts(settlements: Sequence[Settlement]) -> list[Verdict]:
 
 
 def winners(settlements: Sequence[Settlement]) -> list[str]:
-    """The IDs that the repeat-winner rule bars from the next call. A vote has none."""
+    """Return the IDs that the repeat-winner rule bars from the next call. A vote has none."""
     taken = (b for each in settlements if not each.call.terms.method.votes for b in each.taken)
     return [ballot.post.poster for ballot in taken if ballot.post.poster]

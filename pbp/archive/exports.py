@@ -27,13 +27,13 @@ def markdown(title: str, posts: Iterable[Post]) -> str:
 
 
 def search_index(part: int, posts: Iterable[Post]) -> str:
-    """A script, because a page that is opened from a folder may load nothing else."""
+    """Write the index as a script, since a page opened from a folder may load nothing else."""
     rows = [[post.number, searchable(post)] for post in posts]
     return f"pbp.found({part},{json_line(rows)})\n"
 
 
 def spreadsheet(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With the mark by which Excel knows UTF-8, and no cell that it would run as a formula."""
+    """Write CSV with the mark by which Excel knows UTF-8, and no cell that it would run."""
 
     def safe(cell: object) -> object:
         risky = isinstance(cell, str) and re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", cell)

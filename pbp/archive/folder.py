@@ -30,7 +30,7 @@ class Folder:
             self.changed.append(name)
 
     def _commit(self, before: list[str]) -> None:
-        """New files first, and old ones out last, so that no page links to nothing meanwhile."""
+        """Move new files in first and old ones out last, so that no link is broken meanwhile."""
         self._list([*dict.fromkeys([*before, *self._files])])
         held = []
         for name in sorted(self.changed, key=lambda name: (self._path / name).exists()):

@@ -32,11 +32,11 @@ class PostView:
     in_digest: bool = False
     replies: Sequence[int] = ()
     same_id: Sequence[int] = ()
-    """The numbers of all the posts that have this post's ID."""
+    """These are the numbers of all the posts that have this post's ID."""
     decides: Sequence[int] = ()
-    """The calls that this post settled."""
+    """The post settled these calls."""
     decided_by: Sequence[int] = ()
-    """The posts that settled this post's call."""
+    """These posts settled the post's call."""
     removed: bool = False
 
 
@@ -64,9 +64,9 @@ class ThreadSummary(NamedTuple):
 class RollView(NamedTuple):
     roll: CheckedRoll
     part: int
-    """The thread that has the proof."""
+    """The proof is in this thread."""
     asked_in: int
-    """The thread that has the call and its answer."""
+    """The call and its answer are in this thread."""
     proof: str
 
     @property
@@ -178,7 +178,7 @@ def _rolls_csv(rolls: list[RollView], threads: list[ThreadSummary], audience: Au
 def build(
     story: Story, out: Path, language: str, progress: Callable[[int], None] = lambda done: None
 ) -> list[str]:
-    """Returns the files that it had to write."""
+    """Write the site, and return the names of the files that changed."""
     jinja, title = environment("archive", language), story.title
 
     def render(template: str, **facts: object) -> str:

@@ -32,7 +32,7 @@ _LAST = datetime.max.replace(tzinfo=UTC)
 class _Source:
     began: datetime
     path: Path
-    """Of the saved file, or of what was fetched: a hundred threads are too much to hold."""
+    """This holds the saved file or what was fetched: a hundred threads are too much for memory."""
     address: Address | None = None
 
 
@@ -47,7 +47,7 @@ def _saved(path: Path) -> _Source:
 
 
 def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
-    """The latest first, each with whether the post calls it the previous part."""
+    """Return linked older threads, the latest first, and whether each is called the previous."""
     found: dict[Address, bool] = {}
     for post in thread.posts[:_FIRST_POSTS]:
         for match in _URL.finditer(post.body):
@@ -128,7 +128,7 @@ def story_from(
     withheld: Collection[tuple[int, int]],
     say: Callable[[Message], None],
 ) -> Story:
-    """In the order in which they began."""
+    """Gather the threads, in the order in which they began."""
     sources = [_saved(Path(name)) for name in dict.fromkeys(names) if "://" not in name]
     if urls := [name for name in names if "://" in name]:
         sources += asyncio.run(_download(urls, follow, scratch, say))

@@ -45,7 +45,7 @@ class Chamchi:
     usual_limits: Limits = _LIMITS
     takes_bots: bool = True
     starts_threads: bool = False
-    """A thread there has a password, which should be the GM's own."""
+    """A thread on this board has a password, which should be the GM's own."""
     skips_numbers: bool = True
     known_trips: bool = False
 

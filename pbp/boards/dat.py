@@ -34,7 +34,10 @@ def parse_text(text: str, read: Callable[[int, str], Post | None] | None = None)
 
 
 def _parse_usual_line(number: int, line: str) -> Post | None:
-    """As `parse_line` reads it, several times as fast. What is at all unusual is left to that."""
+    """Read a line as `parse_line` does, several times as fast.
+
+    What is at all unusual is left to that.
+    """
     try:
         name, mail, header, body, _ = line.split("<>")
         year, month, day, stamp, poster = _USUAL_HEADER.fullmatch(header).groups()  # type: ignore[union-attr]

@@ -31,11 +31,11 @@ class Page:
     status: int
     raw: bytes
     at: datetime
-    """By the board's clock."""
+    """The page came at this time by the board's clock."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    """In lower case."""
+    """The headers' names are in lower case."""
     moved_to: str | None = None
-    """Where a redirect led."""
+    """A redirect led to this URL."""
 
 
 class Get(Protocol):
@@ -44,7 +44,7 @@ class Get(Protocol):
 
 @dataclass(frozen=True)
 class FormPost:
-    """What goes into the board's form. With a title, it starts a thread."""
+    """This is what goes into the board's form. With a title, it starts a thread."""
 
     name: str
     body: str
@@ -63,30 +63,33 @@ class Submission:
 
 class Dialect(Protocol):
     usual_limits: Limits
-    """Where the board publishes none."""
+    """These limits hold where the board publishes none."""
     takes_bots: bool
     starts_threads: bool
     skips_numbers: bool
     known_trips: bool
-    """Whether a player can work out a key's trip away from the board."""
+    """A player can work out a key's trip away from the board."""
 
     async def limits(self, get: Get, address: Address) -> Limits: ...
 
     async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched: ...
 
     async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
-        """The board's live threads by key. None if it does not list them."""
+        """Return the titles of the board's live threads by key, or None if it lists none."""
 
     def submission(
         self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
-        """`confirming` has the hidden fields of the confirmation page that is being agreed to."""
+        """Fill in the form.
+
+        `confirming` has the hidden fields of a confirmation page, if one came.
+        """
 
     def classify(self, page: Page) -> Reply: ...
 
 
 def from_page(page: Page, *, dropped: bool = False) -> Fetched | None:
-    """A thread's web page, for a board that gives nothing better."""
+    """Read a thread's web page, for a board that gives nothing better."""
     if page.status != 200:
         return None
     try:  # a dialect fixes the encoding of a board's data, but not of its pages

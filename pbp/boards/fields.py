@@ -8,7 +8,7 @@ from pbp.post import Post
 
 JST = timezone(timedelta(hours=9))
 LONGEST_POST = 2**20
-"""In characters. No board takes a twentieth of that."""
+"""A longer post, in characters, counts as deleted. No board takes a twentieth of this."""
 
 TIME = re.compile(
     r"(?<![0-9])([0-9]{4}|[0-9]{2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{1,2})[^0-9]{1,24}"
@@ -28,7 +28,8 @@ _MARKUP = re.compile(r"<(?:b|font|span|strong)(?: [^<>]*)?>([^<>]+)</", re.IGNOR
 def post_of(
     number: int, name: str, mail: str, header: str, body: str, *, bare_trip: bool = False
 ) -> Post | None:
-    """None for the board's own closing lines. A broken post keeps its number, as deleted.
+    """Make a post from its fields, or return None for the board's own closing lines. A broken post
+    keeps its number, as deleted.
 
     With `bare_trip`, any ◆ in the name is the board's, as it turns a typed one into ◇.
     """
@@ -88,6 +89,6 @@ def _time(match: re.Match[str]) -> datetime | None:
 
 
 def lines_of(text: str) -> list[str]:
-    """Of a saved file, however an editor has ended them."""
+    """Split a saved file into lines, however an editor has ended them."""
     text = text.rstrip("\r\n\t \x1a")
     return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r") if text]

@@ -25,11 +25,11 @@ class Line:
 
     @classmethod
     def of(cls, post: Post) -> "Line":
-        """For a post that was read from a page, and so has no bytes of its own."""
+        """Make a line for a post that was read from a page, and so has no bytes of its own."""
         return cls(post.number, _POST.dump_json(post), "page")
 
     def post(self) -> Post | None:
-        """None for the board's own closing lines."""
+        """Parse the line, or return None if it is one of the board's own closing lines."""
         match self.form:
             case "dat":
                 return dat.parse_bytes(self.number, self.raw)
@@ -43,25 +43,28 @@ class Line:
 
 @dataclass(frozen=True)
 class Bookmark:
-    """How much of a thread has been read."""
+    """A bookmark says how much of a thread has been read."""
 
     size: int = 0
     last: int = -1
     last_line: bytes = b""
-    """Asked for again, since it shows whether what is above has moved. Empty reads all anew."""
+    """The last line is asked for again, since it shows whether what is above has moved.
+
+    If it is empty, the whole thread is read anew.
+    """
 
 
 @dataclass(frozen=True)
 class Fetched:
     lines: list[Line]
     whole: bool
-    """They are the thread as it now stands, and not only what is new in it."""
+    """The lines are the thread as it now stands, and not only what is new in it."""
     bookmark: Bookmark
     at: datetime
-    """By the board's clock. Every post that is stamped well before this has been read."""
+    """This is the board's clock. Every post that is stamped well before this has been read."""
     title: str = ""
     ending: Ending | None = None
-    """Why it takes no more posts."""
+    """The ending says why the thread takes no more posts."""
 
     def thread(self, key: str) -> Thread:
         posts = (line.post() for line in self.lines)

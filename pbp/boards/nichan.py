@@ -26,7 +26,7 @@ class Nichan:
     skips_numbers: bool = False
     known_trips: bool = True
     doubles_lines: bool = True
-    """It allows twice the lines that it publishes."""
+    """The board allows twice the lines that it publishes."""
 
     async def limits(self, get: Get, address: Address) -> Limits:
         page = await get(f"{address.root}/{address.board}/SETTING.TXT")

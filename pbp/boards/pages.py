@@ -21,7 +21,7 @@ _DATE_LABEL = re.compile(r"\s?(?:[：:]|(?:\[[^\[\]]{0,64}\] ?)?投稿日[：:]?
 
 
 def soup_of(html: str) -> BeautifulSoup:
-    """References are left as they were typed, for `plain` to read as it does in a dat."""
+    """Parse a page. References are left as typed, for `plain` to read as it does in a dat."""
     # Older pages close neither dt nor dd.
     html = re.sub(r"(?i)(?=<d[td][ >])", "</dt></dd>", html.replace("&", "&amp;"))
     with warnings.catch_warnings():
@@ -54,7 +54,10 @@ def _number(text: object) -> int | None:
 
 
 def _classed(page: BeautifulSoup) -> Iterator[Post | None]:
-    """5ch, ex0ch and pbp's own board. Their tags change over the years, and the classes not."""
+    """Read the layout of 5ch, ex0ch and pbp's own board.
+
+    Their tags change over the years, and the classes not.
+    """
     for post in page.select(".post"):
         number = _number(post.get("data-id") or text_of(post.select_one(".postid, .number")))
         name, body = (
@@ -66,7 +69,7 @@ def _classed(page: BeautifulSoup) -> Iterator[Post | None]:
 
 
 def _listed(page: BeautifulSoup) -> Iterator[Post | None]:
-    """0ch+, したらば and most archives: a dt and a dd."""
+    """Read the layout of 0ch+, したらば and most archives: a dt and a dd."""
     for term in page.find_all("dt"):
         body, match = term.find_next_sibling(["dd", "dt"]), _TERM.match(_html(term))
         if not (match and body and body.name == "dd"):
@@ -93,7 +96,7 @@ def _lightuna(page: BeautifulSoup) -> Iterator[Post | None]:
 
 
 def _chamchi(page: BeautifulSoup) -> Iterator[Post | None]:
-    """Its classes are generated, so only the order of a card's parts can be relied on."""
+    """Read OpenChamchiJS's layout by the order of a card's parts, as its classes are generated."""
     for card in page.select("[id^='response-']"):
         number = _number(str(card["id"]).removeprefix("response-"))
         labels = (tag for tag in card.find_all(True) if text_of(tag) == f"#{number}")

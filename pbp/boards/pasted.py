@@ -27,7 +27,7 @@ _OUT_OF_ORDER = timedelta(seconds=5)
 
 
 def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
-    """The post without its body, and the line at which that begins."""
+    """Return the post without its body, and the line at which that begins."""
     if not (start := _START.match(lines[at][:400])):
         return None
     text = start[2]

@@ -25,7 +25,7 @@ class Outcome(StrEnum):
     DUPLICATE = "duplicate"
     OVER_LIMIT = "over-limit"
     FULL = "full"
-    """Or dropped. Either is the usual end of a thread."""
+    """The thread is full or has been dropped. Either is the usual end of a thread."""
     STOPPED = "stopped"
     BUSY = "busy"
     """The server asked for a rest, and has not seen the post."""
@@ -39,13 +39,13 @@ class Outcome(StrEnum):
 class Reply:
     outcome: Outcome
     message: str | Message = ""
-    """The board's own words, or pbp's where the board said nothing."""
+    """The message is the board's own words, or pbp's where the board said nothing."""
     wait: int | None = None
-    """Seconds, where the board names them."""
+    """The board asked for a wait of this many seconds."""
     counts_down: bool = False
-    """They are what is left of its interval, and not all of it."""
+    """The wait is what is left of the board's interval, and not all of it."""
     form: dict[str, str] = field(default_factory=dict)
-    """The hidden fields of a confirmation page."""
+    """These are the hidden fields of a confirmation page."""
 
 
 _ERRORS = {

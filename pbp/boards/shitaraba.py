@@ -30,7 +30,7 @@ class Shitaraba:
     known_trips: bool = True
 
     async def limits(self, get: Get, address: Address) -> Limits:
-        """Of its limits, it publishes only how many posts a thread holds."""
+        """Of its limits, したらば publishes only how many posts a thread holds."""
         page = await get(f"{address.root}/bbs/api/setting.cgi/{address.board}/")
         posts = published_in(page.raw).get("BBS_THREAD_STOP")
         return replace(self.usual_limits, posts=posts or self.usual_limits.posts)
@@ -87,7 +87,7 @@ class Shitaraba:
         return Submission(url, encode_form(fields, eucjp.encode))
 
     def classify(self, page: Page) -> Reply:
-        """Its refusals may come with any status."""
+        """したらば's refusals may come with any status."""
         soup = soup_of(eucjp.decode(page.raw))
         title = text_of(soup.title)
         if page.status == 200 and "書きこみました" in title:

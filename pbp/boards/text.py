@@ -53,7 +53,7 @@ def unescape(text: str) -> str:
 
 
 def has_controls(raw: bytes) -> bool:
-    """Of a whole file in cp932, which is far quicker than a post at a time."""
+    """Look for control bytes in a whole cp932 file, which is far quicker than a post at a time."""
     return len(raw.translate(None, _CONTROL_BYTES)) < len(raw)
 
 
@@ -86,7 +86,7 @@ def size(text: str, measure: Measure = "cp932") -> int:
 
 
 def as_shown(text: str, measure: Measure) -> str:
-    """As it comes back from a board, which reads references and makes do with its encoding."""
+    """Return the text as a board gives it back, after reading references and re-encoding it."""
     if measure == "cp932":
         text = encode(text).decode(ENCODING)
     elif measure == "euc-jp":
@@ -95,7 +95,7 @@ def as_shown(text: str, measure: Measure) -> str:
 
 
 def usage(body: str, measure: Measure) -> dict[str, int]:
-    """By the names of the limits."""
+    """Return how much of each limit the body uses, by the limits' names."""
     lines = body.split("\n")
     return {
         "size": size(body, measure),
@@ -106,13 +106,13 @@ def usage(body: str, measure: Measure) -> dict[str, int]:
 
 
 def broken_limit(body: str, limits: Limits) -> str | None:
-    """The name of the first limit that a board would refuse this body for."""
+    """Return the name of the first limit that a board would refuse this body for."""
     used = usage(body, limits.measure).items()
     return next((name for name, amount in used if amount > getattr(limits, name)), None)
 
 
 def looks_repeated(body: str, previous: str) -> bool:
-    """Whether a board's duplicate check, which compares only lengths, could take it for one."""
+    """Return whether a board's duplicate check, which compares only lengths, could refuse it."""
     bytes_more = size(body) - size(previous)
     characters_more = len(_stored(body)) - len(_stored(previous))
     return bytes_more in (0, 2 * previous.count("\n")) or characters_more in (0, -2)

@@ -28,7 +28,7 @@ _IN_STEP = timedelta(seconds=2)
 
 
 class AskedToWait(Unreachable):
-    """Nothing was sent."""
+    """The host has asked for a rest, so nothing was sent."""
 
     def __init__(self, host: str, until: datetime) -> None:
         super().__init__("board.resting", host=host, until=f"{until.astimezone():%H:%M:%S}")
@@ -52,7 +52,7 @@ def _why_unreachable(error: aiohttp.ClientError) -> Message:
 
 
 class Visitor:
-    """One visitor, with one cookie jar. The jar holds trip keys, so it is never logged."""
+    """A visitor has one cookie jar. The jar holds trip keys, so it is never logged."""
 
     def __init__(self, cookies: Path | None = None) -> None:
         self._jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
@@ -73,7 +73,7 @@ class Visitor:
         await self._http.close()
 
     def clock(self, host: str) -> datetime:
-        """The host's, which stamps posts whatever this computer says."""
+        """Return the host's time, which stamps posts whatever this computer says."""
         return datetime.now(UTC) + self._ahead.get(host, timedelta())
 
     def resting_until(self, host: str) -> datetime | None:

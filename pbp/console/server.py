@@ -206,9 +206,7 @@ async def _outcome(request: web.Request, work: Awaitable[dict[str, Any]]) -> Out
     try:
         return 200, await work
     except Stale as stale:
-        return 409, {
-            "problem": labels("console", language_of(request))[f"stale_{stale.message.key}"]
-        }
+        return 409, {"problem": labels("console", language_of(request))[f"stale_{stale.message.key}"]}
     except (Failure, OSError) as error:
         return 400, {"problem": str(error)}
 

@@ -36,9 +36,9 @@ class Rolled:
     least: int
     most: int
     value: int
-    """The sum of the faces."""
+    """The value is the sum of the faces."""
     total: int
-    """With what the player added to them."""
+    """The total is the value with what the player added to it."""
 
     @property
     def possible(self) -> bool:
@@ -63,5 +63,5 @@ def without_rolled(folded: str) -> str:
 
 
 def without_dice(folded: str) -> str:
-    """Without the commands either, which a board leaves as typed when it does not know them."""
+    """Remove rolled dice, and the commands that a board did not know and so left as typed."""
     return _COMMAND.sub(" ", without_rolled(folded))

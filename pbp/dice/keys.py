@@ -17,7 +17,7 @@ _LETTERS = string.ascii_letters + string.digits
 
 
 def derive(secret: str, label: str, letters: str, length: int) -> str:
-    """Letters that nobody can foresee without `secret`, and that tell nothing about it."""
+    """Return letters that nobody can foresee without `secret`, and that tell nothing about it."""
     number = int.from_bytes(hmac.digest(secret.encode(), label.encode(), "sha256"))
     picked = []
     for _ in range(length):
@@ -33,7 +33,7 @@ def nth_key(secret: str, index: int) -> Key:
 
 
 def usual_key(secret: str) -> str:
-    """The trip key of a campaign's posts that hold no roll."""
+    """Return the trip key of a campaign's posts that hold no roll."""
     return derive(secret, "usual trip", _LETTERS, 16)
 
 
@@ -46,7 +46,7 @@ def value(key: Key, posted: int) -> int:
 
 
 def faces(key: Key, posted: int, handfuls: Sequence[tuple[int, int]]) -> list[list[int]]:
-    """Dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "posted#n")."""
+    """Roll dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "posted#n")."""
     draw = Draw(key, str(posted))
     return [[draw.below(sides) + 1 for _ in range(count)] for count, sides in handfuls]
 
@@ -56,11 +56,11 @@ def sha256(text: str) -> str:
 
 
 def digest(key: Key) -> str:
-    """128 bits of the key's SHA-256, published before the key is used."""
+    """Return 128 bits of the key's SHA-256, which are published before the key is used."""
     return sha256(key)[:32]
 
 
 @lru_cache(maxsize=64)
 def trips_of(key: str) -> tuple[str, str]:
-    """What a board with long trips shows for the key, and what one without them does."""
+    """Return the key's trip on a board with long trips, and on one without them."""
     return trip(key), short_trip(key)

@@ -10,7 +10,7 @@ _SALT_LETTERS = bytes.maketrans(b":;<=>?@[\\]^_`", b"ABCDEFGabcdef")
 
 
 def trip(key: str) -> str:
-    """The trip that a board shows for ``#key``, without the ◆."""
+    """Return the trip that a board shows for ``#key``, without the ◆."""
     raw = _key_bytes(key)
     if len(raw) < _LONG_KEY:
         return short_trip(key)
@@ -22,7 +22,7 @@ def trip(key: str) -> str:
 
 
 def short_trip(key: str) -> str:
-    """The 10-character trip, which is all that a board without long trips shows for any key."""
+    """Return the 10-character trip, which is all that a board without long trips shows."""
     raw = _key_bytes(key)
     salt = re.sub(rb"[^.-z]", b".", (raw[1:3] + b"H.")[:2]).translate(_SALT_LETTERS)
     return _des(raw, salt)

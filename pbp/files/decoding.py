@@ -11,7 +11,7 @@ from pbp.files import eucjp
 class FileKind(NamedTuple):
     encodings: tuple[str, ...]
     sample_size: int
-    """How many bytes chardet is shown. One broken byte among them rules the true encoding out."""
+    """chardet is shown this many bytes. One broken byte among them rules the true encoding out."""
     from_a_board: bool = False
     """Boards cut characters in half and store stray CRs, so such a file is read as it stands."""
 

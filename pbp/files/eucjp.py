@@ -40,7 +40,10 @@ def _extensions() -> dict[str, bytes]:
 
 
 def encode(text: str) -> bytes:
-    """What it lacks goes as a reference. So do the three-byte codes, which boards do not take."""
+    """Encode text for a board.
+
+    What EUC-JP lacks goes as a reference, and so do its three-byte codes, which boards do not take.
+    """
     codes = []
     for character in text:
         code = character.translate(_AS_STANDARD).encode("euc_jp", "ignore")

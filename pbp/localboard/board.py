@@ -33,14 +33,14 @@ _WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
 
 
 def _roll(command: re.Match[str]) -> str:
-    """In markup, which nobody can type."""
+    """Roll the dice, and show them in markup, which nobody can type."""
     count, sides = map(int, command.groups())
     total = sum(secrets.randbelow(sides) + 1 for _ in range(count))
     return f"<b>【{count}D{sides}:{total}】</b>"
 
 
 class Refusal(Exception):
-    """Its text is the error line of the reply."""
+    """The board refuses a post. The exception's text is the error line of the reply."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Submission:
 class Listing:
     key: str
     title: str
-    """As stored, and so escaped."""
+    """The title is as it is stored, and so escaped."""
     count: int
 
 
@@ -104,7 +104,7 @@ class Board:
         return str(number)
 
     def post(self, key: str, submission: Submission) -> int:
-        """The new post's number."""
+        """Add the post, and return its number."""
         raw = self.dat(key)
         if raw is None:
             raise Refusal("このスレッドは移転されたようです。")

@@ -18,7 +18,7 @@ _ANCHOR = re.compile(r"&gt;&gt;([0-9]{1,4})")
 
 
 def _body(body: str) -> Markup:
-    """Escaped first; the only markup is what is added here."""
+    """The body is escaped first, so the only markup is what is added here."""
     lines = []
     for line in body.split("\n"):
         html = _ANCHOR.sub(r'<a href="#p\1">\g<0></a>', str(escape(line)))

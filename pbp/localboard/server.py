@@ -42,7 +42,7 @@ def _plain(body: bytes, status: int = 200, **headers: str) -> web.Response:
 
 
 def _html(request: web.Request, template: str, **facts: object) -> web.Response:
-    """In Shift_JIS, so that a browser sends its forms as any 2ch client does."""
+    """Serve a page in Shift_JIS, so that a browser sends its forms as any 2ch client does."""
     html = page(template, request.headers.get("Accept-Language", ""), **facts)
     response = web.Response(body=text.encode(html), content_type="text/html", charset="Shift_JIS")
     if _COOKIE not in request.cookies:

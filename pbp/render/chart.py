@@ -17,7 +17,7 @@ class Series(NamedTuple):
 class Chart(NamedTuple):
     series: list[Series]
     across: list[tuple[int, int]]
-    """Each tick's position and label."""
+    """Each tick is its position and its label."""
     up: list[tuple[int, int]]
 
 

@@ -17,12 +17,12 @@ _WORDS = re.compile(r"(?:>>|＞＞|↓)[\d～~-]+|[^\W_]{2,}")
 
 
 def is_art(body: str) -> bool:
-    """Then its lines must not be wrapped."""
+    """Return whether the body is art, whose lines must not be wrapped."""
     return sum(_ART.search(line) is not None for line in body.split("\n", 40)[:40]) > 1
 
 
 def without_art(body: str) -> str:
-    """Only the words, of which speech beside a figure is made too."""
+    """Keep only a body's words, including the speech beside a figure."""
     lines = (
         " ".join(_WORDS.findall(line)) if _ART.search(line) else line for line in body.split("\n")
     )
@@ -30,13 +30,13 @@ def without_art(body: str) -> str:
 
 
 def searchable(post: Post) -> str:
-    """Without the bot's marks, whose random letters and digits would match any short word."""
+    """Return a post's words without the bot's marks, whose letters would match any short word."""
     body = marks.without_marks(post.body)
     return " ".join(f"{without_art(body) if is_art(body) else body} {post.name}".split())
 
 
 def folded(text: str) -> str:
-    """As the archive's search page folds it."""
+    """Fold text as the archive's search page does."""
     return unicodedata.normalize("NFKC", text).lower()
 
 
@@ -45,7 +45,7 @@ def anchors_in(body: str) -> Iterator[int]:
 
 
 def body_html(body: str, link: Callable[[int], str | None]) -> Markup:
-    """`link` gives the target of an anchor, if it has one."""
+    """Turn a body into HTML. `link` gives the target of an anchor, if it has one."""
 
     def anchor(match: re.Match[str]) -> str:
         target = link(int(match[1]))

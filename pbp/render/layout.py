@@ -10,7 +10,7 @@ from pbp.errors import Failure
 from pbp.post import Limits, Measure
 
 STORY = "story"
-"""The tag of the GM's own words, in which a free campaign looks for calls."""
+"""This tag marks the GM's own words, in which a free campaign looks for calls."""
 
 _MOST_PADDING = 4
 """A duplicate check objects to four lengths at most."""
@@ -20,11 +20,11 @@ _BREAK_AFTER = "　 、。／，,）"
 
 @dataclass(frozen=True)
 class Passage:
-    """Lines that stay in one post if they can."""
+    """A passage's lines stay in one post if they can."""
 
     text: str
     tag: str | None = None
-    """What it tells, so that an undo can take it out of a draft."""
+    """The tag says what the passage tells, so that an undo can take it out of a draft."""
 
 
 def lay_out(
@@ -45,7 +45,7 @@ def lay_out(
 
 
 def body_of(passages: Sequence[Passage], serial: str, previous: Sequence[str] = ()) -> str:
-    """The post, at a length that no board takes for a repeat of one of the `previous`."""
+    """Return the post, at a length that no board takes for a repeat of one of the `previous`."""
     bodies = [
         f"{_text(passages)}\n{marks.serial_mark(serial, padding)}"
         for padding in range(_MOST_PADDING + 1)
@@ -62,7 +62,7 @@ def fits(passages: Sequence[Passage], limits: Limits) -> bool:
 
 
 def pieces_of(passage: Passage, limits: Limits) -> list[Passage]:
-    """Cut from the end, so that the post in which a call opens holds as much of it as can be."""
+    """Cut a passage from its end, so that the post in which a call opens holds the most of it."""
     pieces: list[Passage] = []
     for run in reversed([*_uncut_runs(passage, limits)]):
         longer = replace(passage, text=f"{run}\n{pieces[0].text}") if pieces else None

@@ -21,7 +21,7 @@ _SPLIT_HERE = re.compile(
 
 
 def quote(text: str) -> str:
-    """One line, for a template to put between quotation marks."""
+    """Make the text one harmless line, for a template to put between quotation marks."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if len(line) > LONGEST_QUOTE:
         line = line[: LONGEST_QUOTE - 1] + "…"

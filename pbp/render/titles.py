@@ -22,7 +22,7 @@ _WIDE = str.maketrans("0123456789", "０１２３４５６７８９")
 
 
 def _after(number: str) -> str:
-    """Written the same way, so far as that goes."""
+    """Return the next number, written the same way so far as that goes."""
     for signs in (_KANJI, _CIRCLED):
         if number in signs:
             position = signs.index(number) + 1

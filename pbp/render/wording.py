@@ -49,7 +49,7 @@ class Wording(Phrases):
         return self.say(f"event.{type(told).__name__}", **vars(told))
 
     def local(self, names: object) -> str:
-        """The name in this wording's language, of something that has one in each."""
+        """Return the name in this wording's language, of something that has one in each."""
         return str(getattr(names, self.word("language", "sign")))
 
     def _part(self, name: str, /, **facts: object) -> str:
@@ -97,12 +97,12 @@ def _why_unparsed(complaint: str, quoted: list[str]) -> Message:
 
 @cache
 def stock_wording(rules: str | None, language: str) -> Wording:
-    """With no `rules`, only what every game shares."""
+    """Return the catalogue's wording. With no `rules`, it has only what every game shares."""
     return Wording(rules, language)
 
 
 def load_wording(rules: str, language: str, path: Path | None) -> Wording:
-    """The stock templates, under those in a campaign's own file."""
+    """Load the stock templates, under those in a campaign's own file."""
     if path is None:
         return stock_wording(rules, language)
     stock, own = catalogue.posts(language, rules), {}

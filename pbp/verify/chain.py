@@ -20,21 +20,24 @@ _WIDEST_GAP = 2000
 
 @dataclass(frozen=True)
 class Link:
-    """One key's life. Posts are given by their position among the posts of all the threads."""
+    """A link is one key's life.
+
+    Posts are given by their position among the posts of all the threads.
+    """
 
     call: int | None
     terms: DiceCall | None = None
-    """What that call says of its roll."""
+    """The terms are what the call says of its roll."""
     reveal: int | None = None
     mark: Proof | Void | None = None
     broken: bool = False
     """The GM went on to `mark`, whose key is not the one that was due."""
     corrections: tuple[tuple[int, Proof | Void], ...] = ()
-    """The GM's later reveals of the same key."""
+    """These are the GM's later reveals of the same key."""
     carried: int | None = None
-    """The call's copy in the thread before."""
+    """This is the call's copy in the thread before."""
     unseen: bool = False
-    """Its reveal is in a thread that was not given."""
+    """The key's reveal is in a thread that was not given."""
 
 
 def _with_gaps(posts: Sequence[Post]) -> Iterator[Post]:
@@ -51,7 +54,7 @@ class Chain:
         parts = [list(_with_gaps(thread.posts)) for thread in threads]
         self.posts: list[Post] = [post for part in parts for post in part]
         self.part: list[int] = [index for index, part in enumerate(parts) for _ in part]
-        """Which thread each post is in."""
+        """This list says which thread each post is in."""
         self._threads = threads
         self._marks = [
             (at, mark) for at, post in enumerate(self.posts) for mark in marks.reveals(post.body)
@@ -79,7 +82,10 @@ class Chain:
         return digest in self._by_digest or digest[:8] in self._calls
 
     def _own_openings(self) -> list[tuple[int, Opening]]:
-        """Of the first thread that has one. A GM who pastes may have had to correct it."""
+        """Return the GM's openings in the first thread that has one.
+
+        A GM who pastes may have had to correct it.
+        """
         start = self._openings[0][0]
         self._vouch_for(start)
         return [
@@ -91,7 +97,10 @@ class Chain:
         return next((each for each in own if self._is_used(each[1].next)), own[-1])
 
     def seed_digests(self) -> set[str]:
-        """As they were promised before the first key was revealed. Empty without an opening."""
+        """Return the seed's digests as they were promised before the first key was revealed.
+
+        There are none without an opening.
+        """
         if not self._openings:
             return set()
         _, opening = self._opening()
@@ -113,7 +122,10 @@ class Chain:
         return at in self._vouched or post.poster in self._ids or post.trip in self._trips
 
     def _vouch_for(self, at: int) -> None:
-        """The post is the GM's. So is its trip, unless that is a key's, which gets public."""
+        """Note that the post is the GM's.
+
+        So is its trip, unless that is a key's, which gets public.
+        """
         post = self.posts[at]
         signed = [at]
         if (
@@ -152,7 +164,7 @@ class Chain:
             due, last = next(filter(self._is_used, promised), promised[-1]), index
 
     def _after_a_missing_thread(self, since: int, link: Link) -> tuple[int, Opening] | None:
-        """The GM's opening in a later thread, unless that links back to the one given before it."""
+        """Find the GM's opening in a later thread, unless that links back to the one before it."""
         part = self.part[since if link.call is None else link.call]
         later = [o for o in self._openings if self.part[o[0]] > part and self.by_gm(o[0])]
         if not later or link.reveal is None or link.reveal < later[0][0]:

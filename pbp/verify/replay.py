@@ -19,7 +19,7 @@ from pbp_engine.play import Edit, Record, advance, first_checkpoint
 class ReplayedLine(NamedTuple):
     text: str | Message
     posted: bool | None
-    """None for what the thread was not to see."""
+    """This is None for a line that the thread was not to see."""
 
 
 class _Revealed(BaseModel):

@@ -47,7 +47,7 @@ class CheckedRoll:
 class Report:
     rolls: list[CheckedRoll]
     seed_ok: bool | None
-    """Whether the closing post's seed is the one promised. None until it is posted."""
+    """This says whether the closing post's seed is the one promised, once it is posted."""
 
 
 def verify(threads: Sequence[Thread]) -> Report:
@@ -92,7 +92,7 @@ def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[Check
 
 
 def _reuses(chain: Chain, link: Link) -> list[CheckedRoll]:
-    """Other rolls that the GM made with a key that everybody knew by then."""
+    """Fail the other rolls that the GM made with a key that everybody knew by then."""
     first = link.mark
     return [
         CheckedRoll(
@@ -134,7 +134,7 @@ def _judge(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]
 
 
 def _lost_reveal(chain: Chain, link: Link) -> Link | None:
-    """If a deletion explains the missing key: the later roll at which the chain goes on."""
+    """Return the later roll at which the chain goes on, if a deletion explains the missing key."""
     assert link.mark and link.reveal is not None
     start = 0 if link.call is None else link.call + 1
     digest = keys.digest(link.mark.key)[:8]
@@ -156,7 +156,7 @@ def _lost_reveal(chain: Chain, link: Link) -> Link | None:
 
 
 def _shift(chain: Chain, link: Link) -> int:
-    """How many posts before a call have vanished since its proof was written."""
+    """Count the posts before a call that have vanished since its proof was written."""
     if link.call is None or link.mark is None or link.mark.call is None:
         return 0
     return link.mark.call - chain.posts[link.call].number
@@ -225,7 +225,7 @@ def _below(chain: Chain, call: int, end: int) -> list[Post]:
 
 
 def _left_behind(chain: Chain, copy: int, terms: DiceCall) -> int | None:
-    """An answer that was there before the next thread was."""
+    """Find an answer to the call's first copy that was there before the next thread was."""
     call, below = chain.posts[copy], _below(chain, copy, len(chain.posts))
     moved = chain.posts[copy + len(below) + 1].time
     early = [post for post in below if moved and post.time and post.time < moved]
@@ -240,7 +240,7 @@ def _first_answer(call: Post, terms: DiceCall, posts: list[Post]) -> int | None:
 def _objection(
     call: Post, terms: DiceCall, between: list[Post], answer: Post, proof: Proof, shift: int
 ) -> Message | None:
-    """The first that the proof does not announce as a ruling."""
+    """Return the first objection that the proof does not announce as a ruling."""
     most_shift = max(shift, (proof.answer or 0) - answer.number)
     posted = proof.roll.posted
     for number, objection in plain.objections(call, terms, between, answer, posted).items():

@@ -7,7 +7,7 @@ from datetime import time, timedelta
 import pytest
 
 from pbp.anchors.answers.reader import read
-from pbp.anchors.answers.several import read_several
+from pbp.anchors.answers.several_questions import read_several
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.die import PostDie, Source, thrown
 from pbp.anchors.model.terms import Method

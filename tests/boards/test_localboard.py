@@ -129,8 +129,10 @@ async def test_a_missing_thread_and_a_missing_board_differ(address, client, tmp_
         await client.thread(Address(address.root, "anka", "1"))
     async with serving(make_app(Board(tmp_path, Limits())), 0) as gone:
         pass
-    with pytest.raises(Unreachable):
+    with pytest.raises(Unreachable, match="it refused the connection"):
         await client.thread(Address(gone, "anka", "1"))
+    with pytest.raises(Unreachable, match="http or https"):
+        await client.thread(Address(address.root.replace("http", "https"), "anka", "1"))
 
 
 async def test_its_page_reads_as_its_dat_does(address, client, visitor):

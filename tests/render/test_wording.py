@@ -82,6 +82,13 @@ def test_a_campaigns_own_template(tmp_path):
     [
         ('Retreatd = "x"', BadInput, "did you mean 'event.Retreated'"),
         ('Retreated = "{% if %}"', BadInput, "event.Retreated"),
+        ('Retreated = "{% if camp %}"', BadInput, "never closed; mend its line 1"),
+        ('Retreated = "{% fi camp %}"', BadInput, "the tag 'fi'"),
+        ('Retreated = "{{ camp | qoute }}"', BadInput, "no filter or test is named 'qoute'"),
+        ('Retreated = "{{ camp｜quote }}"', BadInput, "the character '｜'"),
+        ('Retreated = "{{ camp.nmae }}"', Failure, "'nmae' is undefined"),
+        ('Retreated = "{{ camp + 1 }}"', Failure, "text in a sum"),
+        ("Retreated = \"{{ part('x') }}\"", Failure, "the template 'part.x'"),
         ("Retreated = 3", BadInput, "quotes"),
         ('Retreated = "{{ cmap }}"', Failure, "posts.toml: event.Retreated: 'cmap'"),
         ('Retreated = "{{ camp.__class__.__mro__ }}"', Failure, "unsafe"),

@@ -7,6 +7,7 @@ import pytest
 
 from pbp.dice import keys, marks
 from pbp.errors import Failure
+from pbp.messages import Audience
 from pbp.post import Post, Thread
 from pbp.verify.rolls import verify
 from tests.support.wars import QUIET, campaign
@@ -53,6 +54,16 @@ async def test_an_honest_thread_passes(thread):
         (True, 90, []),
     ] * 2
     assert verify([Thread("", posts)]).seed_ok
+
+
+async def test_a_finding_is_in_the_readers_language_under_the_same_keys(thread):
+    posts, [roll, *_] = thread
+    spoilt = changed(posts, roll.reveal, r"→\d\d ", f"→{(roll.value + 1) % 100:02} ")
+    failed = verify([Thread("", spoilt)]).rolls[0]
+    english, japanese = (failed.as_json(Audience(language)) for language in ("en", "ja"))
+    names = "call answer reveal key hidden posted value ok problem status source notes"
+    assert (" ".join(english), english["problem"]) == (names, "the sum is wrong")
+    assert japanese == english | {"problem": "足し算が合いません"}
 
 
 async def test_any_alteration_fails_its_roll_and_no_other(thread):

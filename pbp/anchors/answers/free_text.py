@@ -40,7 +40,7 @@ def plain(text: str) -> str:
 
 
 def is_chatter(line: str) -> bool:
-    """Whether a line surely speaks of the thread or to its GM, and answers nothing."""
+    """Return whether a line surely speaks of the thread or to its GM, and answers nothing."""
     if len(line) >= 60:
         return False
     asks_about_it = _ASKS.search(line) and _ABOUT_THE_THREAD.search(line)
@@ -52,13 +52,16 @@ def may_be_to_the_gm(line: str) -> bool:
 
 
 def may_be_chatter(said: str) -> bool:
-    """A question may be a hero's line, and 更新 something that a hero does."""
+    """Return whether the words could be chatter.
+
+    A question may also be a hero's line, and 更新 something that a hero does.
+    """
     quoted = said.startswith(("「", "『", '"', "“"))
     return not quoted and bool(may_be_to_the_gm(said) or _ABOUT_THE_THREAD.search(said))
 
 
 def said_in(folded: str) -> str:
-    """A post without the lines that only cheer, or only move the thread along."""
+    """Drop the lines of a post that only cheer, or only move the thread along."""
     kept = []
     for line in (line.strip() for line in folded.split("\n")):
         if len(line) < 60:
@@ -77,7 +80,7 @@ def said_in(folded: str) -> str:
 
 
 def as_typed(said: str, body: str) -> str:
-    """The same words before they were folded, where they can be found in one piece."""
+    """Return the words as they were before folding, if they can be found in one piece."""
     typed = re.sub(r"(\s)\s*", lambda gap: gap[1].replace("\n", " "), body[: 20 * LONGEST_TEXT])
     pieces = [fold(character).replace(APART, "") for character in typed]
     owners = [index for index, piece in enumerate(pieces) for _ in piece]
@@ -86,6 +89,6 @@ def as_typed(said: str, body: str) -> str:
 
 
 def gist(text: str) -> str:
-    """What two ballots share if they mean the same: `カレーで！` is a vote for `カレー`."""
+    """Return what two ballots share if they mean the same: `カレーで！` is a vote for `カレー`."""
     letters = re.sub(r"[\W_]", "", fold(text).lower())
     return letters[:-12] + _CLOSING.sub("", letters[-12:])

@@ -19,7 +19,7 @@ _DENYING = words.pattern("denials_before", after=r" ?\Z")
 
 
 def resembles(form: Form, text: str) -> bool:
-    """Whether a short post that names no option may mean one all the same."""
+    """Return whether a short post that names no option may mean one all the same."""
     text = _LEAD_IN.sub("", text.strip(TRIM).lower()) if len(text) <= _LONGEST else ""
     if not text or _NOT_A_WISH.search(text):
         return False
@@ -33,24 +33,30 @@ def resembles(form: Form, text: str) -> bool:
 
 
 def _ends_in_its_verb(text: str, option: Pick) -> bool:
-    """`敵と戦おう` adds words of its own, which may or may not change what is meant."""
+    """Return whether the text ends in the option's verb.
+
+    `敵と戦おう` adds words of its own, which may or may not change what is meant.
+    """
     return any(text.endswith(name) and "ぁ" <= name[-1] <= "ゖ" for name in option.names)
 
 
 def _is_in_kana(text: str, option: Pick) -> bool:
-    """Only the kana after a kanji can be compared, so there must be enough of them."""
+    """Return whether the text may be the option spelt in kana.
+
+    Only the kana after a kanji can be compared, so there must be enough of them.
+    """
     spelled = re.fullmatch("[一-龥]{1,2}([ぁ-ゖ]{2,})", option.names[0]) if option.names else None
     return bool(spelled and re.fullmatch(f"[ぁ-ゖ]{{1,4}}{spelled[1]}", text))
 
 
 def is_stuttered(form: Form, number: int) -> bool:
-    """`2222` may be option 2, shouted."""
+    """Return whether the number may be an option shouted, as `2222` is option 2."""
     digits = set(str(number))
     return number > 9 and len(digits) == 1 and number % 10 - form.first < len(form.options)
 
 
 def denies(option: Pick, text: str) -> bool:
-    """`2 逃げない` names an option by its number and refuses it in words."""
+    """Return whether the text refuses the option in words, as `2 逃げない` does."""
 
     def negates(line: str) -> bool:
         return any(

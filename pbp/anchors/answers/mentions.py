@@ -16,10 +16,10 @@ from pbp.anchors.language import words
 from pbp.anchors.language.words import APART
 
 NO_NUMBER = -1
-"""Stands for a number that no call offers: a fraction, a negative or a huge one."""
+"""This stands for a number that no call offers: a fraction, a negative or a huge one."""
 
 MOST_MENTIONS = 500
-"""A post with more is a table or a flood, and no answer."""
+"""A post with more mentions is a table or a flood, and no answer."""
 
 _KANJI = "〇一二三四五六七八九"
 _NOISE = (
@@ -64,18 +64,18 @@ class Weight(IntEnum):
 class Mention:
     start: int
     end: int
-    """Of the number or name itself."""
+    """The number or name itself ends here."""
     after: int
-    """Of its endings."""
+    """The endings that follow it, such as `で` or `だな`, end here."""
     number: int | None = None
     name: str | None = None
     count: int | None = None
     used: bool = False
     declined: bool = False
     joined: bool = False
-    """It makes one phrase with the mention before it."""
+    """The mention makes one phrase with the one before it."""
     opens: bool = True
-    """Nothing before it makes it part of a sentence."""
+    """Nothing before the mention makes it part of a sentence."""
     vetoed: bool = False
     weight: Weight = Weight.CHATTER
 
@@ -87,7 +87,10 @@ def _finder(names: frozenset[str]) -> re.Pattern[str]:
 
 
 def find(text: str, names: frozenset[str], counted: frozenset[str]) -> list[Mention]:
-    """`text` is folded. A name in `counted` may have a count after it, as in 令呪2画."""
+    """Find the numbers and `names` in a folded text.
+
+    A name in `counted` may have a count after it, as in 令呪2画.
+    """
     # Each call has names of its own, and compiling them all would take longer than the reading.
     lowered = text.lower()
     finder = _finder(frozenset(name for name in names if name in lowered))

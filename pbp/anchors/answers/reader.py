@@ -73,7 +73,7 @@ def read(form: Form, body: str) -> Reading:
 
 
 def yields(body: str) -> bool:
-    """Whether the post says `連取りなら安価下`."""
+    """Return whether the post gives way if it is a repeat win: `連取りなら安価下`."""
     return bool(_IF_REPEAT.search(fold(body)))
 
 
@@ -83,7 +83,7 @@ def _own_words(body: str) -> str:
 
 
 def meant_part(body: str) -> str:
-    """Folded, and without what a marker such as 安価なら shows to be chatter."""
+    """Fold a post, and drop what a marker such as 安価なら shows to be chatter."""
     return _LEADING_POINTERS.sub("", _MARKER.split(_own_words(body))[-1])
 
 
@@ -134,9 +134,9 @@ def _unnamed(form: Form, text: str, *, is_marked: bool) -> Reading:
 
 
 def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, bool]:
-    """A thread's first poster is called 1, so `1、…` may begin words to the GM.
+    """Drop the lines that surely speak to the GM, and say whether one that is left may.
 
-    Returns the text without the lines that surely do, and whether one that is left may.
+    A thread's first poster is called 1, so `1、…` may begin words to the GM.
     """
     speaks = any(option.takes_text for option in form.options[:1])
     kept, doubt = [], False
@@ -222,7 +222,7 @@ def option_of(form: Form, mention: Mention) -> Pick | None:
 
 
 def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
-    """A post that begins with an option that takes words: the rest of it is those words."""
+    """Read a post that begins with an option that takes words: the rest is those words."""
     head, *others = found
     option, numbered = option_of(form, head), head.name is None
     if not (option and option.takes_text and option.offered and head.opens) or head.vetoed:
@@ -270,7 +270,7 @@ def _number(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
 
 
 def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
-    """The option, its target and its number; and the mentions that are none of these."""
+    """Read the option, its target and its number, and return the other mentions too."""
     requested = names_of(*form.requests)
     rest = [m for m in firm if m.name in requested and (m.used or m.count)]
     firm = [m for m in firm if not (m.name in requested and (m.used or m.count))]
@@ -318,7 +318,7 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
 
 
 def _loose_words(text: str, found: list[Mention]) -> list[str]:
-    """What is left of a post without its mentions, their endings and mere filler."""
+    """Return what is left of a post without its mentions, their endings and mere filler."""
     edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
     gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not _FILLER.fullmatch(word)]
@@ -327,7 +327,10 @@ def _loose_words(text: str, found: list[Mention]) -> list[str]:
 def _requests(
     form: Form, text: str, found: list[Mention], firm: list[Mention]
 ) -> tuple[dict[str, int], str | None]:
-    """What was asked for, and what makes that doubtful. No request is ever dropped silently."""
+    """Return the post's requests, and the reason to doubt them if there is one.
+
+    No request is ever dropped silently.
+    """
     by_name = {name: r for r in reversed(form.requests) for name in names_of(r)}
     offered = [name for r in form.requests if r.offered for name in names_of(r)]
     options, loose = names_of(*form.options), _loose_words(text, found)

@@ -21,7 +21,10 @@ def heading_in(text: str) -> str:
 
 
 def label_in(text: str, *, several: bool = False) -> str:
-    """A label that is no name is worse than none, so a lone question's must look like a noun."""
+    """Find a question's label in the text.
+
+    A label that is no name is worse than none, so a lone question's must look like a noun.
+    """
     if heading := heading_in(text):
         return heading
     # More than a word or two is a sentence, or art.

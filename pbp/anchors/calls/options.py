@@ -42,12 +42,12 @@ class Listed:
     first_line: int
     last_line: int
     labels: dict[int, str]
-    """By number. Lettered options count from 1."""
+    """The labels are keyed by their options' numbers. Lettered options count from 1."""
     lettered: bool = False
 
     @property
     def picks(self) -> tuple[Pick, ...]:
-        """A number that the list skips is not offered."""
+        """Return the list's options. A number that the list skips is not offered."""
         names = {number: self._names(number) for number in self.labels}
         uses = Counter(name for each in names.values() for name in each)
         return tuple(
@@ -94,7 +94,7 @@ class _Item:
     mark: str
     style: str
     sign: str
-    """What stands between its mark and its label."""
+    """The sign is what stands between an item's mark and its label."""
 
     @property
     def number(self) -> int:
@@ -115,7 +115,7 @@ def _follows(run: list[_Item], item: _Item) -> bool:
 
 
 def lists_in(body: str) -> tuple[list[Listed], list[str]]:
-    """The lists, and the post's lines, folded and without them."""
+    """Return a post's lists, and its folded lines without them."""
     typed = body.split("\n")
     lines = [fold(line) for line in typed]
     runs: list[list[_Item]] = []

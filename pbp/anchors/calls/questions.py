@@ -11,10 +11,10 @@ from functools import lru_cache
 from itertools import islice
 
 from pbp.anchors.calls.labels import heading_in, label_in, prompt_in
-from pbp.anchors.calls.meaning import Unclear, die_named, numbers_asked, terms_of
 from pbp.anchors.calls.options import Listed, form_of, lists_in
+from pbp.anchors.calls.outcome_tables import OutcomeTable, tables_in
+from pbp.anchors.calls.question_terms import Unclear, die_named, numbers_asked, terms_of
 from pbp.anchors.calls.sentences import DICE, TIE, meant, sentence_of
-from pbp.anchors.calls.tables import OutcomeTable, tables_in
 from pbp.anchors.calls.targets import MOST_QUESTIONS, Aimed, targets_in
 from pbp.anchors.calls.tokens import Style, Token, first, tokens
 from pbp.anchors.language import words
@@ -57,16 +57,16 @@ class WrittenQuestion:
     options: dict[int, str] = field(default_factory=dict)
     table: OutcomeTable | None = None
     free: bool = False
-    """It asks for the player's own words in so many words, whatever lists are about."""
+    """The question plainly asks for the player's own words, whatever lists are near."""
 
 
 @dataclass(frozen=True)
 class Said:
-    """All that one post of a GM's says about calls."""
+    """This is all that one post of a GM's says about calls."""
 
     questions: tuple[WrittenQuestion, ...] = ()
     problem: str | None = None
-    """Why it looks like a call and cannot be one, as a key of the wording."""
+    """This key of the wording says why the post looks like a call and cannot be one."""
     lists: tuple[Listed, ...] = ()
     replaces: bool = False
     closes: bool = False
@@ -79,7 +79,7 @@ class _Draft:
     targets: tuple[int, ...]
     label: str = ""
     prompt: str = ""
-    """The words before its target, which tell it from the post's other questions."""
+    """The prompt is the words before the target, which tell the post's questions apart."""
     tokens: list[Token] = field(default_factory=list)
     lists: list[Listed] = field(default_factory=list)
     table: OutcomeTable | None = None
@@ -88,7 +88,7 @@ class _Draft:
 
 @lru_cache(maxsize=512)
 def read_call(body: str, number: int, thread: str | None = None) -> Said:
-    """`number` is the post's, and `thread` the key by which a link may name its thread."""
+    """Read post `number` as a call. `thread` is the key by which a link may name its thread."""
     body = _TITLE.sub(r"〈\1〉", marks.without_marks(body))
     tables, body = tables_in(body) if _A_DIE.search(fold(body)) else ([], body)
     lists, lines = lists_in(body)
@@ -154,7 +154,7 @@ def _without_rules(lines: list[str], found: list[list[Token]], lists: list[Liste
 
 
 def _above(listed: Listed, lines: list[str]) -> str:
-    """The words that head a list."""
+    """Return the words that head a list."""
     return lines[listed.first_line].strip() or lines[max(listed.first_line - 1, 0)].strip()
 
 
@@ -204,7 +204,7 @@ def _on_one_line(line: str, called: list[Aimed], others: list[Token]) -> list[_D
 
 
 def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) -> list[_Draft]:
-    """A call that names no post: `3票先取`, `22:10まで多数決`."""
+    """Make the questions of a call that names no post: `3票先取`, `22:10まで多数決`."""
     voting = any(first(row, "voting") for row in found)
     for index, (line, row) in enumerate(zip(lines, found, strict=True)):
         if not row:
@@ -340,6 +340,6 @@ def _questions(draft: _Draft, lines: list[str]) -> list[WrittenQuestion]:
 
 
 def _is_a_table(die: PostDie, listed: Listed) -> bool:
-    """With a row for each face, the list is of what the die can bring, and not of options."""
+    """Return whether the list has a row for each face, and so holds outcomes and not options."""
     faces = {Source.COMMA_DIGIT: 10, Source.SECONDS: 10, Source.BOARD: die.sides}.get(die.source)
     return faces is not None and len(listed.labels) == die.count * (faces - 1) + 1

@@ -14,9 +14,9 @@ from pbp.anchors.language import words
 DICE = frozenset({"comma", "seconds", "dice", "board_dice"})
 METHODS = frozenset({"voting", "polling", "race", "quorum", "comers", "first_answer", "runoffs"})
 CALLING = DICE | METHODS | {"calling", "replacing", "numbers", "free", "also_free"}
-"""The kinds of token that show a sentence to be about a call."""
+"""These kinds of token show a sentence to be about a call."""
 TIE = "tie:"
-"""Goes before the kind of a token that is about a tie alone."""
+"""This prefix marks the kind of a token that is about a tie alone."""
 
 _REACH = 80
 _STOP = re.compile(r"[。!?()※|│┃]|\.(?= |\Z)|  |(?<=た)(?:が|けど|ので)、|지만")
@@ -40,7 +40,7 @@ class Sentence:
     kinds: frozenset[str]
     before: str
     after: str
-    """The words on each side of one token, without the other tokens and mere filler."""
+    """`before` and `after` are the words beside one token, without other tokens and filler."""
     runs_on: bool
     """Words of its own follow the token with no space between."""
 
@@ -84,7 +84,7 @@ def sentence_of(line: str, row: list[Token], token: Token) -> Sentence:
 
 
 def meant(line: str, row: list[Token]) -> list[Token]:
-    """The tokens of a line that speak of the call in hand."""
+    """Return the tokens of a line that speak of the call in hand."""
     row = _without_side_rules(line, row)
     return [token for token in row if _is_meant(line, row, token)]
 
@@ -119,7 +119,7 @@ def _is_meant(line: str, row: list[Token], token: Token) -> bool:
 
 
 def _without_side_rules(line: str, row: list[Token]) -> list[Token]:
-    """What holds only in a tie, for a repeat winner or for a void post is no question."""
+    """Drop the tokens of rules that hold only in a tie, for a repeat winner or for a void post."""
     kept: list[Token] = []
     rule, end = None, 0
     for token in row:
@@ -141,7 +141,7 @@ def _without_side_rules(line: str, row: list[Token]) -> list[Token]:
 
 
 def _resumes(line: str, rule: Token, token: Token) -> bool:
-    """In `連取りは安価下 ↓2`, the rule is over where the call begins."""
+    """Return whether a side rule is over at the token, as at `↓2` in `連取りは安価下 ↓2`."""
     between = line[rule.end : token.start]
     apart = re.search(r"\w(?:[,、]| \Z)", between) is not None
     return apart and token.kind in ("target", "voting", "race", "until")

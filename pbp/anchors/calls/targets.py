@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pbp.anchors.calls.meaning import Unclear
 from pbp.anchors.calls.options import Listed
+from pbp.anchors.calls.question_terms import Unclear
 from pbp.anchors.calls.sentences import CALLING, DICE, Sentence, sentence_of
 from pbp.anchors.calls.tokens import Style, Target, Token, first
 from pbp.anchors.language import words
@@ -18,7 +18,7 @@ from pbp.anchors.model.terms import FARTHEST
 MOST_QUESTIONS = 30
 
 _NEAR = 100
-"""How far ahead a number with no `>>` may be, and still be taken for a post's."""
+"""A number with no `>>` is taken for a post's only if it is at most this far ahead."""
 _REPLYING = words.pattern("replying")
 _HOUSEKEEPING = words.pattern("housekeeping")
 _DECIDING = words.pattern("settling")
@@ -70,7 +70,7 @@ def targets_in(
 
 
 def _was_meant(line: str, row: list[Token], token: Token, target: Target) -> bool:
-    """Whether a pointer to an earlier post is a call that came too late, and no reply."""
+    """Return whether a pointer to an earlier post is a call that came too late, and no reply."""
     calling = first(row, "calling", "replacing")
     if not calling or calling.start >= token.start or target.spans[0][0] <= 1:
         return False
@@ -130,7 +130,7 @@ class _Post:
         ]
 
     def calls(self, index: int, token: Token, target: Target) -> bool | None:
-        """None where it cannot be told."""
+        """Return whether the candidate is a call's target, or None where that cannot be told."""
         line, style = self._lines[index], target.style
         if style is Style.BARE:
             alone = (

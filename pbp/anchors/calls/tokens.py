@@ -98,31 +98,31 @@ _IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
 
 
 class Style(Enum):
-    """How a target is written, which says what else it could be."""
+    """The way in which a target is written says what else it could be."""
 
     PLAIN = auto()
     BARE = auto()
-    """An arrow with no number, which art is full of."""
+    """The target is an arrow with no number, which art is full of."""
     SCORE = auto()
-    """`魔力↓3`"""
+    """The target may be a change to a score: `魔力↓3`."""
     STRETCH = auto()
-    """`下3つ`, `>>200まで`"""
+    """The target is a run of posts: `下3つ`, `>>200まで`."""
     ROUGH = auto()
-    """`>>200くらい`"""
+    """The target is approximate: `>>200くらい`."""
     EVERYDAY = auto()
-    """`次のレス`, `2つ下`"""
+    """The target is in everyday words: `次のレス`, `2つ下`."""
     PLUS = auto()
-    """`+2`"""
+    """The target has only a plus sign: `+2`."""
     NUMBER = auto()
-    """`安価 103`"""
+    """The target is a post's number with no `>>`: `安価 103`."""
     HANDING_ON = auto()
-    """`安価下`"""
+    """The target passes the call to the next post: `安価下`."""
 
 
 @dataclass(frozen=True)
 class Target:
     spans: tuple[tuple[int, int], ...]
-    """First and last, as written."""
+    """Each span is its first post and its last, as the GM wrote them."""
     relative: bool
     thread: str | None = None
     up_to: bool = False
@@ -142,7 +142,7 @@ class Token:
 
 
 def tokens(line: str) -> Iterator[Token]:
-    """`line` is folded."""
+    """Yield the tokens of a folded line."""
     times = list(times_in(line))
     timed = (Token(each.kind, each.start, each.end, each.moment) for each in times)
     return merge(timed, _untimed(without_times(line, times)), key=lambda token: token.start)
@@ -173,7 +173,7 @@ def first(row: Sequence[Token], *kinds: str) -> Token | None:
 
 
 def _number(digits: str) -> int:
-    """Anything too long to be meant counts as merely too far."""
+    """Read the digits. A number too long to be meant counts as merely too far."""
     return 10**9 if len(digits) > 9 else value_of(digits)
 
 

@@ -54,6 +54,6 @@ def _korean(label: str) -> list[str]:
 
 
 def stems_of(label: str) -> tuple[str, ...]:
-    """The parts that any way of saying it is likely to keep."""
+    """Return the parts of a label that any way of saying it is likely to keep."""
     stems = (stem.lower() for stem in _STEM.findall(label) if not _MINOR.fullmatch(stem))
     return tuple(dict.fromkeys(stems))

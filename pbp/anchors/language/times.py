@@ -42,7 +42,7 @@ _JUST_NOW = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Day:
-    """With nothing set, it is any day, but its hour is meant as written."""
+    """A day with nothing set is any day, but its hour is meant as written."""
 
     ahead: int | None = None
     month: int | None = None
@@ -52,7 +52,7 @@ class Day:
     """The time is in the night that follows it, as 25時 is."""
 
     def dates(self, today: date) -> Iterator[date]:
-        """Those within a few weeks, the nearest first."""
+        """Yield the dates within a few weeks that the day could be, the nearest first."""
         for ahead in range(40):
             then = today + timedelta(days=ahead)
             named = (self.ahead, self.month, self.day, self.weekday)
@@ -67,7 +67,7 @@ class Moment:
     day: Day | None = None
 
     def next_after(self, stamped: datetime, zone: tzinfo | None) -> datetime | None:
-        """None if its day has passed, or is far off."""
+        """Return the next such moment after the stamp, or None if its day has passed or is far off."""
         local = stamped.astimezone(zone or stamped.tzinfo)
         hours = [self.clock.hour]
         # In the evening, 10:30 is 22:30.
@@ -96,14 +96,17 @@ class Moment:
 @dataclass(frozen=True)
 class Timed:
     kind: str
-    """`since`, `until`, or `vague` for an end that no clock can tell."""
+    """The kind is `since`, `until`, or `vague` for an end that no clock can tell."""
     start: int
     end: int
     moment: Moment | None = None
 
 
 def times_in(line: str) -> Iterator[Timed]:
-    """`line` is folded. A time that is neither a start nor an end is just part of the story."""
+    """Yield the starts and ends that a folded line names.
+
+    A time that is neither a start nor an end is just part of the story.
+    """
     last: Timed | None = None
     for match in _MOMENT.finditer(line):
         start, end = match.span()
@@ -125,7 +128,10 @@ def times_in(line: str) -> Iterator[Timed]:
 
 
 def without_times(line: str, times: list[Timed]) -> str:
-    """Of the same length, so that their digits are taken for no target and no option."""
+    """Blank the times out, so that their digits are taken for no target and no option.
+
+    The line keeps its length.
+    """
     pieces, position = [], 0
     for each in times:
         pieces += [line[position : each.start], "#" * (each.end - each.start)]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 APART = "\u2063"
-"""Set round a circled number, so that ①② stays two numbers."""
+"""This separator is set round a circled number, so that ①② stays two numbers."""
 
 _SYMBOL_NUMBER = re.compile("[Ⅰ-Ⅻⅰ-ⅻ①-⒛⓪-⓾❶-➓㉑-㉟㊀-㊉㊱-㊿]")
 _LOOK_ALIKES = str.maketrans(
@@ -21,12 +21,12 @@ def fold(text: str) -> str:
 
 
 def bare(text: str) -> str:
-    """As little as boards and browsers leave alone."""
+    """Reduce the text to the part that boards and browsers leave alone."""
     return "".join(fold(text).split())
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for the longest of these. A Latin word does not match inside another."""
+    """Return a pattern for the longest of the words. A Latin word does not match inside another."""
     patterns = []
     for word in sorted({fold(word).lower() for word in words if word}, key=lambda w: (-len(w), w)):
         whole = len(word) > 1
@@ -52,7 +52,7 @@ def table(name: str) -> dict[str, list[str]]:
 
 
 def numbered(name: str) -> dict[str, int]:
-    """A table of the words for each number, as the number for each word."""
+    """Turn a table of the words for each number into the number for each word."""
     return {fold(word): int(number) for number, words in _LISTS[name].items() for word in words}
 
 
@@ -61,7 +61,7 @@ SAME_KANJI = listed("same_kanji")
 
 
 def initials(*lists: str) -> str:
-    """The first characters of these words, for a character class."""
+    """Return the first characters of the lists' words, for a character class."""
     return re.escape("".join(sorted({fold(w)[0] for name in lists for w in _LISTS[name]})))
 
 

@@ -12,7 +12,7 @@ class Source(StrEnum):
     COMMA = "comma"
     COMMA_DIGIT = "comma-digit"
     COMMA_LAST_TWO = "comma-last-two"
-    """Differs from `COMMA` on a board that shows three digits."""
+    """This differs from `COMMA` only on a board that shows three digits."""
     COMMA_REVERSED = "comma-reversed"
     SECONDS = "seconds"
     BOARD = "board"
@@ -23,12 +23,15 @@ class PostDie:
     source: Source
     count: int = 1
     sides: int | None = None
-    """Of a board's die. None takes any."""
+    """A board's die must have this many sides. None accepts any die."""
     from_zero: bool = False
     """A stamp's 00 is 0, where the custom is 100."""
 
     def in_stamp(self, stamp: str | None) -> int | None:
-        """Zero is the top of the range, as on a ten-sided die. None if the stamp lacks it."""
+        """Read the die from a stamp, or return None if the stamp lacks its digits.
+
+        Zero is the top of the range, as on a ten-sided die.
+        """
         time, _, fraction = (stamp or "").partition(".")
         if self.source is Source.SECONDS:
             digits = time[-1] if time.count(":") == 2 else ""
@@ -54,17 +57,20 @@ class PostDie:
 
 
 def die_of(source: DiceSource) -> PostDie | None:
-    """What a campaign's rolls are read from. None where a player's number joins a hidden one."""
+    """Return the die of a campaign's rolls, or None where a player's number joins a hidden one."""
     return None if source in ("trip", "digest") else PostDie(Source(source), sides=100)
 
 
 def board_dice(post: Post) -> list[Rolled]:
-    """Those that the board is known to have rolled."""
+    """Return the dice that the board is known to have rolled in the post."""
     return [rolled for text in post.markup for rolled in rolled_in(text)]
 
 
 def thrown(die: PostDie, post: Post, *, trust_text: bool = False, first: bool = False) -> int | str:
-    """The die's value, or else the reason why it has none. With `first`, extra dice do no harm."""
+    """Return the die's value, or else the reason why it has none.
+
+    With `first`, extra dice do no harm.
+    """
     if die.source is not Source.BOARD:
         value = die.in_stamp(post.stamp)
         return "no_die" if value is None else value

@@ -14,22 +14,22 @@ class Named:
 
 @dataclass(frozen=True)
 class Pick(Named):
-    """An option. Its number is its position in the form, from `Form.first`."""
+    """A pick is one option of a form. Its number is its position in the form, from `Form.first`."""
 
     targets: tuple[Named, ...] = ()
     takes_number: bool = False
     takes_text: bool = False
     blank: bool = False
-    """It means nothing by itself, as その他 does: the player's words are the choice."""
+    """The option means nothing by itself, as その他 does: the player's words are the choice."""
     stems: tuple[str, ...] = ()
-    """Parts of its name, by which a post may seem to mean it."""
+    """Stems are parts of the option's name, by which a post may seem to mean it."""
 
 
 @dataclass(frozen=True)
 class Request(Named):
     alone: bool = False
     paid_with: str | None = None
-    """The request that names this one's price: "a seal, to retreat" is one request, not two."""
+    """This other request names the price: "a seal, to retreat" is one request, not two."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,14 @@ class Form:
     """A player may propose something that the options lack, without naming any."""
     requests: tuple[Request, ...] = ()
     requests_suffice: bool = False
-    """They are all that is asked for, and its one option is to make none."""
+    """Requests are all that the form asks for, and its one option is to make none."""
 
 
 class Kind(StrEnum):
-    """What a post is to a call. From `EARLY` on, that depends on the thread and not on its text."""
+    """A kind says what a post is to a call.
+
+    From `EARLY` on, that depends on the thread and not on its text.
+    """
 
     ANSWER = "taken"
     PASS = "pass"
@@ -77,18 +80,18 @@ class Kind(StrEnum):
 class Reading:
     kind: Kind
     reason: str = ""
-    """Why it is ambiguous or not offered, as a key of the wording."""
+    """This key of the wording says why the post is ambiguous or not offered."""
     option: str | None = None
     target: str | None = None
     number: int | None = None
     text: str | None = None
     requests: Mapping[str, int] = field(default_factory=dict)
     same_as: int | None = None
-    """The post that it agrees with. None with `Kind.SAME_AS` is the one above."""
+    """The post agrees with the post of this number. With `Kind.SAME_AS`, None is the one above."""
     rolls: bool = True
-    """Whether it needs the die of a call that names one."""
+    """The answer needs a die, if the call names one."""
     die: int | None = None
     written_in: bool = False
-    """Its words are a choice of their own, and no detail of its option."""
+    """The post's words are a choice of their own, and no detail of its option."""
     unless_repeat: bool = False
-    """Its poster withdraws it if they won the last call."""
+    """The poster withdraws the answer if they won the last call."""

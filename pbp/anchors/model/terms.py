@@ -9,16 +9,19 @@ from pbp.anchors.language.times import Day, Moment
 from pbp.anchors.model.die import PostDie
 
 FARTHEST = 1000
-"""How many posts below itself a call may point."""
+"""A call may point at most this many posts below itself."""
 
 Tie = Literal["first", "runoff", "gm"]
 
 
 class Method(StrEnum):
     TAKE = "take"
-    """The answer at each target, or the next one below it. With no target, all that are in time."""
+    """Each target takes its answer, or the next one below it.
+
+    With no target, all the answers that are in time are taken.
+    """
     TOTAL = "total"
-    """The same, with their dice or numbers added up."""
+    """Answers are taken as with `TAKE`, and their dice or numbers are added up."""
     VOTE = "vote"
     FIRST_TO = "first-to"
     HIGHEST = "highest"
@@ -35,7 +38,7 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class TieBreak:
-    """Of the ballots for the leading options, the one with the best die wins."""
+    """The best die among the ballots for the leading options breaks the tie."""
 
     die: PostDie
     highest: bool = True
@@ -43,24 +46,27 @@ class TieBreak:
 
 @dataclass(frozen=True)
 class Terms:
-    """What a call says about how it is decided."""
+    """Terms are what a call says about how it is decided."""
 
     method: Method = Method.TAKE
     targets: tuple[int, ...] = (1,)
-    """Counted from the call's post, in rising order. With none, any post below it counts."""
+    """Targets are counted from the call's post, in rising order.
+
+    With none, any post below it counts.
+    """
     votes: int = 0
-    """For one option to reach with `Method.FIRST_TO`, and for all together with `Method.VOTE`."""
+    """One option must reach this count in `Method.FIRST_TO`, and all together in `Method.VOTE`."""
     lasts: timedelta | None = None
     until: time | None = None
     die: PostDie | None = None
     no_repeat: bool = False
     runoff: bool = False
-    """It follows a tie, so it must not end in another."""
+    """The call follows a tie, so it must not end in another."""
     until_day: Day | None = None
     since: Moment | None = None
-    """Posts stamped before it do not count, and targets are counted from the first that does."""
+    """Posts stamped earlier do not count, and targets are counted from the first that does."""
     tie: Tie | None = None
-    """The call's own rule, which outweighs the thread's."""
+    """The call's own rule for a tie outweighs the thread's."""
     tie_break: TieBreak | None = None
 
     @property
@@ -76,7 +82,10 @@ class Terms:
         return stamped if opens and closes and not self.since.day and opens > closes else opens
 
     def closes(self, stamped: datetime | None, zone: tzinfo | None) -> datetime | None:
-        """When time is up for a call with this stamp. A time of day is the next such in `zone`."""
+        """Return when time is up for a call with this stamp.
+
+        A time of day is the next such in `zone`.
+        """
         if stamped is None or (self.until is None and self.lasts is None):
             return None
         opens = self.opens(stamped, zone) or stamped
@@ -92,25 +101,25 @@ class Terms:
 
 @dataclass(frozen=True)
 class Customs:
-    """What holds for every call of a thread."""
+    """Customs hold for every call of a thread."""
 
     tie: Tie = "first"
     repeat_after: timedelta | None = timedelta()
-    """How long after a call the last call's winner may win again. None is never."""
+    """The last call's winner may win again this long after a call. None means never."""
     wait_for_gm: bool = True
-    """On an ambiguous post, where the other way is to pass it over."""
+    """An ambiguous post waits for the GM's ruling. Otherwise it is passed over."""
     zone: tzinfo | None = None
-    """Of a time of day in a call. None is the board's."""
+    """A time of day in a call is read in this zone. None means the board's."""
 
 
 @dataclass
 class Rulings:
-    """What the GM has decided about one call."""
+    """Rulings are what the GM has decided about one call."""
 
     meant: dict[int, str | None] = field(default_factory=dict)
-    """What a post is to be read as, by its number. None passes it over."""
+    """Each post, by its number, is to be read as this text. None passes it over."""
     chosen: dict[int, int] = field(default_factory=dict)
-    """The post that decides a question, by the question's index in the call."""
+    """Each question, by its index in the call, is decided by the post of this number."""
     ends: int | None = None
     """No post after this one counts."""
     extension: timedelta = timedelta()

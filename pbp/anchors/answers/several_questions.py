@@ -16,7 +16,7 @@ _HEADING = words.pattern("question_headings", after=r" ?[0-9] ?[:.)は ] ?")
 
 
 def _in_order(text: str, labels: Sequence[str]) -> str:
-    """`防具1 武器2` as `2 1`, if it names each question once."""
+    """Rewrite `防具1 武器2` as `2 1`, if it names each question once."""
     folded = [words.fold(label).lower() for label in labels]
     if not (folded and all(folded)) or len(set(folded)) < len(folded):
         return text
@@ -28,7 +28,7 @@ def _in_order(text: str, labels: Sequence[str]) -> str:
 
 
 def read_several(forms: Sequence[Form], body: str, labels: Sequence[str] = ()) -> list[Reading]:
-    """A reading for each form. They are all answers, or none is."""
+    """Return a reading for each form. They are all answers, or none is."""
     text, both = _BOTH.subn(" ", _HEADING.sub(" ", _in_order(meant_part(body), labels)))
     names = names_of(*(option for form in forms for option in form.options))
     firm = [m for m in mentions.find(text, names, frozenset()) if m.weight is Weight.FIRM]

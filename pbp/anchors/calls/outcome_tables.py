@@ -61,12 +61,12 @@ class OutcomeTable:
         return bool(ranges) and all(row.low < 10 and row.high < 10 for row in ranges)
 
     def row_for(self, value: int, top: int) -> str:
-        """Where rows overlap, which of them holds is the GM's to say, so all are named."""
+        """Return the labels of all the rows that hold the value: among several, the GM chooses."""
         return " / ".join(row.label for row in self.rows if row.holds(value, top))
 
 
 def tables_in(body: str) -> tuple[list[OutcomeTable], str]:
-    """The tables, and the post without them."""
+    """Return a post's tables of outcomes, and the post without them."""
     typed = body.split("\n")
     lines = [fold(line) for line in typed]
     runs: list[list[tuple[int, int, int, Row]]] = []
@@ -86,7 +86,7 @@ def tables_in(body: str) -> tuple[list[OutcomeTable], str]:
 
 
 def _options_above(rows: list[Row]) -> int:
-    """How many of the first rows count up from 1 and lead into no range, as a list does."""
+    """Count the first rows that go up from 1 and lead into no range, as a list does."""
     singles = len(list(takewhile(lambda row: row.low == row.high, rows)))
     if singles == len(rows):
         return singles

@@ -16,7 +16,7 @@ _ANY_NUMBER = (0, 10**9 - 1)
 
 
 class Unclear(Exception):
-    """It looks like a call, and cannot be one. The text is the problem's key in the wording."""
+    """A post looks like a call, and cannot be one. The text is the problem's key in the wording."""
 
 
 def numbers_asked(row: list[Token], *, has_options: bool) -> tuple[int, int] | None:
@@ -53,7 +53,7 @@ def die_named(row: list[Token]) -> PostDie | None:
 
 
 def _tie_rule(row: list[Token]) -> tuple[Tie | None, TieBreak | None]:
-    """A rule that is not understood leaves the tie to the GM."""
+    """Read the call's rule for a tie. One that is not understood leaves the tie to the GM."""
     rule = [replace(t, kind=t.kind.removeprefix(TIE)) for t in row if t.kind.startswith(TIE)]
     die, extreme = die_named(rule), first(rule, "highest", "lowest")
     if die and extreme and not first(rule, "adding", "target", "other_rules"):
@@ -64,7 +64,10 @@ def _tie_rule(row: list[Token]) -> tuple[Tie | None, TieBreak | None]:
 
 
 def _method(row: list[Token], *, scored: bool, timed_list: bool) -> tuple[Method, int]:
-    """And the votes that end it. `scored` is whether each post brings a die or a number."""
+    """Return how the question is decided, and how many votes end it.
+
+    `scored` says whether each post brings a die or a number.
+    """
     extreme = first(row, "highest", "lowest") if scored else None
     voting = first(row, "voting", "polling", "runoffs")
     if counted := first(row, "race") or first(row, "quorum"):
