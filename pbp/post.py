@@ -30,7 +30,7 @@ class Post:
 
     @property
     def poster(self) -> str | None:
-        """Return the ID, if it tells people apart: a board shows ``???`` in place of a hidden one."""
+        """Return the ID, if it tells people apart: a board shows a hidden one as ``???``."""
         return None if self.id is None or self.id.startswith("???") else self.id
 
     @property

@@ -1,4 +1,4 @@
-"""Against the bytes of two real servers. What each exchange means is from their index."""
+"""These tests use the bytes of two real servers. What each exchange means is from their index."""
 
 import json
 from urllib.parse import parse_qs
@@ -67,7 +67,8 @@ def test_the_wait_that_a_flood_reply_names(reference, server):
 
 
 def test_other_boards_replies(reference):
-    confirmation = classify(200, (reference / "captures/files/5ch_confirm_2025.html").read_bytes())
+    saved = (reference / "captures/files/5ch_confirm_2025.html").read_text("utf-8")
+    confirmation = classify(200, saved.encode("cp932"))  # as 5ch serves it
     assert confirmation.outcome is Outcome.CONFIRM
     assert confirmation.form["feature"].startswith("confirmed:")
 

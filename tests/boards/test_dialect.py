@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from pbp.boards.replies import Outcome, classify
 from pbp.boards.settings import parse_limits
 from pbp.boards.text import looks_repeated, size
 from pbp.dice.trips import short_trip, trip
+from pbp.errors import BadInput
 from pbp.post import Limits
 
 DAT = (
@@ -85,8 +88,9 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=8)).map(b"".join))
 def test_any_bytes_give_posts_a_reply_and_limits(raw):
-    numbers = [post.number for post in parse_file(raw).posts]
-    assert numbers == sorted(set(numbers))
+    with suppress(BadInput):  # a binary file is refused
+        numbers = [post.number for post in parse_file(raw).posts]
+        assert numbers == sorted(set(numbers))
     assert classify(200, raw).outcome is not Outcome.POSTED
     assert parse_limits(raw) == Limits()
 

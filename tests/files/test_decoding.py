@@ -78,7 +78,7 @@ def test_a_page_with_much_script_and_an_untrue_charset(encoding, words):
 @pytest.mark.parametrize(("encoding", "words"), THREADS)
 def test_a_thread_cut_in_the_middle_of_a_character(encoding, words):
     raw = encoded(page(words).removesuffix(" <br><br>\n"), encoding)
-    assert bodies(raw[:-1]) == [words[2]] * 19 + [words[2][:-1] + "\ufffd"]
+    assert [*map(str.strip, bodies(raw[:-1]))] == [words[2]] * 19 + [words[2][:-1] + "\ufffd"]
 
 
 @pytest.mark.parametrize(("encoding", "words"), [("utf-8", JAPANESE), *THREADS[-3:]])

@@ -67,7 +67,7 @@ class Moment:
     day: Day | None = None
 
     def next_after(self, stamped: datetime, zone: tzinfo | None) -> datetime | None:
-        """Return the next such moment after the stamp, or None if its day has passed or is far off."""
+        """Return its next time after the stamp, or None if its day has passed or is far off."""
         local = stamped.astimezone(zone or stamped.tzinfo)
         hours = [self.clock.hour]
         # In the evening, 10:30 is 22:30.
