@@ -45,7 +45,7 @@ def decode_text(raw: bytes, name: str, kind: FileKind = TYPED) -> str:
     import chardet  # slow to import, and a dat as its board served it does without
 
     encoding = chardet.detect(
-        _ASCII_RUN.sub(rb"\1", raw.lstrip(_ASCII)[:_SAMPLED_FROM]),
+        _ASCII_RUN.sub(rb"\1", raw.lstrip(_ASCII)[:_SAMPLED_FROM], count=kind.sample_size),
         max_bytes=kind.sample_size,
         include_encodings=kind.encodings,
         no_match_encoding="cp932",
