@@ -9,8 +9,8 @@ from pbp.boards.address import Address
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.boards.pages import parse_text
 from pbp.boards.replies import Reply
-from pbp.boards.text import decode_page
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
+from pbp.files.decoding import THREAD, decode_text
 from pbp.post import Limits
 
 
@@ -31,11 +31,11 @@ class Page:
     status: int
     raw: bytes
     at: datetime
-    """By the board's clock."""
+    """The page came at this time by the board's clock."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    """In lower case."""
+    """The headers' names are in lower case."""
     moved_to: str | None = None
-    """Where a redirect led."""
+    """A redirect led to this URL."""
 
 
 class Get(Protocol):
@@ -44,7 +44,7 @@ class Get(Protocol):
 
 @dataclass(frozen=True)
 class FormPost:
-    """What goes into the board's form. With a title, it starts a thread."""
+    """This is what goes into the board's form. With a title, it starts a thread."""
 
     name: str
     body: str
@@ -63,43 +63,48 @@ class Submission:
 
 class Dialect(Protocol):
     usual_limits: Limits
-    """Where the board publishes none."""
+    """These limits hold where the board publishes none."""
     takes_bots: bool
     starts_threads: bool
     skips_numbers: bool
     known_trips: bool
-    """Whether a player can work out a key's trip away from the board."""
+    """A player can work out a key's trip away from the board."""
 
     async def limits(self, get: Get, address: Address) -> Limits: ...
 
     async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched: ...
 
     async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
-        """The board's live threads by key. None if it does not list them."""
+        """Return the titles of the board's live threads by key, or None if it lists none."""
 
     def submission(
         self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
-        """`confirming` has the hidden fields of the confirmation page that is being agreed to."""
+        """Fill in the form.
+
+        `confirming` has the hidden fields of a confirmation page, if one came.
+        """
 
     def classify(self, page: Page) -> Reply: ...
 
 
 def from_page(page: Page, *, dropped: bool = False) -> Fetched | None:
-    """A thread's web page, for a board that gives nothing better."""
-    thread = parse_text(decode_page(page.raw)) if page.status == 200 else None
-    if not (thread and thread.posts):
+    """Read a thread's web page, for a board that gives nothing better."""
+    if page.status != 200:
+        return None
+    try:  # a dialect fixes the encoding of a board's data, but not of its pages
+        thread = parse_text(decode_text(page.raw, "page", THREAD))
+    except BadInput:
+        return None
+    if not thread.posts:
         return None
     bookmark, lines = Bookmark(0, thread.posts[-1].number), list(map(Line.of, thread.posts))
     return Fetched(lines, True, bookmark, page.at, thread.title, "dropped" if dropped else None)
 
 
 def not_the_thread(address: Address, page: Page) -> Unreadable:
-    return Unreadable(
-        f"{address}: the board answered with something other than the thread (HTTP {page.status}); "
-        'open it in a browser to see why. If it keeps programs out, set reading = "feed"'
-    )
+    return Unreadable("board.not_the_thread", url=address, status=page.status)
 
 
 def gone(address: Address) -> Gone:
-    return Gone(f"{address}: no such thread; check the URL, or it has been dropped")
+    return Gone("board.gone", url=address)

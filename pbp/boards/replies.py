@@ -11,7 +11,8 @@ from enum import StrEnum
 from bs4 import BeautifulSoup
 
 from pbp.boards.pages import soup_of, text_of
-from pbp.boards.text import decode_page, unescape
+from pbp.boards.text import decode, unescape
+from pbp.messages import Message
 
 
 class Outcome(StrEnum):
@@ -24,7 +25,7 @@ class Outcome(StrEnum):
     DUPLICATE = "duplicate"
     OVER_LIMIT = "over-limit"
     FULL = "full"
-    """Or dropped. Either is the usual end of a thread."""
+    """The thread is full or has been dropped. Either is the usual end of a thread."""
     STOPPED = "stopped"
     BUSY = "busy"
     """The server asked for a rest, and has not seen the post."""
@@ -37,14 +38,14 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Reply:
     outcome: Outcome
-    message: str = ""
-    """The board's own words, for the GM."""
+    message: str | Message = ""
+    """The message is the board's own words, or pbp's where the board said nothing."""
     wait: int | None = None
-    """Seconds, where the board names them."""
+    """The board asked for a wait of this many seconds."""
     counts_down: bool = False
-    """They are what is left of its interval, and not all of it."""
+    """The wait is what is left of the board's interval, and not all of it."""
     form: dict[str, str] = field(default_factory=dict)
-    """The hidden fields of a confirmation page."""
+    """These are the hidden fields of a confirmation page."""
 
 
 _ERRORS = {
@@ -62,7 +63,7 @@ _SECONDS = re.compile(r"([0-9]{1,5}) ?(?:sec|秒)")
 
 
 def classify(status: int, raw: bytes) -> Reply:
-    page = soup_of(decode_page(raw))
+    page = soup_of(decode(raw))
     title = text_of(page.title)
     if "Captcha" in title:
         return Reply(Outcome.CAPTCHA, title)

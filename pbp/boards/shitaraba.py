@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pbp.boards import eucjp, rawmode
+from pbp.boards import rawmode
 from pbp.boards.address import Address
 from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.fields import plain
@@ -14,6 +14,7 @@ from pbp.boards.pages import soup_of, text_of
 from pbp.boards.replies import Outcome, Reply
 from pbp.boards.settings import published_in
 from pbp.boards.text import encode_form
+from pbp.files import eucjp
 from pbp.post import Limits
 
 _LISTING = re.compile(r"^([0-9]{1,12})\.cgi,(.{0,999})\([0-9]+\)\s?$", re.MULTILINE)
@@ -29,7 +30,7 @@ class Shitaraba:
     known_trips: bool = True
 
     async def limits(self, get: Get, address: Address) -> Limits:
-        """Of its limits, it publishes only how many posts a thread holds."""
+        """Of its limits, したらば publishes only how many posts a thread holds."""
         page = await get(f"{address.root}/bbs/api/setting.cgi/{address.board}/")
         posts = published_in(page.raw).get("BBS_THREAD_STOP")
         return replace(self.usual_limits, posts=posts or self.usual_limits.posts)
@@ -86,7 +87,7 @@ class Shitaraba:
         return Submission(url, encode_form(fields, eucjp.encode))
 
     def classify(self, page: Page) -> Reply:
-        """Its refusals may come with any status."""
+        """したらば's refusals may come with any status."""
         soup = soup_of(eucjp.decode(page.raw))
         title = text_of(soup.title)
         if page.status == 200 and "書きこみました" in title:

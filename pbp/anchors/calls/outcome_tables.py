@@ -46,7 +46,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class OutcomeTable:
     first_line: int
     last_line: int
     rows: tuple[Row, ...]
@@ -61,12 +61,12 @@ class Table:
         return bool(ranges) and all(row.low < 10 and row.high < 10 for row in ranges)
 
     def row_for(self, value: int, top: int) -> str:
-        """Where rows overlap, which of them holds is the GM's to say, so all are named."""
+        """Return the labels of all the rows that hold the value: among several, the GM chooses."""
         return " / ".join(row.label for row in self.rows if row.holds(value, top))
 
 
-def tables_in(body: str) -> tuple[list[Table], str]:
-    """The tables, and the post without them."""
+def tables_in(body: str) -> tuple[list[OutcomeTable], str]:
+    """Return a post's tables of outcomes, and the post without them."""
     typed = body.split("\n")
     lines = [fold(line) for line in typed]
     runs: list[list[tuple[int, int, int, Row]]] = []
@@ -79,14 +79,14 @@ def tables_in(body: str) -> tuple[list[Table], str]:
     for run in runs:
         rows = run[_options_above([row for *_, row in run]) :]
         if len(rows) > 1:
-            tables.append(Table(rows[0][0], rows[-1][0], tuple(row for *_, row in rows)))
+            tables.append(OutcomeTable(rows[0][0], rows[-1][0], tuple(row for *_, row in rows)))
             for index, start, end, _ in reversed(rows):
                 typed[index] = lines[index] = lines[index][:start] + lines[index][end:]
     return tables, "\n".join(typed)
 
 
 def _options_above(rows: list[Row]) -> int:
-    """How many of the first rows count up from 1 and lead into no range, as a list does."""
+    """Count the first rows that go up from 1 and lead into no range, as a list does."""
     singles = len(list(takewhile(lambda row: row.low == row.high, rows)))
     if singles == len(rows):
         return singles
