@@ -1,32 +1,73 @@
 """The `pbp` command. A command parses its arguments, calls one function and prints.
 
-Commands import what they need when they run, so that `pbp trip` does not wait for aiohttp.
+A command's module is loaded only when it is run, and the command imports what it needs only then,
+so that neither `pbp --help` nor `pbp trip` waits for aiohttp.
 """
 
 import io
 import sys
+from importlib import import_module
+from typing import NoReturn
 
 import click
 
-from pbp.cli import archive, campaigns, gm, grail, local, playing, tally, threads
-from pbp.messages import terminal
+from pbp.cli.common import warn
+from pbp.cli.context import CatalogueContext
+from pbp.messages import Message
 from pbp_engine.message import Explained
 
+# A command takes its context's class from here, and not from its group. Setting it on the base
+# class reaches every command, however and whenever that is made.
+click.Command.context_class = CatalogueContext
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="pbp-anka")
+_MODULE_OF_COMMAND = {
+    "archive": "archive",
+    "backup": "campaigns",
+    "board": "local",
+    "check": "campaigns",
+    "demo": "local",
+    "gm": "gm",
+    "new": "campaigns",
+    "odds": "grail",
+    "read": "threads",
+    "replay": "playing",
+    "restore": "campaigns",
+    "run": "campaigns",
+    "search": "archive",
+    "simulate": "playing",
+    "status": "campaigns",
+    "tally": "tally",
+    "trip": "threads",
+    "verify": "threads",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULE_OF_COMMAND)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULE_OF_COMMAND:
+            return None
+        module = import_module(f"pbp.cli.{_MODULE_OF_COMMAND[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+def _print_version(context: click.Context, parameter: object, wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        from pbp.cli.help import version_line
+
+        click.echo(version_line(version("pbp-anka")))
+        context.exit()
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--version", is_flag=True, is_eager=True, expose_value=False, callback=_print_version)
 def pbp() -> None:
-    """A game master's assistant for anchor threads. Try `pbp demo`."""
-
-
-for command in (
-    *(local.demo, local.board),
-    *(campaigns.new, campaigns.check, campaigns.run, campaigns.status, gm.gm),
-    *(campaigns.backup, campaigns.restore, archive.archive, archive.search),
-    *(threads.read, tally.tally, threads.trip, threads.verify),
-    *(grail.odds, playing.simulate, playing.replay),
-):
-    pbp.add_command(command)
+    pass
 
 
 def main() -> None:
@@ -40,17 +81,18 @@ def main() -> None:
         error.show()
         sys.exit(error.exit_code)
     except click.UsageError as error:
-        path = error.ctx.command_path if error.ctx else "pbp"
-        _fail(f"{' '.join(error.format_message().split())} See `{path} --help`.", 2)
+        from pbp.cli.usage_errors import usage_message
+
+        _fail(usage_message(error), 2)
     except click.Abort:
-        _fail("stopped", 1)
+        _fail(Message("terminal.stopped"), 1)
     except Exception as error:
         from pbp.faults import explanation
 
         bad_input = isinstance(error, Explained) and isinstance(error, ValueError)
-        _fail(terminal().say(explanation(error)), 2 if bad_input else 1)
+        _fail(explanation(error), 2 if bad_input else 1)
 
 
-def _fail(message: str, status: int) -> None:
-    click.echo(f"pbp: {message}", err=True)
+def _fail(message: Message, status: int) -> NoReturn:
+    warn(message)
     sys.exit(status)

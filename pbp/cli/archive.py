@@ -1,4 +1,4 @@
-"""Commands on what has been played."""
+"""The commands that archive and search what has been played."""
 
 import re
 from pathlib import Path
@@ -12,16 +12,18 @@ from pbp.cli.common import (
     print_json,
     print_post,
     progress_bar,
+    read_settings,
+    say,
+    warn,
     with_wildcards,
 )
 from pbp.errors import BadInput
+from pbp.messages import Message
 
 
-def _post(text: str) -> tuple[int, int]:
+def _thread_and_post(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"(?:(\d{1,6})[:/：])?(\d{1,6})", text)):
-        raise BadInput(
-            f"--withhold: {text!r} names no post; write 105, or 2:105 for the second thread's"
-        )
+        raise BadInput("terminal.archive.names_no_post", text=text)
     return int(match[1] or 1), int(match[2])
 
 
@@ -29,28 +31,12 @@ def _post(text: str) -> tuple[int, int]:
 @click.argument(
     "sources", metavar="(NAME | SOURCE...)", nargs=-1, required=True, callback=with_wildcards
 )
-@click.option("--out", type=click.Path(path_type=Path), required=True, help="The site's folder.")
-@click.option(
-    "--follow",
-    type=click.IntRange(0, 1000),
-    default=20,
-    show_default=True,
-    help="Earlier threads to fetch.",
-)
-@click.option(
-    "--gm",
-    "trips",
-    metavar="TRIP",
-    multiple=True,
-    help="Whose posts make the digest.  [default: a guess]",
-)
-@click.option("--withhold", metavar="[THREAD:]POST", multiple=True, help="Leave this post out.")
-@click.option("--deleted", is_flag=True, help="Keep a campaign's posts that the board has deleted.")
-@click.option(
-    "--language",
-    type=LANGUAGE,
-    help="Of the site.  [default: the campaign's, or ja]",
-)
+@click.option("--out", type=click.Path(path_type=Path), required=True)
+@click.option("--follow", type=click.IntRange(0, 1000), default=20, show_default=True)
+@click.option("--gm", "trips", metavar="TRIP", multiple=True)
+@click.option("--withhold", metavar="[THREAD:]POST", multiple=True)
+@click.option("--deleted", is_flag=True)
+@click.option("--language", type=LANGUAGE)
 @config_option
 def archive(
     sources: tuple[str, ...],
@@ -62,7 +48,6 @@ def archive(
     language: str | None,
     config: Path,
 ) -> None:
-    """Write a campaign, or any threads, as a site that opens from a folder."""
     import tempfile
     from contextlib import ExitStack
 
@@ -70,9 +55,8 @@ def archive(
     from pbp.archive.site import build
     from pbp.archive.sources import story_from
     from pbp.host.gm.desk import opened
-    from pbp.host.settings.config import read_config
 
-    withheld, [first, *others] = [_post(text) for text in withhold], sources
+    withheld, [first, *others] = [_thread_and_post(text) for text in withhold], sources
     with ExitStack() as stack:
         if others or Path(first).is_file() or not re.fullmatch(r"[\w-]+", first):
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -82,36 +66,33 @@ def archive(
                 follow=follow,
                 trips=[trip.removeprefix("◆") for trip in trips],
                 withheld=withheld,
-                say=lambda remark: click.echo(f"pbp: {remark}", err=True),
+                say=warn,
             )
         else:
-            campaign = stack.enter_context(opened(read_config(config), first, write=False))
+            campaign = stack.enter_context(opened(read_settings(config), first, write=False))
             story = story_of(campaign, deleted=deleted, withheld=withheld)
             language = language or campaign.file.language
         if beyond := [part for part, _ in withheld if not 0 < part <= len(story.parts)]:
-            raise BadInput(f"--withhold: there is no thread {beyond[0]}, only {len(story.parts)}")
+            raise BadInput(
+                "terminal.archive.no_such_thread", thread=beyond[0], threads=len(story.parts)
+            )
         if story.parts[1:] and (bare := [text for text in withhold if text.isdecimal()]):
-            raise BadInput(f"--withhold: say which thread, as in {len(story.parts)}:{bare[0]}")
-        written = build(
-            story,
-            out,
-            language or "ja",
-            stack.enter_context(progress_bar("Archiving", len(story.parts))),
-        )
-    click.echo(f"{out / 'index.html'} (threads: {len(story.parts)}, files written: {len(written)})")
+            raise BadInput("terminal.archive.which_thread", thread=len(story.parts), post=bare[0])
+        bar = progress_bar(Message("terminal.archive.progress"), len(story.parts))
+        written = build(story, out, language or "ja", stack.enter_context(bar))
+    index, threads = out / "index.html", len(story.parts)
+    say(Message("terminal.archive.written", path=index, threads=threads, files=len(written)))
 
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
-@click.option("--campaign", "name", help="Look only in this one.")
+@click.option("--campaign", "name")
 @json_option
 @config_option
 def search(words: tuple[str, ...], name: str | None, as_json: bool, config: Path) -> None:
-    """Find the stored posts that have all of WORDS, in whatever width or case."""
     from pbp.archive.searching import search as find
-    from pbp.host.settings.config import read_config
 
-    settings, last = read_config(config), None
+    settings, last = read_settings(config), None
     for campaign, thread, post in find(
         settings, [settings.entry(name)] if name else settings.campaigns, words
     ):
@@ -123,4 +104,4 @@ def search(words: tuple[str, ...], name: str | None, as_json: bool, config: Path
         print_post(post)
         last = thread
     if last is None and not as_json:
-        click.echo("No stored post has that.")
+        say(Message("terminal.search.nothing"))

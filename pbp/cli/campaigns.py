@@ -1,11 +1,14 @@
-"""Commands on the campaigns of a configuration."""
+"""The commands that make, check, run and back up the campaigns of a configuration."""
 
 import gc
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from pbp.cli.common import (
+    FILE,
     RULES,
     config_option,
     json_option,
@@ -14,39 +17,40 @@ from pbp.cli.common import (
     open_in_browser,
     print_json,
     print_table,
+    read_settings,
     run_until_stopped,
+    say,
+    warn,
 )
-from pbp.errors import BadInput, Failure
+from pbp.errors import BadInput
+from pbp.messages import Message, terminal
+
+if TYPE_CHECKING:
+    from pbp.host.check import Findings
 
 
 @click.command()
 @click.argument("name")
-@click.option("--rules", type=RULES, required=True, help="The game.")
-@click.option("--thread", metavar="URL", required=True, help="The thread to play in.")
+@click.option("--rules", type=RULES, required=True)
+@click.option("--thread", metavar="URL", required=True)
 @language_option
 @config_option
 def new(name: str, rules: str, thread: str, language: str, config: Path) -> None:
-    """Write NAME.toml from the starter, and add it to the configuration."""
+    from pbp.games.catalog import GAMES
     from pbp.games.starter import starter
     from pbp.host.settings.new_campaign import propose
 
     proposed = propose(config, name, rules, thread)
     proposed.save(starter(rules, language))
-    path = proposed.entry.file
-    todo = {
-        "free": f"Put your trip in {config} as gm_trip",
-        "domination": "Set its number of seats",
-    }.get(rules, "Make the roster yours")
-    click.echo(f"Wrote {path} and added it to {config}. {todo}, then `pbp check` and `pbp run`.")
+    step = GAMES[rules].first_step(config)
+    say(Message("terminal.new.written", path=proposed.entry.file, config=config, step=step))
 
 
 @click.command()
 @json_option
 @config_option
 def check(as_json: bool, config: Path) -> None:
-    """Check the files, and read each thread and its board's limits. Nothing is posted."""
     import asyncio
-    from dataclasses import asdict
 
     from pbp.host import check as checking
     from pbp.host.settings.config import read_config
@@ -54,41 +58,73 @@ def check(as_json: bool, config: Path) -> None:
     findings = asyncio.run(checking.check(read_config(config)))
     for found in findings:
         if as_json:
-            print_json({"ok": not found.problems, **asdict(found)})
-            continue
-        click.echo(f"{found.name}: {'FAILED' if found.problems else 'ok'}")
-        if limits := found.limits:
-            if found.posts is not None:
-                click.echo(f"  thread: {found.title} ({found.posts} of {limits.posts} posts)")
-            click.echo(f"  dialect: {found.dialect}")
-            click.echo(
-                f"  a post: {limits.lines} lines, {limits.size} {limits.unit}, {limits.line_size} "
-                f"a line, one every {limits.interval} s"
-            )
-            if limits.in_a_row:
-                click.echo(f"  in a row: {limits.in_a_row} of the board's last {limits.among}")
-        for note in found.notes:
-            click.echo(f"  note: {note}")
+            print_json(_findings_as_json(found))
+        else:
+            _print_findings(found)
     if not findings and not as_json:
-        click.echo(f"{config} has no campaign yet; add one with `pbp new`.")
-    if problems := [f"{found.name}: {text}" for found in findings for text in found.problems]:
-        raise Failure("\npbp: ".join(problems))
+        say(Message("terminal.check.no_campaign", config=config))
+    for found in findings:
+        for problem in found.problems:
+            warn(Message("terminal.check.problem", name=found.name, problem=problem))
+    if any(found.problems for found in findings):
+        click.get_current_context().exit(1)
+
+
+def _findings_as_json(found: "Findings") -> dict[str, object]:
+    from dataclasses import asdict
+
+    return {
+        "ok": not found.problems,
+        **asdict(found),
+        "problems": [*map(terminal().say, found.problems)],
+        "notes": [*map(terminal().say, found.notes)],
+    }
+
+
+def _print_findings(found: "Findings") -> None:
+    result = Message("terminal.result.failed") if found.problems else Message("terminal.result.ok")
+    say(Message("terminal.check.result", name=found.name, result=result))
+    if limits := found.limits:
+        if found.posts is not None:
+            say(
+                Message(
+                    "terminal.check.thread", title=found.title, posts=found.posts, most=limits.posts
+                )
+            )
+        say(Message("terminal.check.dialect", dialect=found.dialect))
+        say(
+            Message(
+                "terminal.check.limits",
+                lines=limits.lines,
+                size=limits.size,
+                unit=limits.unit,
+                line_size=limits.line_size,
+                seconds=limits.interval,
+            )
+        )
+        if limits.in_a_row:
+            say(Message("terminal.check.in_a_row", posts=limits.in_a_row, among=limits.among))
+    for note in found.notes:
+        say(Message("terminal.check.note", note=note))
 
 
 @click.command()
-@click.option("--until-done", is_flag=True, help="Exit when every campaign has ended or paused.")
+@click.option("--until-done", is_flag=True)
 @no_browser_option
 @config_option
 def run(until_done: bool, no_browser: bool, config: Path) -> None:
-    """Run every campaign, and serve the console."""
     from pbp.archive.keeping import keeping_archives
     from pbp.console.server import console
+    from pbp.faults import log_faults_in
     from pbp.host.service.scheduler import running
-    from pbp.host.settings.config import read_config
+    from pbp.host.settings.config import empty_config, read_config
 
-    settings = read_config(config)
+    source = click.get_current_context().get_parameter_source("config")
+    first_run = source is ParameterSource.DEFAULT and not config.exists()
+    settings = empty_config(config) if first_run else read_config(config)
     if until_done and not settings.campaigns:
-        raise BadInput(f"{config} has no [[campaign]]; add one with `pbp new`")
+        raise BadInput("terminal.run.no_campaign", config=config)
+    log_faults_in(settings.state)
 
     async def serve() -> None:
         async with (
@@ -100,7 +136,7 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
             # would otherwise let spent game states pile up.
             gc.collect()
             gc.freeze()
-            click.echo(f"The console is at {link}")
+            say(Message("terminal.console_at", url=link))
             if not (no_browser or until_done):
                 open_in_browser(link)
             await (campaigns.done() if until_done else campaigns.stopped())
@@ -112,47 +148,54 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
 @json_option
 @config_option
 def status(as_json: bool, config: Path) -> None:
-    """Show how each campaign is doing, and what needs you."""
     from pbp.host.gm.status import read_status
-    from pbp.host.settings.config import read_config
 
-    settings = read_config(config)
+    settings = read_settings(config)
     statuses = [read_status(settings, entry) for entry in settings.campaigns]
     if as_json:
         for each in statuses:
-            print_json(vars(each))
-    else:
-        rows = ((s.name, s.state, s.call, s.thread, s.reason) for s in statuses)
-        print_table(["name", "state", "call", "thread", "reason"], rows)
+            print_json(each.as_json(terminal()))
+        return
+    print_table(
+        [
+            Message("terminal.heading.name"),
+            Message("terminal.heading.state"),
+            Message("terminal.heading.call"),
+            Message("terminal.heading.thread"),
+            Message("terminal.heading.reason"),
+        ],
+        (
+            (
+                each.name,
+                Message("terminal.state", state=each.state),
+                each.call,
+                each.thread,
+                each.reason,
+            )
+            for each in statuses
+        ),
+    )
 
 
 @click.command()
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    help="A folder, or a name that ends in .zip.  [default: backups, beside the configuration]",
-)
+@click.option("--out", type=click.Path(path_type=Path))
 @config_option
 def backup(out: Path | None, config: Path) -> None:
-    """Save every campaign in one zip file, also while it runs."""
     from pbp.host import backup as backups
 
-    click.echo(f"Wrote {backups.backup(config, out)}. It holds the dice keys, so keep it private.")
+    say(Message("terminal.backup.written", path=backups.backup(read_settings(config), out)))
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @config_option
 def restore(file: Path, names: tuple[str, ...], config: Path) -> None:
-    """Put back a backup's campaigns, or only those named. Nothing is overwritten."""
     from pbp.host import backup as backups
 
     done = backups.restore(config, file, names)
     for path in done.set_aside:
-        click.echo(f"The database that was there is now {path}.")
+        say(Message("terminal.restore.set_aside", path=path))
     for path in done.written:
-        click.echo(f"Wrote {path}, which was missing.")
-    click.echo(
-        f"Restored {', '.join(done.names)}. `pbp run` catches up with what was played since."
-    )
+        say(Message("terminal.restore.written", path=path))
+    say(Message("terminal.restore.done", names=[*done.names]))

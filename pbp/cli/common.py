@@ -4,35 +4,34 @@ import sys
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from pbp.post import Post, json_line
+from pbp.catalogue import LANGUAGES
+from pbp.games import RULESETS
+from pbp.messages import Message, terminal
 
-RULES = click.Choice(["grail", "domination", "free"])
-LANGUAGE = click.Choice(["ja", "ko", "en"])
+if TYPE_CHECKING:
+    from pbp.host.settings.config import Config
+    from pbp.post import Post
+
+RULES = click.Choice(RULESETS)
+LANGUAGE = click.Choice(LANGUAGES)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
-config_option = click.option(
-    "--config",
-    type=FILE,
-    default="scheduler.toml",
-    show_default=True,
-    help="The configuration file.",
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
-no_browser_option = click.option("--no-browser", is_flag=True, help="Open no page in a browser.")
-language_option = click.option(
-    "--language",
-    type=LANGUAGE,
-    default="ja",
-    show_default=True,
-    help="Of the posts.",
-)
+# ㅛ and ㅜ are what the keys Y and N type while a Korean keyboard is in Hangul.
+_YES = ("y", "yes", "はい", "예", "네", "ㅛ")
+_NO = ("", "n", "no", "いいえ", "아니요", "아니오", "ㅜ")
+
+config_option = click.option("--config", type=FILE, default="scheduler.toml", show_default=True)
+json_option = click.option("--json", "as_json", is_flag=True)
+no_browser_option = click.option("--no-browser", is_flag=True)
+language_option = click.option("--language", type=LANGUAGE, default="ja", show_default=True)
 
 
 def with_wildcards(context: object, parameter: object, names: Sequence[str]) -> tuple[str, ...]:
-    """For an argument's callback: Windows leaves `*.dat` to the program."""
+    """Expand `*.dat` in an argument, which Windows leaves to the program."""
     from glob import glob
 
     return tuple(
@@ -42,37 +41,78 @@ def with_wildcards(context: object, parameter: object, names: Sequence[str]) -> 
     )
 
 
+def read_settings(path: Path) -> "Config":
+    """Read the configuration in force, which is the last good one while the file has a typo."""
+    from pbp.faults import log_faults_in
+    from pbp.host.settings.config import config_in_force
+
+    config = config_in_force(path)
+    log_faults_in(config.state)
+    if config.problem:
+        warn(config.problem)
+    return config
+
+
+def say(message: Message, err: bool = False) -> None:
+    click.echo(terminal().say(message), err=err)
+
+
+def warn(message: Message) -> None:
+    click.echo(f"pbp: {terminal().say(message)}", err=True)
+
+
+def confirm(message: Message) -> bool:
+    """Ask until the answer is yes or no, in any of the languages. Enter alone means no."""
+    from unicodedata import normalize
+
+    question = terminal().say(Message("terminal.confirm.question", question=message))
+    while True:
+        typed = click.prompt(question, default="", show_default=False).strip().lower()
+        if answers := {typed, normalize("NFKC", typed)} & {*_YES, *_NO}:
+            return answers.pop() in _YES
+        say(Message("terminal.confirm.again"))
+
+
 def print_json(value: object) -> None:
+    from pbp.post import json_line
+
     click.echo(json_line(value))
 
 
-def print_post(post: Post) -> None:
+def print_post(post: "Post") -> None:
     click.echo(post.heading)
     click.echo("".join(f"    {line}\n" for line in post.body.split("\n")))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def _in_words(cell: object) -> str:
+    if isinstance(cell, Message):
+        return terminal().say(cell)
+    return "" if cell is None else str(cell)
+
+
+def print_table(headings: Sequence[Message | str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading or a cell is a message or a plain value. None leaves a cell empty."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False)
     for heading in headings:
-        table.add_column(Text(heading), overflow="fold")
+        table.add_column(Text(_in_words(heading)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
+        table.add_row(*(Text(_in_words(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 400).print(table)
 
 
 @contextmanager
-def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Gives the function that moves it on."""
+def progress_bar(label: Message, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Show a bar on standard error, and yield the function that moves it on by so many."""
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(label, total=total)
+        task = progress.add_task(terminal().say(label), total=total)
         yield lambda done: progress.advance(task, done)
 
 
@@ -100,9 +140,10 @@ def run_until_stopped(work: Coroutine[object, object, None], *, log: bool = True
 
 
 def open_in_browser(url: str) -> None:
-    """Only for somebody at a terminal. Some browsers do not return until they are closed."""
+    """Open the page if somebody is at the terminal."""
     import threading
     import webbrowser
 
     if sys.stdout.isatty():
+        # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
