@@ -92,8 +92,12 @@ def test_every_effect_and_verdict_is_documented():
 
 
 def test_every_command_and_option_is_documented():
-    commands = {f"pbp {name}": command for name, command in pbp.commands.items()}
-    for name, command in (commands | pbp.commands["gm"].commands).items():
+    def commands_of(group, prefix=""):
+        context = click.Context(group)
+        return {prefix + n: group.get_command(context, n) for n in group.list_commands(context)}
+
+    commands = commands_of(pbp, "pbp ")
+    for name, command in (commands | commands_of(commands["pbp gm"])).items():
         [row] = re.findall(
             rf"^\| `{name}(?: [^|`]*(?:\\\|[^|`]*)*)?` \| [A-Z[]", page("commands.md"), re.MULTILINE
         )

@@ -1,8 +1,9 @@
-"""Whole wars and single commands, through the real `pbp` in a process of its own."""
+"""These tests play whole wars and single commands through `pbp` in a process of its own."""
 
 import asyncio
 import re
 
+import aiohttp
 import pytest
 
 from pbp.boards.address import Address
@@ -163,6 +164,17 @@ async def test_board_serves_until_stopped(tmp_path, client):
         assert (await client.limits(Address(root, "anka", "1"))).interval == 7
 
 
+async def test_run_in_an_empty_folder_opens_the_console(tmp_path):
+    async with background("run", cwd=tmp_path) as process:
+        said = (await process.stdout.readline()).decode()
+        assert said.startswith("The console is at http://127.0.0.1:")
+        async with (
+            aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser,
+            browser.get(said.split()[-1], headers={"Accept-Language": "ja"}) as page,
+        ):
+            assert (page.status, "新しいキャンペーン" in await page.text()) == (200, True)
+
+
 def test_new_needs_no_network_and_status_makes_nothing(tmp_path):
     thread = "https://example.test/test/read.cgi/anka/1700000000/"
     assert (
@@ -190,7 +202,8 @@ async def test_a_bad_campaign_file_stops_run_before_anything_is_made(tmp_path, a
         ["read", "missing.dat"],
         ["read", __file__],
         ["verify", "ftp://x/"],
-        ["run"],
+        ["run", "--config", "scheduler.toml"],
+        ["run", "--until-done"],
         ["nonsense"],
         ["new", "x"],
     ],
@@ -206,7 +219,7 @@ def test_trip():
 
 @pytest.fixture
 def example(tmp_path):
-    """The battle of the rules' example."""
+    """The file holds the battle that the rules give as their example."""
     path = tmp_path / "example.toml"
     path.write_text(
         CAMPAIGN.replace("[10, 10, 10, 40, 20, 0]", "[10, 15, 10, 40, 20, 0]"), encoding="utf-8"
