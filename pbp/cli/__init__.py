@@ -28,7 +28,7 @@ _MODULE_OF_COMMAND = {
     "demo": "local",
     "gm": "gm",
     "new": "campaigns",
-    "odds": "grail",
+    "odds": "odds",
     "read": "threads",
     "replay": "playing",
     "restore": "campaigns",
