@@ -51,13 +51,7 @@ def tally(
         return
     click.echo("".join(f">>{call} {heading}\n" for heading in counted.headings()))
     rows = [
-        (
-            post.number,
-            post.id,
-            _short(post.body),
-            Message("terminal.verdict", kind=verdict.kind),
-            reason,
-        )
+        (post.number, post.id, _short(post.body), _verdict(verdict.kind), reason)
         for post, verdict, reason in counted.rows()
     ]
     if rows:
@@ -83,6 +77,11 @@ def _ruling(text: str) -> tuple[int, str | None]:
     if not (equals and number.isdecimal() and len(number) < 10):
         raise BadInput("terminal.tally.rules_on_no_post", text=text)
     return int(number), answer or None
+
+
+def _verdict(kind: str) -> Message:
+    """English shows the kind itself, as the JSON and the manual do. Others show its label."""
+    return Message("terminal.verdict", kind=kind, label=Message(f"gm.verdict.{kind}"))
 
 
 def _short(body: str) -> str:

@@ -14,7 +14,6 @@ from aiohttp import web
 from rich.cells import cell_len
 
 from pbp import catalogue
-from pbp.anchors.model.form import Kind
 from pbp.catalogue import LANGUAGES
 from pbp.cli import main, pbp
 from pbp.cli.columns import two_columns, wrapped
@@ -333,10 +332,8 @@ def test_a_question_takes_yes_and_no_as_they_are_typed(monkeypatch, capsys, type
 
 
 @pytest.mark.parametrize("language", ["ja", "ko"])
-def test_every_verdict_and_state_has_a_word_for_tables(language):
+def test_every_state_has_a_word_for_tables(language):
     labels, audience = catalogue.section("console", language), Audience(language)
-    for kind in Kind:
-        assert audience.say("terminal.verdict", kind=kind) == labels[f"verdict_{kind}"]
     for state in ("running", "waiting-for-gm", "paused", "finished"):
         assert audience.say("terminal.state", state=state) == labels[state]
 
