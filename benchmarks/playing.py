@@ -25,7 +25,7 @@ from pbp.store.store import Store
 
 
 async def _paste(board: samples.Board, runner: Runner) -> str:
-    drafts = await runner.with_campaign(controls.drafts)
+    drafts = await runner.transact(controls.drafts)
     for draft in drafts:
         board.say(draft.body, "GM", "gm000000")
     await runner.tick()
@@ -66,7 +66,7 @@ def latency(folder: Path) -> Iterator[Figure]:
         board, times = samples.Board(samples.dat(1)), []
         async with samples.war_on(board, folder / str(number)) as runner:
             players, call = GrailStandIns(runner.file.wording, number), ""
-            while not await runner.with_campaign(lambda campaign: campaign.row.finished):
+            while not await runner.transact(lambda campaign: campaign.row.finished):
                 call = await _paste(board, runner) or call
                 for _, body in players.posts_for(call):
                     board.say(body)
@@ -83,7 +83,7 @@ def opening(folder: Path) -> Iterator[Figure]:
     async def with_journal(entries: int) -> Runner:
         async with samples.war_on(samples.Board(samples.dat(1)), folder / str(entries)) as runner:
             rows = [("event", {"event": "DayBegan", "public": True, "text": "あ" * 100})] * entries
-            await runner.with_campaign(lambda campaign: campaign.store.journal(campaign.now, rows))
+            await runner.transact(lambda campaign: campaign.store.journal(campaign.now, rows))
         return runner
 
     def open_it(runner: Runner, entries: int) -> None:
@@ -91,7 +91,7 @@ def opening(folder: Path) -> Iterator[Figure]:
             closing(Store(folder / str(entries) / "war.db")) as store,
             loaded(store, runner.entry, runner.file, datetime.now(UTC)) as campaign,
         ):
-            status_of(store, runner.entry)
+            status_of(session)
             views.overview(campaign)
 
     works = [partial(open_it, asyncio.run(with_journal(n)), n) for n in (100, 100_000)]

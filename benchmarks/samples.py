@@ -14,7 +14,7 @@ from pbp.boards.client import Client
 from pbp.boards.fields import JST
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
-from pbp.host.delivery.throttle import Pace
+from pbp.host.delivery.throttle import Throttle
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
 from pbp.serving import serving
@@ -106,7 +106,13 @@ async def war_on(board: Board, folder: Path) -> AsyncIterator[Runner]:
         [entry] = config.campaigns
         with ThreadPoolExecutor(1) as worker:
             runner = Runner(
-                entry, read_campaign(entry.file), config.database(entry), client, Pace(), worker, 1
+                entry,
+                read_campaign(entry.file),
+                config.database(entry),
+                client,
+                Throttle(),
+                worker,
+                1,
             )
             await runner.tick()
             yield runner

@@ -6,7 +6,7 @@ from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
 from pbp.host.settings.config import read_config
-from pbp.host.settings.new_campaign import propose
+from pbp.host.settings.editing import propose
 
 THREAD = "https://example.test/test/read.cgi/anka/1700000000/"
 CONFIG = f'[[campaign]]\nname = "winter"\nfile = "winter.toml"\nthread = "{THREAD}"\n'

@@ -9,6 +9,7 @@ from pbp.boards import dat, pasted, rawmode
 from pbp.boards.text import is_served_dat
 from pbp.errors import BadInput, system_refusal
 from pbp.files.decoding import THREAD, decode_text
+from pbp.messages import Message
 from pbp.post import Thread
 
 MOST_BYTES = 64 * 2**20
@@ -25,7 +26,7 @@ def read_saved(path: Path) -> Thread:
     return replace(parse_saved(raw, str(path)), key=path.stem)
 
 
-def parse_saved(raw: bytes, name: str) -> Thread:
+def parse_saved(raw: bytes, name: str | Message) -> Thread:
     if len(raw) > MOST_BYTES:
         raise BadInput("board.file_too_big", path=name, most=MOST_BYTES >> 20)
     if is_served_dat(raw) and not rawmode.number_of(raw[:12].decode("latin-1")):

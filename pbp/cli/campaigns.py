@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 def new(name: str, rules: str, thread: str, language: str, config: Path) -> None:
     from pbp.games.catalog import GAMES
     from pbp.games.starter import starter
-    from pbp.host.settings.new_campaign import propose
+    from pbp.host.settings.editing import propose
 
     proposed = propose(config, name, rules, thread)
     proposed.save(starter(rules, language))

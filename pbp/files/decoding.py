@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pbp.errors import BadInput, system_refusal
 from pbp.files import eucjp
+from pbp.messages import Message
 
 
 class FileKind(NamedTuple):
@@ -40,7 +41,7 @@ def read_text(path: Path) -> str:
     return decode_text(raw, str(path))
 
 
-def decode_text(raw: bytes, name: str, kind: FileKind = TYPED) -> str:
+def decode_text(raw: bytes, name: str | Message, kind: FileKind = TYPED) -> str:
     """Decode a file however it was saved. A typed one is read exactly, or else refused."""
     import chardet  # slow to import, and a dat as its board served it does without
 

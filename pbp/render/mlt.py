@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pbp.boards import text
 from pbp.errors import BadInput
 from pbp.files.decoding import TYPED, TYPED_IN_JAPANESE, decode_text
+from pbp.messages import Message
 
 MOST_BYTES = 16 * 2**20
 _SPLIT = re.compile(r"^[ \t　]*\[SPLIT\][ \t　]*$", re.MULTILINE)
 
 
-def read(raw: bytes, name: str, language: str | None = None) -> list[str]:
+def read(raw: bytes, name: str | Message, language: str | None = None) -> list[str]:
     """Return the pages. The campaign's `language` helps where there is art and no prose."""
     if len(raw) > MOST_BYTES:
         raise BadInput("file.art_too_big", path=name, most=MOST_BYTES >> 20)

@@ -24,7 +24,7 @@ from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput, Failure
 from pbp.files import eucjp
 from pbp.games.catalog import read_campaign
-from pbp.host.delivery.throttle import Pace
+from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import controls, desk
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
@@ -78,7 +78,10 @@ def test_the_dialect_is_known_from_the_url(url, dialect, board):
 )
 def test_settings_that_the_board_cannot_keep_are_refused(tmp_path, entry, message):
     with pytest.raises(BadInput, match=message):
-        parse_config(tmp_path / "s.toml", {"campaign": [{"name": "a", "file": "a.toml", **entry}]})
+        parse_config(
+            tmp_path / "s.toml",
+            tomlkit.dumps({"campaign": [{"name": "a", "file": "a.toml", **entry}]}),
+        )
 
 
 @pytest.mark.parametrize(
@@ -169,11 +172,11 @@ async def test_a_war_is_played_over_gaps(tmp_path, aiohttp_server, client, kind,
         "recheck": "1ms",
     }
     data = {"state": ".", "campaign": [{"name": "war", "file": "war.toml", "thread": url, **more}]}
-    config = parse_config(tmp_path / "s.toml", data)
+    config = parse_config(tmp_path / "s.toml", tomlkit.dumps(data))
     entry = config.entry("war")
     with ThreadPoolExecutor(1) as worker:
         runner = Runner(
-            entry, read_campaign(entry.file), config.database(entry), client, Pace(), worker, 1
+            entry, read_campaign(entry.file), config.database(entry), client, Throttle(), worker, 1
         )
 
         async def tick():

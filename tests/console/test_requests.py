@@ -11,6 +11,7 @@ from yarl import URL
 
 from pbp.anchors.model.form import Kind
 from pbp.boards.address import Address
+from pbp.host import outbox
 from pbp.host.gm import controls
 from pbp.host.outbox import story
 from pbp.post import Limits
@@ -23,6 +24,11 @@ from tests.support.process import pbp_async
 from tests.support.wars import QUIET
 
 ART = "　 ∧＿∧\n　 ( ´∀`) ＜ 한글 ♥"
+
+
+def confirmation(proposed):
+    inputs = BeautifulSoup(proposed["confirm"], "html.parser").select("input")
+    return {field["name"]: field["value"] for field in inputs}
 
 
 class Visit:
@@ -121,10 +127,7 @@ async def test_a_form_from_a_stale_page_is_refused_with_the_reason(visit):
     )
 
     _, proposed = await guest.send(await guest.form("edit"), **{"set.mana": "50"})
-    confirm = {
-        f["name"]: f["value"]
-        for f in BeautifulSoup(proposed["confirm"], "html.parser").select("input")
-    }
+    confirm = confirmation(proposed)
     guest.war.say(f"1 B {guest.war.number_for(10)}")
     await until(lambda: guest.war.status.call == 6)
     status, answer = await guest.send(confirm)
@@ -134,9 +137,9 @@ async def test_a_form_from_a_stale_page_is_refused_with_the_reason(visit):
 async def test_a_bad_form_names_its_cause(visit):
     guest = await visit()
     answers = [
-        await guest.do("extend", minutes="soon"),
+        await guest.do("extend", length="soon"),
         await guest.do("rule", answer="banana"),
-        await guest.do("rule", post="x"),
+        await guest.do("rule", number="x"),
         await guest.do("import"),
         await guest.do("edit"),
         await guest.do("move", url="nowhere"),
@@ -173,8 +176,9 @@ async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
     upload.add_field("file", mlt.write(["一", ART, "消す"]), filename="art.mlt")
     await guest.session.post(guest.link.join(URL("/c/war/do")), data=upload)
     await guest.do("raise")
-    assert "- 消す" in (await guest.do("drop", page="3"))[1]["confirm"]
-    await guest.do("drop", page="3", confirmed="yes")
+    _, proposed = await guest.do("drop", number="3")
+    assert "- 消す" in proposed["confirm"]
+    await guest.do("drop", number="3", confirmed=confirmation(proposed)["confirmed"])
     assert await (await guest.get("/c/war/story.mlt")).read() == mlt.write([ART, "一"])
     await guest.do("send", count="2")
     await until(lambda: len(guest.war.posts) == 4 and len(guest.war.drafts) == 1)
@@ -193,7 +197,7 @@ async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
             before="\n".join(map(str, range(20))),
             after="\n".join("あ" * n for n in range(1, 15)),
         )
-        promised = story.preview(opened, controls.waiting(opened)[0])
+        promised = story.preview(opened, outbox.waiting(opened)[0])
     await war.do(controls.release)
     posted = [re.sub(r"\n\[#.*", "", post.body) for post in war.posts[first:]]
     assert (posted, len(posted) > 3) == (
@@ -261,7 +265,7 @@ async def test_every_game_in_every_language_and_no_secret_unfolded(visit, data):
         assert labels("console", language)["need_draft"] in page.select_one(".need").text
         assert not any(secret in str(page) for secret in secrets)
         assert not page.select("details.party[open]")
-    assert [kind for kind in Kind if f"verdict_{kind}" not in labels("console", "en")] == []
+    assert [kind for kind in Kind if f"verdict.{kind}" not in labels("gm", "en")] == []
 
 
 async def test_a_seats_sheet_is_a_download(visit):

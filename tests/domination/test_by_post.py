@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
-from pbp.boards.text import decode_page
+from pbp.boards.text import decode
 from pbp.catalogue import LANGUAGES
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
@@ -229,7 +229,7 @@ async def test_the_replay_deals_what_the_thread_saw_and_finds_what_it_did_not(be
     while game.status.state != "finished":
         order(game, whose(game), "Miyama" if game.topic == "outpost" else "default")
         await game.tick()
-    file, text = read_campaign(game.folder / "war.toml"), decode_page(game.dat.read_bytes())
+    file, text = read_campaign(game.folder / "war.toml"), decode(game.dat.read_bytes())
     assert {line.posted for line in replay(file, [parse_file(text.encode())])} == {True, None}
     rigged = re.sub(r"(plays \D+)\d", r"\g<1>8", text, count=1)
     assert sum(line.posted is False for line in replay(file, [parse_file(rigged.encode())])) == 1

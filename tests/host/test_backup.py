@@ -12,6 +12,7 @@ import pytest
 from pbp.dice import marks
 from pbp.errors import BadInput
 from pbp.host.backup import backup, restore
+from pbp.host.calls.gm_posts import order_roll
 from pbp.host.gm import controls, revisions, views
 from pbp.post import Limits
 from tests.host.calls.test_written import FREE
@@ -21,7 +22,7 @@ from tests.support.wars import QUIET
 
 
 def save(war):
-    return backup(war.folder / "scheduler.toml", None)
+    return backup(war.config, None)
 
 
 async def go_back(war, saved):
@@ -214,7 +215,7 @@ async def test_a_free_campaigns_rolls_since_the_backup_have_spent_their_keys(tab
     for turn in range(4):
         if turn == 3:
             await go_back(story, saved)
-        await story.do(controls.roll, "1d100")
+        await story.do(order_roll, "1d100")
         if turn != 2:  # that call is still open when the database is lost
             await story.answer(str(10 + turn))
     assert_sound(story)

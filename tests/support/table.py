@@ -4,6 +4,7 @@ import asyncio
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
+from types import SimpleNamespace
 
 import tomlkit
 from aiohttp import web
@@ -13,13 +14,15 @@ from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
-from pbp.host.delivery.throttle import Pace
+from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import controls, desk, revisions, views
+from pbp.host.gm.operation import perform
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import read_config
 from pbp.localboard.board import NAME, Board, Submission
 from pbp.localboard.server import make_app
+from pbp.messages import ENGLISH, Audience
 from pbp.post import Limits
 from pbp.serving import serving
 from pbp.verify.rolls import verify
@@ -71,7 +74,7 @@ class Table:
         self.config.state.mkdir(exist_ok=True)
         entry = self.config.entry("war")
         file, database = read_campaign(entry.file), self.config.database(entry)
-        self.runner = Runner(entry, file, database, self._client, Pace(), self._worker, seed=1)
+        self.runner = Runner(entry, file, database, self._client, Throttle(), self._worker, seed=1)
         await self.runner.start()
         await self.tick()
 
@@ -94,7 +97,7 @@ class Table:
     @property
     def alerts(self):
         with self.gm() as war:
-            return "\n".join(controls.read_alerts(war))
+            return "\n".join(map(Audience("ja").say, controls.read_alerts(war)))
 
     def say(self, body, who="player", name=""):
         return self.board.post(self.key, Submission(who, name, "", body))
@@ -126,6 +129,12 @@ class Table:
             operation(war, *arguments, **more)
         await self.tick()
 
+    async def perform(self, operation, **values):
+        """As `pbp gm` does, with --yes."""
+        return await perform(
+            desk.TerminalDesk(self.config, "war"), operation, values, confirmed=True
+        )
+
     async def revise(self, propose, *arguments):
         await self.do(lambda war: revisions.commit(war, propose(war, *arguments)))
 
@@ -151,7 +160,14 @@ class Table:
 
     @property
     def status(self):
-        return read_status(self.config, self.config.entry("war"))
+        """As `pbp status --json` gives it, in English."""
+        return SimpleNamespace(
+            **read_status(self.config, self.config.entry("war")).as_json(ENGLISH)
+        )
+
+    @property
+    def needs(self):
+        return [need.kind for need in read_status(self.config, self.config.entry("war")).needs]
 
     @property
     def dat(self):

@@ -34,9 +34,10 @@ def _parameter(argument: Argument) -> click.Parameter:
 
 
 def _values(operation: Operation, given: dict[str, Any]) -> dict[str, object]:
+    sorts = {argument.name: argument.sort for argument in operation.arguments}
     return {
-        each.name: _VALUE_OF.get(each.sort, lambda value: value)(given[each.name])
-        for each in operation.arguments
+        name: _VALUE_OF[sort](given[name]) if sort in _VALUE_OF else given[name]
+        for name, sort in sorts.items()
     }
 
 

@@ -41,7 +41,7 @@ def _revision(
 
 
 def _import_pages(session: Session, file: Upload) -> None:
-    story.add(session, mlt.read(file.content, file.name))
+    story.add(session, mlt.read(file.content, file.name, session.file.language))
 
 
 # Drafts and the GM's own words

@@ -69,8 +69,8 @@ def status_of(session: Session) -> Status:
     calls = session.store.open_calls()
     call = next((call for call in calls if call.state.is_held), calls[-1] if calls else None)
     ended = session.row.finished and not session.store.unsent()
-    needs = tuple(needs_of(session))
-    return Status(session.entry.name, str(session.address), needs, call and call.post, ended)
+    needs, post = tuple(needs_of(session)), call.post if call else None
+    return Status(session.entry.name, str(session.address), needs, post, ended)
 
 
 def read_status(config: Config, entry: Entry) -> Status:

@@ -6,8 +6,8 @@ import pytest
 from freezegun import freeze_time
 
 from pbp.dice import keys
+from pbp.host.calls.gm_posts import order_roll
 from pbp.host.check import check
-from pbp.host.gm import controls
 from pbp.post import Thread
 from pbp.verify.rolls import verify
 from tests.host.calls.test_written import FREE
@@ -84,11 +84,11 @@ async def test_a_boards_dice_count_only_in_its_markup(table):
 async def test_seconds_make_ten_sided_rolls_and_leave_the_rest_to_the_digest(table):
     with freeze_time("2027-01-01 12:00:00", real_asyncio=True) as clock:
         war = await table(FREE, dice="seconds")
-        await war.do(controls.roll, "遭遇")
+        await war.do(order_roll, "遭遇")
         clock.move_to("2027-01-01 12:00:20")
         await war.answer("えい")
         assert "→　0　強敵" in war.last
-        await war.do(controls.roll, "")
+        await war.do(order_roll, "")
         await war.roll(37)
     assert [(r.ok, r.source, r.value) for r in rolled(war.posts)] == [
         (True, "seconds", 0),

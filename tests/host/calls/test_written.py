@@ -9,6 +9,7 @@ import pytest
 from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
+from pbp.host.calls.gm_posts import order_roll
 from pbp.host.gm import controls, revisions, rulings
 from pbp.host.outbox.story import post as post_story
 from pbp.post import Limits
@@ -175,7 +176,7 @@ async def test_the_results_do_not_depend_on_the_polls(tmp_path):
 
 async def test_a_dice_expression_comes_from_the_key_and_the_players_number(free):
     story = await free()
-    await story.do(controls.roll, "２Ｄ６＋３ 攻撃")
+    await story.do(order_roll, "２Ｄ６＋３ 攻撃")
     assert "【攻撃】2d6+3 を振ります" in story.last
     await story.answer("63")
     [roll] = story.rolls()
@@ -204,13 +205,13 @@ async def test_rolls_that_the_gm_asks_for_in_the_thread_take_turns(free):
 
 async def test_undo_withdraws_a_roll_but_is_no_reroll(free):
     story = await free()
-    await story.do(controls.roll, "天気")
+    await story.do(order_roll, "天気")
     await story.revise(revisions.undo)
     assert ("[void" in story.last, story.status.call) == (True, None)
-    await story.do(controls.roll, "1d100")
+    await story.do(order_roll, "1d100")
     await story.roll(42)
     await story.revise(revisions.undo)
-    await story.do(controls.roll, "1d100")
+    await story.do(order_roll, "1d100")
     assert ("→　42" in story.last, story.status.call) == (True, None)
 
 
@@ -222,7 +223,7 @@ async def test_what_a_gm_is_refused(free):
         ("999999d6", "1 to 100 dice"),
     ]:
         with pytest.raises(BadInput, match=message):
-            await story.do(controls.roll, typed)
+            await story.do(order_roll, typed)
     with pytest.raises(Failure, match="must be posted"):
         await story.do(controls.discard)
     with pytest.raises(BadInput, match="own lines"):

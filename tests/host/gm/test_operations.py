@@ -1,11 +1,10 @@
 """Verdicts, rulings, undo and edits."""
 
-import asyncio
-
 import pytest
 
 from pbp.errors import BadInput, Failure
 from pbp.host.gm import controls, desk, revisions, rulings
+from pbp.host.gm.operation import read_thread
 from tests.support.wars import LUCKY, QUIET, camp, campaign
 
 
@@ -299,7 +298,7 @@ async def test_closing_first_reads_what_was_pasted_and_answered_since_the_last_p
     for draft in war.drafts:
         war.say(draft.body, who="gm", name=draft.name)
     war.say(str(war.number_for(QUIET)))
-    await asyncio.to_thread(desk.read_now, war.config, "war")
+    await read_thread(desk.TerminalDesk(war.config, "war"), only_if_pasted=True)
     await war.do(controls.close)
     await war.paste()
     assert (war.rolls()[0].ok, war.drafts) == (True, [])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbp.host.gm import controls
+from pbp.host import outbox
 from pbp.host.outbox import story
 from pbp.post import Limits
 
@@ -15,7 +15,7 @@ def scene(number):
 
 def previews(war):
     with war.gm() as opened:
-        return story.preview(opened, controls.waiting(opened)[0])
+        return story.preview(opened, outbox.waiting(opened)[0])
 
 
 def scraps(war):

@@ -17,12 +17,13 @@ import pytest
 from pbp.dice import marks
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
-from pbp.host.delivery.throttle import Pace
+from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import controls, desk
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
 from pbp.host.session import enrol
 from pbp.host.settings.config import read_config
+from pbp.messages import ENGLISH
 from pbp.store.store import Store
 from tests.support.process import background, json_lines, pbp_async
 from tests.support.rough_board import FIRST_KEY, RoughBoard
@@ -111,7 +112,7 @@ async def test_no_deletion_makes_a_fair_roll_fail(tmp_path, aiohttp_server, clie
     )
     with ThreadPoolExecutor(1) as worker:
         runner = Runner(
-            entry, read_campaign(entry.file), config.database(entry), client, Pace(), worker
+            entry, read_campaign(entry.file), config.database(entry), client, Throttle(), worker
         )
         for _ in range(1000):
             before = len(board.stored)
@@ -119,10 +120,9 @@ async def test_no_deletion_makes_a_fair_roll_fail(tmp_path, aiohttp_server, clie
             if runner.status.state == "finished":
                 break
             if runner.status.state == "paused":
-                assert (
-                    "keeps deleting" in runner.status.reason
-                    or "never showed" in runner.status.reason
-                )
+                assert "keeps deleting" in ENGLISH.say(
+                    runner.status.reason
+                ) or "never showed" in ENGLISH.say(runner.status.reason)
                 with desk.opened(config, "war") as war:
                     controls.resume(war)
             elif board.call and len(board.stored) == before:
@@ -173,7 +173,9 @@ async def test_wars_end_whole_however_often_it_is_killed(tmp_path, aiohttp_serve
         async with asyncio.timeout(600):
             while (status := read_status(config, config.entry("war"))).state != "finished":
                 if status.state == "paused":  # after three tries, as it should
-                    assert "never showed" in status.reason or "keeps deleting" in status.reason
+                    assert "never showed" in ENGLISH.say(
+                        status.reason
+                    ) or "keeps deleting" in ENGLISH.say(status.reason)
                     with desk.opened(config, "war") as war:
                         controls.resume(war)
                     total["resumed"] += 1

@@ -43,7 +43,7 @@ async def test_a_settled_roll_stands_when_its_answer_goes(table, shifting):
     war.delete(answer, shifting=shifting)
     await war.tick()
     assert (war.topic, war.status.call, lost(war)) == (topic, 5 - shifting, [("deleted", said)])
-    assert f"レス {answer} が削除されました" in war.status.reason
+    assert f"The board deleted post {answer}" in war.status.reason
     await war.roll(10, "1 B {}")
     assert [roll.ok for roll in war.rolls()] == [None, True]
 

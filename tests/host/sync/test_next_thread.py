@@ -9,7 +9,7 @@ from pbp.boards.address import Address
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import BadInput
-from pbp.host.gm import controls, desk, rulings
+from pbp.host.gm import controls, operations, rulings
 from pbp.localboard.board import Submission
 from pbp.post import Limits
 from pbp.render.titles import next_title
@@ -56,7 +56,8 @@ def first_lines(war):
 
 async def move(war, key):
     url = str(Address(war.root, "anka", key))
-    link = await asyncio.to_thread(desk.move, war.config, "war", url)
+    remark = (await war.perform(operations.MOVE, url=url, sure=False)).remark
+    link = remark and remark.facts["link"]
     war.key = key
     await war.tick()
     return link
