@@ -3,18 +3,16 @@
 from pbp_engine.domination.conditions import source_of
 from pbp_engine.domination.table import PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
-from pbp_engine.message import Illegal, Message
 
 WORKSHOP_MANA = (2, 1, 1, 1)
 FIELD_VP: dict[Place, int] = {"miyama": 2, "shinto": 3, "recon": 2}
 _ARROWS = (1, 2, 2)
 
 
-class OrderRefused(Illegal):
+class OrderRefused(Exception):
     """The reason is a key of the wording. It is just "cards" where a hidden card decides."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(Message("domination.refusal", reason=reason))
         self.reason = reason
 
 

@@ -1,9 +1,10 @@
 """A GM's changes to a war. A path is ``("camp", NAME, FIELD…)``, or names a change to the whole."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from pbp_engine.grail.campaign import CampSheet, GrailCampaign, Setup, Step
 from pbp_engine.grail.house import Stance
@@ -70,10 +71,17 @@ def _camp(war: War, name: str) -> Camp:
 
 
 def _whole(value: Any, least: int, most: int, key: str, label: Message) -> int:
-    number: int = TypeAdapter(Whole).validate_python(value)
-    if not least <= number <= most:
+    number: int | None = None
+    with suppress(ValidationError):
+        number = TypeAdapter(Whole).validate_python(value)
+    if number is None or not least <= number <= most:
         raise Illegal(
-            "grail.out_of_range", key=key, name=label, number=number, least=least, most=most
+            "grail.out_of_range",
+            key=key,
+            name=label,
+            value=value if number is None else number,
+            least=least,
+            most=most,
         )
     return number
 
