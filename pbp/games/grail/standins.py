@@ -3,7 +3,6 @@
 import random
 import re
 
-from pbp.anchors.plain import options_in
 from pbp.dice import marks
 from pbp.render.wording import Wording
 
@@ -32,6 +31,8 @@ class GrailStandIns:
         return [("", text) for text in (*chatter, self._answer(call))]
 
     def _answer(self, call: str) -> str:
+        from pbp.anchors.plain import options_in  # slow to import, and only the demo needs it
+
         chance, word = self._chance, self._wording.word
         number = str(chance.randint(1, 100)) if marks.dice_calls(call) else ""
         options = options_in(call)
