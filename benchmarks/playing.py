@@ -91,7 +91,7 @@ def opening(folder: Path) -> Iterator[Figure]:
             closing(Store(folder / str(entries) / "war.db")) as store,
             loaded(store, runner.entry, runner.file, datetime.now(UTC)) as campaign,
         ):
-            status_of(session)
+            status_of(campaign)
             views.overview(campaign)
 
     works = [partial(open_it, asyncio.run(with_journal(n)), n) for n in (100, 100_000)]

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import tomlkit
 from aiohttp import web
 
 from pbp.boards.client import Client
@@ -101,7 +102,8 @@ async def war_on(board: Board, folder: Path) -> AsyncIterator[Runner]:
         thread = f"{root}/test/read.cgi/anka/1/"
         settings = {"name": "war", "file": "war.toml", "thread": thread, "limits": limits}
         config = parse_config(
-            folder / "s.toml", {"state": ".", "campaign": [settings | {"rulings": "auto"}]}
+            folder / "s.toml",
+            tomlkit.dumps({"state": ".", "campaign": [settings | {"rulings": "auto"}]}),
         )
         [entry] = config.campaigns
         with ThreadPoolExecutor(1) as worker:

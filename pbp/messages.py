@@ -28,8 +28,6 @@ class Audience(NamedTuple):
     def say(self, message: Message | str, /, **facts: object) -> str:
         """The words of a message, or of a message's key and facts."""
         message = message if isinstance(message, Message) else Message(message, **facts)
-        if " " in message.key:  # TRANSITION
-            return message.key
         phrases, key = _phrases(message.key.partition(".")[0], self.language), message.key
         if self.console and phrases.has(key + FOR_CONSOLE):
             key += FOR_CONSOLE

@@ -103,7 +103,7 @@ def with_skill(text):
         (*with_skill('effects = [{ kind = "action", action = "scuot", amount = 5 }]'), "did you mean 'scout'?"),
         (*with_skill("mana = 5"), "does nothing"),
         ('戦争"\n', '戦争"\n[house]\nbase_rates = { "1-1-2" = 5 }\n', "house.base_rates: unknown key '1-1-2'"),
-        ('戦争"\n', '戦争"\n[tables]\nown = ["nothing"]\n', "tables.own: it has 1 rows; give ten"),
+        ('戦争"\n', '戦争"\n[tables]\nown = ["nothing"]\n', "tables.own: it has 1 row; give ten"),
         ('戦争"\n', '戦争"\n[tables]\nbad = ["burglery"]\n', "did you mean 'burglary'?"),
     ],
 )  # fmt: skip

@@ -61,9 +61,6 @@ class Explained(Exception):
         self.message = message if isinstance(message, Message) else Message(message, **facts)
         super().__init__(self.message)
 
-    def __str__(self) -> str:  # TRANSITION
-        return self.message.key if " " in self.message.key else repr(self.message)
-
 
 class Illegal(Explained, ValueError):
     """An answer, an edit or a value in a file that the rules do not allow."""

@@ -51,9 +51,7 @@ def demo(
             open_in_browser(url)
 
     def ended(dat: Path) -> None:
-        say(Message("terminal.demo.ended"))
-        click.echo(f'  pbp read "{dat}"\n  pbp verify "{dat}"')
-        click.echo(f'  pbp archive demo --config "{folder / "scheduler.toml"}" --out demo-site')
+        say(Message("terminal.demo.ended", dat=dat, config=folder / "scheduler.toml"))
 
     folder = state or Path(tempfile.mkdtemp(prefix="pbp-demo-"))
     run_until_stopped(

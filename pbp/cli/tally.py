@@ -28,6 +28,8 @@ def tally(
     language: str | None,
     as_json: bool,
 ) -> None:
+    from dataclasses import asdict
+
     from pbp.anchors.model.terms import Customs, Rulings
     from pbp.boards.source import read_source
     from pbp.games import tally as tallying
@@ -44,7 +46,7 @@ def tally(
     counted = tallying.tally(thread, call, customs, rulings, language)
     if as_json:
         for record in counted.records():
-            print_json(record)
+            print_json(asdict(record))
         return
     if reason := counted.why_no_call:
         click.echo(f">>{call} {reason}")

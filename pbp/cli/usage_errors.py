@@ -35,10 +35,6 @@ def _problem(error: click.UsageError, context: click.Context) -> Message:
             if isinstance(option, click.Option) and option.is_flag:
                 return Message("terminal.usage.takes_no_value", name=name)
             return Message("terminal.usage.needs_value", name=name)
-        case click.BadArgumentUsage():
-            argument = next(each for each in command.params if each.nargs > 1)
-            name = _name(argument, context)
-            return Message("terminal.usage.too_few_values", name=name, count=argument.nargs)
     if isinstance(command, click.Group):
         return Message("terminal.usage.missing_command")
     # Extra arguments have no class of error, and are named only in its text, in parentheses.

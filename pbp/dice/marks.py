@@ -116,7 +116,7 @@ class Sum:
 
 
 @dataclass(frozen=True)
-class Shown:
+class CarriedDie:
     """A die that the answer carried by itself."""
 
     source: DiceSource
@@ -136,7 +136,7 @@ class Proof:
     answer: int | None
     stamp: str | None
     key: Key
-    roll: Sum | Shown
+    roll: Sum | CarriedDie
     next: str
     ruled: tuple[range, ...] = ()
     """Posts that were read, taken or passed over otherwise than their plain text says."""
@@ -257,7 +257,7 @@ def reveals(body: str) -> list[Proof | Void]:
             _maybe(answer),
             None if stamp == "-" else stamp,
             Key(key),
-            Shown(cast(DiceSource, match["source"]), int(match["die"]))
+            CarriedDie(cast(DiceSource, match["source"]), int(match["die"]))
             if match["source"]
             else Sum(*(int(match[term]) for term in ("hidden", "posted", "total", "value"))),
             following,

@@ -8,7 +8,7 @@ from typing import Literal
 from pbp.anchors import plain
 from pbp.anchors.model.die import die_of
 from pbp.dice import keys, marks
-from pbp.dice.marks import DiceCall, DiceSource, Proof, Shown, Sum
+from pbp.dice.marks import CarriedDie, DiceCall, DiceSource, Proof, Sum
 from pbp.errors import Failure
 from pbp.messages import Audience, Message
 from pbp.post import Post, Thread
@@ -174,7 +174,7 @@ def _check(
         roll.call = proof.call
         return roll.uncheckable(Message("verify.unchecked.call_missing"))
     call, terms, shift = chain.posts[link.call], link.terms, _shift(chain, link)
-    if (made.source if isinstance(made, Shown) else None) != (
+    if (made.source if isinstance(made, CarriedDie) else None) != (
         die_of(terms.source) and terms.source
     ):
         return roll.fail(Message("verify.failed.source", source=terms.source))

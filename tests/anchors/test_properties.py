@@ -200,7 +200,7 @@ def test_any_post_is_a_call_within_the_limits_or_none(text, reply):
     counted = tally(
         thread(text.replace("\r", ""), "1", reply.replace("\r", "")), 100, Customs(), Rulings()
     )
-    assert {record["status"] for record in counted.records()} <= {
+    assert {record.status for record in counted.records()} <= {
         "decided",
         "open",
         "ambiguous",

@@ -271,4 +271,4 @@ def test_the_confidence_interval_is_wilsons():
 def test_odds_are_for_a_grail_war(tmp_path):
     (tmp_path / "free.toml").write_text(starter("free", "en"), encoding="utf-8")
     refused = pbp("odds", tmp_path / "free.toml", "--ours", "A", "--theirs", "B")
-    assert (refused.returncode, "only a Grail war" in refused.stderr) == (2, True)
+    assert (refused.returncode, "has no battles" in refused.stderr) == (2, True)

@@ -286,13 +286,6 @@ USAGE_ERRORS = [
         "--json 옵션에는 값을 붙일 수 없습니다.",
         "Option '--json' does not take a value.",
     ),
-    (
-        "gm x insert battle a",
-        "pbp gm NAME insert",
-        "値が 2 個必要です。",
-        "값이 2개 필요합니다.",
-        "takes 2 values.",
-    ),
 ]
 
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbp.files import explain
+from pbp.messages import ENGLISH
 from pbp_engine.free.campaign import RollTable
 from pbp_engine.free.formula import Formula
 from tests.support.rulesets import refused_with
@@ -77,4 +78,4 @@ def test_a_tables_dice_follow_from_its_rows():
 def test_a_bad_table_is_refused(table, message):
     with pytest.raises(ValueError) as error:
         RollTable(name="t", **table)
-    assert message in explain(error.value)
+    assert message in ENGLISH.say(explain(error.value))

@@ -52,11 +52,11 @@ def test_a_value_that_does_not_fit(values, english):
         assert set(re.findall("[A-Za-z]+", cause)) <= {"true", "false"}
 
 
-def test_the_console_shows_the_place_by_its_own_labels():
+def test_the_console_shows_a_place_in_a_file_as_a_trail():
     message = explained(level=0)
     cause = "ここに0は使えません。1 以上の数にしてください"
     assert Audience("ja").say(message) == f"camp[剣陣営].level: {cause}"
-    assert Audience("ja", console=True).say(message).endswith(f" › 剣陣営 › Lv: {cause}")
+    assert Audience("ja", console=True).say(message) == f"camp › 剣陣営 › level: {cause}"
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,8 @@ def error(text):
 
 
 class Table:
+    first_post = Submission("starter", "", "", "first post")
+
     def __init__(self, folder, board, root, client, worker):
         self.folder, self.board, self.root = folder, board, root
         self._client, self._worker = client, worker
@@ -56,7 +58,7 @@ class Table:
         self.key = self.dat.rename(self.dat.with_stem("1700000000")).stem  # older than any other
 
     def new_thread(self):
-        return self.board.start_thread("test", Submission("starter", "", "", "first post"))
+        return self.board.start_thread("test", self.first_post)
 
     def write_campaign(self, data):
         text = tomlkit.dumps({"rules": "grail", **data})

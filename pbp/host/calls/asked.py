@@ -97,9 +97,9 @@ class ThreadCall(OpenCall):
         session, call, answer = self.session, self.row, ballot.post
         mark = dice_mark(session, call, roll)
         key, following = session.spend_key()
-        made: marks.Sum | marks.Shown
+        made: marks.Sum | marks.CarriedDie
         if self._asking.die:
-            made = marks.Shown(mark.source, posted)
+            made = marks.CarriedDie(mark.source, posted)
             told = session.notice("thrown", post=answer.number, source=mark.source, die=posted)
         else:
             made = marks.sum_of(key, posted)

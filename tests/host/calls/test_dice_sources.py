@@ -8,6 +8,7 @@ from freezegun import freeze_time
 from pbp.dice import keys
 from pbp.host.calls.gm_posts import order_roll
 from pbp.host.check import check
+from pbp.messages import ENGLISH
 from pbp.post import Thread
 from pbp.verify.rolls import verify
 from tests.host.calls.test_written import FREE
@@ -67,7 +68,7 @@ async def test_the_comma_of_any_post_is_the_roll(table):
 async def test_a_boards_dice_count_only_in_its_markup(table):
     war = await table(dice="board")
     assert 'use "trip" or "comma"' in war.status.reason
-    assert 'use "trip" or "comma"' in (await check(war.config))[0].problems[0]
+    assert 'use "trip" or "comma"' in ENGLISH.say((await check(war.config))[0].problems[0])
     war.say("test !1D100")
     await war.restart()
     assert (await check(war.config))[0].problems == []
@@ -104,4 +105,4 @@ async def test_a_board_without_centiseconds_is_refused(table, settings):
     war.dat.write_bytes(re.sub(rb"(:\d\d)\.\d\d", rb"\1", war.dat.read_bytes()))
     await war.restart(**settings)
     [problem] = (await check(war.config))[0].problems
-    assert re.search('show no centiseconds; use ("trip"|a vote)$', problem)
+    assert re.search('show no centiseconds; use ("trip"|a vote)$', ENGLISH.say(problem))

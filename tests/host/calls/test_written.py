@@ -12,6 +12,7 @@ from pbp.errors import BadInput, Failure
 from pbp.host.calls.gm_posts import order_roll
 from pbp.host.gm import controls, revisions, rulings
 from pbp.host.outbox.story import post as post_story
+from pbp.messages import ENGLISH
 from pbp.post import Limits
 from tests.support.rulesets import starter_data
 from tests.support.table import open_table
@@ -187,7 +188,7 @@ async def test_a_dice_expression_comes_from_the_key_and_the_players_number(free)
     assert f"【攻撃】2d6+3　［{a}、{b}］　→　{a + b + 3}" in story.last
     assert roll.ok
     story.dat.write_bytes(story.dat.read_bytes().replace(b"sums=%d " % (a + b), b"sums=13 "))
-    assert "not those that the key" in story.rolls()[0].problem
+    assert "not those that the key" in ENGLISH.say(story.rolls()[0].problem)
 
 
 async def test_rolls_that_the_gm_asks_for_in_the_thread_take_turns(free):

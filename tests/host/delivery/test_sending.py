@@ -10,6 +10,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.errors import Failure
 from pbp.host.gm import controls
+from pbp.messages import ENGLISH
 from pbp.post import Limits
 from pbp.verify.rolls import verify
 from tests.support.table import error, page
@@ -57,7 +58,7 @@ async def test_a_forgotten_trip_leaves_the_roll_standing_and_is_said(table):
     await war.paste()
     assert "トリップが鍵と一致しません" in war.last
     assert war.rolls()[0].ok
-    assert "digest binds" in war.rolls()[0].notes[0]
+    assert "digest binds" in ENGLISH.say(war.rolls()[0].notes[0])
 
 
 async def test_a_key_that_shows_is_withdrawn_and_called_again(table):

@@ -5,6 +5,7 @@ import pytest
 from pbp.errors import BadInput, Failure
 from pbp.host.gm import controls, desk, revisions, rulings
 from pbp.host.gm.operation import read_thread
+from pbp.messages import ENGLISH
 from tests.support.wars import LUCKY, QUIET, camp, campaign
 
 
@@ -64,7 +65,7 @@ async def test_the_gm_says_what_an_ambiguous_post_means(at_action):
         await war.do(rulings.rule, "9")
     await war.do(rulings.rule, "1 B 42")
     [roll] = war.rolls()
-    assert (roll.ok, roll.answer, roll.notes) == (
+    assert (roll.ok, roll.answer, [*map(ENGLISH.say, roll.notes)]) == (
         True,
         number,
         [f"a ruling was announced on post {number}"],
