@@ -44,7 +44,10 @@ def explanation(error: Exception) -> Message:
     """What to tell the user of any error. One that nobody foresaw is logged as a fault."""
     if isinstance(error, Explained):
         return error.message
-    return system_refusal(error) if isinstance(error, OSError) else _logged(error)
+    # Some libraries derive their errors from OSError, and the system has no part in those.
+    if isinstance(error, OSError) and error.errno is not None:
+        return system_refusal(error)
+    return _logged(error)
 
 
 def _logged(error: Exception) -> Message:

@@ -13,7 +13,7 @@ from pbp.store.store import Store
 def search(
     config: Config, entries: Sequence[Entry], words: Sequence[str]
 ) -> Iterator[tuple[str, str, Post]]:
-    """Each post that has all of the words, after its campaign and its thread."""
+    """Find each post that has all of the words, and give its campaign and its thread too."""
     if not (wanted := folded(" ".join(words)).split()):
         raise BadInput("gm.terminal.give_a_word")
     for entry in (entry for entry in entries if config.database(entry).exists()):

@@ -30,7 +30,7 @@ class Shitaraba:
     known_trips: bool = True
 
     async def limits(self, get: Get, address: Address) -> Limits:
-        """Of its limits, したらば publishes only how many posts a thread holds."""
+        """The only limit that したらば publishes is how many posts a thread holds."""
         page = await get(f"{address.root}/bbs/api/setting.cgi/{address.board}/")
         posts = published_in(page.raw).get("BBS_THREAD_STOP")
         return replace(self.usual_limits, posts=posts or self.usual_limits.posts)

@@ -53,12 +53,12 @@ class SentForm:
         return timedelta(minutes=float(self[name]))
 
     def changed(self) -> dict[str, str]:
-        """Each field `set.KEY` that no longer has the value of its hidden `was.KEY`."""
+        """Give each field `set.KEY` that no longer has the value of its hidden `was.KEY`."""
         keys = (name.removeprefix("set.") for name in self.fields if name.startswith("set."))
         return {key: self[f"set.{key}"] for key in keys if self[f"set.{key}"] != self[f"was.{key}"]}
 
     def settings(self, name: str) -> list[str]:
-        """Only what the GM has changed, as an edit holds from the start of the step."""
+        """Give only what the GM has changed, as an edit holds from the start of the step."""
         typed = (f"{key}={value}" for key, value in self.changed().items())
         return [*typed, *filter(None, [self[name]])]
 

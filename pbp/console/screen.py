@@ -9,7 +9,7 @@ from pbp.console.settings import SettingsPanel, settings_panel
 from pbp.host.gm import panels
 from pbp.host.gm.needs import NeedKind
 from pbp.host.gm.operation import Subject, stamps
-from pbp.host.gm.status import Status, status_of
+from pbp.host.gm.status import CampaignStatus, status_of
 from pbp.host.session import Session
 from pbp.messages import Audience
 from pbp.render.html import body_html
@@ -33,7 +33,7 @@ class Play:
 
 @dataclass(frozen=True)
 class CampaignView:
-    status: Status
+    status: CampaignStatus
     settings: SettingsPanel
     play: Play | None
     can_resume: bool

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, get_args
 
 from pbp.anchors.model.form import Reading, Request
+from pbp.catalogue import section
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.post import Post
@@ -155,8 +156,8 @@ class Report(NamedTuple):
 class Game(Generic[S]):
     """A ruleset's subclass gives `name`, `rules` and `start`, and overrides what else it has.
 
-    Its messages.toml has `title` and `first_step`. A game with parties adds `chart` and `period`,
-    and each of `scenes` and `steps` needs its `scene.KEY` or `step.KEY`.
+    Its messages.toml has `title` and `first_step`. A game with parties adds `chart`, and each of
+    `scenes` and `steps` needs its `scene.KEY` or `step.KEY`. `period` may name a day or a round.
     """
 
     name: str
@@ -198,6 +199,8 @@ class Game(Generic[S]):
 
     def period(self, number: int) -> Message:
         """Name a day or a round."""
+        if "period" not in section(self.name, "en"):
+            return Message("game.period", number=number)
         return self._message("period", number=number)
 
     def scene_label(self, key: str) -> Message:

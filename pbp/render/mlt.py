@@ -9,14 +9,16 @@ from pbp.files.decoding import TYPED, TYPED_IN_JAPANESE, decode_text
 from pbp.messages import Message
 
 MOST_BYTES = 16 * 2**20
+_SCRAP_BYTES = 64
 _SPLIT = re.compile(r"^[ \t　]*\[SPLIT\][ \t　]*$", re.MULTILINE)
 
 
 def read(raw: bytes, name: str | Message, language: str | None = None) -> list[str]:
-    """Return the pages. The campaign's `language` helps where there is art and no prose."""
+    """Return the pages. The campaign's `language` settles a scrap of art with no prose."""
     if len(raw) > MOST_BYTES:
         raise BadInput("file.art_too_big", path=name, most=MOST_BYTES >> 20)
-    whole = decode_text(raw, name, TYPED_IN_JAPANESE if language == "ja" else TYPED)
+    too_short_to_tell = len(raw) <= _SCRAP_BYTES and language == "ja"
+    whole = decode_text(raw, name, TYPED_IN_JAPANESE if too_short_to_tell else TYPED)
     return [page.strip("\n") for page in _SPLIT.split(text.unescape(whole)) if page.strip()]
 
 

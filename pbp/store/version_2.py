@@ -1,4 +1,4 @@
-"""From format 1 to format 2, which stores reasons as messages and a call's state in one column."""
+"""The migration to format 2, which stores reasons as messages and a call's state in one column."""
 
 import json
 import re

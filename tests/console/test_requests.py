@@ -14,6 +14,7 @@ from pbp.boards.address import Address
 from pbp.host import outbox
 from pbp.host.gm import controls
 from pbp.host.outbox import story
+from pbp.host.settings.config import read_config
 from pbp.post import Limits
 from pbp.render import mlt
 from pbp.render.web import labels
@@ -286,3 +287,41 @@ async def test_each_button_has_an_id_of_its_own_so_that_focus_stays_with_its_row
     await until(lambda: len(guest.war.verdicts) == 2)
     ids = [each["id"] for each in (await guest.page()).select("[id]")]
     assert ({"drop-2", "rule-4-2"} <= set(ids), len(ids)) == (True, len(set(ids)))
+
+
+async def test_a_setting_is_changed_in_the_file_and_takes_effect_at_once(visit):
+    guest = await visit(posting="approve", accept_terms=False)
+    config = guest.war.folder / "scheduler.toml"
+    config.write_text("# 私のメモ\n" + config.read_text("utf-8"), encoding="utf-8")
+    card = (await guest.page("/c/war/?lang=ja")).select_one("[data-need=terms]")
+    assert ("「設定」" in card.text, "accept_terms" in card.text) == (True, False)
+
+    async def change(**typed):
+        fields = {f"set.{key}": value for key, value in typed.items()}
+        return await guest.send(fields, "/c/war/settings")
+
+    before = config.read_bytes()
+    refusals = [await change(gm_trip="#secret"), await change(reading="feed")]
+    assert [answer["problem"].split("。")[0] for _, answer in refusals] == [
+        "普段のトリップ: トリップキーではなく、掲示板で ◆ の後に表示される文字列を書いてください",
+        "保存したページを自分で渡す場合、bot は投下できません",
+    ]
+    assert config.read_bytes() == before
+
+    assert await change(posting="auto", accept_terms="on", lines="20") == (200, {})
+    await until(lambda: "↓1\n" in guest.war.last)
+    entry = read_config(config).entry("war")
+    assert (entry.posting, entry.limits) == ("auto", {"lines": 20})
+    assert config.read_text("utf-8").startswith("# 私のメモ")
+
+
+async def test_a_fault_is_logged_and_told_in_the_pages_language(visit, monkeypatch):
+    guest = await visit()
+    form = await guest.form("recall")
+    monkeypatch.setattr("pbp.host.gm.rulings.refuse_if_paused", lambda session: {}["x"])
+    _, answer = await guest.send(form, "/c/war/do?lang=ko")
+    assert (answer["problem"].startswith("pbp 자체의 오류"), "KeyError" in answer["problem"]) == (
+        True,
+        False,
+    )
+    assert "in recall" in (guest.war.config.state / "pbp.log").read_text("utf-8")

@@ -38,9 +38,9 @@ def json_lines(result):
 
 
 @asynccontextmanager
-async def background(*arguments, cwd):
+async def background(*arguments, cwd, **variables):
     process = await asyncio.create_subprocess_exec(
-        *COMMAND, *arguments, cwd=cwd, env=ENVIRONMENT, stdout=asyncio.subprocess.PIPE
+        *COMMAND, *arguments, cwd=cwd, env=ENVIRONMENT | variables, stdout=asyncio.subprocess.PIPE
     )
     try:
         async with asyncio.timeout(180):

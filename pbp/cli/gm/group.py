@@ -13,14 +13,14 @@ from pbp.cli.common import config_option, confirm, read_settings, say, warn
 from pbp.errors import Failure
 from pbp.host.gm import controls, desk
 from pbp.host.gm.needs import NeedKind
-from pbp.host.gm.operation import Operation, Outcome, perform, read_thread
+from pbp.host.gm.operation import Operation, Performed, perform, read_thread
 from pbp.host.gm.status import status_of
 from pbp.host.session import Session
 from pbp.messages import Message, terminal
 
 
 @dataclass
-class Target:
+class NamedCampaign:
     """The campaign that the command line names."""
 
     name: str
@@ -40,7 +40,7 @@ class Target:
     def run(self, operation: Operation, yes: bool = False, /, **values: object) -> None:
         """Carry the operation out, and say what the campaign needs next."""
 
-        def attempt(confirmed: str | bool) -> Outcome:
+        def attempt(confirmed: str | bool) -> Performed:
             return asyncio.run(perform(self.desk, operation, values, confirmed=confirmed))
 
         # A command that names the text to be lost is confirmation enough, and scripts rely on it.
@@ -97,6 +97,6 @@ class _GmGroup(click.Group):
 @config_option
 @click.pass_context
 def gm(context: click.Context, name: str, config: Path) -> None:
-    context.obj = Target(name, config)
+    context.obj = NamedCampaign(name, config)
     if context.invoked_subcommand is None:
         context.invoke(gm.commands["show"])

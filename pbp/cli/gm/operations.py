@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pbp.cli.gm.group import Target, gm
+from pbp.cli.gm.group import NamedCampaign, gm
 from pbp.errors import BadInput
 from pbp.host.gm import operations
 from pbp.host.gm.operation import Argument, Operation, Sort
@@ -46,7 +46,7 @@ def _add_command(operation: Operation, **variants: Operation) -> None:
     asks = operation.changes and not operation.only_loses_text
 
     @click.pass_obj
-    def run(target: Target, /, **given: Any) -> None:
+    def run(target: NamedCampaign, /, **given: Any) -> None:
         flag = next((flag for flag in variants if given[flag]), None)
         chosen = variants[flag] if flag else operation
         if extra := [a for a in operation.arguments if given[a.name] and a not in chosen.arguments]:

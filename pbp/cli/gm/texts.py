@@ -7,7 +7,7 @@ import click
 
 from pbp.boards.saved import MOST_BYTES
 from pbp.cli.common import FILE, print_table, say
-from pbp.cli.gm.group import Target, gm
+from pbp.cli.gm.group import NamedCampaign, gm
 from pbp.errors import BadInput, system_refusal
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import desk, operations
@@ -28,7 +28,7 @@ def _upload(path: Path) -> Upload:
 @click.argument("text", nargs=-1)
 @click.option("--file", type=FILE)
 @click.pass_obj
-def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
+def post(target: NamedCampaign, text: tuple[str, ...], file: Path | None) -> None:
     if bool(text) == bool(file):
         raise BadInput("gm.terminal.lines_or_file")
     target.run(operations.POST, words=read_text(file) if file else "\n".join(text))
@@ -43,7 +43,7 @@ def post(target: Target, text: tuple[str, ...], file: Path | None) -> None:
 @click.option("--send", type=click.IntRange(1))
 @click.pass_obj
 def story(
-    target: Target,
+    target: NamedCampaign,
     source: Path | None,
     export: Path | None,
     utf8: bool,
@@ -77,7 +77,7 @@ def story(
 @gm.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.pass_obj
-def feed(target: Target, file: Path) -> None:
+def feed(target: NamedCampaign, file: Path) -> None:
     if str(file) != "-":
         fed = _upload(file)
     else:

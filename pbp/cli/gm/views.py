@@ -6,7 +6,7 @@ import click
 
 from pbp.boards.text import size
 from pbp.cli.common import FILE, json_option, print_json, print_post, print_table, say
-from pbp.cli.gm.group import Target, gm, say_what_is_next
+from pbp.cli.gm.group import NamedCampaign, gm, say_what_is_next
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import operations, revisions, views
 from pbp.messages import Message, terminal
@@ -21,7 +21,7 @@ _VERDICT_HEADINGS = [
 
 @gm.command()
 @click.pass_obj
-def show(target: Target) -> None:
+def show(target: NamedCampaign) -> None:
     target.notice_pastes()
     with target.opened() as session:
         seen = views.overview(session)
@@ -48,7 +48,7 @@ def show(target: Target) -> None:
 @json_option
 @click.pass_obj
 def draft(
-    target: Target, everything: bool, before: Path | None, after: Path | None, as_json: bool
+    target: NamedCampaign, everything: bool, before: Path | None, after: Path | None, as_json: bool
 ) -> None:
     target.notice_pastes()
     with target.opened() as session:
@@ -85,7 +85,7 @@ def draft(
 @gm.command()
 @click.option("--last", type=click.IntRange(1), default=60, show_default=True)
 @click.pass_obj
-def log(target: Target, last: int) -> None:
+def log(target: NamedCampaign, last: int) -> None:
     with target.opened(write=False) as session:
         lines = views.log(session, last)
     for mark, text in lines:
@@ -94,7 +94,7 @@ def log(target: Target, last: int) -> None:
 
 @gm.command()
 @click.pass_obj
-def decisions(target: Target) -> None:
+def decisions(target: NamedCampaign) -> None:
     with target.opened(write=False) as session:
         made = revisions.decisions(session)
     print_table(
@@ -109,7 +109,7 @@ def decisions(target: Target) -> None:
 
 @gm.command()
 @click.pass_obj
-def lost(target: Target) -> None:
+def lost(target: NamedCampaign) -> None:
     with target.opened(write=False) as session:
         posts = views.lost_posts(session)
     for url, fate, post in posts:
@@ -123,7 +123,7 @@ def lost(target: Target) -> None:
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--text", is_flag=True)
 @click.pass_obj
-def sheets(target: Target, out: Path | None, text: bool) -> None:
+def sheets(target: NamedCampaign, out: Path | None, text: bool) -> None:
     with target.opened(write=False) as session:
         files = views.sheets(session, plain=text)
     out = out or target.config_path.parent / f"{target.name}-sheets"

@@ -26,7 +26,7 @@ from pbp.render.layout import STORY, Passage
 from pbp_engine.message import Illegal
 
 _LOOK_BACK = 200
-"""So many posts above a call are read, for an earlier call that it may replace or repeat."""
+"""This many posts above a call are read, for an earlier call that it may replace or repeat."""
 
 
 def gms_words(session: Session, posts: Sequence[Post]) -> Iterator[Post]:

@@ -42,7 +42,7 @@ class Room:
 
     at_most: int
     safely: int
-    """So many leave room for one more after each post by somebody else, however few those are."""
+    """This many posts leave room for a reply to each post by somebody else, however few."""
 
 
 def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room | None:

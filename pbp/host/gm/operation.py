@@ -102,7 +102,7 @@ class Operation:
     """Whether the same request again is meant, and is no double click."""
 
 
-class Outcome(NamedTuple):
+class Performed(NamedTuple):
     changes: list[str]
     to_confirm: str | None = None
     """This is set if nothing has been done yet. Give it back as `confirmed`, to go ahead."""
@@ -159,7 +159,7 @@ async def perform(
     *,
     confirmed: str | bool = False,
     seen: Mapping[Subject, str] | None = None,
-) -> Outcome:
+) -> Performed:
     """Carry an operation out, or give what it would change if that is yet to be confirmed.
 
     No lock is held while the GM reads a difference, so it is worked out again on confirming.
@@ -170,16 +170,16 @@ async def perform(
         address = await desk.transact(lambda session: fetches(session, **values))
         values = {**values, "fetched": address and await desk.fetch(address, Bookmark())}
 
-    def carry_out(session: Session) -> Outcome:
+    def carry_out(session: Session) -> Performed:
         about = operation.about
         if about and seen is not None and seen.get(about) != stamps(session)[about]:
             raise Stale(_STALE[about])
         changes = operation.changes(session, **values) if operation.changes else []
         if operation.changes and not confirmed:
-            return Outcome(changes, digest(changes), warning=warning)
+            return Performed(changes, digest(changes), warning=warning)
         if operation.changes and confirmed not in (True, digest(changes)):
             raise Stale("gm.stale.changes")
         said = operation.run(session, **values)
-        return Outcome(changes, None, said if isinstance(said, Message) else None, warning)
+        return Performed(changes, None, said if isinstance(said, Message) else None, warning)
 
     return await desk.transact(carry_out)

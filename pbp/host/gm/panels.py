@@ -243,7 +243,7 @@ def past_panel(session: Session) -> PastPanel:
     )
 
 
-class PostView(NamedTuple):
+class JudgedPost(NamedTuple):
     post: Post
     verdict: Kind | None = None
     verdict_label: Message | None = None
@@ -258,7 +258,7 @@ class ThreadPanel:
     title: str
     last: int
     most: int
-    posts: list[PostView]
+    posts: list[JudgedPost]
     has_earlier: bool
 
 
@@ -270,13 +270,13 @@ def thread_panel(session: Session, *, whole: bool) -> ThreadPanel:
     clear = [call.post for call in store.posted_calls() if call.state is not CallState.UNCLEAR]
     call = clear[-1] if clear and not session.file.game.seats else None
 
-    def view(post: Post) -> PostView:
+    def view(post: Post) -> JudgedPost:
         verdict = verdicts.get(post.number)
         if verdict is None or verdict.kind is Kind.OWN:
-            return PostView(post)
+            return JudgedPost(post)
         below = call is not None and post.number > call and not post.deleted
         words = views.verdict_in_words(session, verdict)
-        return PostView(post, verdict.kind, *words, call if below else None)
+        return JudgedPost(post, verdict.kind, *words, call if below else None)
 
     posts = [*map(view, store.posts(thread, first))]
     url = str(session.address)

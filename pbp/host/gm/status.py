@@ -34,7 +34,7 @@ _LABELS = {
 
 
 @dataclass(frozen=True)
-class Status:
+class CampaignStatus:
     name: str
     thread: str
     needs: tuple[Need, ...]
@@ -65,15 +65,15 @@ class Status:
         return keys | {"thread": self.thread, "call": self.call}
 
 
-def status_of(session: Session) -> Status:
+def status_of(session: Session) -> CampaignStatus:
     calls = session.store.open_calls()
     call = next((call for call in calls if call.state.is_held), calls[-1] if calls else None)
     ended = session.row.finished and not session.store.unsent()
     needs, post = tuple(needs_of(session)), call.post if call else None
-    return Status(session.entry.name, str(session.address), needs, post, ended)
+    return CampaignStatus(session.entry.name, str(session.address), needs, post, ended)
 
 
-def read_status(config: Config, entry: Entry) -> Status:
+def read_status(config: Config, entry: Entry) -> CampaignStatus:
     """Look at a campaign without writing or making anything."""
     path = config.database(entry)
     try:
@@ -86,4 +86,4 @@ def read_status(config: Config, entry: Entry) -> Status:
         need = Need(NeedKind.NOT_STARTED, Message("need.not_started", how=entry.how_to_start))
     except Failure as error:
         need = Need(NeedKind.BROKEN, error.message)
-    return Status(entry.name, str(entry.thread), (need,))
+    return CampaignStatus(entry.name, str(entry.thread), (need,))

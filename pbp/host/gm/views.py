@@ -63,7 +63,7 @@ def log(session: Session, entries: int) -> list[LogLine]:
 
 
 def sheets(session: Session, *, plain: bool = False) -> dict[str, str]:
-    """Each seat's private sheet, by its file's name."""
+    """Make each seat's private sheet, under its file's name."""
     session.require_thread()
     seats, wording = session.file.game.seats, session.file.wording
     made = seats.sheets(session.progress().state, session.row.seed, wording) if seats else []

@@ -16,7 +16,7 @@ from pbp.render.layout import STORY, Passage, body_of, lay_out, pieces_of
 from pbp.store.rows import OutboxRow, PostKind, PostState
 
 MOST_CHARACTERS = 200_000
-"""That is a hundred posts of art."""
+"""This many characters make about a hundred posts of art."""
 MOST_PAGES = 5000
 _BOTS = "the bot's part"
 _MOST_RETOUCHED, _ALIKE = 2, 0.7

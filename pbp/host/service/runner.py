@@ -20,7 +20,7 @@ from pbp.host.campaign_file import file_in_force
 from pbp.host.delivery import in_a_row, sending
 from pbp.host.delivery.throttle import MARGIN_SECONDS, Polling, Throttle
 from pbp.host.gm.needs import Need, NeedKind
-from pbp.host.gm.status import Status, status_of
+from pbp.host.gm.status import CampaignStatus, status_of
 from pbp.host.service.process import log
 from pbp.host.session import Session, address_of, enrol, loaded
 from pbp.host.settings.config import Entry
@@ -63,7 +63,7 @@ class Runner:
         seed: int | None = None,
     ) -> None:
         self.entry = entry
-        self.status: Status | None = None
+        self.status: CampaignStatus | None = None
         self.busy = False
         self.stopped = False
         """True once the database has failed. The runner never ticks again."""
@@ -157,7 +157,7 @@ class Runner:
             self.stopped, self._reported = not isinstance(error, Locked), ""
             thread = self.status.thread if self.status else str(self.entry.thread)
             need = Need(NeedKind.BROKEN if self.stopped else NeedKind.TROUBLE, explanation(error))
-            self._report(Status(self.entry.name, thread, (need,)))
+            self._report(CampaignStatus(self.entry.name, thread, (need,)))
         finally:
             self._polling.tried(failed=failed)
             self.busy = False
@@ -339,7 +339,7 @@ class Runner:
         """Do the work in one transaction, on the worker thread."""
         now = datetime.now(UTC)
 
-        def on_the_worker() -> tuple[T, str, Status | None, list[Message]]:
+        def on_the_worker() -> tuple[T, str, CampaignStatus | None, list[Message]]:
             if self._store is None:
                 self._store = Store(self._database)
                 enrol(self._store, self.file, self._seed)
@@ -367,7 +367,7 @@ class Runner:
             self._report(status)
         return result
 
-    def _report(self, status: Status) -> None:
+    def _report(self, status: CampaignStatus) -> None:
         """Log each need as it arises. An alert has been logged by itself, and only once."""
         old, self.status = self.status, status
         before, now = (

@@ -30,7 +30,7 @@ class Hours:
         return cls(time(first % 24, minute), time(last % 24, last_minute))
 
     def _spans(self, start: datetime, zone: ZoneInfo) -> Iterator[tuple[datetime, datetime]]:
-        """Each day's span from `start` on, without end."""
+        """Give each day's span from `start` on, without end."""
         for days in count(-1):
             day = start.astimezone(zone).date() + timedelta(days=days)
             last_day = day + timedelta(days=self.closes <= self.opens)

@@ -1,0 +1,1 @@
+"""A whole ruleset in one folder, as small as one can be."""
