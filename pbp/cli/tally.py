@@ -83,7 +83,7 @@ def _ruling(text: str) -> tuple[int, str | None]:
 
 def _verdict(kind: str) -> Message:
     """English shows the kind itself, as the JSON and the manual do. Others show its label."""
-    return Message("terminal.verdict", kind=kind, label=Message(f"gm.verdict.{kind}"))
+    return Message("terminal.verdict", kind=kind, words=Message(f"gm.verdict.{kind}"))
 
 
 def _short(body: str) -> str:

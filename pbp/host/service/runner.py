@@ -117,12 +117,10 @@ class Runner:
         self._resettle = True
 
     async def adopt(self, entry: Entry) -> None:
-        """Go on with other settings, as a restart would."""
-        while self.busy:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        """Go on with other settings. A tick that is under way keeps to them from its next post."""
         self.entry, self._polling = entry, Polling(entry)
         self._looked, self._reported, self._published, self._resettle = ("", None), "", None, True
-        await self.start()
+        await self.transact(self._recall)
 
     def reread_file(self) -> None:
         """Take in the campaign file if it has changed. Call this on the worker thread."""
@@ -211,7 +209,7 @@ class Runner:
         address, read_at = errand.address, datetime.now(UTC)
         if self._published is None or errand.entering:
             self._published = await self._client.limits(address)
-        fetched, published = await self._fetch(errand), self._published
+        published, fetched = self._published, await self._fetch(errand)
         if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
             self.watching_since = fetched.at
         self._last_read = read_at
@@ -237,7 +235,7 @@ class Runner:
         due, sought, leaving = await self.transact(take_step)
         if sought and await self._seek(address, sought):
             return True
-        return leaving or (due is not None and await self._send(address, read_at))
+        return leaving or (due is not None and await self._send(address, read_at, published))
 
     async def _fetch(self, errand: _Errand) -> Fetched:
         client, address, last = self._client, errand.address, errand.bookmark
@@ -301,10 +299,9 @@ class Runner:
 
         return await self.transact(note)
 
-    async def _send(self, address: Address, read_at: datetime) -> bool:
+    async def _send(self, address: Address, read_at: datetime, published: Limits) -> bool:
         entry, queue = self.entry, self._throttle[address.host]
-        assert self._published
-        interval = entry.limits.get("interval", self._published.interval)
+        interval = entry.limits.get("interval", published.interval)
         chosen = entry.post_interval
         async with queue.turn(
             interval + MARGIN_SECONDS if chosen is None else chosen.total_seconds()
@@ -376,7 +373,8 @@ class Runner:
         )
         for need in (need for need in now if need not in before):
             log(status.line(need))
-        if set(now) <= set(before) and (old is None or old.state is not status.state):
+        eased = old is None or old.state is not status.state or (before and not now)
+        if eased and set(now) <= set(before):
             log(status.line(next(iter(now), None)))
         if status.call and (old is None or old.call != status.call):
             log(Message("need.call_line", campaign=status.name, post=status.call))
