@@ -17,7 +17,7 @@ from benchmarks import samples
 from benchmarks.measure import Figure, process
 from pbp.games.grail.standins import GrailStandIns
 from pbp.games.starter import starter
-from pbp.host.gm import controls, views
+from pbp.host.gm import draft_operations, views
 from pbp.host.gm.status import status_of
 from pbp.host.service.runner import Runner
 from pbp.host.session import loaded
@@ -25,7 +25,7 @@ from pbp.store.store import Store
 
 
 async def _paste(board: samples.Board, runner: Runner) -> str:
-    drafts = await runner.transact(controls.drafts)
+    drafts = await runner.transact(draft_operations.drafts)
     for draft in drafts:
         board.say(draft.body, "GM", "gm000000")
     await runner.tick()

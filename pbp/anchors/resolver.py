@@ -15,13 +15,11 @@ from typing import Literal
 from pbp.anchors.model.die import thrown
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms, Tie
-from pbp.anchors.votes import Ballot, Pile, Race, last_of_each, piles, will_of
+from pbp.anchors.votes import Ballot, Pile, Race, by_tie_break, rank, swinging_post, winning_ballot
 from pbp.post import Post
 
 GRACE = timedelta(seconds=3)
 """A post is stamped a moment before it can be read."""
-
-_RIVALS_TRIED = 10
 
 
 @dataclass(frozen=True)
@@ -291,21 +289,21 @@ def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
 def _count(window: _Window) -> Settlement:
     call, terms = window.call, window.call.terms
     ballots, unclear, closed = _gather(window)
-    ranked, leaders = _rank(terms, ballots)
+    ranked, leaders = rank(terms, ballots)
     for ballot in ballots:
         window.rule(ballot.post, Kind.SUPERSEDED)
     for ballot in (ballot for pile in ranked for ballot in pile):
         window.rule(ballot.post, Kind.COUNTED)
     if not closed:
         return Settlement(call, Status.OPEN, window.verdicts(), piles=ranked)
-    if held := _swinging(terms, ballots, unclear):
+    if held := swinging_post(terms, ballots, unclear):
         return Settlement(call, Status.AMBIGUOUS, window.verdicts(), held=held, piles=ranked)
     if not ranked:
         return Settlement(call, Status.LAPSED, window.verdicts())
-    first, *others = (will_of(pile) for pile in ranked[:leaders])
+    first, *others = (winning_ballot(pile) for pile in ranked[:leaders])
     tied = (first, *others) if others else ()
     settlement = Settlement(call, Status.DECIDED, (), piles=ranked, tied=tied)
-    if tied and (best := _by_tie_break(call, ranked[:leaders])):
+    if tied and (best := by_tie_break(terms, ranked[:leaders])):
         first, settlement = best, replace(settlement, broken_by="die")
     elif tied and call.tie != "first" and not terms.runoff:
         return replace(settlement, status=Status.TIED, verdicts=window.verdicts())
@@ -313,67 +311,3 @@ def _count(window: _Window) -> Settlement:
         settlement = replace(settlement, broken_by="first")
     window.rule(first.post, Kind.ANSWER)
     return replace(settlement, verdicts=window.verdicts(), taken=(first,))
-
-
-def _by_tie_break(call: Call, leaders: Sequence[Pile]) -> Ballot | None:
-    """Return the leader with the best die, or None if a ballot lacks it or the dice tie too."""
-    if (rule := call.terms.tie_break) is None:
-        return None
-    dice = []
-    for ballot in (ballot for pile in leaders for ballot in pile):
-        die = thrown(rule.die, ballot.post)
-        if not isinstance(die, int):
-            return None
-        dice.append((die if rule.highest else -die, ballot))
-    top = max(die for die, _ in dice)
-    best = [ballot for die, ballot in dice if die == top]
-    return best[0] if len(piles(best)) == 1 else None
-
-
-def _score(terms: Terms, ballot: Ballot) -> int | None:
-    """Score a ballot, the higher the better.
-
-    Where a call names no die, the numbers that were posted compete.
-    """
-    value = ballot.reading.die if terms.die else ballot.reading.number
-    return value if value is None or terms.method is Method.HIGHEST else -value
-
-
-def _rank(terms: Terms, ballots: Sequence[Ballot]) -> tuple[tuple[Pile, ...], int]:
-    """Return the piles from the best down, and how many of them share the lead."""
-    if terms.method.votes:
-        ranked = piles(last_of_each(ballots))
-        return tuple(ranked), sum(len(pile) == len(ranked[0]) for pile in ranked)
-    best_first = sorted(ballots, key=lambda ballot: -(_score(terms, ballot) or 0))
-    best = [b for b in best_first if _score(terms, b) == _score(terms, best_first[0])]
-    # Two posts with the same die and the same answer are no tie.
-    rivals = [pile[0] for pile in piles(best)] if best else []
-    rivals.sort(key=lambda ballot: ballot.post.number)
-    rest = (ballot for ballot in best_first if ballot not in rivals)
-    return tuple((ballot,) for ballot in (*rivals, *rest)), len(rivals)
-
-
-def _swinging(terms: Terms, ballots: list[Ballot], unclear: list[Ballot]) -> Post | None:
-    """Return the first ambiguous post, if the reading of those posts could change the outcome."""
-    if not (ballots and unclear):
-        return unclear[0].post if unclear else None
-    ranked, _ = _rank(terms, ballots)
-    if not terms.method.votes:
-        best = _score(terms, ranked[0][0]) or 0
-        scores = ((_score(terms, ballot), ballot.post) for ballot in unclear)
-        return next((post for score, post in scores if score is None or score >= best), None)
-
-    def outcome(cast: list[Ballot]) -> object:
-        if terms.method is Method.FIRST_TO:
-            race = Race()
-            if winner := next((b for b in cast if race.add(b) >= terms.votes), None):
-                return winner.choice
-        counted, leaders = _rank(terms, cast)
-        return [pile[0].choice for pile in counted[:leaders]]
-
-    readings = [pile[0].reading for pile in ranked[:_RIVALS_TRIED]]
-    for reading in (*readings, Reading(Kind.ANSWER, option="something else")):
-        supposed = [*ballots, *(Ballot(ballot.post, reading) for ballot in unclear)]
-        if outcome(sorted(supposed, key=lambda ballot: ballot.post.number)) != outcome(ballots):
-            return unclear[0].post
-    return None

@@ -1,12 +1,16 @@
-"""Counting votes."""
+"""Counting votes and contests: who leads, how a tie is broken, and what could change that."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from pbp.anchors.answers.free_text import gist
-from pbp.anchors.model.form import Reading
+from pbp.anchors.model.die import thrown
+from pbp.anchors.model.form import Kind, Reading
+from pbp.anchors.model.terms import Method, Terms
 from pbp.post import Post
+
+_RIVALS_TRIED = 10
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Race:
         return self._counts[choice]
 
 
-def will_of(pile: Pile) -> Ballot:
+def winning_ballot(pile: Pile) -> Ballot:
     """Return the ballot that completed the pile, with the details that most of its voters gave.
 
     Who names no target leaves it to the others. Who asks for nothing votes against spending.
@@ -82,3 +86,67 @@ def will_of(pile: Pile) -> Ballot:
     text = next((ballot.reading.text for ballot in agreeing if ballot.reading.text), None)
     reading = replace(pile[-1].reading, target=target, requests=requests, text=text)
     return Ballot(pile[-1].post, reading)
+
+
+def by_tie_break(terms: Terms, leaders: Sequence[Pile]) -> Ballot | None:
+    """Return the leader with the best die, or None if a ballot lacks it or the dice tie too."""
+    if (rule := terms.tie_break) is None:
+        return None
+    dice = []
+    for ballot in (ballot for pile in leaders for ballot in pile):
+        die = thrown(rule.die, ballot.post)
+        if not isinstance(die, int):
+            return None
+        dice.append((die if rule.highest else -die, ballot))
+    top = max(die for die, _ in dice)
+    best = [ballot for die, ballot in dice if die == top]
+    return best[0] if len(piles(best)) == 1 else None
+
+
+def _score(terms: Terms, ballot: Ballot) -> int | None:
+    """Score a ballot, the higher the better.
+
+    Where a call names no die, the numbers that were posted compete.
+    """
+    value = ballot.reading.die if terms.die else ballot.reading.number
+    return value if value is None or terms.method is Method.HIGHEST else -value
+
+
+def rank(terms: Terms, ballots: Sequence[Ballot]) -> tuple[tuple[Pile, ...], int]:
+    """Return the piles from the best down, and how many of them share the lead."""
+    if terms.method.votes:
+        ranked = piles(last_of_each(ballots))
+        return tuple(ranked), sum(len(pile) == len(ranked[0]) for pile in ranked)
+    best_first = sorted(ballots, key=lambda ballot: -(_score(terms, ballot) or 0))
+    best = [b for b in best_first if _score(terms, b) == _score(terms, best_first[0])]
+    # Two posts with the same die and the same answer are no tie.
+    rivals = [pile[0] for pile in piles(best)] if best else []
+    rivals.sort(key=lambda ballot: ballot.post.number)
+    rest = (ballot for ballot in best_first if ballot not in rivals)
+    return tuple((ballot,) for ballot in (*rivals, *rest)), len(rivals)
+
+
+def swinging_post(terms: Terms, ballots: list[Ballot], unclear: list[Ballot]) -> Post | None:
+    """Return the first ambiguous post, if the reading of those posts could change the outcome."""
+    if not (ballots and unclear):
+        return unclear[0].post if unclear else None
+    ranked, _ = rank(terms, ballots)
+    if not terms.method.votes:
+        best = _score(terms, ranked[0][0]) or 0
+        scores = ((_score(terms, ballot), ballot.post) for ballot in unclear)
+        return next((post for score, post in scores if score is None or score >= best), None)
+
+    def outcome(cast: list[Ballot]) -> object:
+        if terms.method is Method.FIRST_TO:
+            race = Race()
+            if winner := next((b for b in cast if race.add(b) >= terms.votes), None):
+                return winner.choice
+        counted, leaders = rank(terms, cast)
+        return [pile[0].choice for pile in counted[:leaders]]
+
+    readings = [pile[0].reading for pile in ranked[:_RIVALS_TRIED]]
+    for reading in (*readings, Reading(Kind.ANSWER, option="something else")):
+        supposed = [*ballots, *(Ballot(ballot.post, reading) for ballot in unclear)]
+        if outcome(sorted(supposed, key=lambda ballot: ballot.post.number)) != outcome(ballots):
+            return unclear[0].post
+    return None

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from pbp.boards.address import Address
+from pbp.boards.chamchi_json import RESPONSES
 from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
 from pbp.boards.lines import Bookmark, Fetched, Line
 from pbp.boards.replies import Outcome, Reply
-from pbp.boards.responses import RESPONSES
 from pbp.post import Limits
 
 _PAST_ANY_POST = 999_999

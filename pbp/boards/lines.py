@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pbp.boards import dat, rawmode
-from pbp.boards.responses import Response
+from pbp.boards.chamchi_json import Response
 from pbp.files import eucjp
 from pbp.post import Post, Thread
 

@@ -55,9 +55,9 @@ def _parse(text: str) -> Thread:
     head = text[:200_000].replace("\r", "\n").lstrip()
     lines = [line for line in head.split("\n")[:50] if line.count("<>") >= 3]
     if re.match(r"\[\s*\{", head):
-        from pbp.boards import responses  # pydantic is slow to import
+        from pbp.boards import chamchi_json  # pydantic is slow to import
 
-        return responses.parse_text(text)
+        return chamchi_json.parse_text(text)
     if lines and not _HTML.match(head):
         numbered = any(line.count("<>") >= 6 and rawmode.number_of(line) for line in lines)
         return rawmode.parse_text(text) if numbered else dat.parse_text(text)

@@ -10,7 +10,7 @@ from pbp.anchors.model.die import PostDie, Source, board_dice
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.model.terms import Method, Terms
 from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.votes import Ballot, will_of
+from pbp.anchors.votes import Ballot, winning_ballot
 from pbp.anchors.written_calls import Written, merged_verdicts
 from pbp.render.wording import Wording
 
@@ -82,7 +82,7 @@ def outcome_lines(
         return BallotView(ballot.post.number, describe(ballot.reading), votes, die)
 
     taken = [shown(ballot) for ballot in settlement.taken]
-    piles = [shown(will_of(pile), len(pile)) for pile in settlement.piles]
+    piles = [shown(winning_ballot(pile), len(pile)) for pile in settlement.piles]
     facts = {
         "label": label,
         "method": str(terms.method),

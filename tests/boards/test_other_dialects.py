@@ -25,7 +25,7 @@ from pbp.errors import BadInput, Failure
 from pbp.files import eucjp
 from pbp.games.catalog import read_campaign
 from pbp.host.delivery.throttle import Throttle
-from pbp.host.gm import controls, desk
+from pbp.host.gm import desk, draft_operations
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
 from pbp.verify.rolls import verify
@@ -182,7 +182,7 @@ async def test_a_war_is_played_over_gaps(tmp_path, aiohttp_server, client, kind,
         async def tick():
             await runner.tick()
             with desk.opened(config, "war") as war:
-                drafts = controls.drafts(war)
+                drafts = draft_operations.drafts(war)
             for draft in drafts:
                 board.say(eucjp.encode(draft.body) if kind is Shitaraba else draft.body, "gm")
             await runner.tick()

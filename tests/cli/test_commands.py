@@ -10,7 +10,7 @@ from pbp.boards.address import Address
 from pbp.dice import marks
 from pbp.games.grail.balance import wilson
 from pbp.games.starter import starter
-from pbp.host.gm import controls, desk, rulings, views
+from pbp.host.gm import call_operations, desk, draft_operations, views
 from pbp.host.gm.status import read_status
 from pbp.host.settings.config import read_config
 from tests.support.process import background, json_lines, pbp, pbp_async
@@ -77,11 +77,11 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
             if status.state != "waiting-for-gm":
                 continue
             with desk.opened(config, "winter") as war:
-                drafts, seen = controls.drafts(war), views.overview(war)
+                drafts, seen = draft_operations.drafts(war), views.overview(war)
                 if not drafts and seen.default:
-                    rulings.rule(war, seen.default)
+                    call_operations.rule(war, seen.default)
                 elif not drafts and (call := war.store.open_call()) and call.held_post:
-                    rulings.rule_out(war)
+                    call_operations.rule_out(war)
             if drafts and marks.serials(drafts[0].body)[0] not in pasted:
                 draft = drafts[0]
                 if not pasted:

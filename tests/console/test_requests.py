@@ -12,7 +12,7 @@ from yarl import URL
 from pbp.anchors.model.form import Kind
 from pbp.boards.address import Address
 from pbp.host import outbox
-from pbp.host.gm import controls
+from pbp.host.gm import draft_operations
 from pbp.host.outbox import story
 from pbp.host.settings.config import read_config
 from pbp.post import Limits
@@ -190,7 +190,7 @@ async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
 async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
     war = await table(posting="approve", limits=Limits(lines=12, interval=0))
     while len(war.drafts) > 1:
-        await war.do(controls.release)
+        await war.do(draft_operations.release)
     first = len(war.posts)
     with war.gm() as opened:
         story.write(
@@ -199,14 +199,14 @@ async def test_a_story_too_long_for_one_post_splits_as_the_preview_said(table):
             after="\n".join("あ" * n for n in range(1, 15)),
         )
         promised = story.preview(opened, outbox.waiting(opened)[0])
-    await war.do(controls.release)
+    await war.do(draft_operations.release)
     posted = [re.sub(r"\n\[#.*", "", post.body) for post in war.posts[first:]]
     assert (posted, len(posted) > 3) == (
         [re.sub(r"\n\[#.*", "", each.body) for each in promised],
         True,
     )
     await war.roll(QUIET)
-    await war.do(controls.release)
+    await war.do(draft_operations.release)
     assert war.rolls()[0].ok
 
 
@@ -318,7 +318,7 @@ async def test_a_setting_is_changed_in_the_file_and_takes_effect_at_once(visit):
 async def test_a_fault_is_logged_and_told_in_the_pages_language(visit, monkeypatch):
     guest = await visit()
     form = await guest.form("recall")
-    monkeypatch.setattr("pbp.host.gm.rulings.refuse_if_paused", lambda session: {}["x"])
+    monkeypatch.setattr("pbp.host.gm.call_operations.refuse_if_paused", lambda session: {}["x"])
     _, answer = await guest.send(form, "/c/war/do?lang=ko")
     assert (answer["problem"].startswith("pbp 자체의 오류"), "KeyError" in answer["problem"]) == (
         True,

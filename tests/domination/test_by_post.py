@@ -14,7 +14,7 @@ from pbp.boards.text import decode
 from pbp.catalogue import LANGUAGES
 from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
-from pbp.host.gm import revisions, rulings, views
+from pbp.host.gm import call_operations, revisions, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from pbp.verify.replay import replay
@@ -81,7 +81,7 @@ async def test_the_first_trip_to_post_a_code_owns_the_seat(table):
         "that seat is",
         "that master is",
     ]
-    await game.do(rulings.rule, "start")
+    await game.do(call_operations.rule, "start")
     assert {p.seat: (p.master if p.trip else None) for p in game.war.players} == {
         1: "sakura",
         2: "rin",
@@ -181,7 +181,7 @@ async def test_a_missed_deadline_takes_the_harmless_default(begin):
 async def test_the_gm_can_order_edit_undo_and_hand_a_seat_to_a_stand_in(begin):
     game = await begin()
     first, second, third = in_turn(game)
-    await game.do(rulings.rule, "新都")
+    await game.do(call_operations.rule, "新都")
     await game.revise(revisions.undo)
     assert (whose(game), game.war.in_turn[0].place) == (first, None)
     await game.revise(revisions.set_values, second, [("trip", ""), ("vp", 7)])

@@ -8,7 +8,7 @@ import pytest
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.games.grail.standins import GrailStandIns
-from pbp.host.gm import controls, revisions, rulings, views
+from pbp.host.gm import call_operations, draft_operations, play_operations, revisions, views
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from tests.support.rulesets import starter_data
@@ -38,9 +38,9 @@ async def meddle(war, chance):
             ),
             lambda: war.revise(revisions.skip, None),
             lambda: war.revise(overrule_something, chance),
-            lambda: war.do(rulings.recall),
-            lambda: war.do(controls.close),
-            lambda: war.do(rulings.rule, "1"),
+            lambda: war.do(call_operations.recall),
+            lambda: war.do(play_operations.close),
+            lambda: war.do(call_operations.rule, "1"),
             war.restart,
         ]
     )()
@@ -51,14 +51,16 @@ async def do_what_is_due(war, players):
     with war.gm() as opened:
         seen, call = views.overview(opened), opened.store.open_call()
     if war.drafts:
-        await (war.paste() if war.settings["posting"] == "paste" else war.do(controls.release))
+        await (
+            war.paste() if war.settings["posting"] == "paste" else war.do(draft_operations.release)
+        )
     elif status.state == "paused":
         assert "closed for the night" in status.reason
-        await war.do(controls.resume)
+        await war.do(play_operations.resume)
     elif call.held_post:
-        await war.do(rulings.rule_out)
+        await war.do(call_operations.rule_out)
     elif call.for_gm:
-        await war.do(rulings.rule, "1" if seen.default is None else seen.default)
+        await war.do(call_operations.rule, "1" if seen.default is None else seen.default)
     else:
         mark = f"\n{marks.DiceCall(1, '0' * 8)}" * bool(call.dice)
         _, answer = players.posts_for(seen.question + mark)[-1]

@@ -13,7 +13,7 @@ from pbp.dice import marks
 from pbp.errors import BadInput
 from pbp.host.backup import backup, restore
 from pbp.host.calls.gm_posts import order_roll
-from pbp.host.gm import controls, revisions, views
+from pbp.host.gm import play_operations, revisions, views
 from pbp.post import Limits
 from tests.host.calls.test_written import FREE
 from tests.host.sync.test_next_thread import chatter, move
@@ -68,8 +68,8 @@ async def test_it_follows_a_closed_night_and_takes_an_answer_that_waits(table):
     war = await table()
     saved = save(war)
     await play(war, 1)
-    await war.do(controls.close)
-    await war.do(controls.resume)
+    await war.do(play_operations.close)
+    await war.do(play_operations.resume)
     war.say(f"1 B {war.number_for(10)}")
     await go_back(war, saved)
     assert (war.topic, war.status.call) == ("talk", len(war.posts))
@@ -101,7 +101,7 @@ async def test_it_stops_at_a_ruling_that_it_cannot_know_and_reuses_no_key(table)
     await war.answer("休息 50")
     await go_back(war, saved)
     assert (war.status.state, f"post {ruling}," in war.status.reason) == ("paused", True)
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     await play(war, 2)
     assert_sound(war)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from pbp.dice.trips import trip
-from pbp.host.gm import controls, rulings, views
+from pbp.host.gm import call_operations, play_operations, views
 from pbp.messages import ENGLISH, Audience
 from pbp.post import Limits
 from pbp.store.store import Store
@@ -33,8 +33,8 @@ async def test_a_paused_campaign_keeps_its_reasons_and_its_held_call(table):
         "게시판이 새 스레드를 거부했습니다(スレッド立てすぎです)",
     ]
     assert any(remark.startswith("post 4: '2dx' is no table") for remark in remarks)
-    await story.do(controls.resume)
-    await story.do(rulings.rule, "2")
+    await story.do(play_operations.resume)
+    await story.do(call_operations.rule, "2")
     assert (story.needs, "「宿に泊まる」" in story.drafts[1].body) == (["move"], True)
 
 

@@ -8,7 +8,7 @@ import pytest
 from pbp.games.catalog import GAMES
 from pbp.games.orders import kind_for
 from pbp.host.backup import restore
-from pbp.host.gm import controls
+from pbp.host.gm import play_operations
 from pbp.render.wording import load_wording
 from tests.engine.test_conformance import stepped
 from tests.host.test_backup import assert_sound, play
@@ -78,7 +78,7 @@ async def test_a_backup_catches_up_through_a_recall_and_a_closed_night(table):
 async def test_a_backup_stops_at_an_undo_that_the_release_posted(table):
     war = await restored(table, "undone.dat")
     assert (war.status.state, "post 16," in war.status.reason) == ("paused", True)
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     await war.roll(10, "休息 {}")
     assert_sound(war)
 
@@ -100,6 +100,6 @@ def test_every_template_of_the_release_still_tells_a_game(rules, language):
 async def test_every_template_of_the_release_still_runs_a_war(table):
     war = await table({"templates": str(STORED / "templates" / "grail.toml"), **campaign()})
     await play(war, 4)
-    await war.do(controls.close)
+    await war.do(play_operations.close)
     assert "今日はここまで" in war.last
     assert_sound(war)

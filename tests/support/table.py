@@ -15,7 +15,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
 from pbp.host.delivery.throttle import Throttle
-from pbp.host.gm import controls, desk, revisions, views
+from pbp.host.gm import desk, draft_operations, needs, revisions, views
 from pbp.host.gm.operation import perform
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
@@ -99,7 +99,7 @@ class Table:
     @property
     def alerts(self):
         with self.gm() as war:
-            return "\n".join(map(Audience("ja").say, controls.read_alerts(war)))
+            return "\n".join(map(Audience("ja").say, needs.read_alerts(war)))
 
     def say(self, body, who="player", name=""):
         return self.board.post(self.key, Submission(who, name, "", body))
@@ -119,7 +119,7 @@ class Table:
 
     async def paste(self, before="", after="", name=None):
         with self.gm() as war:
-            draft = controls.drafts(war)[0]
+            draft = draft_operations.drafts(war)[0]
         name = draft.name if name is None else name(draft.name)
         return await self.answer(before + draft.body + after, who="gm", name=name)
 
@@ -143,7 +143,7 @@ class Table:
     @property
     def drafts(self):
         with self.gm() as war:
-            return controls.drafts(war)
+            return draft_operations.drafts(war)
 
     @property
     def war(self):

@@ -15,7 +15,7 @@ from pbp.anchors.calls.options import Listed, form_of, lists_in
 from pbp.anchors.calls.outcome_tables import OutcomeTable, tables_in
 from pbp.anchors.calls.question_terms import Unclear, die_named, numbers_asked, terms_of
 from pbp.anchors.calls.sentences import DICE, TIE, meant, sentence_of
-from pbp.anchors.calls.targets import MOST_QUESTIONS, Aimed, targets_in
+from pbp.anchors.calls.target_choice import MOST_QUESTIONS, Aimed, targets_in
 from pbp.anchors.calls.tokens import Style, Token, first, tokens
 from pbp.anchors.language import words
 from pbp.anchors.language.times import Moment

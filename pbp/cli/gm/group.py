@@ -11,8 +11,8 @@ import click
 
 from pbp.cli.common import config_option, confirm, read_settings, say, warn
 from pbp.errors import Failure
-from pbp.host.gm import controls, desk
-from pbp.host.gm.needs import NeedKind
+from pbp.host.gm import desk
+from pbp.host.gm.needs import NeedKind, read_alerts
 from pbp.host.gm.operation import Operation, Performed, perform, read_thread
 from pbp.host.gm.status import status_of
 from pbp.host.session import Session
@@ -68,7 +68,7 @@ def _ask_to_commit() -> None:
 
 
 def say_what_is_next(session: Session) -> None:
-    for alert in controls.read_alerts(session):
+    for alert in read_alerts(session):
         click.secho(f"! {terminal().say(alert)}", fg="yellow")
     status = status_of(session)
     needs = [need for need in status.needs if need.kind is not NeedKind.FILE_PROBLEM]

@@ -61,7 +61,7 @@ def _next(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow 
         outbox.withdraw(session, link)  # the one post that is left is the call's
     if session.row.next_url:
         return None
-    if room and room.safely > 1 and next_thread.is_near(session, 2):
+    if room and room.safely > 1 and next_thread.is_nearly_full(session, 2):
         room = replace(room, safely=room.safely - 1)  # for the link
     if posts := [row for row in waiting if row.kind is PostKind.POST]:
         return _in_order(session, posts, room)
@@ -128,7 +128,7 @@ def _detail(session: Session, details: list[OutboxRow], room: Room | None) -> Ou
     if not details or session.row.crowded or not (answerable or session.row.finished):
         return None
     spare = room is None or (room.at_most if session.row.finished else room.safely)
-    return details[0] if spare and not next_thread.is_near(session, 2) else None
+    return details[0] if spare and not next_thread.is_nearly_full(session, 2) else None
 
 
 def start(session: Session, read_at: datetime, elsewhere: Traffic) -> tuple[str, FormPost] | None:

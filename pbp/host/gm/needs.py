@@ -164,3 +164,12 @@ def _news(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
     if file.data != row.file and session.store.thread() and not row.finished:
         changed = Message("need.file_changed", path=file.path, campaign=name)
         yield Need(NeedKind.FILE_CHANGED, changed)
+
+
+def read_alerts(session: Session) -> list[Message]:
+    """Each alert is given once."""
+    unseen = [alert for alert in session.store.alerts() if not alert.seen]
+    for alert in unseen:
+        alert.seen = True
+        session.store.save(alert)
+    return [alert.message for alert in unseen]

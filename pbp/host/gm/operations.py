@@ -4,7 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pbp.host.calls import gm_posts
-from pbp.host.gm import controls, revisions, rulings, threads, withholding
+from pbp.host.gm import (
+    call_operations,
+    draft_operations,
+    needs,
+    play_operations,
+    revisions,
+    threads,
+    withholding,
+)
 from pbp.host.gm.operation import Argument, Operation, Sort, Subject, Upload
 from pbp.host.outbox import story
 from pbp.host.session import Session
@@ -46,13 +54,16 @@ def _import_pages(session: Session, file: Upload) -> None:
 
 # Drafts and the GM's own words
 RELEASE = Operation(
-    "release", controls.release, (Argument("everything", Sort.FLAG, option="all"),), Subject.DRAFT
+    "release",
+    draft_operations.release,
+    (Argument("everything", Sort.FLAG, option="all"),),
+    Subject.DRAFT,
 )
 DISCARD = Operation(
     "discard",
-    controls.discard,
+    draft_operations.discard,
     about=Subject.DRAFT,
-    changes=_loss_of(lambda session: controls.discardable(session).text),
+    changes=_loss_of(lambda session: draft_operations.discardable(session).text),
     only_loses_text=True,
 )
 WRITE = Operation("write", story.write, (_STORY, replace(_STORY, name="after")), repeatable=True)
@@ -66,17 +77,17 @@ DROP = Operation(
 )
 
 # The open calls
-RULE = Operation("rule", rulings.rule, (_ANSWER, _POST, _CALL), Subject.CALL)
-PASS = Operation("pass", rulings.rule_out, (_POST, _CALL), Subject.CALL)
-COUNT = Operation("count", rulings.count, (_CALL,), Subject.CALL, reads_first=True)
+RULE = Operation("rule", call_operations.rule, (_ANSWER, _POST, _CALL), Subject.CALL)
+PASS = Operation("pass", call_operations.rule_out, (_POST, _CALL), Subject.CALL)
+COUNT = Operation("count", call_operations.count, (_CALL,), Subject.CALL, reads_first=True)
 EXTEND = Operation(
     "extend",
-    rulings.extend,
+    call_operations.extend,
     (Argument("length", Sort.DURATION, required=True), _CALL),
     Subject.CALL,
 )
-DISMISS = Operation("dismiss", rulings.dismiss, (_CALL,), Subject.CALL)
-RECALL = Operation("recall", rulings.recall, about=Subject.CALL, reads_first=True)
+DISMISS = Operation("dismiss", call_operations.dismiss, (_CALL,), Subject.CALL)
+RECALL = Operation("recall", call_operations.recall, about=Subject.CALL, reads_first=True)
 ROLL = Operation(
     "roll",
     gm_posts.order_roll,
@@ -84,11 +95,11 @@ ROLL = Operation(
 )
 
 # Stopping and going on
-CLOSE = Operation("close", controls.close, about=Subject.PLAY, reads_first=True)
-END = Operation("end", controls.end, about=Subject.PLAY, reads_first=True)
-PAUSE = Operation("pause", controls.pause, about=Subject.PLAY)
-RESUME = Operation("resume", controls.resume, about=Subject.PLAY)
-SEEN = Operation("seen", controls.read_alerts, repeatable=True)
+CLOSE = Operation("close", play_operations.close, about=Subject.PLAY, reads_first=True)
+END = Operation("end", play_operations.end, about=Subject.PLAY, reads_first=True)
+PAUSE = Operation("pause", play_operations.pause, about=Subject.PLAY)
+RESUME = Operation("resume", play_operations.resume, about=Subject.PLAY)
+SEEN = Operation("seen", needs.read_alerts, repeatable=True)
 
 # The past
 UNDO = _revision("undo", revisions.undo, _PLACE)

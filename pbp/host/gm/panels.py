@@ -13,7 +13,7 @@ from pbp.host import outbox
 from pbp.host.calls.deadlines import next_deadline
 from pbp.host.calls.kinds import open_calls
 from pbp.host.calls.open_call import OpenCall
-from pbp.host.gm import controls, history, revisions, views
+from pbp.host.gm import draft_operations, history, revisions, views
 from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -161,7 +161,9 @@ def drafts_panel(session: Session) -> DraftsPanel:
         by_hand=by_hand,
         progress=_progress(row, by_hand) if released else None,
         can_release=bool(previews) and not (by_hand or released),
-        can_discard=not (is_opener or row.state is PostState.SENDING or controls.is_needed(row)),
+        can_discard=not (
+            is_opener or row.state is PostState.SENDING or draft_operations.is_needed(row)
+        ),
     )
 
 

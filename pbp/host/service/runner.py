@@ -18,9 +18,10 @@ from pbp.faults import explanation
 from pbp.games.catalog import CampaignFile
 from pbp.host.campaign_file import file_in_force
 from pbp.host.delivery import in_a_row, sending
-from pbp.host.delivery.throttle import MARGIN_SECONDS, Polling, Throttle
+from pbp.host.delivery.throttle import MARGIN_SECONDS, Throttle
 from pbp.host.gm.needs import Need, NeedKind
 from pbp.host.gm.status import CampaignStatus, status_of
+from pbp.host.service.polling import Polling
 from pbp.host.service.process import log
 from pbp.host.session import Session, address_of, enrol, loaded
 from pbp.host.settings.config import Entry

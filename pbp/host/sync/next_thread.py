@@ -17,7 +17,7 @@ _POSTS_IN_HAND = 20
 _LONG_POSTS_IN_HAND = 8
 
 
-def is_near(session: Session, margins: float = 1) -> bool:
+def is_nearly_full(session: Session, margins: float = 1) -> bool:
     """Whether the thread is within so many margins of its limit of posts or of size.
 
     One that is well past a limit shows that the board's is another.
@@ -71,10 +71,10 @@ def _is_time(session: Session) -> bool:
     """The best time to move is between an answer and the next call, when nobody is left behind."""
     if session.thread.ending:
         return _goes_on(session)
-    if session.row.finished or session.row.closed or not is_near(session):
+    if session.row.finished or session.row.closed or not is_nearly_full(session):
         return False
     calls = session.store.posted_calls()
-    return not calls or is_near(session, 0.25 if all(c.terms.one_post for c in calls) else 0)
+    return not calls or is_nearly_full(session, 0.25 if all(c.terms.one_post for c in calls) else 0)
 
 
 def prepare(session: Session) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
-from pbp.host.gm import rulings, views
+from pbp.host.gm import call_operations, views
 from pbp.host.settings.customs import check_against_game
 from tests.host.calls.test_deadlines import clock, watch  # noqa: F401
 from tests.support.wars import QUIET, camp, campaign
@@ -57,8 +57,8 @@ async def test_a_tie_can_wait_for_the_gm(table):
     await war.tick()
     assert "is tied" in war.status.reason
     with pytest.raises(BadInput, match="answers that tied"):
-        await war.do(rulings.rule, "1")
-    await war.do(rulings.rule, "その他")
+        await war.do(call_operations.rule, "1")
+    await war.do(call_operations.rule, "その他")
     assert war.topic == "free_action"
 
 
@@ -67,7 +67,7 @@ async def test_the_gm_reads_an_ambiguous_ballot_and_the_count_goes_on(table):
     *_, unclear = vote(war, "3", "6", "3か6")
     await war.tick()
     assert f"post {unclear} is ambiguous" in war.status.reason
-    await war.do(rulings.rule, "6")
+    await war.do(call_operations.rule, "6")
     assert (war.topic, "6番「その他」2票" in war.last) == ("free_action", True)
 
 
@@ -75,7 +75,7 @@ async def test_a_timed_vote_closes_by_the_clock_and_can_be_extended(clock, table
     war = await table(campaign(step="action"), settle={"action": "vote for 3 minutes"})
     vote(war, "3")
     await watch(war, clock, 2)
-    await war.do(rulings.extend, timedelta(minutes=2))
+    await war.do(call_operations.extend, timedelta(minutes=2))
     assert "21:05まで延長" in war.last
     await watch(war, clock, 2)
     war.say("6", who="a"), war.say("6", who="b")
@@ -98,24 +98,24 @@ async def test_a_vote_that_never_fills_is_counted_at_the_deadline_or_by_the_gm(c
     settings = {"settle": {"choice": "↓1-9 vote", "text": "first to 5"}, "deadline": "1m"}
     war = await table(campaign(step="action"), on_deadline="default", **settings)
     with pytest.raises(Failure, match="nothing to count"):
-        await war.do(rulings.count)
+        await war.do(call_operations.count)
     vote(war, "6")
     await watch(war, clock, 2)
     assert war.topic == "free_action"
     vote(war, "教会へ", "山へ", "山へ！")
     await war.tick()
-    await war.do(rulings.count)
+    await war.do(call_operations.count)
     assert "「山へ」2票" in "".join(post.body for post in war.posts[-3:])
 
 
 async def test_an_extension_puts_off_the_reminder_and_ends_being_overdue(clock, table):  # noqa: F811
     war = await table(deadline="2m", on_deadline="gm")
-    await war.do(rulings.extend, timedelta(minutes=3))
+    await war.do(call_operations.extend, timedelta(minutes=3))
     await watch(war, clock, 4)
     assert "募集中" not in war.last
     await watch(war, clock, 3)
     assert "overdue" in war.status.reason
-    await war.do(rulings.extend, timedelta(minutes=5))
+    await war.do(call_operations.extend, timedelta(minutes=5))
     await watch(war, clock, 4)
     assert war.status.state == "running"
     await watch(war, clock, 1)

@@ -10,7 +10,7 @@ from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
 from pbp.host.calls.gm_posts import order_roll
-from pbp.host.gm import controls, revisions, rulings
+from pbp.host.gm import call_operations, draft_operations, play_operations, revisions
 from pbp.host.outbox.story import post as post_story
 from pbp.messages import ENGLISH
 from pbp.post import Limits
@@ -59,7 +59,7 @@ async def test_a_call_can_be_posted_through_pbp_or_written_round_a_draft(free):
     assert story.status.call == call
     await story.answer("漁師", who="b")
     assert "「漁師」" in story.drafts[0].body
-    await story.do(controls.discard)
+    await story.do(draft_operations.discard)
     assert (story.drafts, story.status.state) == ([], "running")
 
 
@@ -93,7 +93,7 @@ async def test_rulings_on_written_calls(free):
     write(story, LIST + "↓1")
     unclear = await story.answer("1か2")
     assert f"post {unclear} is ambiguous" in story.status.reason
-    await story.do(rulings.rule, "2")
+    await story.do(call_operations.rule, "2")
     assert "宿に泊まる" in story.last
     assert "GMが裁定" in story.last
 
@@ -105,7 +105,7 @@ async def test_rulings_on_written_calls(free):
     call = write(story, "安価 ↓1")
     await story.tick()
     assert (story.status.state, story.status.call) == ("running", call)
-    await story.do(rulings.dismiss)
+    await story.do(call_operations.dismiss)
     await story.answer("屋根に登る")
     assert story.last == "屋根に登る"
 
@@ -200,7 +200,7 @@ async def test_rolls_that_the_gm_asks_for_in_the_thread_take_turns(free):
     assert "→　8　旅の商人" in story.last
     await story.roll(0)
     assert "【幸運】1d100　→　100" in story.last
-    await story.do(controls.end)
+    await story.do(play_operations.end)
     assert (story.status.state, [roll.ok for roll in story.rolls()]) == ("finished", [True, True])
 
 
@@ -226,16 +226,16 @@ async def test_what_a_gm_is_refused(free):
         with pytest.raises(BadInput, match=message):
             await story.do(order_roll, typed)
     with pytest.raises(Failure, match="must be posted"):
-        await story.do(controls.discard)
+        await story.do(draft_operations.discard)
     with pytest.raises(BadInput, match="own lines"):
         await story.do(post_story, story.drafts[0].body)
 
 
 async def test_the_night_is_closed_and_opened(free):
     story = await free()
-    await story.do(controls.close)
+    await story.do(play_operations.close)
     assert ("今日はここまで" in story.last, story.status.state) == (True, "paused")
-    await story.do(controls.resume)
+    await story.do(play_operations.resume)
     assert ("再開します" in story.last, story.status.state) == (True, "running")
 
 

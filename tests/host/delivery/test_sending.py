@@ -9,7 +9,7 @@ from freezegun import freeze_time
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.errors import Failure
-from pbp.host.gm import controls
+from pbp.host.gm import draft_operations, play_operations
 from pbp.messages import ENGLISH
 from pbp.post import Limits
 from pbp.verify.rolls import verify
@@ -86,15 +86,15 @@ async def test_a_second_copy_opens_nothing(table):
 async def test_approve_holds_each_draft(table):
     war = await table(posting="approve")
     assert (war.submissions, war.status.state) == (0, "waiting-for-gm")
-    await war.do(controls.release)
+    await war.do(draft_operations.release)
     assert (war.submissions, war.status.state) == (1, "waiting-for-gm")
-    await war.do(controls.release)
+    await war.do(draft_operations.release)
     await war.roll(QUIET)
     assert (war.submissions, len(war.drafts)) == (2, 2)
-    await war.do(controls.release, everything=True)
+    await war.do(draft_operations.release, everything=True)
     assert (war.submissions, war.status.state) == (4, "running")
     with pytest.raises(Failure, match="no draft"):
-        await war.do(controls.release)
+        await war.do(draft_operations.release)
 
 
 async def test_nothing_is_sent_until_the_terms_are_accepted(table):
@@ -137,7 +137,7 @@ async def test_a_refusal_pauses_with_the_text_kept(table, reply, reason):
 async def test_resuming_after_a_captcha(table):
     war = await table(meddle=page("■ Captcha認証 ■"))
     war.meddle = None
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     assert war.status.call == 2
 
 
@@ -235,10 +235,10 @@ async def test_a_call_pasted_again_with_its_trip_still_verifies(table):
 
 async def test_a_proof_carried_to_the_next_thread_fails_nothing_there(table):
     war = await table(campaign(step="action"), posting="approve")
-    await war.do(controls.release, everything=True)
+    await war.do(draft_operations.release, everything=True)
     await war.roll(10, "1 B {}")
     war.key = war.new_thread()
     await war.restart()
-    await war.do(controls.release, everything=True)
+    await war.do(draft_operations.release, everything=True)
     assert [roll.ok for roll in war.rolls()] == [True]
     assert verify([parse_file(war.dat.read_bytes())]).rolls[0].ok is None

@@ -7,7 +7,7 @@ from aiohttp import web
 from freezegun import freeze_time
 
 from pbp.host.delivery.in_a_row import room_after
-from pbp.host.gm import controls
+from pbp.host.gm import draft_operations, play_operations
 from pbp.post import Limits
 from tests.support.table import error, page
 
@@ -62,7 +62,7 @@ async def test_a_result_is_not_released_into_the_calls_slot(table):
     for _ in range(7):
         for _ in war.drafts:
             if "release" in (war.status.reason or ""):
-                await war.do(controls.release)
+                await war.do(draft_operations.release)
         assert war.status.call
         await war.answer(ANSWERS.get(war.topic, "1"), who=str(len(war.posts)))
     assert war.submissions == sum(bool(post.trip) for post in war.posts) > 6
@@ -152,7 +152,7 @@ async def test_after_a_duplicate_it_pauses_and_the_gm_can_send_another_length(ta
 
     war = await table(meddle=refuse)
     assert war.status.state == "paused"
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     assert sizes[1] > sizes[0]
 
 
@@ -160,7 +160,7 @@ async def test_limits_that_the_gm_lowers_lay_the_drafts_out_anew(table):
     war = await table(meddle=error("改行が多すぎます"))
     war.meddle = None
     await war.restart(limits={"lines": 8})
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     assert (max(post.body.count("\n") for post in war.posts), war.status.call) == (
         7,
         len(war.posts),

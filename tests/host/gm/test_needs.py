@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from pbp.console.screen import screen
-from pbp.host.gm import controls, operations, rulings
+from pbp.host.gm import call_operations, operations, play_operations
 from pbp.messages import ENGLISH
 from pbp.post import Limits
 from tests.host.sync.test_next_thread import chatter, move
@@ -36,7 +36,7 @@ async def test_a_full_thread_with_an_ambiguous_answer_wants_the_ruling_first(
     assert war.status.reason.startswith(f"post {unclear} is ambiguous")
     assert (war.status.reason in caplog.text, "move URL" in caplog.text) == (True, False)
 
-    await war.do(rulings.rule, str(war.number_for(QUIET)))
+    await war.do(call_operations.rule, str(war.number_for(QUIET)))
     first = "move" if posting == "paste" else "draft"
     assert war.needs == in_the_console(war) == [first]
     assert war.status.reason in caplog.text
@@ -49,7 +49,7 @@ async def test_every_need_is_listed_with_the_most_pressing_first(table):
     await war.answer("12か34")
     war.delete(1)
     await war.tick()
-    await war.do(controls.pause)
+    await war.do(play_operations.pause)
     war.write_campaign({"titel": "x"})
     assert war.needs == in_the_console(war) == ["paused", "ambiguous", "file_problem", "alerts"]
     assert war.status.state == "paused"
@@ -71,7 +71,7 @@ async def test_an_operation_reads_the_thread_first_and_warns_if_it_cannot(table)
     await war.perform(operations.CLOSE)
     assert war.topic == "action"  # the answer was taken, and not left behind
 
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
 
     async def down(request, handler):
         raise ConnectionResetError

@@ -3,7 +3,7 @@
 import pytest
 
 from pbp.errors import BadInput, Failure
-from pbp.host.gm import controls, desk, revisions, rulings
+from pbp.host.gm import call_operations, desk, draft_operations, play_operations, revisions
 from pbp.host.gm.operation import read_thread
 from pbp.messages import ENGLISH
 from tests.support.wars import LUCKY, QUIET, camp, campaign
@@ -62,8 +62,8 @@ async def test_the_gm_says_what_an_ambiguous_post_means(at_action):
     await war.answer("3")
     assert (war.status.state, war.topic) == ("waiting-for-gm", "action")
     with pytest.raises(BadInput, match="no clear answer"):
-        await war.do(rulings.rule, "9")
-    await war.do(rulings.rule, "1 B 42")
+        await war.do(call_operations.rule, "9")
+    await war.do(call_operations.rule, "1 B 42")
     [roll] = war.rolls()
     assert (roll.ok, roll.answer, [*map(ENGLISH.say, roll.notes)]) == (
         True,
@@ -76,7 +76,7 @@ async def test_the_gm_passes_over_an_ambiguous_post(at_action):
     war = await at_action(rulings="ask")
     war.say("1か3")
     await war.answer("3")
-    await war.do(rulings.rule_out)
+    await war.do(call_operations.rule_out)
     assert war.war.camp("A").mana == 70
     assert "GM裁定により安価下" in war.last
 
@@ -84,8 +84,8 @@ async def test_the_gm_passes_over_an_ambiguous_post(at_action):
 async def test_the_gm_can_answer_for_the_thread_but_never_roll(at_action):
     war = await at_action()
     with pytest.raises(BadInput, match="player's post"):
-        await war.do(rulings.rule, "1 B 42")
-    await war.do(rulings.rule, "rest")
+        await war.do(call_operations.rule, "1 B 42")
+    await war.do(call_operations.rule, "rest")
     assert (war.topic, war.rolls()[0].status) == ("talk", "withdrawn")
 
 
@@ -94,7 +94,7 @@ async def test_a_ruling_waits_for_the_gm_and_is_not_posted(table):
     await war.roll(LUCKY)
     assert (war.status.state, war.status.call) == ("waiting-for-gm", None)
     assert "選んでください" not in war.last
-    await war.do(rulings.rule, "拾い物")
+    await war.do(call_operations.rule, "拾い物")
     assert war.war.camp("A").items == ["mana_gem"]
 
 
@@ -130,10 +130,10 @@ async def test_undo_is_announced_and_is_no_free_reroll(at_action):
 
 async def test_undo_takes_a_result_out_of_its_draft_but_keeps_the_proof(at_action):
     war = await at_action(posting="approve")
-    await war.do(controls.release, everything=True)
+    await war.do(draft_operations.release, everything=True)
     await war.roll(1, "1 B {}")
     await war.revise(revisions.undo)
-    await war.do(controls.release, everything=True)
+    await war.do(draft_operations.release, everything=True)
     assert not any("ステータスが判明" in post.body for post in war.posts)
     assert (war.topic, war.rolls()[0].ok) == ("action", True)
 
@@ -234,11 +234,11 @@ async def test_inserting_a_battle_and_skipping_a_step(at_action):
 
 async def test_closing_for_the_night_and_going_on(at_action):
     war = await at_action()
-    await war.do(controls.close)
+    await war.do(play_operations.close)
     assert "現在の状況：1日目・行動" in war.last
     await war.answer("3")
     assert (war.status.state, war.topic) == ("paused", "action")
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     await war.answer("3")
     assert war.topic == "talk"
 
@@ -277,7 +277,7 @@ async def test_a_skip_can_be_taken_back(at_action):
 
 async def test_unposted_notices_do_not_pile_up(at_action):
     war = await at_action(posting="approve")
-    for operation in (controls.close, controls.resume, controls.close):
+    for operation in (play_operations.close, play_operations.resume, play_operations.close):
         await war.do(operation)
     await war.revise(revisions.set_values, "A", [("mana", 7)])
     text = "".join(draft.body for draft in war.drafts)
@@ -288,7 +288,7 @@ async def test_unposted_notices_do_not_pile_up(at_action):
 async def test_a_broken_campaign_file_locks_nobody_out(at_action):
     war = await at_action()
     (war.folder / "war.toml").write_text("days = ", encoding="utf-8")
-    await war.do(controls.pause)
+    await war.do(play_operations.pause)
     assert war.status.state == "paused"
     with pytest.raises(BadInput, match=r"war\.toml"):
         await war.revise(revisions.reload)
@@ -300,7 +300,7 @@ async def test_closing_first_reads_what_was_pasted_and_answered_since_the_last_p
         war.say(draft.body, who="gm", name=draft.name)
     war.say(str(war.number_for(QUIET)))
     await read_thread(desk.TerminalDesk(war.config, "war"), only_if_pasted=True)
-    await war.do(controls.close)
+    await war.do(play_operations.close)
     await war.paste()
     assert (war.rolls()[0].ok, war.drafts) == (True, [])
 

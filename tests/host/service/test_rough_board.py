@@ -18,7 +18,7 @@ from pbp.dice import marks
 from pbp.games.catalog import read_campaign
 from pbp.games.starter import starter
 from pbp.host.delivery.throttle import Throttle
-from pbp.host.gm import controls, desk
+from pbp.host.gm import desk, draft_operations, play_operations
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
 from pbp.host.session import enrol
@@ -57,7 +57,7 @@ async def audit(config, board):
     """Nothing lost, nothing doubled that was not late, and no roll failed. Returns the rolls."""
     with desk.opened(config, "war", write=False) as war:
         threads = [thread.url for thread in war.store.threads()]
-        waiting = "\n".join(draft.body for draft in controls.drafts(war))
+        waiting = "\n".join(draft.body for draft in draft_operations.drafts(war))
         events = [data for kind, data in war.store.journal_tail(10**6) if kind == "event"]
         assert war.row.finished
         assert not war.store.unsent()
@@ -124,7 +124,7 @@ async def test_no_deletion_makes_a_fair_roll_fail(tmp_path, aiohttp_server, clie
                     runner.status.reason
                 ) or "never showed" in ENGLISH.say(runner.status.reason)
                 with desk.opened(config, "war") as war:
-                    controls.resume(war)
+                    play_operations.resume(war)
             elif board.call and len(board.stored) == before:
                 board.answer()
         worker.submit(runner.close)
@@ -177,7 +177,7 @@ async def test_wars_end_whole_however_often_it_is_killed(tmp_path, aiohttp_serve
                         status.reason
                     ) or "keeps deleting" in ENGLISH.say(status.reason)
                     with desk.opened(config, "war") as war:
-                        controls.resume(war)
+                        play_operations.resume(war)
                     total["resumed"] += 1
                 total["kills"] += await run_until_killed(config, board, chance)
                 if board.stored and "[close" in board.stored[-1].text:

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from pbp.host.gm import desk, rulings
+from pbp.host.gm import call_operations, desk
 from pbp.host.settings.config import read_config
 from tests.stored.test_version_1 import STORED
 from tests.support.process import background, json_lines, pbp_async
@@ -31,7 +31,7 @@ async def test_the_gms_templates_outlast_a_typo(table, tmp_path, file, typo):
     (tmp_path / "posts.toml").write_text(OWN, encoding="utf-8")
     war = await table({"templates": "posts.toml", **campaign()})
     append(tmp_path / file, typo)
-    await war.do(rulings.recall)
+    await war.do(call_operations.recall)
     assert (war.last.startswith("もう一回！"), war.needs) == (True, ["file_problem"])
     assert file in war.status.reason
 

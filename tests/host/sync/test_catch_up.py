@@ -4,7 +4,7 @@ import pytest
 import tomlkit
 
 from pbp import catalogue
-from pbp.host.gm import controls, revisions, rulings
+from pbp.host.gm import call_operations, play_operations, revisions
 from tests.host.test_backup import assert_sound, books, go_back, play, save
 from tests.support.wars import campaign
 
@@ -38,9 +38,9 @@ async def assert_catches_up(war, saved):
 async def test_plain_play_recalls_and_nights_are_followed(war, calls):
     saved = save(war)
     await play(war, calls)
-    await war.do(rulings.recall)
-    await war.do(controls.close)
-    await war.do(controls.resume)
+    await war.do(call_operations.recall)
+    await war.do(play_operations.close)
+    await war.do(play_operations.resume)
     await play(war, 3 - calls)
     await assert_catches_up(war, saved)
     await play(war, 1)
@@ -50,20 +50,20 @@ async def test_plain_play_recalls_and_nights_are_followed(war, calls):
 async def test_a_thread_that_ends_on_a_closed_night_is_closed(war):
     saved = save(war)
     await play(war, 2)
-    await war.do(controls.close)
+    await war.do(play_operations.close)
     await assert_catches_up(war, saved)
     assert war.needs[0] == "closed"
 
 
 async def test_a_backup_from_a_closed_night_follows_the_next_evening(war):
     await play(war, 1)
-    await war.do(controls.close)
+    await war.do(play_operations.close)
     saved = save(war)
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     await play(war, 2)
     then = books(war), war.status.call, war.submissions
     await go_back(war, saved)
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     assert (books(war), war.status.call, war.submissions) == then
     await play(war, 1)
     assert_sound(war)
@@ -79,7 +79,7 @@ async def test_a_ruling_stops_it_even_if_no_words_announced_it(war, ruling):
     elif ruling == "edit":
         await war.revise(revisions.set_values, "A", [("seals", 1)])
     else:
-        await war.do(rulings.rule, "話さない")
+        await war.do(call_operations.rule, "話さない")
     await go_back(war, saved)
     assert (war.status.state, f"post {first}," in war.status.reason) == ("paused", True)
 

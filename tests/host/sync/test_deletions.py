@@ -9,7 +9,7 @@ from freezegun import freeze_time
 
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
-from pbp.host.gm import rulings, views
+from pbp.host.gm import call_operations, views
 from pbp.host.sync.deletions import align
 from tests.boards.test_captures import SERVERS, payload
 from tests.support.threads import dat_line
@@ -52,7 +52,7 @@ async def test_a_ruling_goes_with_its_post_when_numbers_shift(table):
     war = await table(rulings="ask", settle={"tables": "↓1"})
     war.say("雑談")
     await war.answer("12か34")
-    await war.do(rulings.rule_out)
+    await war.do(call_operations.rule_out)
     war.delete(3, shifting=True)
     await war.tick()
     assert (war.status.state, "番号がずれました" in war.alerts) == ("running", True)

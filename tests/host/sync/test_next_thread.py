@@ -9,7 +9,7 @@ from pbp.boards.address import Address
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import BadInput
-from pbp.host.gm import controls, operations, rulings
+from pbp.host.gm import call_operations, operations, play_operations
 from pbp.localboard.board import Submission
 from pbp.post import Limits
 from pbp.render.titles import next_title
@@ -192,7 +192,7 @@ async def test_a_stopped_thread_is_the_boards_no(table):
     await war.tick()
     assert (war.status.state, war.submissions, len(threads(war))) == ("paused", 1, 1)
     war.meddle = None
-    await war.do(controls.resume)
+    await war.do(play_operations.resume)
     assert war.status.call == 2
 
 
@@ -213,7 +213,7 @@ async def test_an_ambiguous_answer_is_ruled_on_before_it_moves(table):
     chatter(war, 30)
     await war.tick()
     assert (war.status.thread, "ambiguous" in war.status.reason) == (left, True)
-    await war.do(rulings.rule, "12")
+    await war.do(call_operations.rule, "12")
     assert (war.status.thread != left, war.rolls()[0].posted) == (True, 12)
 
 

@@ -1,57 +1,17 @@
-"""Releasing and dropping drafts, and stopping and starting play."""
+"""The GM pauses, closes, resumes or ends play."""
 
-from pbp.boards.dialect import FormPost
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.gm_posts import give_order, hand_orders
 from pbp.host.calls.recall import call_again
-from pbp.host.gm.rulings import no_open_call, refuse_if_paused
-from pbp.host.outbox import story
+from pbp.host.gm.call_operations import no_open_call, refuse_if_paused
 from pbp.host.play import NIGHT, where_things_stand
 from pbp.host.session import Session
 from pbp.host.sync import catch_up
 from pbp.messages import Message
-from pbp.store.rows import OutboxRow, PostKind, PostState
-
-
-def drafts(session: Session) -> list[FormPost]:
-    return [outbox.form_of(session, row) for row in outbox.waiting(session)]
-
-
-def release(session: Session, *, everything: bool = False) -> None:
-    """The first draft goes with whatever the GM has written round it."""
-    if session.entry.posting == "paste":
-        raise Failure("gm.nothing_is_sent")
-    by_hand = PostKind.OPENER if session.thread.handed_over else None
-    waiting = outbox.waiting(session)
-    held = [row for row in waiting if row.state is PostState.DRAFT and row.kind is not by_hand]
-    if not held:
-        raise Failure("gm.nothing_to_release")
-    released = held if everything else held[:1]
-    outbox.release(session, *story.wrap(session, held[0]), *released)
-    session.journal("release", serials=[row.serial for row in released])
-
-
-def is_needed(row: OutboxRow) -> bool:
-    """Whether play or the dice depend on this draft's being posted."""
-    return bool(row.call) or marks.has_mark(row.text)
-
-
-def discardable(session: Session) -> OutboxRow:
-    """The next draft, if nothing depends on its being posted."""
-    row = next((row for row in outbox.waiting(session) if row.kind is not PostKind.OPENER), None)
-    if row is None or row.state is PostState.SENDING:
-        raise Failure("gm.no_draft")
-    if is_needed(row):
-        raise Failure("gm.draft_is_needed")
-    return row
-
-
-def discard(session: Session) -> None:
-    outbox.withdraw(session, row := discardable(session))
-    session.journal("discard", serial=row.serial)
+from pbp.store.rows import PostKind
 
 
 def end(session: Session) -> None:
@@ -97,12 +57,3 @@ def resume(session: Session) -> None:
     session.update(paused=None, closed=session.row.closed and not reopening)
     if reopening:
         call_again(session, session.notice("reopened", NIGHT), where_things_stand(session))
-
-
-def read_alerts(session: Session) -> list[Message]:
-    """Each alert is given once."""
-    unseen = [alert for alert in session.store.alerts() if not alert.seen]
-    for alert in unseen:
-        alert.seen = True
-        session.store.save(alert)
-    return [alert.message for alert in unseen]

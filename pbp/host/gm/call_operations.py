@@ -1,4 +1,4 @@
-"""A GM's rulings on an open call."""
+"""The GM rules on an open call, or counts, extends, dismisses or recalls it."""
 
 from dataclasses import replace
 from datetime import timedelta
