@@ -53,14 +53,14 @@ def test_an_archive_folder_is_rebuilt_with_its_names_and_exports(tmp_path):
     assert [path.read_bytes() for path in exports] == [before[path] for path in exports] != []
 
 
-async def restored(table, thread):
+async def restored(table, thread, folder="backup", data=None):
     """The stored backup, on a board whose thread the release had played on since."""
-    war = await table(posting="paste")
+    war = await table(data, posting="paste")
     await war.stop()
     war.runner = None
     (war.folder / "war.toml").unlink()
-    restore(war.folder / "scheduler.toml", STORED / "backup" / "backup.zip", ())
-    shutil.copy(STORED / "backup" / thread, war.dat)
+    restore(war.folder / "scheduler.toml", STORED / folder / "backup.zip", ())
+    shutil.copy(STORED / folder / thread, war.dat)
     await war.restart(posting="auto")
     return war
 
@@ -73,6 +73,16 @@ async def test_a_backup_catches_up_through_a_recall_and_a_closed_night(table):
     await war.answer("話さない")
     assert "でいきます" in war.last  # the backup's own templates
     assert_sound(war)
+
+
+async def test_a_recall_or_a_closed_night_does_not_undo_the_orders_taken_above_it(table):
+    data = {"rules": "domination", "title": "t", "seats": 3}
+    game = await restored(table, "played-on.dat", "backup-seated", data)
+    assert (game.status.state, game.status.call, game.submissions) == ("running", 18, 0)
+    assert [player.place for player in game.war.players] == ["miyama"] * 3  # posts 8, 10 and 13
+    game.say("default", who="Rin", name="#Rin's secret key")
+    await game.tick()
+    assert ">>19 taken\nRin plays" in game.posts[19].body
 
 
 async def test_a_backup_stops_at_an_undo_that_the_release_posted(table):

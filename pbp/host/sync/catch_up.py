@@ -152,6 +152,10 @@ def _close(session: Session, call: CallRow, later: Sequence[BotPost], now: datet
     for each in later:
         if Turn.RULING in each.turns:
             raise _Diverged(each)
+        if each.answers_a_post_below(call.post or 0):  # a recall further down is another call's
+            open_call(session, call).advance(now)
+            if call.state.is_held or not call.state.is_open:
+                return not call.state.is_open
         if each.turns:
             session.update(closed=Turn.NIGHT in each.turns)
             call_again(session, turn=None)

@@ -13,6 +13,7 @@ from pbp.host.calls.authorship import drafts_shown_in
 from pbp.host.outbox.story import bare_lines
 from pbp.host.session import Session
 from pbp.post import Post
+from pbp.render.html import anchors_in
 
 _NOTICES_OF = {
     Turn.RULING: ("undone", "edited", "answered_by_gm", "timed_out", "counted_early"),
@@ -28,6 +29,12 @@ class BotPost:
     calls: bool
     """Whether some call opens in it."""
     unmarked: bool = False
+
+    def answers_a_post_below(self, number: int) -> bool:
+        """Whether it has no cue, but points at a later post than that, as a result does."""
+        return self.unmarked and any(
+            number < each < self.post.number for each in anchors_in(self.post.body)
+        )
 
     def opens(self, call_text: str) -> bool:
         wanted = marks.call_marks(call_text)
