@@ -10,8 +10,11 @@ from jinja2 import meta
 from pbp import catalogue
 from pbp.catalogue import LANGUAGES, TEMPLATES
 from pbp.games import RULESETS
+from pbp.games.catalog import GAMES
 from pbp.messages import FOR_CONSOLE, Audience, Message, _phrases
 from pbp.store.version_2 import SENTENCES
+from pbp_engine.asks import Roll
+from tests.engine.test_conformance import stepped
 from tests.support.source import last_name, trees
 
 SECTIONS = sorted(
@@ -156,10 +159,18 @@ def test_no_message_is_left_unused():
     named = {node.value for node in nodes if isinstance(node, ast.Constant)}
     by_table = re.compile(
         rf"({'|'.join(LABELS)}|gm\.verdict)\."
-        rf"|({'|'.join(RULESETS)})\.(title|first_step|chart|period|scene\.|step\.)"
+        rf"|({'|'.join(RULESETS)})\.(title|first_step|chart|period|scene\.|step\.|topic\.)"
     )
     keys = {key.removesuffix(FOR_CONSOLE) for key in texts("en")}
     assert sorted(key for key in keys - named if not by_table.match(key)) == []
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_all_that_a_gm_can_overrule_has_a_name(name):
+    stops = (stop for seed in "ab" for stop in stepped(name, seed)[0])
+    asks = [ask for stop in stops for taken in stop.progress.taken for ask in taken.question.asks]
+    labels = {GAMES[name].topic_label(ask.topic) for ask in asks if not isinstance(ask, Roll)}
+    assert {label.key.rpartition(".")[0] for label in labels} == {f"{name}.topic"}
 
 
 def test_each_sentence_of_format_1_has_a_message_with_its_facts():

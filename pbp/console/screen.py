@@ -67,7 +67,7 @@ def _view(session: Session, watching_since: datetime, whole: bool) -> CampaignVi
     stopped = bool(row.paused or row.closed)
     return CampaignView(
         status_of(session),
-        settings_panel(session.entry, session.file.game),
+        settings_panel(session),
         play,
         stopped,
         play is not None and not (stopped or row.finished),

@@ -1,14 +1,14 @@
 """The settings that a pause or an error may tell the GM to change, so that it can be done here."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import get_args
 
 from pbp.boards.address import DialectName
 from pbp.console.forms import SentForm
 from pbp.errors import BadInput
-from pbp.games.game import Game
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
+from pbp.host.session import Session
 from pbp.host.settings.config import Entry
 from pbp.host.settings.customs import check_against_game
 from pbp.host.settings.editing import propose_changes
@@ -32,10 +32,11 @@ class SettingsPanel:
     limits: dict[str, int | None]
 
 
-def settings_panel(entry: Entry, game: Game[Any]) -> SettingsPanel:
+def settings_panel(session: Session) -> SettingsPanel:
+    entry, game = session.entry, session.file.game
     interval = entry.post_interval
     return SettingsPanel(
-        str(entry.thread),
+        str(session.address),
         entry.dialect or "",
         get_args(DialectName),
         entry.reading,

@@ -14,6 +14,7 @@ __all__ = [
     "parse_toml",
     "read_text",
     "read_toml",
+    "saved_at",
     "unfinished_file",
     "write_atomically",
 ]
@@ -22,3 +23,11 @@ __all__ = [
 def beside(folder: Path, name: str) -> Path:
     """Resolve a path that a GM wrote, perhaps with Windows' backslashes, against `folder`."""
     return folder / name.replace("\\", "/")
+
+
+def saved_at(path: Path) -> int:
+    """A number that changes when the file is saved. It is 0 while the file cannot be found."""
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0

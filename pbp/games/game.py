@@ -209,6 +209,16 @@ class Game(Generic[S]):
     def step_label(self, key: str) -> Message:
         return self._message(f"step.{key}")
 
+    def topic_label(self, topic: str) -> Message:
+        """Name what an ask decides. A topic that the game's messages lack is shown as it is."""
+        if f"topic.{topic}" not in section(self.name, "en"):
+            return Message("system.verbatim", text=topic)
+        return self._message(f"topic.{topic}")
+
+    def whose(self, ask: Ask[Any], wording: Wording) -> str | None:
+        """Name the party whose choice the ask is, if it is one party's."""
+        return None
+
     def _message(self, key: str, **facts: object) -> Message:
         return Message(f"{self.name}.{key}", **facts)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pbp.errors import BadInput
-from pbp.files import beside, read_text, read_toml
+from pbp.files import beside, read_text, read_toml, saved_at
 from pbp.games.catalog import GAMES, CampaignFile, read_campaign
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
@@ -23,6 +23,11 @@ def file_in_force(path: Path, store: Store) -> CampaignFile:
             raise
         wording = _last_good_wording(path, row)
         return CampaignFile(path, GAMES[row.rules], row.language, wording, row.file, error.message)
+
+
+def written_at(file: CampaignFile) -> tuple[int, ...]:
+    """When the file and its templates were last saved."""
+    return tuple(saved_at(path) for path in (file.path, file.wording.source) if path)
 
 
 def _last_good_wording(path: Path, row: CampaignRow) -> Wording:

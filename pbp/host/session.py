@@ -36,6 +36,8 @@ class Session:
     store: Store
     row: CampaignRow
     now: datetime
+    settings_problem: Message | None = None
+    """A typo that was made in scheduler.toml while `pbp run` goes by what it read before."""
 
     @property
     def thread(self) -> ThreadRow:

@@ -30,7 +30,7 @@ class Wording(Phrases):
         source: Path | None = None,
     ) -> None:
         """`own` are the GM's templates, and `source` is the file to name if one of them fails."""
-        self.own, self._source = dict(own or {}), source
+        self.own, self.source = dict(own or {}), source
         super().__init__(catalogue.posts(language, rules) | self.own)
         self.jinja.globals |= {"part": self._part, "say": self.say}
         self.jinja.filters |= {"quote": quote, "signed": self._signed, "local": self.local}
@@ -41,7 +41,7 @@ class Wording(Phrases):
         except Failure:  # from a part, which has been named already
             raise
         except (TemplateError, TypeError, ValueError, ArithmeticError, LookupError) as error:
-            path, cause = self._source or "templates", _why_it_failed(error)
+            path, cause = self.source or "templates", _why_it_failed(error)
             raise Failure("file.template.failed", path=path, name=name, cause=cause) from error
 
     def tell(self, event: Event) -> str:

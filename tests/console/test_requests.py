@@ -22,7 +22,7 @@ from tests.domination.test_by_post import DATA
 from tests.host.calls.test_written import FREE
 from tests.support.console import until, with_console
 from tests.support.process import pbp_async
-from tests.support.wars import QUIET
+from tests.support.wars import QUIET, campaign
 
 ART = "　 ∧＿∧\n　 ( ´∀`) ＜ 한글 ♥"
 
@@ -302,8 +302,8 @@ async def test_a_setting_is_changed_in_the_file_and_takes_effect_at_once(visit):
 
     before = config.read_bytes()
     refusals = [await change(gm_trip="#secret"), await change(reading="feed")]
-    assert [answer["problem"].split("。")[0] for _, answer in refusals] == [
-        "普段のトリップ: トリップキーではなく、掲示板で ◆ の後に表示される文字列を書いてください",
+    assert [re.split("[。（]", answer["problem"])[0] for _, answer in refusals] == [
+        "普段のトリップ: 掲示板で ◆ の後に表示される 8～12 文字を書いてください",
         "保存したページを自分で渡す場合、bot は投下できません",
     ]
     assert config.read_bytes() == before
@@ -325,3 +325,40 @@ async def test_a_fault_is_logged_and_told_in_the_pages_language(visit, monkeypat
         False,
     )
     assert "in recall" in (guest.war.config.state / "pbp.log").read_text("utf-8")
+
+
+async def test_a_typo_in_the_settings_shows_until_it_is_mended(visit):
+    guest = await visit()
+    config = guest.war.folder / "scheduler.toml"
+    sound = config.read_text("utf-8")
+
+    async def card_once(shown):
+        async with asyncio.timeout(30):
+            while bool(card := (await guest.page()).select("[data-need=file_problem]")) != shown:
+                await asyncio.sleep(0.1)
+        return card
+
+    config.write_text(sound + 'pol = "30s"\n', encoding="utf-8")
+    [card] = await card_once(True)
+    assert ("scheduler.toml" in card.text, "pol" in card.text) == (True, True)
+    config.write_text(sound, encoding="utf-8")
+    await card_once(False)
+
+
+async def test_a_tie_is_broken_by_a_button_beside_each_post_that_tied(visit):
+    guest = await visit(campaign(step="action"), settle={"action": "↓1-2 vote"}, tie="gm")
+    posts = [guest.war.say("3", who="a"), guest.war.say("6", who="b")]
+    await until(lambda: guest.war.needs == ["tied"])
+    page = await guest.page()
+    assert [int(each["value"]) for each in page.select("[data-need=tied] [name=number]")] == posts
+    assert page.select("[data-do=count], [data-do=extend]") == []
+    await guest.send(await guest.form("rule", "[data-need=tied]"), number=str(posts[1]))
+    await until(lambda: guest.war.topic == "free_action")
+
+
+async def test_a_past_decision_is_named_in_words(visit):
+    guest = await visit(campaign(step="action"))
+    guest.war.say("休息")
+    await until(lambda: guest.war.topic != "action")
+    rows = (await guest.page("/c/war/?lang=ja")).select(".decision .faint")
+    assert f"1日目　{guest.war.war.player.name}：行動" in [row.text for row in rows]

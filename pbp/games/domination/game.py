@@ -12,6 +12,7 @@ from pbp.games.domination.seats import DominationSeats
 from pbp.games.domination.standins import SeatedStandIns
 from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording
+from pbp_engine.asks import Ask
 from pbp_engine.domination.cards import (
     FEWEST_SEATS,
     MOST_SEATS,
@@ -100,6 +101,9 @@ class DominationGame(Game[Tabletop]):
     def gm_view(self, state: Tabletop, wording: Wording) -> str:
         secrets = (_secrets(state, wording, player) for player in state.players)
         return "\n".join([self.public_view(state, wording), *secrets])
+
+    def whose(self, ask: Ask[Any], wording: Wording) -> str | None:
+        return wording.local(ask.about["master"]) if "master" in ask.about else None
 
     def parties(self, state: Tabletop, wording: Wording) -> list[Party]:
         def party(player: Player) -> Party:

@@ -161,6 +161,11 @@ class GrailGame(Game[War]):
         pending = {"interludes": state.interludes, "skips": state.skips}
         return wording.say("view.gm", day=state.day, step=state.step, camps=camps, **pending)
 
+    def whose(self, ask: Ask[Any], wording: Wording) -> str | None:
+        if acting := re.search("/by/([^/]+)/[^/]+/target$", ask.place):
+            return acting[1]
+        return str(ask.about["camp"]) if "camp" in ask.about else None
+
     def parties(self, state: War, wording: Wording) -> list[Party]:
         def party(camp: Camp) -> Party:
             view = wording.say(

@@ -133,10 +133,21 @@ class OpenCall(ABC):
             return CallState.TIED, max(b.post.number for each in settlements for b in each.tied)
         return state if state is CallState.UNCLEAR else CallState.SETTLED, None
 
+    @property
+    def has_ballots(self) -> bool:
+        return any(each.taken or each.piles for each in self.settle(self.row.held_at))
+
+    @property
+    def tied_posts(self) -> list[Post]:
+        """The posts among which the GM has to choose."""
+        settlements = self.settle(self.row.held_at) if self.row.state is CallState.TIED else []
+        tie = next((each.tied for each in settlements if each.status is Status.TIED), ())
+        return [ballot.post for ballot in tie]
+
     def count_now(self) -> bool:
         """Close the call with the answers so far. False, and nothing changes, if there are none."""
         session, row = self.session, self.row
-        if not any(each.taken or each.piles for each in self.settle(row.held_at)):
+        if not self.has_ballots:
             return False
         last = session.store.posts(session.thread, row.post or 0)[-1].number
         row.rulings = replace(row.rulings, ends=last)

@@ -4,10 +4,11 @@ The most pressing comes first, and nothing is listed whose advice would be refus
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from pbp.host import outbox
+from pbp.host.calls.kinds import open_call
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.store.rows import CallRow, CallState, OutboxRow, PostKind, PostState
@@ -76,7 +77,9 @@ def needs_of(session: Session) -> list[Need]:
     halts, news = [*_halts(session, waiting)], [*_news(session, waiting)]
     leaving = thread.ending or thread.handed_over or row.next_url
     if leaving and session.holds_an_answer:  # play cannot move before that is ruled on
-        return [*rulings, *halts, *news]
+        first, *others = rulings
+        first = replace(first, reason=Message("need.before_moving", ruling=first.reason))
+        return [first, *others, *halts, *news]
     if (row.restored and rulings) or _is_over(session, waiting):  # then no draft is due
         return [*halts, *rulings, *news]
     return [*halts, *_moving(session, waiting), *_drafts(session, waiting), *rulings, *news]
@@ -127,15 +130,15 @@ def _drafts(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
 def _rulings(session: Session) -> Iterator[Need]:
     calls = sorted(session.store.open_calls(), key=lambda call: not call.state.holds_an_answer)
     for call in calls:
-        if found := _ruling(call, session.entry.name):
+        if found := _ruling(session, call):
             kind, reason = found
             if session.row.restored:
                 reason = Message("need.catching_up", ruling=reason)
             yield Need(kind, reason, call.id)
 
 
-def _ruling(call: CallRow, name: str) -> tuple[NeedKind, Message] | None:
-    post = call.post
+def _ruling(session: Session, call: CallRow) -> tuple[NeedKind, Message] | None:
+    post, name = call.post, session.entry.name
     match call.state:
         case CallState.AMBIGUOUS:
             return NeedKind.AMBIGUOUS, Message("need.ambiguous", post=call.held_post, campaign=name)
@@ -145,8 +148,9 @@ def _ruling(call: CallRow, name: str) -> tuple[NeedKind, Message] | None:
             why = call.problem or "none"
             return NeedKind.UNCLEAR, Message("need.unclear", post=post, problem=why, campaign=name)
         case CallState.OVERDUE:
-            reason = Message("need.overdue", post=post, written=call.written, campaign=name)
-            return NeedKind.OVERDUE, reason
+            votes = open_call(session, call).has_ballots
+            facts = {"post": post, "written": call.written, "votes": votes, "campaign": name}
+            return NeedKind.OVERDUE, Message("need.overdue", **facts)
     return (NeedKind.ASK, Message("need.ask", campaign=name)) if call.for_gm else None
 
 
@@ -154,10 +158,12 @@ def _news(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
     row, file, name = session.row, session.file, session.entry.name
     if waiting and _is_over(session, waiting):
         yield Need(NeedKind.DETAILS, Message("need.details", posts=len(waiting), campaign=name))
-    if row.trouble and not _is_over(session, waiting):
+    if row.trouble and not (row.paused or _is_over(session, waiting)):
         yield Need(NeedKind.TROUBLE, row.trouble)
     if file.problem:
         yield Need(NeedKind.FILE_PROBLEM, Message("need.file_problem", problem=file.problem))
+    if session.settings_problem:
+        yield Need(NeedKind.FILE_PROBLEM, session.settings_problem)
     if unseen := [alert.message for alert in session.store.alerts() if not alert.seen]:
         alerts = Message("need.alerts", alerts=unseen[-_MOST_ALERTS:], campaign=name)
         yield Need(NeedKind.ALERTS, alerts)

@@ -37,6 +37,7 @@ class CallView:
     post: int | None
     """The call's post, once the thread shows it. A question for the GM never has one."""
     held_post: Post | None
+    tied_posts: list[Post]
     countdown: Countdown | None
     is_counted: bool
     can_be_dismissed: bool
@@ -78,6 +79,7 @@ def calls_panel(session: Session, watching_since: datetime) -> CallsPanel:
             row.id or 0,
             row.post,
             next(iter(held), None),
+            call.tied_posts,
             _countdown(call, watching_since),
             call.is_counted,
             call.can_be_dismissed,

@@ -14,8 +14,10 @@ from pbp.games.calls import OpenQuestion
 from pbp.games.orders import kind_for
 from pbp.host import outbox
 from pbp.host.calls.recall import withdraw_call
+from pbp.host.gm.history import period_of
 from pbp.host.play import ResultPost, keep_progress, publish, tag_of, where_things_stand
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.render.layout import Passage
 from pbp_engine import revise
 from pbp_engine.asks import Ask, Question, Roll, Who
@@ -126,6 +128,7 @@ def reload(session: Session) -> Proposal:
 @dataclass(frozen=True)
 class Decision:
     place: str
+    label: Message
     answer: str
     others: tuple[str, ...]
 
@@ -140,6 +143,16 @@ def _asking(session: Session, progress: Progress[Any], ask: Ask[Any]) -> OpenQue
     return kind_for(question)(game, session.file.wording, progress.state, question)
 
 
+def _label(session: Session, ask: Ask[Any]) -> Message:
+    game, number = session.file.game, period_of(ask.place)
+    return Message(
+        "gm.decision",
+        period=None if number is None else game.period(number),
+        whose=game.whose(ask, session.file.wording),
+        topic=game.topic_label(ask.topic),
+    )
+
+
 def decisions(session: Session) -> list[Decision]:
     """What was chosen in the last day or so, by anybody, and what else could have been."""
     session.require_thread()
@@ -149,7 +162,8 @@ def decisions(session: Session) -> list[Decision]:
             if isinstance(ask, Roll) or ask.only_answer() is not None:
                 continue
             answer, asking = taken.given[ask.place], _asking(session, progress, ask)
-            found.append(Decision(ask.place, asking.describe(answer), asking.alternatives(answer)))
+            chosen, others = asking.describe(answer), asking.alternatives(answer)
+            found.append(Decision(ask.place, _label(session, ask), chosen, others))
     return found
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from pbp.boards.replies import Outcome
 from pbp.errors import Failure, StorageFailure
 from pbp.faults import explanation
 from pbp.games.catalog import CampaignFile
-from pbp.host.campaign_file import file_in_force
+from pbp.host.campaign_file import file_in_force, written_at
 from pbp.host.delivery import in_a_row, sending
 from pbp.host.delivery.throttle import MARGIN_SECONDS, Throttle
 from pbp.host.gm.needs import Need, NeedKind
@@ -82,7 +83,9 @@ class Runner:
         self._last_read: datetime | None = None
         self.watching_since = datetime.now(UTC)
         self._doubting = False
-        self._misses = self._written = 0
+        self._misses = 0
+        self._written = written_at(file)
+        self._settings_problem: Message | None = None
 
     def woken(self) -> bool:
         """Whether the GM has written since the last tick. Call it on the worker thread."""
@@ -124,14 +127,23 @@ class Runner:
         await self.transact(self._recall)
 
     def reread_file(self) -> None:
-        """Take in the campaign file if it has changed. Call this on the worker thread."""
-        path = self.file.path
-        written = path.stat().st_mtime_ns if path.exists() else 0
+        """Take in the campaign's files if they have changed. Call this on the worker thread."""
+        written = written_at(self.file)
         # A problem may be in another file, which this one names.
         if self._store and (written != self._written or self.file.problem):
-            file = file_in_force(path, self._store)
+            file = file_in_force(self.file.path, self._store)
+            if file.game is not self.file.game:
+                problem = Message("gm.other_rules", path=file.path, rules=self.file.game.name)
+                file = replace(self.file, problem=problem)
             if written != self._written or file.problem != self.file.problem:
-                self.file, self._written, self._file_is_new = file, written, True
+                self.file, self._written, self._file_is_new = file, written_at(file), True
+
+    async def tell_of_settings(self, problem: Message | None) -> None:
+        """Say what is now wrong with scheduler.toml, or that nothing is."""
+        if problem != self._settings_problem and not self.stopped:
+            self._settings_problem, self._reported = problem, ""
+            with suppress(Failure):  # the next tick reports it
+                await self.transact(lambda _: None)
 
     async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
         """Do the work and never raise: a fault pauses this campaign, and no other."""
@@ -186,10 +198,13 @@ class Runner:
             self._last_read, self._resettle = None, False
 
     async def _next_errand(self) -> _Errand | None:
-        loop, store = asyncio.get_running_loop(), self._store
-        if not store or await loop.run_in_executor(self._worker, store.changes) != self._looked[0]:
+        if await asyncio.get_running_loop().run_in_executor(self._worker, self._has_news):
             self._looked = await self.transact(lambda c: (c.store.changes(), self._look(c)))
         return self._looked[1]
+
+    def _has_news(self) -> bool:
+        self.reread_file()
+        return not self._store or self._file_is_new or self._store.changes() != self._looked[0]
 
     def _look(self, session: Session) -> _Errand | None:
         row, version = session.row, session.store.version()
@@ -342,6 +357,7 @@ class Runner:
                 self._store = Store(self._database)
                 enrol(self._store, self.file, self._seed)
             with loaded(self._store, self.entry, self.file, now) as session:
+                session.settings_problem = self._settings_problem
                 if self._file_is_new:
                     session.remember_wording()
                 result = work(session)

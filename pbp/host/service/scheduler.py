@@ -12,15 +12,17 @@ from apscheduler.events import EVENT_JOB_ERROR, JobExecutionEvent
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from pbp.boards.client import Client
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
+from pbp.files import saved_at
 from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm.status import State
 from pbp.host.service.process import allow_databases, log, logged_in, only_run
 from pbp.host.service.runner import Runner
-from pbp.host.settings.config import Config, Entry, remember
+from pbp.host.settings.config import Config, Entry, read_config, remember
 from pbp.host.settings.customs import check_against_game
+from pbp.messages import Message
 
 _WATCH_SECONDS, _MANY = 0.25, 100
 _LONGEST_STAGGER = timedelta(seconds=0.5)
@@ -40,6 +42,7 @@ class Running:
         )
         self.scheduler.add_listener(_log_fault, EVENT_JOB_ERROR)
         self._throttle, self._seed = Throttle(), seed
+        self._config_saved_at = saved_at(config.path)
         remember(config)
 
     async def take_in(self, config: Config, entry: Entry, file: CampaignFile) -> None:
@@ -90,6 +93,18 @@ class Running:
         ):
             self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
 
+    async def watch_settings(self) -> None:
+        """Tell of a typo in scheduler.toml now, and not when it stops the next start."""
+        path, problem = self.config.path, None
+        if (saved := saved_at(path)) != self._config_saved_at:
+            self._config_saved_at = saved
+            try:
+                await asyncio.to_thread(read_config, path)
+            except BadInput as error:
+                problem = Message("settings.last_good", problem=error.message)
+            for runner in self.runners:
+                await runner.tell_of_settings(problem)
+
     async def _until(self, idle: Callable[[Runner], object]) -> None:
         """Wait until every campaign is idle, and raise if one is paused by then."""
         while not (self.runners and all(map(idle, self.runners))):  # noqa: ASYNC110
@@ -130,6 +145,7 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
                 await campaigns.add([*zip(config.campaigns, files, strict=True)])
                 watch = _WATCH_SECONDS if len(runners) < _MANY else 1
                 scheduler.add_job(campaigns.wake, "interval", seconds=watch)
+                scheduler.add_job(campaigns.watch_settings, "interval", seconds=1)
                 yield campaigns
             finally:
                 scheduler.shutdown(wait=False)

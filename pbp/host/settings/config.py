@@ -31,7 +31,6 @@ from pbp.messages import Message
 from pbp.post import Limits
 from pbp_engine.schema import Strict, Whole, suggest
 
-_FIRST_LINES = '# Every setting: docs/configuration.md\nstate = "state"\n'
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"([0-9]{1,6}(?:\.[0-9]+)?) *(ms|s|m|h|d) *"
 _DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
@@ -267,7 +266,7 @@ def read_config(path: Path) -> Config:
 
 def empty_config(path: Path) -> Config:
     """A configuration that has no file yet. The first campaign will write it."""
-    return parse_config(path, _FIRST_LINES)
+    return parse_config(path, 'state = "state"\n')
 
 
 def _last_good(path: Path) -> Path:

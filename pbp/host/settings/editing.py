@@ -44,7 +44,9 @@ def propose(
 ) -> Proposed:
     """A new campaign: NAME.toml beside the configuration, and an entry for it."""
     game, audience = GAMES[rules], audience or terminal()
-    document = tomlkit.parse((read_config(path) if path.exists() else empty_config(path)).text)
+    heading = f"# {audience.say('settings.terminal.hint_file')}\n"
+    text = read_config(path).text if path.exists() else heading + empty_config(path).text
+    document = tomlkit.parse(text)
     entry = tomlkit.table()
     entry.update(name=name, file=f"{name}.toml", thread=thread)
     for key, (value, hint) in _HINTS.items():
@@ -56,7 +58,7 @@ def propose(
         entry.add(tomlkit.comment(audience.say("settings.terminal.hint_gm_trip")))
     entries = document.setdefault("campaign", tomlkit.aot())
     entries.append(entry if isinstance(entries, AoT) else entry.unwrap())
-    config = parse_config(path, tomlkit.dumps(document), from_form=audience.console)
+    config = parse_config(path, tomlkit.dumps(document), from_form=True)
 
     added = config.entry(name)
     for taken in (added.file, config.database(added)):

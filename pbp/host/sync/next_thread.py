@@ -48,6 +48,8 @@ def ended(session: Session, ending: Ending) -> None:
     if thread.ending:
         return
     thread.ending = ending
+    if thread.handed_over == Message("reason.handover.nearly_full"):
+        thread.handed_over = Message("reason.handover.ended")
     session.store.save(thread)
     session.journal("ending", ending=ending)
     if ending == "stopped" and not session.row.next_url and _goes_on(session):

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from pbp.host.gm import call_operations, desk
+from pbp.host.gm import call_operations, desk, play_operations
 from pbp.host.settings.config import read_config
 from tests.stored.test_version_1 import STORED
 from tests.support.process import background, json_lines, pbp_async
@@ -39,7 +39,30 @@ async def test_the_gms_templates_outlast_a_typo(table, tmp_path, file, typo):
     assert "war/templates.toml" in zipfile.ZipFile(tmp_path / "b.zip").namelist()
 
 
-def test_so_do_those_of_a_campaign_that_was_stored_without_them(tmp_path):
+async def test_a_mended_template_is_used_without_a_restart(table, tmp_path):
+    (own := tmp_path / "posts.toml").write_text(OWN, encoding="utf-8")
+    war = await table({"templates": "posts.toml", **campaign()})
+    own.write_text('[notice]\nclosed = "{{ おしまい', encoding="utf-8")
+    await war.tick()
+    assert [need.kind for need in war.runner.status.needs] == ["file_problem"]
+    own.write_text('[notice]\nclosed = "おしまい！"\n', encoding="utf-8")
+    await war.tick()
+    assert war.runner.status.needs == ()
+    await war.runner.transact(play_operations.close)
+    await war.tick()
+    assert "おしまい！" in war.last
+
+
+async def test_a_file_that_is_saved_with_other_rules_leaves_the_running_game_alone(table):
+    war = await table()
+    war.write_campaign({"rules": "free", "title": "t"})
+    war.say("12")
+    await war.tick()
+    assert [need.kind for need in war.runner.status.needs] == ["file_problem"]
+    assert "[roll " in war.posts[3].body
+
+
+def test_the_templates_of_a_campaign_that_was_stored_without_them_outlast_a_typo(tmp_path):
     shutil.copytree(STORED / "grail", tmp_path, dirs_exist_ok=True)
     (tmp_path / "posts.toml").write_text(OWN, encoding="utf-8")
     (tmp_path / "war.toml").write_text('templates = "posts.toml"\ntitle = 冬\n', encoding="utf-8")
