@@ -123,6 +123,12 @@ def settle(
     return replace(decided, tied=settlement.tied, broken_by="gm") if tied else decided
 
 
+def barred_from_next_call(settlements: Sequence[Settlement]) -> list[str]:
+    """Return the winners' IDs, for the repeat-winner rule. A vote has none."""
+    taken = (b for each in settlements if not each.call.terms.method.votes for b in each.taken)
+    return [ballot.post.poster for ballot in taken if ballot.post.poster]
+
+
 class _Window:
     """A window holds the posts under a call, and what can be said of each one by itself."""
 

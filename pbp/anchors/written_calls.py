@@ -66,7 +66,7 @@ def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
                 call.questions = (replace(question, form=form_of(listed), options=listed.labels),)
             elif last and said.replaces:
                 call.questions = (_as_before(question, last),)
-            elif last and _repeats(call, last):
+            elif last and _restates(call, last):
                 call.questions = ()
         if last and said.replaces and (call.questions or call.problem):
             last.replaced_by = last.replaced_by or post
@@ -107,7 +107,7 @@ def _as_before(question: WrittenQuestion, last: Written) -> WrittenQuestion:
     return replace(old, terms=terms)
 
 
-def _repeats(call: Written, last: Written) -> bool:
+def _restates(call: Written, last: Written) -> bool:
     """Return whether the call only reminds readers of the last one."""
     [question] = call.questions
     if call.named(question):
@@ -219,9 +219,3 @@ def merged_verdicts(settlements: Sequence[Settlement]) -> list[Verdict]:
 
     rows = zip(*(settlement.verdicts for settlement in settlements), strict=True)
     return [min(row, key=weight) for row in rows]
-
-
-def winners(settlements: Sequence[Settlement]) -> list[str]:
-    """Return the IDs that the repeat-winner rule bars from the next call. A vote has none."""
-    taken = (b for each in settlements if not each.call.terms.method.votes for b in each.taken)
-    return [ballot.post.poster for ballot in taken if ballot.post.poster]

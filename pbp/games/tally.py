@@ -7,9 +7,9 @@ from functools import partial
 
 from pbp.anchors.answers.reader import yields
 from pbp.anchors.model.terms import Customs, Method, Rulings
-from pbp.anchors.resolver import Settlement, Status, Verdict
+from pbp.anchors.resolver import Settlement, Status, Verdict, barred_from_next_call
 from pbp.anchors.votes import Ballot
-from pbp.anchors.written_calls import Written, calls_in, merged_verdicts, settle_written, winners
+from pbp.anchors.written_calls import Written, calls_in, merged_verdicts, settle_written
 from pbp.errors import BadInput
 from pbp.games.results import answer_text, headings_of, terms_of_total, written_result
 from pbp.post import Post, Thread
@@ -172,7 +172,7 @@ def tally(
                 is_own=is_own,
                 customs=customs,
                 rulings=rulings if call is written else Rulings(),
-                last_winners=winners(next(decided, [])),
+                last_winners=barred_from_next_call(next(decided, [])),
                 now=thread.read_at,
             )
         )

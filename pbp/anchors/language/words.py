@@ -38,7 +38,7 @@ def any_of(words: Iterable[str]) -> str:
 
 _LISTS = {
     name: words
-    for file in ("words.toml", "calls.toml", "options.toml")
+    for file in ("answers.toml", "calls.toml", "options.toml")
     for name, words in tomllib.loads(files(__package__).joinpath(file).read_text("utf-8")).items()
 }
 

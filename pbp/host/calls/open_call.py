@@ -11,8 +11,8 @@ from datetime import datetime
 from typing import ClassVar
 
 from pbp.anchors.model.form import Reading
-from pbp.anchors.resolver import GRACE, Settlement, Status
-from pbp.anchors.written_calls import merged_verdicts, winners
+from pbp.anchors.resolver import GRACE, Settlement, Status, barred_from_next_call
+from pbp.anchors.written_calls import merged_verdicts
 from pbp.author import Author
 from pbp.errors import BadInput
 from pbp.host.calls import states
@@ -110,7 +110,7 @@ class OpenCall(ABC):
         state, held_post = self._state_after(settlements)
         if state is CallState.SETTLED:
             taken = [ballot.post.number for each in settlements for ballot in each.taken]
-            row.winners, row.decided = winners(settlements), max(taken, default=None)
+            row.winners, row.decided = barred_from_next_call(settlements), max(taken, default=None)
             self._conclude(settlements, lead)
             return
         if (state, held_post) != (row.state, row.held_post) or row != before:
