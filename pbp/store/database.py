@@ -66,6 +66,8 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
                 if MIGRATIONS.pending(db):
                     with transaction(db):
                         MIGRATIONS.apply(db)
+                    # `alter table` opens a temporary database of 100 kB, and this closes it.
+                    db.execute("pragma temp_store = file")
                 db.execute("pragma shrink_memory")  # the pages that opening it set aside
         except BaseException:
             connection.close()

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from pbp.errors import Failure
+from pbp.store.database import connect
 from pbp.store.rows import CampaignRow
 from pbp.store.store import Store
 
@@ -55,3 +56,8 @@ def test_reading_makes_no_file(tmp_path):
     with closing(Store(tmp_path / "war.db", read_only=True)) as store:
         assert store.campaign() is None
         assert [path.name for path in tmp_path.iterdir()] == ["war.db"]
+
+
+def test_a_migrated_file_keeps_no_temporary_database_open(tmp_path):
+    with closing(connect(tmp_path / "new.db")) as db:
+        assert [name for _, name, _ in db.execute("pragma database_list")] == ["main"]
