@@ -17,6 +17,7 @@ from pbp.host.calls.asked import ThreadCall
 from pbp.host.play import ResultPost, publish, record_answers
 from pbp.post import Post
 from pbp.render.layout import Passage
+from pbp.store.rows import CallState
 from pbp_engine.asks import Order, Question, Who
 from pbp_engine.play import Progress
 
@@ -38,7 +39,7 @@ class SeatsCall(ThreadCall):
         call, before = self.row, self.session.store.call_before(self.row)
         if call.heard is not None:
             return call.heard
-        if before is None or before.heard is None or before.state != "settled":
+        if before is None or before.heard is None or before.state is not CallState.SETTLED:
             return self._posts[0].number
         same = (before.thread, _phase(before.place)) == (call.thread, _phase(call.place))
         return before.heard if same else self._posts[0].number

@@ -19,6 +19,7 @@ from pbp.host.play import ResultPost, keep_progress, publish, tag_of, where_thin
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.render.layout import Passage
+from pbp.store.rows import PostState
 from pbp_engine import revise
 from pbp_engine.asks import Ask, Question, Roll, Who
 from pbp_engine.message import Illegal
@@ -39,7 +40,7 @@ class Proposal:
 def _still_open(session: Session) -> None:
     session.require_thread()
     unsent = session.store.unsent()
-    if session.row.finished and (not unsent or unsent[-1].state == "sending"):
+    if session.row.finished and (not unsent or unsent[-1].state is PostState.SENDING):
         raise Failure("gm.ended_for_good", campaign=session.entry.name)
 
 
