@@ -27,6 +27,8 @@ class Post:
     deleted: bool = False
     markup: tuple[str, ...] = ()
     """The board set these parts of the body apart, as it does its dice. Nobody can type one."""
+    marks_its_dice: bool = False
+    """The board is known to set every die apart, so one that is not in `markup` was typed."""
 
     @property
     def poster(self) -> str | None:

@@ -9,7 +9,8 @@ from pbp.boards.text import without_controls
 from pbp.errors import BadInput
 from pbp.post import Post, Thread
 
-# The server rolls every such tag as it stores the post, so none can be typed.
+# The server rolls every such tag as it stores the post, so none can be typed. It leaves a tag
+# with a control character in it alone, so they are looked for before any text is cleaned.
 _DICE = re.compile(r"\[dice -?[0-9]{1,9} -?[0-9]{1,9}\]-?[0-9]{1,9}\[/dice\]")
 
 
@@ -37,7 +38,8 @@ class Response(BaseModel):
             time=time,
             stamp=f"{time:%H:%M:%S}" if time else None,  # as its pages show it
             id=self.author,
-            markup=tuple(_DICE.findall(body)),
+            markup=tuple(_DICE.findall(self.content)),
+            marks_its_dice=True,
         )
 
 

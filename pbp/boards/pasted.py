@@ -1,13 +1,15 @@
 """A thread's text, as it is copied from a browser or a 2ch reader.
 
 A post begins where a line starts with a number and a date follows, on that line or just below it.
-Readers quote posts in the same shape, so a heading counts only if it is later than the one before.
+Anybody can type the same shape. So a heading that is out of order is taken for a quotation only
+where no real post can be mistaken for it, and otherwise the text is refused.
 """
 
 import re
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 from pbp.boards.fields import TIME, lines_of, post_of
 from pbp.boards.text import escape, without_controls
@@ -24,6 +26,13 @@ _FOOTER = re.compile(
 )
 _MOST_HEADING_LINES = 4
 _OUT_OF_ORDER = timedelta(seconds=5)
+
+
+class _Found(NamedTuple):
+    post: Post
+    heading: int
+    body: int
+    """The heading and the body begin at these lines."""
 
 
 def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
@@ -52,26 +61,48 @@ def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
     return None
 
 
+def _follows(post: Post, last: Post) -> bool:
+    assert post.time and last.time
+    return post.number > last.number and post.time >= last.time - _OUT_OF_ORDER
+
+
+def _is_quotation(post: Post, text: str, lines: list[str], found: list[_Found]) -> bool:
+    """Whether a heading over this line is older than the whole copy, or repeats a post in it.
+
+    A heading that was typed ahead of its post can guess the stamp and the ID, so the words count.
+    """
+    first = found[0].post
+    assert post.time and first.time
+    if post.time < first.time - _OUT_OF_ORDER:
+        return True
+    ends = [*(each.heading for each in found[1:]), found[-1].body + 1]
+    return any(
+        (each.post.number, each.post.time, each.post.id) == (post.number, post.time, post.id)
+        and any(text.strip() in line for line in lines[each.body : end])
+        for each, end in zip(found, ends, strict=True)
+    )
+
+
 def parse_text(text: str) -> Thread:
     """Read the posts, and raise `BadInput` where the text can be read in two ways."""
     lines = lines_of(text.replace("\xa0", " "))  # which is how a browser copies some spaces
-    found: list[tuple[Post, int, int]] = []
+    found: list[_Found] = []
     for at in range(len(lines)):
-        if (found and at < found[-1][2]) or not (heading := _heading(lines, at)):
+        if (found and at < found[-1].body) or not (heading := _heading(lines, at)):
             continue
-        post, last = heading[0], found[-1][0] if found else None
-        if last and last.time and post.time:
-            if post.number <= last.number and post.time > last.time:
-                raise BadInput("board.out_of_place", post=post.number)
-            if post.number <= last.number or post.time < last.time - _OUT_OF_ORDER:
-                continue
-        found.append((post, at, heading[1]))
-    last_body = found[-1][2] if found else 0
+        post, body = heading
+        if not found or _follows(post, found[-1].post):
+            found.append(_Found(post, at, body))
+        elif not _is_quotation(post, "".join(lines[body : body + 1]), lines, found):
+            twice = any(each.post.number == post.number for each in found)
+            facts = {"post": post.number, "above": found[-1].post.number, "twice": twice}
+            raise BadInput("board.out_of_place", **facts)
+    last_body = found[-1].body if found else 0
     foot = next(
         (at for at in range(last_body + 1, len(lines)) if _FOOTER.match(lines[at])), len(lines)
     )
     posts = []
-    for (post, _, start), (_, end, _) in pairwise([*found, (Post(0), foot, 0)]):
+    for (post, _, start), (_, end, _) in pairwise([*found, _Found(Post(0), foot, 0)]):
         body = "\n".join(line.strip(" \t") for line in lines[start:end]).strip("\n")
         posts.append(replace(post, body=without_controls(body)))
     return Thread("", posts)

@@ -75,7 +75,7 @@ def thrown(die: PostDie, post: Post, *, trust_text: bool = False, first: bool = 
         value = die.in_stamp(post.stamp)
         return "no_die" if value is None else value
     dice = board_dice(post)
-    if not dice and (dice := rolled_in(post.body)) and not trust_text:
+    if not dice and (dice := rolled_in(post.body)) and (post.marks_its_dice or not trust_text):
         return "typed_die"
     fitting = [rolled for rolled in dice if die.fits(rolled)]
     if not fitting:
