@@ -9,6 +9,7 @@ while a post that the GM merely `wrote` is no reader's answer and counts against
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from pbp.post import Post
 
@@ -18,9 +19,25 @@ def _no_post(post: Post) -> bool:
 
 
 @dataclass(frozen=True)
+class Leak:
+    """The key of these trips showed in this post, so from there on anybody can use them."""
+
+    trips: tuple[str, ...]
+    time: datetime
+    post: int
+    usual: bool = False
+    """Whether it was the bot's usual key, and not the GM's own."""
+
+    def spoils(self, post: Post) -> bool:
+        """The time goes first, since numbers shift and begin again in each thread."""
+        earlier = post.time is not None and (post.time, post.number) < (self.time, self.post)
+        return post.trip in self.trips and not earlier
+
+
+@dataclass(frozen=True)
 class Author:
     trips: frozenset[str] = frozenset()
-    """The trips whose keys only the GM has."""
+    """The trips whose keys only the GM has, or had until one of the `leaks`."""
     is_original: Callable[[Post], bool] = _no_post
     """Whether the post is known to be the GM's, as the first to show one of the bot's serials."""
     is_copy: Callable[[Post], bool] = _no_post
@@ -28,12 +45,15 @@ class Author:
     likely_trips: frozenset[str] = frozenset()
     """Trips of the GM's posts that may be those of dice keys, which become public."""
     ids: frozenset[str] = frozenset()
+    leaks: tuple[Leak, ...] = ()
 
     def signed(self, post: Post) -> bool:
-        return post.trip in self.trips or self.is_original(post)
+        by_trip = post.trip in self.trips and not any(leak.spoils(post) for leak in self.leaks)
+        return by_trip or self.is_original(post)
 
     def wrote(self, post: Post) -> bool:
-        alike = post.poster in self.ids or post.trip in self.likely_trips
+        leaked = any(leak.spoils(post) for leak in self.leaks)
+        alike = post.poster in self.ids or (post.trip in self.likely_trips and not leaked)
         return alike or self.signed(post) or self.is_copy(post)
 
     def who_wrote(self, post: Post, *, by_id: bool = True) -> "Author":

@@ -13,12 +13,13 @@ from pbp.archive import exports
 from pbp.archive.folder import Folder, building
 from pbp.archive.parts import Part, Story
 from pbp.dice import marks
-from pbp.dice.keys import Key
-from pbp.messages import Audience, Message
+from pbp.errors import Failure
+from pbp.messages import Audience
 from pbp.post import Post, Thread
 from pbp.render.html import anchors_in, body_html
 from pbp.render.web import WEB, environment
-from pbp.verify.rolls import CheckedRoll, verify
+from pbp.verify.findings import CheckedRoll
+from pbp.verify.report import verify
 
 _MOST_BACKLINKS = 30
 _ROLL_COLUMNS = ("call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem")
@@ -68,10 +69,6 @@ class RollView(NamedTuple):
     asked_in: int
     """The call and its answer are in this thread."""
     proof: str
-
-    @property
-    def remarks(self) -> list[Message]:
-        return [*filter(None, [self.roll.problem]), *self.roll.notes]
 
 
 class RollsView(NamedTuple):
@@ -129,18 +126,17 @@ def _post_views(part: Part, posts: list[Post]) -> list[PostView]:
 def _rolls(before: Thread | None, thread: Thread, number: int) -> list[RollView]:
     """A proof is in its call's thread or the next, so two at a time are enough."""
     threads = [each for each in (before, thread) if each]
-    if not any(
-        "[open seed=" in post.body and marks.opening(post.body)
-        for each in threads
-        for post in each.posts
-    ):
+    if not any(marks.has_mark(post.body) for post in thread.posts):
         return []
-    proofs = {(p.number, m.key): m for p in thread.posts for m in marks.reveals(p.body)}
+    try:
+        rolls = verify(threads).rolls
+    except Failure:  # the marks are no campaign's
+        return []
+    last = len(threads) - 1
     return [
-        RollView(roll, number, number - bool(proof.thread), str(proof))
-        for roll in verify(threads).rolls
-        if roll.status == "rolled"
-        and (proof := proofs.get((roll.reveal or 0, Key(roll.key or ""))))
+        RollView(roll, number, number - (last - roll.asked_in), roll.mark)
+        for roll in rolls
+        if roll.status == "rolled" and roll.ended_in == last
     ]
 
 

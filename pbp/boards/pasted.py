@@ -103,6 +103,6 @@ def parse_text(text: str) -> Thread:
     )
     posts = []
     for (post, _, start), (_, end, _) in pairwise([*found, _Found(Post(0), foot, 0)]):
-        body = "\n".join(line.strip(" \t") for line in lines[start:end]).strip("\n")
-        posts.append(replace(post, body=without_controls(body)))
+        words = "\n".join(line.strip(" \t") for line in lines[start:end]).strip("\n")
+        posts.append(replace(post, body=without_controls(words)))
     return Thread("", posts)

@@ -9,17 +9,7 @@ from pbp.errors import Failure
 from pbp.messages import Message, terminal
 
 if TYPE_CHECKING:
-    from pbp.verify.rolls import CheckedRoll
-
-_RESULTS = {
-    True: Message("terminal.result.ok"),
-    False: Message("terminal.result.failed"),
-    None: Message("terminal.result.unchecked"),
-}
-_NOT_ROLLED = {
-    "open": Message("terminal.result.open"),
-    "withdrawn": Message("terminal.result.withdrawn"),
-}
+    from pbp.verify.findings import CheckedRoll
 
 
 @click.command()
@@ -46,40 +36,33 @@ def trip(key: str) -> None:
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, callback=with_wildcards)
 @click.option("--all", "everything", is_flag=True)
+@click.option("--gm", metavar="TRIP|ID")
 @json_option
-def verify(sources: tuple[str, ...], everything: bool, as_json: bool) -> None:
+def verify(sources: tuple[str, ...], everything: bool, gm: str | None, as_json: bool) -> None:
     from pbp.boards.source import read_source
-    from pbp.verify import rolls
+    from pbp.verify.report import verify as check
 
-    report = rolls.verify([read_source(source) for source in sources])
-    made = [roll for roll in report.rolls if roll.status == "rolled"]
-    listed = report.rolls if everything else made
-    failed = sum(roll.ok is False for roll in made)
-    if as_json:
-        for roll in listed:
-            print_json(roll.as_json(terminal()))
-    else:
-        _print_rolls(listed)
-        passed = sum(roll.ok is True for roll in made)
-        withdrawn = sum(roll.status == "withdrawn" for roll in report.rolls)
-        say(
-            Message(
-                "terminal.verify.totals",
-                passed=passed,
-                failed=failed,
-                unchecked=len(made) - passed - failed,
-                withdrawn=withdrawn,
-            )
-        )
-        if report.seed_ok:
-            say(Message("terminal.verify.seed_kept"))
-    if failed:
-        raise Failure("terminal.verify.rolls_failed", failed=failed, rolls=len(made))
-    if report.seed_ok is False:
-        raise Failure("terminal.verify.seed_changed")
+    report = check([read_source(source) for source in sources], gm)
+    for campaign in report.campaigns:
+        if as_json:
+            for roll in campaign.rolls:
+                if everything or (campaign.counts and roll.status == "rolled"):
+                    print_json(campaign.as_json(roll, terminal()))
+            continue
+        say(report.heading(campaign))
+        if rolls := campaign.listed(everything=everything):
+            _print_rolls(rolls)
+        for line in report.totals(campaign):
+            say(line)
+        click.echo()
+    if report.fails:
+        raise Failure(report.conclusion)
+    if not as_json:
+        say(report.conclusion)
 
 
 def _print_rolls(rolls: "list[CheckedRoll]") -> None:
+    """A remark goes below the table, where it has the whole width."""
     print_table(
         [
             Message("terminal.heading.call"),
@@ -88,28 +71,9 @@ def _print_rolls(rolls: "list[CheckedRoll]") -> None:
             Message("terminal.heading.key"),
             Message("terminal.heading.sum"),
             Message("terminal.heading.result"),
-            "",
+            Message("terminal.heading.purpose"),
         ],
-        (
-            (
-                *(roll.call, roll.answer, roll.reveal, roll.key),
-                _sum(roll),
-                _RESULTS[roll.ok] if roll.status == "rolled" else _NOT_ROLLED[roll.status],
-                _remarks(roll),
-            )
-            for roll in rolls
-        ),
+        ((r.call, r.answer, r.reveal, r.key, r.sum, r.verdict_in_words, r.purpose) for r in rolls),
     )
-
-
-def _sum(roll: "CheckedRoll") -> Message | str | None:
-    if roll.value is None:
-        return None
-    if roll.hidden is None:
-        return Message("terminal.verify.die", source=roll.source, die=roll.posted)
-    return f"{roll.hidden}+{roll.posted} → {roll.value:02}"
-
-
-def _remarks(roll: "CheckedRoll") -> Message | None:
-    remarks = [*filter(None, [roll.problem, *roll.notes])]
-    return Message("terminal.verify.remarks", remarks=remarks) if remarks else None
+    for roll in (roll for roll in rolls if roll.remarks):
+        say(Message("terminal.verify.remarks", call=roll.call or roll.reveal, remarks=roll.remarks))

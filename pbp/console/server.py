@@ -21,8 +21,9 @@ from pbp.console.settings import change_settings
 from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
 from pbp.host.backup import backup
-from pbp.host.gm import operations, views
+from pbp.host.gm import draft_operations, operations, views
 from pbp.host.gm.operation import Stale, perform
+from pbp.host.gm.verifying import threads_to_verify
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
 from pbp.host.session import Session
@@ -30,10 +31,12 @@ from pbp.host.settings.config import config_in_force
 from pbp.render import mlt
 from pbp.render.web import WEB, environment
 from pbp.serving import serving
+from pbp.verify.report import verify
 
 Body = dict[str, object]
 
 _FORMS_REMEMBERED = 500
+_ROLLS_SHOWN = 500
 
 
 class Answer(NamedTuple):
@@ -147,6 +150,19 @@ class Routes:
 
         return await self._once(request, await SentForm.of(request), work, again=True)
 
+    async def verify(self, request: web.Request) -> web.Response:
+        runner = await self._runner(request)
+
+        async def work() -> Body:
+            threads, warning = await threads_to_verify(runner)
+            runner.rouse()
+            unposted = await runner.transact(draft_operations.proofs_wait)
+            report = await asyncio.to_thread(verify, threads)
+            facts = {"report": report, "warning": warning, "unposted": unposted}
+            return {"dialog": _html(request, "findings.html", most=_ROLLS_SHOWN, **facts)}
+
+        return await self._once(request, await SentForm.of(request), work, again=True)
+
     async def _once(
         self,
         request: web.Request,
@@ -237,6 +253,7 @@ def make_app(campaigns: Running, token: str) -> web.Application:
             web.post("/c/{name}/settings", pages.settings),
             web.post("/c/{name}/backup", pages.backup),
             web.post("/c/{name}/archive", pages.archive),
+            web.post("/c/{name}/verify", pages.verify),
             web.get("/c/{name}/story.mlt", pages.pages),
             web.get("/c/{name}/sheets/{file}", pages.sheet),
             web.static("/static/shared", WEB / "shared" / "static"),

@@ -32,22 +32,18 @@ def nth_key(secret: str, index: int) -> Key:
     return Key(number + derive(secret, f"padding {index}", _LETTERS, _PADDING))
 
 
-def usual_key(secret: str) -> str:
-    """Return the trip key of a campaign's posts that hold no roll."""
-    return derive(secret, "usual trip", _LETTERS, 16)
+def usual_key(secret: str, retired: int = 0) -> str:
+    """Return the trip key of a campaign's posts that hold no roll, after so many have leaked."""
+    return derive(secret, f"usual trip {retired}" if retired else "usual trip", _LETTERS, 16)
 
 
 def hidden(key: Key) -> int:
     return int(key[:2])
 
 
-def value(key: Key, posted: int) -> int:
-    return (hidden(key) + posted) % 100
-
-
-def faces(key: Key, posted: int, handfuls: Sequence[tuple[int, int]]) -> list[list[int]]:
-    """Roll dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "posted#n")."""
-    draw = Draw(key, str(posted))
+def faces(key: Key, given: str, handfuls: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """Roll dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "given#n")."""
+    draw = Draw(key, given)
     return [[draw.below(sides) + 1 for _ in range(count)] for count, sides in handfuls]
 
 

@@ -2,15 +2,17 @@
 
 They are the same in every language and use nothing that a board rewrites::
 
-    [open seed=<SHA-256 of the seed> next=<digest of the first key>]
+    [open seed=<SHA-256 of the seed> next=<digest of the first key> v=2]
     [call ↓1 <start of this call's digest>]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 next=<digest>]
     [call ↓1 <start of digest> digest 2d6]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 sums=8 next=<digest>]
     [call ↓1 <start of digest> comma]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn comma=38 next=<digest>]
+    [call ↓1 <start of digest> trip+comma not=<an ID that may not answer>]
+    [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63+38=143→43 next=<digest>]
     [void >>12 key=42AbCdEfGhIjKlMn next=<digest>]
-    [gone 21:10:05.38]
+    [retired key=<the key of a trip that anybody can use by now>]
     [record 1/4 <a game's orders: JSON, deflated, in base 32>]
     [close seed=<the seed>]
     [ask=k7m2]
@@ -27,6 +29,7 @@ import base64
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, cast
@@ -34,26 +37,38 @@ from typing import Literal, cast
 from pbp.dice import keys
 from pbp.dice.keys import Key
 
-DiceSource = Literal["trip", "digest", "comma", "seconds", "board"]
+DiceSource = Literal["trip", "trip+comma", "digest", "comma", "seconds", "board"]
+
+WITH_TRIP = ("trip", "trip+comma")
+"""With these sources, a call has its key in the name field."""
+FROM_THE_POST = ("comma", "seconds", "board")
+"""With these, the answer carries its own die, and no hidden number joins it."""
+
+VERSION = 2
+"""The opening mark names the rules by which `pbp verify` judges what follows."""
+MOST_BARRED = 4
 
 _SERIAL_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 _NUMBER = r"[0-9]{1,6}"
-# ex0ch rewrites an anchor to a post that it has deleted.
-_ANCHOR = rf">>(?:({_NUMBER})|DeletedRes)"
+# ex0ch rewrites an anchor to a post that it has deleted, and any that begins with the same digits.
+_ANCHOR = rf">>(?:({_NUMBER})|DeletedRes[0-9]{{0,6}})"
 _KEY = r"key=([^\s\]]{1,64})"
 _NEXT = r"next=([0-9a-f]{32})"
 _THREAD = r"(?: thread=(?P<thread>[0-9]{1,12}))?"
 _STAMP = r"[0-9:.-]{1,16}"
-_OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}\]")
+_OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}(?: v=([1-9][0-9]{{0,2}}))?\]")
 _CLOSE = re.compile(r"\[close seed=([0-9A-Za-z]{1,64})\]")
 _HANDFUL = r"[0-9]{1,3}d[0-9]{1,7}"
+_POSTER = r"[0-9A-Za-z+/._=!-]{1,24}"
 _CALL = re.compile(
-    rf"\[call ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (digest|comma|seconds|board))?"
-    rf"(?: ({_HANDFUL}(?:,{_HANDFUL}){{0,9}}))?\]"
+    rf"\[call ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (trip\+comma|digest|comma|seconds|board))?"
+    rf"(?: ({_HANDFUL}(?:,{_HANDFUL}){{0,9}}))?"
+    rf"(?: not=({_POSTER}(?:,{_POSTER}){{0,{MOST_BARRED - 1}}}))?\]"
 )
 _ROLL = re.compile(
     rf"\[roll {_ANCHOR} {_ANCHOR} (?P<stamp>{_STAMP}) {_KEY} "
-    rf"(?:(?P<hidden>{_NUMBER})\+(?P<posted>{_NUMBER})=(?P<total>{_NUMBER})→(?P<value>{_NUMBER})"
+    rf"(?:(?P<hidden>{_NUMBER})\+(?P<posted>{_NUMBER})(?:\+(?P<comma>{_NUMBER}))?"
+    rf"=(?P<total>{_NUMBER})→(?P<value>{_NUMBER})"
     rf"|(?P<source>comma|seconds|board)=(?P<die>{_NUMBER}))"
     rf"(?: sums=(?P<sums>[0-9,]{{1,100}}))?(?: ruled=(?P<ruled>[0-9,-]{{1,200}}))?"
     rf"{_THREAD} {_NEXT}\]"
@@ -61,10 +76,10 @@ _ROLL = re.compile(
 _VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY}{_THREAD} {_NEXT}\]")
 _RECORD = re.compile(r"\[record ([0-9]{1,3})/([0-9]{1,3}) ([A-Z2-7=]{1,200})\]")
 _RECORD_LINE, _LARGEST_RECORD = 200, 2**20
-_GONE = re.compile(rf"\[gone ({_STAMP})\]")
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
+# Release 0.1.0 also posted `[gone STAMP]`.
 _ANY = re.compile(
-    r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void (?:>>|key=))"
+    r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void >>|(?:void|retired) key=)"
 )
 _ASK = re.compile(rf"\[ask=[{_SERIAL_LETTERS}]{{4}}\]")
 _TURN = re.compile(r"\[play=(ruling|again|night)\]")
@@ -76,9 +91,11 @@ _WHOLE = re.compile(_ANY.pattern + r"[^\]\n]{0,400}\]")
 class Opening:
     seed_digest: str
     next: str
+    version: int = VERSION
 
     def __str__(self) -> str:
-        return f"[open seed={self.seed_digest} next={self.next}]"
+        version = f" v={self.version}" if self.version > 1 else ""
+        return f"[open seed={self.seed_digest} next={self.next}{version}]"
 
 
 @dataclass(frozen=True)
@@ -97,11 +114,14 @@ class DiceCall:
     source: DiceSource = "trip"
     handfuls: tuple[tuple[int, int], ...] = ()
     """How many dice of how many sides, where they are not read from the roll's two digits."""
+    barred: tuple[str, ...] = ()
+    """These IDs won the last call, so their answers may be passed over."""
 
     def __str__(self) -> str:
         source = "" if self.source == "trip" else f" {self.source}"
         dice = ",".join(f"{count}d{sides}" for count, sides in self.handfuls)
-        return f"[call ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + "]"
+        barred = f" not={','.join(self.barred)}" if self.barred else ""
+        return f"[call ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + f"{barred}]"
 
 
 @dataclass(frozen=True)
@@ -110,9 +130,16 @@ class Sum:
     posted: int
     total: int
     value: int
+    comma: int | None = None
+    """The answer's centiseconds, where the source adds them."""
+
+    @property
+    def given(self) -> str:
+        """What the answer added to the key, from which any further dice are drawn."""
+        return str(self.posted) if self.comma is None else f"{self.posted}+{self.comma:02}"
 
     def __str__(self) -> str:
-        return f"{self.hidden:02}+{self.posted}={self.total}→{self.value:02}"
+        return f"{self.hidden:02}+{self.given}={self.total}→{self.value:02}"
 
 
 @dataclass(frozen=True)
@@ -121,6 +148,10 @@ class CarriedDie:
 
     source: DiceSource
     posted: int
+
+    @property
+    def given(self) -> str:
+        return str(self.posted)
 
     @property
     def value(self) -> int:
@@ -168,16 +199,6 @@ class Void:
         return f"[void {call}key={self.key}{_thread(self.thread)} next={self.next}]"
 
 
-@dataclass(frozen=True)
-class Gone:
-    """Word that the answer with this stamp has vanished, and left no gap to show for it."""
-
-    stamp: str
-
-    def __str__(self) -> str:
-        return f"[gone {self.stamp}]"
-
-
 class Turn(StrEnum):
     """Why play did not simply go on from the answer to the last call."""
 
@@ -213,9 +234,14 @@ def _thread(key: str | None) -> str:
     return f" thread={key}" if key else ""
 
 
-def sum_of(key: Key, posted: int) -> Sum:
-    hidden = keys.hidden(key)
-    return Sum(hidden, posted, hidden + posted, keys.value(key, posted))
+def sum_of(key: Key, posted: int, comma: int | None = None) -> Sum:
+    total = keys.hidden(key) + posted + (comma or 0)
+    return Sum(keys.hidden(key), posted, total, total % 100, comma)
+
+
+def fit_to_bar(ids: Iterable[str]) -> tuple[str, ...]:
+    """As many of these IDs as a call's mark can name."""
+    return tuple(each for each in ids if re.fullmatch(_POSTER, each))[:MOST_BARRED]
 
 
 def spans_of(ruled: list[int]) -> tuple[range, ...]:
@@ -226,7 +252,8 @@ def spans_of(ruled: list[int]) -> tuple[range, ...]:
 
 
 def opening(body: str) -> Opening | None:
-    return Opening(*match.groups()) if (match := _OPEN.search(body)) else None
+    match = _OPEN.search(body)
+    return Opening(match[1], match[2], int(match[3] or 1)) if match else None
 
 
 def closing(body: str) -> Closing | None:
@@ -240,8 +267,9 @@ def dice_calls(body: str) -> list[DiceCall]:
             digest,
             source or "trip",
             tuple((int(n), int(sides)) for n, sides in re.findall("([0-9]+)d([0-9]+)", dice)),
+            tuple(filter(None, barred.split(","))),
         )
-        for offset, digest, source, dice in _CALL.findall(body)
+        for offset, digest, source, dice, barred in _CALL.findall(body)
     ]
 
 
@@ -251,6 +279,8 @@ def reveals(body: str) -> list[Proof | Void]:
         found[match.start()] = Void(_maybe(match[1]), Key(match[2]), match[4], match["thread"])
     for match in _ROLL.finditer(body):
         call, answer, stamp, key, *_, following = match.groups()
+        terms = match.group("hidden", "posted", "total", "value")
+        hidden, posted, total, value = (int(term or 0) for term in terms)
         spans = re.findall(rf"({_NUMBER})(?:-({_NUMBER}))?", match["ruled"] or "")
         found[match.start()] = Proof(
             _maybe(call),
@@ -259,7 +289,7 @@ def reveals(body: str) -> list[Proof | Void]:
             Key(key),
             CarriedDie(cast(DiceSource, match["source"]), int(match["die"]))
             if match["source"]
-            else Sum(*(int(match[term]) for term in ("hidden", "posted", "total", "value"))),
+            else Sum(hidden, posted, total, value, _maybe(match["comma"])),
             following,
             tuple(range(int(first), int(last or first) + 1) for first, last in spans),
             tuple(map(int, re.findall("[0-9]+", match["sums"] or ""))),
@@ -268,8 +298,9 @@ def reveals(body: str) -> list[Proof | Void]:
     return [found[start] for start in sorted(found)]
 
 
-def gone(body: str) -> list[Gone]:
-    return list(map(Gone, _GONE.findall(body)))
+def retirement(key: str) -> str:
+    """The key itself is the proof that its trip is nobody's, whoever posts it."""
+    return f"[retired key={key}]"
 
 
 def record_marks(record: object) -> list[str]:

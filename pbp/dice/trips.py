@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import re
+from functools import lru_cache
 
 _LONG_KEY = 12
+_SHORTEST_KEY, _LONGEST_KEY = 4, 40
 _RAW_KEY = re.compile(rb"#([0-9A-Fa-f]{16})([./0-9A-Za-z]{0,2})")
 _SALT_LETTERS = bytes.maketrans(b":;<=>?@[\\]^_`", b"ABCDEFGabcdef")
 
@@ -26,6 +28,15 @@ def short_trip(key: str) -> str:
     raw = _key_bytes(key)
     salt = re.sub(rb"[^.-z]", b".", (raw[1:3] + b"H.")[:2]).translate(_SALT_LETTERS)
     return _des(raw, salt)
+
+
+@lru_cache(maxsize=4096)
+def gives_away(name: str, shown: str) -> bool:
+    """Whether a name ends in the key of this trip, as it does when the `#` was left out."""
+    endings = (name[start:] for start in range(len(name) - _SHORTEST_KEY + 1)[-_LONGEST_KEY:])
+    make = trip if len(shown) >= _LONG_KEY else short_trip
+    fitting = (key for key in endings if make is short_trip or len(_key_bytes(key)) >= _LONG_KEY)
+    return any(make(key) == shown for key in fitting)
 
 
 def _key_bytes(key: str) -> bytes:

@@ -13,7 +13,18 @@ from pbp.dice.marks import DiceSource
 from pbp.games.game import Game
 from pbp.games.results import anchor_text
 from pbp.render.wording import Wording
-from pbp_engine.asks import Answer, Ask, Choice, Number, Option, Question, Requests, Roll, Text
+from pbp_engine.asks import (
+    Answer,
+    Answers,
+    Ask,
+    Choice,
+    Number,
+    Option,
+    Question,
+    Requests,
+    Roll,
+    Text,
+)
 from pbp_engine.message import Illegal
 
 A = TypeVar("A")
@@ -174,6 +185,12 @@ class OpenQuestion:
         if requests := self._requests:
             answers[requests.place] = dict(reading.requests)
         return answers
+
+    def stands_alone(self, answers: Answers) -> bool:
+        """Whether the answers ask for something that takes the place of the roll, as a retreat."""
+        return bool(
+            self._requests and self._requests.stands_alone(answers.get(self._requests.place))
+        )
 
     def describe(self, answer: Answer) -> str:
         ask = self.question.asks[0]

@@ -9,6 +9,7 @@ from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark
+from pbp.dice.marks import WITH_TRIP
 from pbp.errors import Failure
 from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.host.session import address_of
@@ -89,7 +90,7 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
 
 def _advice(entry: Entry, file: CampaignFile, posts: list[Post]) -> Iterator[Message]:
     trips = [post.trip for post in posts if post.trip]
-    if entry.dice == "trip" and trips and all(len(trip) <= _SHORT_TRIP for trip in trips):
+    if entry.dice in WITH_TRIP and trips and all(len(trip) <= _SHORT_TRIP for trip in trips):
         yield Message("check.terminal.short_trips")
     if not any(post.poster for post in posts):
         yield Message("check.terminal.no_ids")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 from pbp.anchors.model.terms import Terms
@@ -29,6 +30,8 @@ class ResultPost:
 STANDING = "standing"
 NIGHT = "night"
 """These two tag passages of which only the latest is true."""
+AGAIN = "again"
+"""This tags what is said only because a call is put again."""
 
 
 def where_things_stand(session: Session) -> Passage:
@@ -103,7 +106,7 @@ def publish(
         said_so = session.notice("by_default").text if told in defaulted else ""
         if text := session.file.wording.tell(told.event) + said_so:
             passages.append(Passage(text, tag_of(told)))
-    passages = _without_stale(session, [*passages, *result.checks])
+    passages = _without_stale(session, [*passages, *result.checks, *_new_version(session)])
     session.update(finished=question is None)
     if question is None:
         closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
@@ -116,6 +119,14 @@ def publish(
         if undone and call.for_gm:
             call = replace(call, state=CallState.UNDONE)
         put_call(session, progress, passages, call)
+
+
+def _new_version(session: Session) -> list[Passage]:
+    """A campaign that an earlier release opened is held to today's rules from its next key on."""
+    if session.row.marks_version == marks.VERSION or session.row.restored:
+        return []
+    session.update(marks_version=marks.VERSION)
+    return [Passage(str(marks.Opening(keys.sha256(session.row.seed), keys.digest(session.key))))]
 
 
 def _record(session: Session) -> list[str]:
@@ -141,7 +152,9 @@ def call_runoff(
 
 def dice_mark(session: Session, call: CallRow, roll: Roll) -> marks.DiceCall:
     offset, digest = call.terms.targets[0], keys.digest(session.key)
-    return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls)
+    may_repeat = session.entry.repeat_winner == timedelta() and not call.terms.no_repeat
+    barred = () if may_repeat else marks.fit_to_bar(session.store.last_winners(call))
+    return marks.DiceCall(offset, digest, call.dice or "trip", roll.handfuls, barred)
 
 
 def put_call(
@@ -153,6 +166,9 @@ def put_call(
         outbox.queue(session, result)
         return
     asking = session.asking(progress, call)
+    if asking.roll:
+        call.roll = asking.roll.place
+        session.store.save(call)
     mark = (
         dice_mark(session, call, asking.roll)
         if asking.roll
@@ -164,7 +180,7 @@ def put_call(
         result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
         outbox.queue(session, [*result, passage], call)
     # A line that only says whose post was taken is no result to tell a story round.
-    elif session.entry.posting == "auto" or not any(told.tag for told in result):
+    elif session.entry.posting == "auto" or all(told.tag in (None, AGAIN) for told in result):
         outbox.queue(session, [*result, passage], call)
     else:  # so that the GM can tell the story in between
         outbox.queue(session, result)
@@ -184,12 +200,17 @@ def _lapsed(session: Session, ask: Order) -> list[Passage]:
     ]
 
 
-def void_key(session: Session, call: CallRow) -> list[Passage]:
-    """A key serves one call, so one that made no roll is revealed all the same."""
-    if call.dice is None:
+def void_key(session: Session, call: CallRow | None, *, burnt: bool = False) -> list[Passage]:
+    """Reveal the key of a call that made no roll. One that the thread never saw keeps its key.
+
+    `burnt` says that the key has to go all the same.
+    """
+    digest = keys.digest(session.key)
+    called = call and call.dice and session.store.posts_calling(digest, session.thread)
+    if not (called or burnt):
         return []
     spent, following = session.spend_key()
-    number = call.post if call.thread == session.thread.id else None
+    number = call.post if call and called and call.thread == session.thread.id else None
     return [Passage(str(marks.Void(number, spent, keys.digest(following))))]
 
 
@@ -201,6 +222,7 @@ def opening_mark(session: Session) -> Passage:
 
 
 def open_play(session: Session) -> None:
+    session.update(marks_version=marks.VERSION)
     progress = session.progress()
     keep_progress(session, progress, progress.told)
     first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]

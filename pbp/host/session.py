@@ -72,6 +72,11 @@ class Session:
         """The dice key that is due. Its digest is in the thread, or in the outbox."""
         return keys.nth_key(self.row.secret, self.row.keys_spent)
 
+    @property
+    def usual_key(self) -> str:
+        """The key of the trip on posts that hold no roll."""
+        return keys.usual_key(self.row.secret, sum(leak.usual for leak in self.row.leaks))
+
     def spend_key(self) -> tuple[Key, Key]:
         """The key to reveal, and the one due after it."""
         spent = self.key

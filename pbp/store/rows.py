@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from pydantic import Json, PlainValidator
 
 from pbp.anchors.model.terms import Rulings, Terms
+from pbp.author import Leak
 from pbp.boards.lines import Ending
-from pbp.dice.marks import DiceSource
+from pbp.dice.marks import VERSION, DiceSource
 from pbp.messages import Message
 from pbp.post import Limits
 
@@ -86,6 +87,9 @@ class CampaignRow:
     """The GM's own templates, as they last could be read."""
     began_unmarked: bool = False
     """Whether its thread may hold posts from before the `ask` and `play` marks."""
+    marks_version: int = VERSION
+    """The version that its last opening mark has named."""
+    leaks: Json[list[Leak]] = field(default_factory=list)
     id: int = 1
 
     def __repr__(self) -> str:
@@ -117,6 +121,8 @@ class CallRow:
     """The options that tied, if this is their run-off."""
     dice: DiceSource | None = None
     """The source of its roll, if it has one and so a key."""
+    roll: str | None = None
+    """The place of that roll, at which it stands even if the call is withdrawn."""
     state: CallState = CallState.OPEN
     post: int | None = None
     """Where it was found in the thread, and so opened."""

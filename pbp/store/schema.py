@@ -146,3 +146,11 @@ def version_1(db: Database) -> None:
 @MIGRATIONS()
 def version_2(db: Database) -> None:
     migrate(db)
+
+
+@MIGRATIONS()
+def version_3(db: Database) -> None:
+    db.execute("alter table campaign add column marks_version integer not null default 1")
+    # JSON: the trips whose keys have shown, and where.
+    db.execute("alter table campaign add column leaks text not null default '[]'")
+    db.execute("alter table call add column roll text")

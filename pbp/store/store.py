@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Line
+from pbp.dice.marks import Proof, reveals
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.store.database import connect, explained, in_current_format, transaction
@@ -128,13 +129,16 @@ class Store:
         """The open calls that the GM wrote."""
         return self._rows(CallRow, f"where {_IS_OPEN} and written order by id")
 
+    def call(self, call_id: int) -> CallRow | None:
+        return self._last(CallRow, "where id = ?", call_id)
+
     def call_before(self, call: CallRow) -> CallRow | None:
         return self._last(CallRow, "where id < ?", call.id)
 
     def last_winners(self, call: CallRow) -> list[str]:
         """The IDs that won the last call that was decided above this one."""
         where = "where id < ? and decided is not null and (thread < ? or decided < ?)"
-        last = self._last(CallRow, where, call.id or 2**62, call.thread, call.post)
+        last = self._last(CallRow, where, call.id or 2**62, call.thread, call.post or 2**62)
         return last.winners if last else []
 
     # The outbox
@@ -145,8 +149,12 @@ class Store:
             OutboxRow, f"{where} order by coalesce(ahead_of, id), ahead_of is null, id", kind
         )
 
-    def posted_in(self, thread: ThreadRow) -> list[OutboxRow]:
-        return self._rows(OutboxRow, "where thread = ? order by id", thread.id)
+    def posted_in(self, thread: ThreadRow, first: int | None = None) -> list[OutboxRow]:
+        """With no `first` post, those that have been deleted since are given too."""
+        if first is None:
+            return self._rows(OutboxRow, "where thread = ? order by id", thread.id)
+        where = "where state in ('sent', 'withdrawn') and thread = ? and post >= ? order by id"
+        return self._rows(OutboxRow, where, thread.id, first)
 
     def last_sent(self) -> OutboxRow | None:
         """The last post by its place in the thread: a detail goes out after later ones."""
@@ -154,6 +162,19 @@ class Store:
             OutboxRow, "where state = 'sent' order by thread desc, post desc limit 1"
         )
         return latest[0] if latest else None
+
+    def posts_calling(self, digest: str, thread: ThreadRow) -> list[OutboxRow]:
+        """The calls for this key that this thread or the one before has had, or may have by now."""
+        where = "where (thread in (?, ? - 1) or state = 'sending') and instr(passages, ?)"
+        return self._rows(
+            OutboxRow, f"{where} and call is not null", thread.id, thread.id, f" {digest[:8]}"
+        )
+
+    def has_proof_of(self, key: str) -> bool:
+        """Whether a proof with this key has been posted, or is to be."""
+        where = "where state != 'withdrawn' and instr(passages, ?)"
+        rows = self._rows(OutboxRow, where, f"key={key}")
+        return any(isinstance(m, Proof) and m.key == key for r in rows for m in reveals(r.text))
 
     def by_serial(self, serial: str) -> OutboxRow | None:
         return self._last(OutboxRow, "where serial = ?", serial)

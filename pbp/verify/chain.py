@@ -1,222 +1,239 @@
-"""Following the chain of digests from the opening post.
+"""Following one campaign's digests from key to key.
 
-Each link is the digest of the key then due. The first post that shows that key is its reveal, and
-gives the next link. Nobody else knows the key until then, so marks that readers imitate fit
-nowhere. Where a key never shows, it is the poster's ID or trip that tells a GM who went on without
-it from a reader who only pretends to.
+Each link is the digest of the key then due. The GM's post that shows that key gives the next link.
+Where it is missing, the chain goes on from whatever the GM posted next, so no later roll is lost.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from operator import itemgetter
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from operator import attrgetter
 
-from pbp.dice import keys, marks
-from pbp.dice.marks import DiceCall, Opening, Proof, Void
-from pbp.post import Post, Thread
+from pbp.dice import keys
+from pbp.dice.marks import DiceCall, Opening
+from pbp.verify.ledger import Ledger, M, Marked, Reveal
+from pbp.verify.signer import Signer
 
-_WIDEST_GAP = 2000
+
+class Instead(Enum):
+    """What the GM posted next, where the key that was due is in no post of the GM's."""
+
+    NOTHING = auto()
+    CALL = auto()
+    """A call for another key, which is still open."""
+    KEY = auto()
+    CAMPAIGN = auto()
+    THREAD = auto()
+    """An opening after a thread that was not given."""
+    CLOSING = auto()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Link:
-    """A link is one key's life.
+    """A link is one key's life."""
 
-    Posts are given by their position among the posts of all the threads.
-    """
+    digest: str
+    since: int
+    """The key became due at this position."""
+    calls: list[Marked[DiceCall]] = field(default_factory=list)
+    """The GM's first call for the key in each thread, since a call can be carried to the next."""
+    reveals: list[Reveal] = field(default_factory=list)
+    copies: list[Reveal] = field(default_factory=list)
+    """These reveals are not known to be the GM's."""
+    instead: Instead = Instead.NOTHING
+    until: int = 0
+    """The key showed at this position, or else the GM went on there."""
+    version: int | None = None
+    """The call was made under this version, if an opening says so."""
 
-    call: int | None
-    terms: DiceCall | None = None
-    """The terms are what the call says of its roll."""
-    reveal: int | None = None
-    mark: Proof | Void | None = None
-    broken: bool = False
-    """The GM went on to `mark`, whose key is not the one that was due."""
-    corrections: tuple[tuple[int, Proof | Void], ...] = ()
-    """These are the GM's later reveals of the same key."""
-    carried: int | None = None
-    """This is the call's copy in the thread before."""
-    unseen: bool = False
-    """The key's reveal is in a thread that was not given."""
-
-
-def _with_gaps(posts: Sequence[Post]) -> Iterator[Post]:
-    """Some boards show a deletion only by the missing number."""
-    yield from posts[:1]
-    for above, post in pairwise(posts):
-        gap = range(max(above.number + 1, post.number - _WIDEST_GAP), post.number)
-        yield from (Post(number, deleted=True) for number in gap)
-        yield post
+    @property
+    def shown(self) -> Reveal | None:
+        return next(iter(self.reveals or self.copies), None)
 
 
 class Chain:
-    def __init__(self, threads: Sequence[Thread]) -> None:
-        parts = [list(_with_gaps(thread.posts)) for thread in threads]
-        self.posts: list[Post] = [post for part in parts for post in part]
-        self.part: list[int] = [index for index, part in enumerate(parts) for _ in part]
-        """This list says which thread each post is in."""
-        self._threads = threads
-        self._marks = [
-            (at, mark) for at, post in enumerate(self.posts) for mark in marks.reveals(post.body)
-        ]
-        self._by_digest: dict[str, list[int]] = {}
-        for index, (_, mark) in enumerate(self._marks):
-            self._by_digest.setdefault(keys.digest(mark.key), []).append(index)
-        self._calls: dict[str, list[tuple[int, DiceCall]]] = {}
-        self._by_trip: dict[str, list[int]] = {}
-        self._openings: list[tuple[int, Opening]] = []
-        for at, post in enumerate(self.posts):
-            for call in marks.dice_calls(post.body):
-                self._calls.setdefault(call.digest, []).append((at, call))
-            if post.trip:
-                self._by_trip.setdefault(post.trip, []).append(at)
-            if opening := marks.opening(post.body):
-                self._openings.append((at, opening))
-        self._vouched: set[int] = set()
-        self._ids: set[str] = set()
-        self._trips: set[str] = set()
+    def __init__(self, ledger: Ledger, start: Marked[Opening] | Reveal) -> None:
+        self.ledger, self.start = ledger, start.at
+        self.gm = Signer(ledger, start.at)
+        self.opening = start.mark if isinstance(start.mark, Opening) else None
+        self.digests: set[str] = set()
+        """The first eight digits of every key that has been due."""
+        self.links: list[Link] = []
+        mark = start.mark
+        self._follow(mark.next if isinstance(mark, Opening) else keys.digest(mark.key))
+        self.openings = [each for each in ledger.openings if self.has_opening(each)]
+        self.seeds = self._promised_seeds()
+        self._note_the_end()
+        self._note_versions()
 
-        self._spent: set[str] = set()
+    def has_opening(self, opening: Marked[Opening]) -> bool:
+        """A GM who pastes may spoil one of its digests, but a new campaign changes both."""
+        same_seed = self.opening and opening.mark.seed_digest == self.opening.seed_digest
+        return self.gm.wrote(opening.at) and bool(
+            same_seed or opening.mark.next[:8] in self.digests
+        )
 
-    def _is_used(self, digest: str) -> bool:
-        return digest in self._by_digest or digest[:8] in self._calls
+    def _follow(self, due: str | None) -> None:
+        since = self.start
+        while due and due[:8] not in self.digests:
+            self.digests.add(due[:8])
+            link = self._link(due, since)
+            due = self._promised_after(link) or self._resume(link)
+            if link.calls or link.shown or link.instead is not Instead.NOTHING:
+                self.links.append(link)
+            since = min(link.until, len(self.ledger.posts) - 1)
 
-    def _own_openings(self) -> list[tuple[int, Opening]]:
-        """Return the GM's openings in the first thread that has one.
+    def _link(self, due: str, since: int) -> Link:
+        ledger, gm = self.ledger, self.gm
+        link, signed = Link(due, since, until=len(ledger.posts)), []
+        reveals = ledger.reveals_of(due)
+        if len(due) == 8:  # few enough digits for a reader to find another key that fits
+            own = next((each.mark.key for each in reveals if gm.wrote(each.at)), None)
+            reveals = [each for each in reveals if own in (None, each.mark.key)]
+        if reveals:
+            first = reveals[0]
+            link.until = ledger.exposure(first.mark.key)
+            signed = [
+                at for at in ledger.signed_with(first.mark.key) if not gm.is_somebody_else(at)
+            ]
+            if signed:
+                gm.vouch_for(signed[0])
+            known = any(gm.wrote(each.at) for each in reveals)
+            if not known and gm.could_have_revealed(first, max([since, *signed[:1]])):
+                gm.vouch_for(first.at)
+            link.reveals = [each for each in reveals if gm.wrote(each.at)]
+            link.copies = [] if link.reveals else reveals
+        calls = [call for call in ledger.calls_of(due) if call.at <= link.until]
+        own_calls = [call for call in calls if gm.wrote(call.at) or call.at in signed]
+        for call in own_calls or self._named_by(link.shown, calls):
+            if not link.calls or ledger.part[link.calls[-1].at] != ledger.part[call.at]:
+                link.calls.append(call)
+        return link
 
-        A GM who pastes may have had to correct it.
-        """
-        start = self._openings[0][0]
-        self._vouch_for(start)
+    def _named_by(
+        self, reveal: Reveal | None, calls: list[Marked[DiceCall]]
+    ) -> list[Marked[DiceCall]]:
+        """Find a call that was pasted with no trip, and under an ID that the GM used just once."""
         return [
-            o for o in self._openings if self.by_gm(o[0]) and self.part[o[0]] == self.part[start]
+            call
+            for call in calls
+            if reveal and self.ledger.posts[call.at].number == reveal.mark.call
+            if not self.gm.is_somebody_else(call.at)
         ]
 
-    def _opening(self) -> tuple[int, Opening]:
-        own = self._own_openings()
-        return next((each for each in own if self._is_used(each[1].next)), own[-1])
+    def _is_the_gms(self, digest: str) -> bool:
+        uses = (self.ledger.calls_of(digest), self.ledger.reveals_of(digest))
+        return any(self.gm.wrote(at) for marked in uses for at, _ in marked)
 
-    def seed_digests(self) -> set[str]:
-        """Return the seed's digests as they were promised before the first key was revealed.
+    def _promised_after(self, link: Link) -> str | None:
+        """Of a digest that was spoilt and its correction, the right one is that which gets used."""
+        if own := [each.mark.next for each in link.reveals]:
+            used = [*filter(self._is_the_gms, own), *filter(self.ledger.is_used, own)]
+            return (used or own[-1:])[0]
+        return None
 
-        There are none without an opening.
-        """
-        if not self._openings:
-            return set()
-        _, opening = self._opening()
-        reveals = (self._marks[index][0] for index in self._by_digest.get(opening.next, ()))
-        first = min(reveals, default=len(self.posts))
-        return {
-            opening.seed_digest,
-            *(o.seed_digest for at, o in self._own_openings() if at <= first),
-        }
-
-    def said_gone(self, stamp: str | None, after: int) -> bool:
-        return any(
-            self.by_gm(at) and marks.Gone(stamp or "") in marks.gone(self.posts[at].body)
-            for at in range(after, len(self.posts))
+    def _resume(self, link: Link) -> str | None:
+        """Note what the GM did in place of revealing the key, and give the digest that is next."""
+        after = link.calls[-1].at if link.calls else link.since - 1
+        at, instead, due = min(
+            self._steps(after), default=(None, Instead.NOTHING, None), key=_order
         )
-
-    def by_gm(self, at: int) -> bool:
-        post = self.posts[at]
-        return at in self._vouched or post.poster in self._ids or post.trip in self._trips
-
-    def _vouch_for(self, at: int) -> None:
-        """Note that the post is the GM's.
-
-        So is its trip, unless that is a key's, which gets public.
-        """
-        post = self.posts[at]
-        signed = [at]
-        if (
-            post.trip
-            and post.trip not in self._spent
-            and post.trip not in self._trips
-            and all(call.source != "trip" for call in marks.dice_calls(post.body))
-        ):
-            self._trips.add(post.trip)
-            signed = self._by_trip[post.trip]
-        self._vouched.add(at)
-        self._ids.update(filter(None, (self.posts[index].poster for index in signed)))
-
-    def links(self) -> Iterator[Link]:
-        start, opening = self._opening()
-        due, last, seen = opening.next, -1, set()
-        while due not in seen:
-            seen.add(due)
-            if found := self._by_digest.get(due):
-                index, link = self._revealed(due, found)
-            else:
-                index, link = self._unrevealed(due, last, start, seen)
-                if resumed := self._after_a_missing_thread(
-                    self._marks[last][0] if last >= 0 else start, link
-                ):
-                    yield Link(link.call, link.terms, unseen=True)
-                    start, due = resumed[0], resumed[1].next
-                    continue
-            if link.call is not None or link.mark:
-                yield link
-            if link.mark is None or link.reveal is None:
-                return
-            self._spent.update(keys.trips_of(link.mark.key))
-            self._vouch_for(link.reveal)
-            promised = [link.mark.next, *(mark.next for _, mark in link.corrections)]
-            due, last = next(filter(self._is_used, promised), promised[-1]), index
-
-    def _after_a_missing_thread(self, since: int, link: Link) -> tuple[int, Opening] | None:
-        """Find the GM's opening in a later thread, unless that links back to the one before it."""
-        part = self.part[since if link.call is None else link.call]
-        later = [o for o in self._openings if self.part[o[0]] > part and self.by_gm(o[0])]
-        if not later or link.reveal is None or link.reveal < later[0][0]:
+        if at is None:
             return None
-        before, thread = (self._threads[self.part[later[0][0]] - back] for back in (1, 0))
-        linked = before.key and thread.links_back_to(before.key)
-        return None if linked else later[0]
+        if instead is Instead.THREAD and not (self.links or link.calls or self._moved(link, at)):
+            link.until = at
+            return due  # the opening was spoilt, and this is its correction
+        link.instead, link.until = instead, min(link.until, at)
+        return due
 
-    def _revealed(self, due: str, found: list[int]) -> tuple[int, Link]:
-        index = found[0]
-        at, mark = self._marks[index]
-        calls = [call for call in self._calls.get(due[:8], ()) if call[0] < at]
-        # A key that the GM let slip is anybody's to reveal, so then only the GM's reveal counts.
-        if any(
-            mark.key in f"{p.name} {p.mail} {p.body}" for p in (self.posts[c] for c, _ in calls)
-        ):
-            index = next((i for i in found if self.by_gm(self._marks[i][0])), index)
-            at, mark = self._marks[index]
-        trips = keys.trips_of(mark.key)
-        self._spent.update(trips)
-        self._vouch_for(at)
-        # A call that is carried over is answered in the thread that it was carried to.
-        own = [call for call in calls if self.by_gm(call[0]) or self.posts[call[0]].trip in trips]
-        parts = {self.part[call] for call, _ in own or calls}
-        part = max(
-            (p for p in parts if not mark.thread or p < self.part[at]),
-            default=max(parts, default=0),
-        )
-        carried = max((call for call, _ in own if self.part[call] < part), default=None)
-        calls = [call for call in calls if self.part[call[0]] == part]
-        signed = [call for call in calls if self.posts[call[0]].trip in trips]
-        named = [call for call in calls if self.posts[call[0]].number == mark.call]
-        ours = [call for call in calls if self.by_gm(call[0])]
-        # The first copy is the call, even if only a second one was pasted with its trip.
-        serials = {s for at, _ in signed for s in marks.serials(self.posts[at].body)}
-        copies = [c for c in named if serials & set(marks.serials(self.posts[c[0]].body))]
-        call, terms = min(signed + ours + copies or named, key=itemgetter(0), default=(None, None))
-        if signed:
-            self._vouch_for(signed[0][0])
-        again = (self._marks[i] for i in found if i > index)
-        corrections = tuple(m for m in again if self.by_gm(m[0]))
-        return index, Link(call, terms, at, mark, corrections=corrections, carried=carried)
+    def _moved(self, link: Link, at: int) -> bool:
+        return self.ledger.part[at] > self.ledger.part[link.since]
 
-    def _unrevealed(self, due: str, last: int, start: int, seen: set[str]) -> tuple[int, Link]:
-        calls = [call for call in self._calls.get(due[:8], ()) if self.by_gm(call[0])]
-        call, terms = max(calls, key=lambda call: self.part[call[0]], default=(None, None))
-        after = 1 + (start if call is None else call)
-        for index in range(last + 1, len(self._marks)):
-            at, mark = self._marks[index]
-            # An old proof that comes late, or again, is not a new one.
-            digest = keys.digest(mark.key)
-            repeat = digest in seen or self._by_digest[digest][0] <= last
-            if at >= after and self.by_gm(at) and not repeat:
-                return index, Link(call, terms, at, mark, broken=True)
-        return last, Link(call, terms)
+    def _steps(self, after: int) -> Iterator[tuple[int, Instead, str | None]]:
+        """The GM's first mark of each kind below a position that the chain so far does not hold."""
+        ledger, elsewhere = self.ledger, self._other_campaigns_keys()
+
+        def is_new(at: int, digest: str) -> bool:
+            return self.gm.wrote(at) and digest[:8] not in self.digests | elsewhere
+
+        for at, opening in _below(ledger.openings, after):
+            if not self.gm.wrote(at) or opening.next[:8] in self.digests:
+                continue
+            if self.opening and opening.seed_digest != self.opening.seed_digest:
+                yield at, Instead.CAMPAIGN, None
+            elif not self.links or self._follows_a_gap(after, at):
+                yield at, Instead.THREAD, opening.next
+        for at, mark in _below(ledger.reveals, after):
+            if is_new(at, digest := keys.digest(mark.key)):
+                yield at, Instead.KEY, digest
+                break
+        for at, call in _below(ledger.calls, after):
+            if is_new(at, call.digest):
+                yield (
+                    at,
+                    Instead.KEY if ledger.reveals_of(call.digest) else Instead.CALL,
+                    call.digest,
+                )
+                break
+
+    def _follows_a_gap(self, after: int, at: int) -> bool:
+        """Whether this opening is in a later thread, which does not link to the one before."""
+        ledger, part = self.ledger, self.ledger.part[at]
+        if part <= ledger.part[max(after, 0)]:
+            return False
+        first, before = ledger.part.index(part), ledger.threads[part - 1].key
+        own = (ledger.posts[each] for each in range(first, at + 1) if self.gm.wrote(each))
+        return not (before and any(f"/{before}" in post.body for post in own))
+
+    def _other_campaigns_keys(self) -> set[str]:
+        """The keys of the GM's other campaigns, which may run in the same thread."""
+        found: set[str] = set()
+        for at, opening in self.ledger.openings if self.opening else ():
+            due = opening.next
+            other = self.gm.wrote(at) and not self.has_opening(Marked(at, opening))
+            while other and due[:8] not in found:
+                found.add(due[:8])
+                own = (each for each in self.ledger.reveals_of(due) if self.gm.wrote(each.at))
+                due = next((each.mark.next for each in own), due)
+        return found
+
+    def _promised_seeds(self) -> set[str]:
+        """A seed's digest can be corrected in the first thread, until the first key has shown."""
+        if not self.openings:
+            return set()
+        first, part = self.openings[0], self.ledger.part
+        shown = next((link.until for link in self.links if link.shown), len(part))
+        early = (o for o in self.openings if o.at <= shown and part[o.at] == part[first.at])
+        return {opening.mark.seed_digest for opening in (first, *early)}
+
+    @property
+    def closing(self) -> int | None:
+        """The position of the first post with the seed that was promised."""
+        true = (at for at, mark in self.ledger.closings if keys.sha256(mark.seed) in self.seeds)
+        return next(true, None)
+
+    def _note_the_end(self) -> None:
+        if (closing := self.closing) is None or not self.links:
+            return
+        last = self.links[-1]
+        if last.instead is Instead.NOTHING and last.calls and last.calls[-1].at < closing:
+            last.instead = Instead.NOTHING if last.reveals else Instead.CLOSING
+            last.until = last.until if last.reveals else min(last.until, closing)
+
+    def _note_versions(self) -> None:
+        """An opening holds from the key that it names, and from where it stands. None goes back."""
+        version = 0
+        for link in self.links:
+            at = link.calls[0].at if link.calls else link.until
+            holding = (o for o in self.openings if o.at <= at or o.mark.next == link.digest)
+            version = max([version, *(opening.mark.version for opening in holding)])
+            link.version = version or None
+
+
+def _below(marked: list[Marked[M]], position: int) -> list[Marked[M]]:
+    return marked[bisect_right(marked, position, key=attrgetter("at")) :]
+
+
+def _order(step: tuple[int, Instead, str | None]) -> int:
+    return step[0]

@@ -1,268 +1,266 @@
-"""Judging each link of the chain."""
+"""Judging each link of a chain: was its roll proven, rightly withdrawn, or made to vanish?"""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
 
-from pbp.anchors import plain
-from pbp.anchors.model.die import die_of
 from pbp.dice import keys, marks
-from pbp.dice.marks import CarriedDie, DiceCall, DiceSource, Proof, Sum
-from pbp.errors import Failure
-from pbp.messages import Audience, Message
-from pbp.post import Post, Thread
-from pbp.verify.chain import Chain, Link
+from pbp.dice.keys import Key
+from pbp.dice.marks import Proof, Sum
+from pbp.messages import Message
+from pbp.verify import plain
+from pbp.verify.chain import Chain, Instead, Link
+from pbp.verify.findings import CheckedRoll
+from pbp.verify.ledger import Marked, Reveal
+from pbp.verify.plain import Answer, Kind, PostedCall
+from pbp.verify.proofs import ProofCheck, arithmetic_fault, has_stamp
+from pbp.verify.windows import Window, roll_from, would_have_rolled
 
 
-@dataclass
-class CheckedRoll:
-    call: int | None = None
-    answer: int | None = None
-    reveal: int | None = None
-    key: str | None = None
-    hidden: int | None = None
-    posted: int | None = None
-    value: int | None = None
-    ok: bool | None = None
-    problem: Message | None = None
-    status: Literal["rolled", "open", "withdrawn"] = "rolled"
-    source: DiceSource | None = None
-    notes: list[Message] = field(default_factory=list)
-
-    def fail(self, problem: Message) -> "CheckedRoll":
-        self.ok, self.problem = False, problem
-        return self
-
-    def uncheckable(self, problem: Message) -> "CheckedRoll":
-        self.problem = problem
-        return self
-
-    def as_json(self, audience: Audience) -> dict[str, object]:
-        problem = audience.say(self.problem) if self.problem else None
-        return vars(self) | {"problem": problem, "notes": [*map(audience.say, self.notes)]}
-
-
-@dataclass(frozen=True)
-class Report:
-    rolls: list[CheckedRoll]
-    seed_ok: bool | None
-    """This says whether the closing post's seed is the one promised, once it is posted."""
-
-
-def verify(threads: Sequence[Thread]) -> Report:
-    chain = Chain(threads)
-    if not (promised := chain.seed_digests()):
-        raise Failure("verify.no_opening")
-    links = list(chain.links())
-    closings = {at: c for at, post in enumerate(chain.posts) if (c := marks.closing(post.body))}
-    true = [at for at, c in closings.items() if keys.sha256(c.seed) in promised]
+def checked_rolls(chain: Chain) -> list[CheckedRoll]:
     rolls: list[CheckedRoll] = []
-    for index, link in enumerate(links):
-        if link.unseen:
-            call = None if link.call is None else chain.posts[link.call].number
-            rolls.append(CheckedRoll(call).uncheckable(Message("verify.unchecked.thread_missing")))
-        elif true and link.mark is None and link.call is not None and link.call < true[0]:
-            rolls.append(_never_revealed(chain.posts[link.call : true[0]]))
-        else:
-            rolls += _as_corrected(chain, link, links[index + 1 : index + 2])
-    return Report(rolls, True if true else False if any(map(chain.by_gm, closings)) else None)
+    for index, link in enumerate(chain.links):
+        before = chain.links[index - 1] if index else None
+        judged = _LinkCheck(chain, index).rolls()
+        swapped = before and before.instead is Instead.KEY and not (link.calls or before.shown)
+        if swapped and rolls[-1].ok is False:  # one roll, under a key that was never promised
+            lost, judged[0].notes = rolls.pop(), []
+            judged[0] = replace(judged[0], call=lost.call, purpose=lost.purpose, status="rolled")
+            judged[0].answered = lost.answered
+            judged[0].fail(Message("verify.failed.other_key"))
+        rolls += judged
+    return rolls
 
 
-def _never_revealed(from_call_to_end: list[Post]) -> CheckedRoll:
-    roll = CheckedRoll(call=from_call_to_end[0].number)
-    if any(post.deleted for post in from_call_to_end):
-        return roll.uncheckable(Message("verify.unchecked.reveal_deleted"))
-    return roll.fail(Message("verify.failed.never_revealed"))
+class _LinkCheck:
+    def __init__(self, chain: Chain, index: int) -> None:
+        self._chain, self._ledger, self._index = chain, chain.ledger, index
+        self._link = link = chain.links[index]
+        self._lenient = link.version == 1
+        self._windows = [self._window(call) for call in link.calls]
 
+    def _window(self, call: Marked[marks.DiceCall]) -> Window:
+        """A thread that play has left counts until the next began, as the GM still read it."""
+        ledger, until = self._ledger, self._link.until
+        posts, end = ledger.below(call.at, until), ledger.posts[until : until + 1]
+        if (following := call.at + len(posts) + 1) <= until and following < len(ledger.posts):
+            moved = ledger.posts[following].time
+            if (
+                moved
+                and ledger.part[following] > ledger.part[call.at]
+                and self._left_unproven(call)
+            ):
+                posts = [post for post in posts if not post.time or post.time < moved]
+        posted = PostedCall(ledger.posts[call.at], call.mark)
+        return Window(posted, posts, next(iter(end), None), ledger.part[call.at])
 
-def _as_corrected(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]:
-    """The key and the thread allow one proof only, so putting a spoilt one right gains nothing."""
-    rolls = _judge(chain, link, following)
-    for at, mark in link.corrections if not rolls[-1].ok and rolls[-1].status == "rolled" else ():
-        again = _judge(chain, replace(link, reveal=at, mark=mark), following)
-        if again[-1].ok:
-            again[-1].notes.append(Message("verify.note.corrected", post=rolls[-1].reveal))
-            return again
-    return (
-        [*rolls, *_reuses(chain, link)]
-        if rolls[-1].ok or rolls[-1].status == "withdrawn"
-        else rolls
-    )
+    def _left_unproven(self, call: Marked[marks.DiceCall]) -> bool:
+        """Whether no proof takes its answer from below this call."""
+        below = self._ledger.below(call.at, self._link.until)
+        stamps = [m.stamp for _, m in self._link.reveals if isinstance(m, Proof)]
+        return not any(has_stamp(post, stamp) for post in below for stamp in stamps)
 
-
-def _reuses(chain: Chain, link: Link) -> list[CheckedRoll]:
-    """Fail the other rolls that the GM made with a key that everybody knew by then."""
-    first = link.mark
-    return [
-        CheckedRoll(
-            m.call,
-            m.answer,
-            chain.posts[at].number,
-            m.key,
-            posted=m.roll.posted,
-            value=m.roll.value,
-        ).fail(Message("verify.failed.key_reused"))
-        for at, m in link.corrections
-        if isinstance(m, Proof)
-        and not (isinstance(first, Proof) and (m.stamp == first.stamp or m.call == first.call))
-    ]
-
-
-def _judge(chain: Chain, link: Link, following: list[Link]) -> list[CheckedRoll]:
-    posts, mark = chain.posts, link.mark
-    roll = CheckedRoll(call=None if link.call is None else posts[link.call].number)
-    roll.source = link.terms.source if link.terms else None
-    if mark is None or link.reveal is None:
-        roll.status = "open"
-        return [roll]
-    if link.broken and (lost := _lost_reveal(chain, link)):
+    def rolls(self) -> list[CheckedRoll]:
+        link = self._link
+        proofs = [Marked(at, m) for at, m in link.reveals or link.copies if isinstance(m, Proof)]
+        judged = [self._proven(at, proof) for at, proof in proofs]
+        right = next((index for index, roll in enumerate(judged) if roll.ok), None)
+        if not link.reveals:  # anybody may bring a right proof, and a wrong one is nobody's
+            return [self._unproven() if right is None else judged[right]]
+        if not proofs:
+            return [self._withdrawn(link.reveals[0])]
+        if right is None:
+            right = next((i for i, roll in enumerate(judged) if roll.ok is None), 0)
+        roll, standing = judged[right], proofs[right].mark
+        if right:
+            roll.notes.append(Message("verify.note.corrected", post=judged[0].reveal))
+        elif link.reveals[0] != proofs[0]:
+            post = self._ledger.posts[link.reveals[0].at].number
+            roll.notes.append(Message("verify.note.proven_after_void", post=post))
+        earlier = [proof for _, proof in proofs[:right]]
         return [
-            roll.uncheckable(Message("verify.unchecked.reveal_deleted")),
-            *_judge(chain, lost, []),
+            roll,
+            *(
+                again.fail(Message("verify.failed.key_reused"))
+                for again, (_, proof) in zip(judged[right + 1 :], proofs[right + 1 :], strict=True)
+                if roll.ok is not False and proof not in earlier
+                if (proof.roll, proof.sums) != (standing.roll, standing.sums)
+                or (proof.stamp != standing.stamp and proof.call != standing.call)
+            ),
         ]
-    roll.reveal, roll.key = posts[link.reveal].number, mark.key
-    if isinstance(mark, Proof):
-        roll.answer, roll.posted, roll.value = mark.answer, mark.roll.posted, mark.roll.value
-        roll.hidden = mark.roll.hidden if isinstance(mark.roll, Sum) else None
-    if link.broken:
-        return [roll.fail(Message("verify.failed.other_key"))]
-    if not isinstance(mark, Proof):
-        roll.status = "withdrawn"
-        return [roll]
-    return [_check(chain, link, mark, roll, following)]
 
+    def _roll(self, reveal: Reveal | None, window: Window | None = None) -> CheckedRoll:
+        """What is known of the roll before it is judged."""
+        ledger, roll = self._ledger, CheckedRoll()
+        roll.asked_in = roll.ended_in = ledger.part[self._link.since]
+        if window := window or next(reversed(self._windows), None):
+            roll.call, roll.source = window.call.post.number, window.call.terms.source
+            roll.purpose, roll.asked_in, roll.ended_in = window.purpose, window.part, window.part
+            roll.answered = self._owed() is not None
+        if reveal:
+            roll.reveal, roll.key = ledger.posts[reveal.at].number, reveal.mark.key
+            roll.mark, roll.ended_in = str(reveal.mark), ledger.part[reveal.at]
+        return roll
 
-def _lost_reveal(chain: Chain, link: Link) -> Link | None:
-    """Return the later roll at which the chain goes on, if a deletion explains the missing key."""
-    assert link.mark and link.reveal is not None
-    start = 0 if link.call is None else link.call + 1
-    digest = keys.digest(link.mark.key)[:8]
-    for at in range(start, link.reveal):
-        post = chain.posts[at]
-        # Its own call, with a mark that fits its key, shows that this key was not made up later.
-        call = next((c for c in marks.dice_calls(post.body) if c.digest == digest), None)
-        deleted = any(earlier.deleted for earlier in chain.posts[start:at])
-        if call and (deleted or post.number < (link.mark.call or 0)):
-            return Link(at, call, link.reveal, link.mark)
-    # In one post with the next call, a reveal takes that call with it.
-    named = next((p for p in chain.posts[start : link.reveal] if p.number == link.mark.call), None)
-    stamp, answer = (link.mark.stamp, link.mark.answer) if isinstance(link.mark, Proof) else ("", 0)
-    numbers = [post.number for post in chain.posts[start : link.reveal] if post.stamp == stamp]
-    moved_up = numbers and max(numbers) < (answer or 0)
-    return (
-        Link(None, None, link.reveal, link.mark) if moved_up or (named and named.deleted) else None
-    )
+    def _owed(self) -> tuple[Window, Answer] | None:
+        found = ((window, plain.owed(window.answers)) for window in self._windows)
+        return next(((window, answer) for window, answer in found if answer), None)
 
+    def _proven(self, at: int, proof: Proof) -> CheckedRoll:
+        checks = [ProofCheck(proof, window, lenient=self._lenient) for window in self._windows]
+        index = max(range(len(checks)), key=lambda i: (bool(checks[i].stamped), i), default=None)
+        window = None if index is None else self._windows[index]
+        roll = self._roll(Marked(at, proof), window)
+        roll.answer = proof.answer
+        _enter(roll, proof.roll)
+        if fault := arithmetic_fault(proof, window.call.terms if window else None):
+            return roll.fail(fault)
+        if window is None or index is None:
+            return self._without_a_call(proof, roll)
+        if not checks[index].stamped and self._answered_in_the_open(proof, window):
+            return roll.fail(Message("verify.failed.key_reused"))
+        if window.call.terms.source in marks.WITH_TRIP and (
+            window.call.post.trip not in keys.trips_of(proof.key)
+        ):
+            roll.notes.append(Message("verify.note.no_trip"))
+        for earlier in self._windows[:index]:
+            if left := plain.binding(earlier.answers):
+                remark = would_have_rolled("left_behind", proof.key, earlier.call, left)
+                if not self._lenient:
+                    return roll.fail(remark)
+                roll.notes.append(remark)
+        roll = checks[index].judge(roll, renumbered=self._renumbered())
+        if roll.ok is None and window.part != roll.ended_in and not proof.thread:
+            roll.uncheckable(Message("verify.unchecked.call_missing"))
+        return roll
 
-def _shift(chain: Chain, link: Link) -> int:
-    """Count the posts before a call that have vanished since its proof was written."""
-    if link.call is None or link.mark is None or link.mark.call is None:
-        return 0
-    return link.mark.call - chain.posts[link.call].number
+    def _answered_in_the_open(self, proof: Proof, window: Window) -> bool:
+        """Whether the answer came after the key, so that its writer could choose the roll."""
+        ledger = self._ledger
+        later = (
+            at for at in ledger.by_stamp.get((proof.stamp or "")[:8], ()) if at > self._link.until
+        )
+        return any(
+            has_stamp(post := ledger.posts[at], proof.stamp)
+            and post.number == proof.answer
+            and not marks.has_mark(post.body)
+            and window.call.holds(post, proof.roll.posted)
+            for at in later
+        )
 
-
-def _check(
-    chain: Chain, link: Link, proof: Proof, roll: CheckedRoll, following: list[Link]
-) -> CheckedRoll:
-    assert link.reveal is not None
-    if isinstance(made := proof.roll, Sum) and not (
-        re.match("[0-9]{2}", proof.key) and made == marks.sum_of(proof.key, made.posted)
-    ):
-        return roll.fail(Message("verify.failed.sum"))
-    if link.call is None or link.terms is None:
+    def _without_a_call(self, proof: Proof, roll: CheckedRoll) -> CheckedRoll:
+        """A call that is there without its mark has promised nothing, so it proves nothing."""
+        ledger, link = self._ledger, self._link
         roll.call = proof.call
+        roll.asked_in = max(roll.ended_in - bool(proof.thread), 0)
+        unmarked = (
+            at
+            for at in range(link.since, link.until)
+            if ledger.posts[at].number == proof.call and not proof.thread
+            if self._chain.gm.wrote(at) and "↓" in ledger.posts[at].body
+            if not marks.call_marks(ledger.posts[at].body) or at in ledger.signed_with(proof.key)
+        )
+        if not self._lenient and next(unmarked, None) is not None:
+            return roll.fail(Message("verify.failed.unmarked_call", post=proof.call))
         return roll.uncheckable(Message("verify.unchecked.call_missing"))
-    call, terms, shift = chain.posts[link.call], link.terms, _shift(chain, link)
-    if (made.source if isinstance(made, CarriedDie) else None) != (
-        die_of(terms.source) and terms.source
-    ):
-        return roll.fail(Message("verify.failed.source", source=terms.source))
-    if any(sides < 1 for _, sides in terms.handfuls) or proof.sums != tuple(
-        map(sum, keys.faces(proof.key, made.posted, terms.handfuls))
-    ):
-        return roll.fail(Message("verify.failed.dice"))
-    if terms.source == "trip" and call.trip not in keys.trips_of(proof.key):
-        roll.notes.append(Message("verify.note.no_trip"))
 
-    if link.carried is not None and (left := _left_behind(chain, link.carried, terms)):
-        roll.notes.append(Message("verify.note.left_behind", post=left))
+    def _withdrawn(self, void: Reveal) -> CheckedRoll:
+        roll, key = self._roll(void), void.mark.key
+        roll.status = "withdrawn"
+        if (owed := self._owed()) is None:
+            roll.notes += [
+                would_have_rolled("passed", key, window.call, answer)
+                for window in self._windows
+                for answer in window.answers[:1]
+                if answer.kind is Kind.MENTION and not window.call.has_options
+            ]
+            return roll
+        window, answer = owed
+        if self._lenient:
+            roll.notes.append(would_have_rolled("withdrawn", key, window.call, answer))
+            return roll
+        roll.status, roll.answer = "rolled", answer.post.number
+        _enter_from(roll, key, window, answer)
+        if window.has_gap_above(answer.post):
+            roll.notes.append(would_have_rolled("left", key, window.call, answer))
+            return roll.uncheckable(Message("verify.unchecked.answer_deleted"))
+        return roll.fail(would_have_rolled("voided", key, window.call, answer))
 
-    window = _below(chain, link.call, link.reveal)
-    stated = None if proof.answer is None else proof.answer - shift
+    def _unproven(self) -> CheckedRoll:
+        """The key is in no post of the GM's."""
+        link, roll, owed = self._link, self._roll(None), self._owed()
+        instead, start = link.instead, link.calls[-1].at if link.calls else link.since
+        if owed:
+            roll.answer = owed[1].post.number
+        if instead is Instead.THREAD:
+            return roll.uncheckable(Message("verify.unchecked.thread_missing"))
+        strict = not self._lenient
+        abandoned = instead is Instead.CAMPAIGN and not (owed and strict)
+        if instead is Instead.NOTHING or abandoned or (instead is Instead.CALL and not strict):
+            roll.status = "withdrawn" if abandoned or (link.copies and not owed) else "open"
+            roll.notes += [Message("verify.note.unproven", post=roll.answer)] * bool(owed)
+            return roll
+        if owed and link.copies:
+            _enter_from(roll, link.copies[0].mark.key, *owed)
+        if self._ledger.has_deletion(start, link.until) or self._lost_without_a_gap(owed):
+            return roll.uncheckable(Message("verify.unchecked.reveal_deleted"))
+        if instead is Instead.CLOSING:
+            return roll.fail(Message("verify.failed.never_revealed"))
+        return roll.fail(Message("verify.failed.went_on"))
 
-    # Deletions only move a post up, and on some boards several posts share a stamp.
-    problems: list[Message] = []
-    for at, answer in reversed(list(enumerate(window))):
-        if answer.stamp == proof.stamp and not answer.deleted:
-            problem = _objection(call, terms, window[:at], answer, proof, shift)
-            if problem is None and answer.number <= (answer.number if stated is None else stated):
-                roll.answer, roll.ok = answer.number, True
-                roll.notes += map(_ruling_note, proof.ruled)
-                return roll
-            problems += filter(None, [problem])
-    stamped = [post for post in window if post.stamp == proof.stamp]
-    if problems and "." in (proof.stamp or "") and _first_answer(call, terms, stamped):
-        # An answer with the same centiseconds is the very post, so it was not deleted.
-        return roll.fail(problems[0])
-    one_thread = chain.part[link.call] == chain.part[link.reveal]
-    if not (one_thread or proof.thread):
-        return roll.uncheckable(Message("verify.unchecked.call_missing"))
-    if (
-        stated is None
-        or any(post.deleted and post.number == stated for post in window)
-        or any(_shift(chain, later) > shift for later in following)
-        or (one_thread and chain.posts[link.reveal].number == stated)
-        or chain.said_gone(proof.stamp, link.call)
-    ):
-        return roll.uncheckable(Message("verify.unchecked.answer_deleted"))
-    unstamped = Message("verify.failed.stamp", post=stated, stamp=proof.stamp)
-    return roll.fail(problems[0] if problems else unstamped)
+    def _lost_without_a_gap(self, owed: tuple[Window, Answer] | None) -> bool:
+        """Whether the later posts bear out that the board took the reveal and closed the gap."""
+        following = self._chain.links[self._index + 1 : self._index + 2]
+        if self._link.instead is not Instead.KEY or not following or not following[0].shown:
+            return False
+        mark = following[0].shown.mark
+        if not following[0].calls:
+            # In one post with the next call, a reveal takes that call with it.
+            if isinstance(mark, Proof) and not self._has_its_own_answer(mark, owed):
+                return False
+            if mark.call is None:
+                return True
+        return self._renumbered()
 
+    def _has_its_own_answer(self, proof: Proof, owed: tuple[Window, Answer] | None) -> bool:
+        """Whether a proof under another key takes a later post than this roll's answer."""
+        posts = self._ledger.posts[self._link.since : self._chain.links[self._index + 1].until]
+        stamped = [post for post in posts if has_stamp(post, proof.stamp)]
+        return any(not owed or post.number > owed[1].post.number for post in stamped)
 
-def _below(chain: Chain, call: int, end: int) -> list[Post]:
-    return [chain.posts[at] for at in range(call + 1, end) if chain.part[at] == chain.part[call]]
+    def _renumbered(self) -> bool:
+        """Whether every later mark in the thread names a higher number than its post has now.
 
+        A bot that saw a deletion would have used the new numbers, and posted a lost proof again.
+        """
+        part, shifts = self._ledger.part, []
+        for link in self._chain.links[self._index + 1 :]:
+            if part[link.since] > part[self._link.since]:
+                break
+            if (shift := self._shift(link)) is not None:
+                if shift <= 0:
+                    return False
+                shifts.append(shift)
+        return bool(shifts)
 
-def _left_behind(chain: Chain, copy: int, terms: DiceCall) -> int | None:
-    """Find an answer to the call's first copy that was there before the next thread was."""
-    call, below = chain.posts[copy], _below(chain, copy, len(chain.posts))
-    moved = chain.posts[copy + len(below) + 1].time
-    early = [post for post in below if moved and post.time and post.time < moved]
-    return _first_answer(call, terms, early)
-
-
-def _first_answer(call: Post, terms: DiceCall, posts: list[Post]) -> int | None:
-    objections = plain.objections(call, terms, posts, call, 0)
-    return next((number for number, why in objections.items() if why == "skipped"), None)
-
-
-def _objection(
-    call: Post, terms: DiceCall, between: list[Post], answer: Post, proof: Proof, shift: int
-) -> Message | None:
-    """Return the first objection that the proof does not announce as a ruling."""
-    most_shift = max(shift, (proof.answer or 0) - answer.number)
-    posted = proof.roll.posted
-    for number, objection in plain.objections(call, terms, between, answer, posted).items():
-        first, last = number + shift, number + most_shift
-        announced = any(span and span[0] <= last and first <= span[-1] for span in proof.ruled)
-        # A GM can say what a player meant, but not what the board rolled.
-        if objection == "die" or not announced:
-            return _objection_message(objection, number, posted)
-    return None
-
-
-def _objection_message(objection: plain.Objection, post: int, posted: int) -> Message:
-    return {
-        "skipped": Message("verify.failed.skipped", post=post),
-        "early": Message("verify.failed.early", post=post),
-        "own": Message("verify.failed.own", post=post),
-        "number": Message("verify.failed.number", post=post, posted=posted),
-        "die": Message("verify.failed.die", post=post, posted=posted),
-    }[objection]
+    def _shift(self, link: Link) -> int | None:
+        if link.shown is None or (mark := link.shown.mark).call is None:
+            return None
+        posts = self._ledger.posts
+        if link.calls:
+            return mark.call - posts[link.calls[-1].at].number
+        stamp = mark.stamp if isinstance(mark, Proof) else None
+        stamped = self._ledger.by_stamp.get((stamp or "")[:8], ())
+        above = [at for at in stamped if at < link.until and has_stamp(posts[at], stamp)]
+        if above and isinstance(mark, Proof) and mark.answer is not None:
+            return mark.answer - posts[above[-1]].number
+        return None
 
 
-def _ruling_note(span: range) -> Message:
-    if len(span) == 1:
-        return Message("verify.note.ruling", post=span.start)
-    return Message("verify.note.rulings", first=span.start, last=span.stop - 1)
+def _enter(roll: CheckedRoll, made: Sum | marks.CarriedDie) -> None:
+    roll.posted, roll.value = made.posted, made.value
+    if isinstance(made, Sum):
+        roll.hidden, roll.comma = made.hidden, made.comma
+
+
+def _enter_from(roll: CheckedRoll, key: Key, window: Window, answer: Answer) -> None:
+    if key[:2].isdecimal():
+        _enter(roll, roll_from(key, window.call, answer.post, answer.posted))

@@ -28,7 +28,7 @@ from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import desk, draft_operations
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.boards.test_captures import SERVERS, payload
 from tests.support.other_boards import Chamchi, Shitaraba
 from tests.support.wars import campaign

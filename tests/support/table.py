@@ -25,7 +25,7 @@ from pbp.localboard.server import make_app
 from pbp.messages import ENGLISH, Audience
 from pbp.post import Limits
 from pbp.serving import serving
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.support.wars import campaign
 
 

@@ -9,7 +9,7 @@ from pbp.dice import keys, marks
 from pbp.errors import Failure
 from pbp.messages import Audience
 from pbp.post import Post, Thread
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.support.wars import QUIET, campaign
 
 FAKE_KEY = "07AAAAAAAAAAAAAA"

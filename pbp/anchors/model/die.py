@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pbp.dice.board import Rolled, rolled_in
-from pbp.dice.marks import DiceSource
+from pbp.dice.marks import FROM_THE_POST, DiceSource
 from pbp.post import Post
 
 
@@ -58,7 +58,7 @@ class PostDie:
 
 def die_of(source: DiceSource) -> PostDie | None:
     """Return the die of a campaign's rolls, or None where a player's number joins a hidden one."""
-    return None if source in ("trip", "digest") else PostDie(Source(source), sides=100)
+    return PostDie(Source(source), sides=100) if source in FROM_THE_POST else None
 
 
 def board_dice(post: Post) -> list[Rolled]:

@@ -69,7 +69,7 @@ class GrailGame(Game[War]):
     name = "grail"
     rules = Grail()
     topics = _TOPICS
-    dice = ("trip", "digest", "comma", "board")
+    dice = ("trip", "trip+comma", "digest", "comma", "board")
     demo = Demo(GrailStandIns)
     battle_events = ("BattleBegan",)
     scenes = ("battle", "meeting")

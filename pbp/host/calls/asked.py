@@ -4,31 +4,33 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any
 
-from pbp.anchors import plain
-from pbp.anchors.model.form import Reading
+from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import Call, Settlement, Status, settle
 from pbp.anchors.votes import Ballot
 from pbp.dice import keys, marks
-from pbp.errors import Failure
+from pbp.errors import BadInput, Failure
 from pbp.games.calls import OpenQuestion
 from pbp.games.results import notes, outcome_lines
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
+from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import call_again
-from pbp.host.play import ResultPost, call_runoff, carry_on, dice_mark, publish, void_key
+from pbp.host.play import AGAIN, ResultPost, call_runoff, carry_on, dice_mark, publish, void_key
 from pbp.host.settings.customs import customs_of
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp_engine.asks import Answer, Roll
+from pbp.verify import plain
+from pbp.verify.plain import PostedCall
+from pbp_engine.asks import Answer
 from pbp_engine.message import Illegal
 from pbp_engine.play import Progress
 
 _RULING = Passage(marks.Turn.RULING.mark)
+_ROLLING = (plain.Kind.PLAIN, plain.Kind.LIKELY)
 
 
 class ThreadCall(OpenCall):
@@ -62,6 +64,8 @@ class ThreadCall(OpenCall):
 
     def _settle_for_good(self, now: datetime | None) -> list[Settlement]:
         """The rules need an answer, so a call that was closed without one is opened again."""
+        if self._asking.roll:  # a call from before format 3 was stored without this
+            self.row.roll = self._asking.roll.place
         if (settlements := self.settle(now))[0].status is not Status.LAPSED:
             return settlements
         self.row.rulings = replace(self.row.rulings, ends=None)
@@ -82,49 +86,64 @@ class ThreadCall(OpenCall):
             return
         [ballot] = settlement.taken
         answers = asking.answers(ballot.reading)
-        posted = ballot.reading.die if asking.die else ballot.reading.number
-        if asking.roll and posted is not None:
-            answers[asking.roll.place] = self._roll(asking.roll, ballot, posted, result)
-        else:
-            result.lead += [session.notice("taken", post=ballot.post.number)] * (not said)
-            result.checks = void_key(session, call)
+        result.lead += [session.notice("taken", post=ballot.post.number)] * (not said)
+        if asking.stands_alone(answers):  # the same place may be rolled for later
+            call.roll = None
+            session.store.save(call)
+        answers |= self._roll(ballot, result) if asking.roll else {}
         result.lead += remarks
         result.checks += closed_early
         session.journal("settlement", place=call.place, call=call.post, post=ballot.post.number)
         carry_on(session, self._progress, answers, result)
 
-    def _roll(self, roll: Roll, ballot: Ballot, posted: int, result: ResultPost) -> Answer:
-        session, call, answer = self.session, self.row, ballot.post
-        mark = dice_mark(session, call, roll)
-        key, following = session.spend_key()
-        made: marks.Sum | marks.CarriedDie
-        if self._asking.die:
-            made = marks.CarriedDie(mark.source, posted)
-            told = session.notice("thrown", post=answer.number, source=mark.source, die=posted)
-        else:
-            made = marks.sum_of(key, posted)
-            name = "taken" if roll.handfuls else "rolled"
-            told = session.notice(name, post=answer.number, **vars(made))
-        result.lead.append(told)
+    @cached_property
+    def _posted(self) -> PostedCall:
+        """The call as `pbp verify` will read it."""
+        assert self._asking.roll
+        drafted, post = dice_mark(self.session, self.row, self._asking.roll), self._posts[0]
+        shown = (c for c in marks.dice_calls(post.body) if drafted.digest.startswith(c.digest))
+        return PostedCall(post, next(shown, drafted))
 
-        between = [post for post in self._posts[1:] if post.number < answer.number]
-        announced = set(plain.objections(self._posts[0], mark, between, answer, posted))
-        announced |= {answer.number} & {*call.rulings.meant, *call.rulings.chosen.values()}
-        faces = keys.faces(key, posted, roll.handfuls)
-        proof = marks.Proof(
-            call.post,
-            answer.number,
-            answer.stamp,
-            key,
-            made,
-            keys.digest(following),
-            marks.spans_of(sorted(announced)),
-            tuple(map(sum, faces)),
+    def _gives(self, post: Post, posted: int) -> bool:
+        return self._posted.holds(post, posted) and not self._posted.is_early(post)
+
+    def _roll(self, ballot: Ballot, result: ResultPost) -> dict[str, Answer]:
+        """The first plain number makes the roll, whatever has become of the rest of its post."""
+        session, call, taken, reading = self.session, self.row, ballot.post, ballot.reading
+        below = [post for post in self._posts[1:] if post.number <= taken.number]
+        posted = reading.die if self._asking.die else reading.number
+        wanted = posted is not None
+        if first := plain.binding(self._posted.answers(below)):
+            source, posted = first.post, first.posted
+        elif posted is not None and self._gives(taken, posted):
+            source = taken
+        else:
+            result.checks = void_key(session, call)
+            return {}
+        key, following = session.spend_key()
+        ruled = not first and taken.number in {*call.rulings.meant, *call.rulings.chosen.values()}
+        proven = prove(
+            session, self._posted, below, source, posted, key, keys.digest(following), ruled=ruled
         )
-        slipped = call.dice == "trip" and self._posts[0].trip not in keys.trips_of(key)
-        result.checks = [session.notice("trip_missing", call=call.post)] * slipped
-        result.checks.append(Passage(str(proof)))
-        return [made.value, *chain.from_iterable(faces)] if faces else made.value
+        if source.number != taken.number:
+            result.lead += [session.notice("first_number", post=source.number), proven.told]
+        elif wanted:
+            result.lead[-1] = proven.told
+        result.checks = proven.checks
+        return {call.roll: proven.answer} if call.roll else {}
+
+    def refuse_to_change_a_roll(self, post: Post, meant: Reading | None) -> None:
+        if not self._asking.roll:
+            return
+        if meant and meant.number is not None and not self._gives(post, meant.number):
+            raise BadInput("gm.roll_not_in_post", post=post.number, number=meant.number)
+        for answer in self._posted.answers(self._posts[1:]):
+            number, reading = answer.post.number, self.read(0, answer.post)
+            set_aside = number < post.number if meant else number == post.number
+            barred = answer.post.poster in self._posted.terms.barred
+            clear = reading.kind is Kind.ANSWER and reading.rolls and not reading.unless_repeat
+            if set_aside and clear and not barred and answer.kind in _ROLLING:
+                raise BadInput("gm.roll_is_answered", post=number)
 
     def standing(self) -> list[str]:
         [settlement] = self.settle(self.row.held_at)
@@ -159,11 +178,12 @@ class ThreadCall(OpenCall):
         raise Failure("gm.rules_need_an_answer")
 
     def recall(self) -> None:
-        call_again(self.session, self.session.notice("called_again"))
+        seen = self.row.post is not None
+        call_again(self.session, *[self.session.notice("called_again", AGAIN)] * seen)
 
     def lose_post(self) -> list[Passage]:
         self.session.alert(Message("alert.call_lost"))
-        return [self.session.notice("call_lost")]
+        return [self.session.notice("call_lost", AGAIN)]
 
     def leave_thread(self) -> list[Passage]:
         return []  # it stays open, and is carried over with its key

@@ -28,5 +28,7 @@ def the_gm(session: Session, thread: ThreadRow | None = None) -> Author:
         rows = drafts_shown_in(session, post) if post.trip else ()
         return any(post.trip in keys.trips_of(outbox.trip_key(session, row)) for row in rows)
 
-    trips = (session.entry.gm_trip, *keys.trips_of(keys.usual_key(session.row.secret)))
-    return Author(frozenset(filter(None, trips)), is_original, is_copy)
+    leaks = tuple(session.row.leaks)
+    trips = [session.entry.gm_trip, *keys.trips_of(session.usual_key)]
+    trips += [trip for leak in leaks for trip in leak.trips]
+    return Author(frozenset(filter(None, trips)), is_original, is_copy, leaks=leaks)

@@ -74,6 +74,10 @@ class OpenCall(ABC):
         """Whether it may gather several posts, so that the GM can close it with those so far."""
         return not self.row.terms.one_post
 
+    def refuse_to_change_a_roll(self, post: Post, meant: Reading | None) -> None:
+        """Raise if reading the post so, or with None passing it over, would choose a roll."""
+        return
+
     def _is_overtaken(self) -> bool:
         """Whether the GM has dealt by hand with what holds the call up, and gone on."""
         return False

@@ -11,26 +11,36 @@ from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
 
 
-def withdraw_call(session: Session) -> list[Passage]:
+def withdraw_call(session: Session, *, burnt: bool = False) -> list[Passage]:
     """Withdraw the open call, if there is one. Gives the mark that voids its key."""
-    call = session.store.open_call()
-    if call is None:
-        return []
-    states.withdraw(session, call)
-    session.journal("withdrawal", place=call.place, post=call.post)
-    return void_key(session, call)
+    if call := session.store.open_call():
+        states.withdraw(session, call)
+        session.journal("withdrawal", place=call.place, post=call.post)
+    return void_key(session, call, burnt=burnt)
 
 
-def call_again(session: Session, *lead: Passage, turn: Turn | None = Turn.AGAIN) -> None:
+def call_again(
+    session: Session, *lead: Passage, turn: Turn | None = Turn.AGAIN, burnt: bool = False
+) -> None:
     """Withdraw the open call, say `lead`, and put the same question anew.
 
     A call that the thread has seen gets the cue of `turn`, so that it is not taken for answered.
+    With `burnt`, the key that is due is voided even if this call has not shown it.
     """
     call = session.store.open_call()
     cues = [Passage(turn.mark)] if turn and call and call.post is not None else []
     kept, _ = outbox.take_back(session, ())
-    result = ResultPost([*kept, *lead], checks=[*withdraw_call(session), *cues])
+    result = ResultPost([*kept, *lead], checks=[*withdraw_call(session, burnt=burnt), *cues])
     publish(session, session.progress(), result)
+
+
+def burn_key(session: Session, *lead: Passage) -> None:
+    """Void the key that is due, since the thread has seen it or a call for it that is not open."""
+    call = session.store.open_call()
+    if call and call.dice:
+        call_again(session, *lead, burnt=True)
+    else:
+        outbox.say_first(session, *void_key(session, None, burnt=True))
 
 
 def carry_call(session: Session, lead: Sequence[Passage], call: CallRow) -> None:

@@ -79,6 +79,7 @@ def rule(
     # Without words, a post that agrees with another is taken for what that one says.
     if reading.kind is not Kind.ANSWER and not (reading.kind is Kind.SAME_AS and not answer):
         raise BadInput("gm.no_clear_answer", typed=answer or post.body[:40], verdict=reading.kind)
+    ruled.refuse_to_change_a_roll(post, reading)
     row.rulings.meant.pop(post.number, None)
     if answer or not (terms.one_post or number):
         row.rulings.meant[post.number] = answer or post.body
@@ -112,6 +113,7 @@ def rule_out(session: Session, number: int | None = None, call: int | None = Non
     if number is None and row.state is not CallState.AMBIGUOUS:
         raise BadInput("gm.none_is_ambiguous")
     post = _posted(ruled).post_to_rule_on((row.held_post or 0) if number is None else number)
+    ruled.refuse_to_change_a_roll(post, None)
     row.rulings.meant[post.number] = None
     session.store.save(row)
     session.journal("ruling", place=row.place, ruled_out=post.number)

@@ -32,6 +32,11 @@ def is_needed(row: OutboxRow) -> bool:
     return bool(row.call) or marks.has_mark(row.text)
 
 
+def proofs_wait(session: Session) -> bool:
+    """Whether a key's reveal has yet to be posted, so that a check may fail for now."""
+    return any(marks.reveals(row.text) for row in session.store.unsent())
+
+
 def discardable(session: Session) -> OutboxRow:
     """The next draft, if nothing depends on its being posted."""
     row = next((row for row in outbox.waiting(session) if row.kind is not PostKind.OPENER), None)

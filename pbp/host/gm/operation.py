@@ -11,6 +11,7 @@ from pbp.boards.address import Address
 from pbp.boards.dialect import Unreachable, Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import Failure
+from pbp.host.calls.answered_voids import honour_answers
 from pbp.host.session import Session, address_of
 from pbp.host.sync.new_posts import only_shorter
 from pbp.host.sync.step import step
@@ -180,6 +181,8 @@ async def perform(
         if operation.changes and confirmed not in (True, digest(changes)):
             raise Stale("gm.stale.changes")
         said = operation.run(session, **values)
+        if session.store.thread():
+            honour_answers(session)
         return Performed(changes, None, said if isinstance(said, Message) else None, warning)
 
     return await desk.transact(carry_out)

@@ -14,6 +14,7 @@ from pbp.host.outbox.drafts import (
     queue,
     requeue,
     say_first,
+    substitute,
     take_back,
     trip_key,
     waiting,
@@ -33,6 +34,6 @@ from pbp.host.outbox.states import (
 __all__ = [
     "CALL", "ENDING", "REMINDER", "abandon", "add", "begin_try", "carry_over", "changeable",
     "drop_reminder", "form_of", "found", "passages_of", "point_elsewhere", "previous_bodies",
-    "queue", "release", "requeue", "retire_serials", "rewind", "say_first", "take_back", "trip_key",
-    "undo_try", "waiting", "withdraw",
+    "queue", "release", "requeue", "retire_serials", "rewind", "say_first", "substitute",
+    "take_back", "trip_key", "undo_try", "waiting", "withdraw",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from pbp.boards.dialect import FormPost
 from pbp.dice import keys, marks
 from pbp.host.outbox.states import withdraw
 from pbp.host.session import Session
-from pbp.render.layout import STORY, Passage, body_of, lay_out
+from pbp.render.layout import STORY, Passage, body_of, fits, lay_out
 from pbp.store.rows import CallRow, OutboxRow, PostKind, PostState
 
 CALL = "call"
@@ -29,7 +29,7 @@ def queue(
     rows = [add(session, post) for post in lay_out(passages, session.thread.limits)]
     if call:
         rows[-1].call = call.id
-        rows[-1].key_index = session.row.keys_spent if call.dice == "trip" else None
+        rows[-1].key_index = session.row.keys_spent if call.dice in marks.WITH_TRIP else None
         session.store.save(rows[-1])
     return rows
 
@@ -61,6 +61,27 @@ def requeue(
         return queue(session, passages)
     in_order = sorted(passages, key=lambda passage: passage.tag == CALL)
     return queue(session, in_order, call)
+
+
+def substitute(session: Session, text: str, passages: Sequence[Passage]) -> bool:
+    """Put `passages` in place of the one with this text. False if no draft has it any longer.
+
+    The draft keeps its serial where it can, so a copy that the GM has made is still known.
+    """
+
+    def changed(rows: Sequence[OutboxRow]) -> list[Passage]:
+        return [
+            new for old in passages_of(rows) for new in (passages if old.text == text else [old])
+        ]
+
+    rows = changeable(session)
+    row = next((row for row in rows if any(text == each for each, _ in row.passages)), None)
+    if row and fits(changed([row]), session.thread.limits):
+        row.passages = [(passage.text, passage.tag) for passage in changed([row])]
+        session.store.save(row)
+    elif row:
+        requeue(session, rows[rows.index(row) :], changed(rows[rows.index(row) :]))
+    return row is not None
 
 
 def waiting(session: Session) -> list[OutboxRow]:
@@ -104,8 +125,8 @@ def point_elsewhere(session: Session, anchor: Callable[[int], str]) -> None:
 
 
 def trip_key(session: Session, row: OutboxRow) -> str:
-    secret = session.row.secret
-    return keys.usual_key(secret) if row.key_index is None else keys.nth_key(secret, row.key_index)
+    index = row.key_index
+    return session.usual_key if index is None else keys.nth_key(session.row.secret, index)
 
 
 def form_of(session: Session, row: OutboxRow) -> FormPost:

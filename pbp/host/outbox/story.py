@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pbp.anchors.language.words import bare
 from pbp.boards.dialect import FormPost
 from pbp.boards.text import without_controls
-from pbp.dice import keys, marks
+from pbp.dice import marks
 from pbp.errors import BadInput, Failure
 from pbp.host.outbox import drafts, states
 from pbp.host.session import Session
@@ -66,7 +66,7 @@ def _holds_the_bots(post: Sequence[Passage]) -> bool:
 
 def preview(session: Session, row: OutboxRow | None) -> list[FormPost]:
     """The posts that the draft and the GM's words make. Those of the GM's alone have no serial."""
-    usual = f"{session.entry.handle}#{keys.usual_key(session.row.secret)}"
+    usual = f"{session.entry.handle}#{session.usual_key}"
     messages = []
     for post in _laid_out(session, row):
         if row and _holds_the_bots(post):

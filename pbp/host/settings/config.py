@@ -23,7 +23,7 @@ from pbp.anchors.model.terms import Method, Terms, Tie
 from pbp.boards.address import Address, DialectName
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.text import ENCODING
-from pbp.dice.marks import DiceSource
+from pbp.dice.marks import WITH_TRIP, DiceSource
 from pbp.errors import BadInput
 from pbp.files import beside, explain, parse_toml, read_text, write_atomically
 from pbp.host.settings.hours import Hours
@@ -182,7 +182,7 @@ class Entry(Strict):
             raise BadInput("settings.no_bots", dialect=name)
         if self.posting != "paste" and self.reading == "feed":
             raise BadInput("settings.fed_and_posted")
-        if self.dice == "trip" and not DIALECTS[name].known_trips:
+        if self.dice in WITH_TRIP and not DIALECTS[name].known_trips:
             raise BadInput("settings.unknown_trips", dialect=name)
         return self
 

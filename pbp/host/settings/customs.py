@@ -52,7 +52,8 @@ def check_against_game(entry: Entry, file: CampaignFile) -> None:
 
 def board_lacks(entry: Entry, posts: Sequence[Post]) -> Message | None:
     """Why the board cannot give the dice that the settings ask for, and what to use."""
-    if (die := die_of(entry.dice)) and (lack := _lack(die, posts)):
+    die = PostDie(Source.COMMA) if entry.dice == "trip+comma" else die_of(entry.dice)
+    if die and (lack := _lack(die, posts)):
         comma = not _lack(PostDie(Source.COMMA), posts)
         return Message("settings.lacks_dice", lack=lack, comma=comma)
     for key, terms in entry.settle.items():

@@ -10,11 +10,11 @@ from datetime import datetime
 from functools import lru_cache
 
 from pbp.dice import keys, marks
-from pbp.dice.marks import Turn
+from pbp.dice.marks import Proof, Turn
 from pbp.host import outbox
 from pbp.host.calls import gm_posts, states
 from pbp.host.calls.kinds import open_call
-from pbp.host.calls.recall import call_again
+from pbp.host.calls.recall import burn_key, call_again
 from pbp.host.outbox.story import bare_lines
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
@@ -102,11 +102,7 @@ def _void_a_called_key(session: Session) -> None:
     """The thread's last call may have used the key that is due."""
     digest, posts = keys.digest(session.key), session.store.posts(session.thread)
     if any(digest.startswith(c.digest) for post in posts for c in marks.dice_calls(post.body)):
-        if call := session.store.open_call():
-            call.dice = None
-            session.store.save(call)
-        key, following = session.spend_key()
-        call_again(session, Passage(str(marks.Void(None, key, keys.digest(following)))))
+        burn_key(session)
 
 
 def _below_the_last_call(session: Session, ours: Sequence[BotPost]) -> list[BotPost]:
@@ -182,7 +178,12 @@ def _strike_out(session: Session, later: Sequence[BotPost]) -> None:
     for row in (*session.store.unsent(), *session.store.unsent(PostKind.DETAIL)):
         for mark in marks.reveals(row.text):
             there, post = shown.get(mark.key, (mark, None))
-            if post and getattr(there, "roll", None) != getattr(mark, "roll", None):
+            if (
+                post
+                and isinstance(there, Proof)
+                and isinstance(mark, Proof)
+                and there.roll != mark.roll
+            ):
                 raise _Diverged(post)
         row.passages = [
             (t, tag) for t, tag in row.passages if tag == outbox.CALL or not is_posted(t)

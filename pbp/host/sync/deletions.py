@@ -99,11 +99,9 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
     calls, rows = store.calls_in(thread), store.posted_in(thread)
     lost_calls = [call for call in calls if call.state.is_open and call.post in deleted]
     lost_rows = [row for row in rows if row.post in deleted and row.state is PostState.SENT]
-    gone = [
-        deleted[call.decided]
-        for call in calls
-        if call.dice and call.decided and call.decided in deleted and call.decided not in moved
-    ]
+    answer_gone = any(
+        call.dice and call.decided in deleted and call.decided not in moved for call in calls
+    )
     again = [
         mark for row in lost_rows for mark in marks.marks_in(row.text) if not marks.dice_calls(mark)
     ]
@@ -123,8 +121,7 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
     )
 
     lead = [session.notice("restated"), *map(Passage, again)] if again else []
-    if stamps := [Passage(str(marks.Gone(post.stamp))) for post in gone if post.stamp]:
-        lead += [session.notice("answer_gone"), *stamps]
+    lead += [session.notice("answer_gone")] * answer_gone
     to_call_again = []
     for call in lost_calls:
         call.problem = "deleted"

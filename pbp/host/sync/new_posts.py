@@ -4,8 +4,10 @@ from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Fetched
 from pbp.host.calls import gm_posts
+from pbp.host.calls.answered_voids import honour_answers, prove_uncovered_answers
 from pbp.host.session import Session
 from pbp.host.settings.customs import bots_unwelcome
+from pbp.host.sync import leaks
 from pbp.host.sync.catch_up import is_from_the_future
 from pbp.host.sync.deletions import reconcile
 from pbp.host.sync.own_posts import recognise
@@ -30,19 +32,24 @@ def take_in(session: Session, fetched: Fetched) -> bool:
     thread.size, thread.last, thread.last_line = mark.size, mark.last, mark.last_line
     thread.title = fetched.title or thread.title
     session.store.save(thread)
-    if fresh[: len(stored)] == stored:
+    if rewritten := fresh[: len(stored)] != stored:
+        fresh = reconcile(session, stored, fresh)
+    else:
         fresh = fresh[len(stored) :]
         session.store.add_lines(thread, fresh)
-    else:
-        fresh = reconcile(session, stored, fresh)
 
     posts = [post for line in fresh if (post := line.post())]
+    for post in posts:
+        leaks.retire_trips(session, post)
     for post in posts:
         if session.row.restored or is_from_the_future(session, post):
             session.update(restored=True)  # and `catch_up` finds the bot's posts
             break
         _note(session, post)
     if not session.row.restored:
+        honour_answers(session, session.store.posted_in(thread, posts[0].number) if posts else ())
+        if rewritten:
+            prove_uncovered_answers(session)
         gm_posts.take_up(session, posts, first_read=first_read)
     if first_read and (why := bots_unwelcome(session.entry, posts)):
         session.pause(why)

@@ -6,10 +6,12 @@ from pbp.author import Author
 from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
-from pbp.host.calls.recall import call_again
+from pbp.host.calls.recall import burn_key, call_again
 from pbp.host.outbox import story
+from pbp.host.play import AGAIN
 from pbp.host.session import Session
 from pbp.host.settings.customs import board_lacks
+from pbp.host.sync import leaks
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
@@ -55,12 +57,7 @@ def recognise(session: Session, post: Post) -> bool:
         _mend(session, row, post)
     if stale:
         _disown(session, post)
-    call = session.store.open_call()
-    if call and call.dice and any(session.key in t for t in (post.name, post.mail, post.body)):
-        session.alert(Message("alert.key_shown", post=post.number))
-        call_again(session, session.notice("key_shown"))
-    if keys.usual_key(session.row.secret) in f"{post.name} {post.mail} {post.body}":
-        session.alert(Message("alert.usual_key_shown", post=post.number))
+    leaks.withdraw_dice_key(session, post)
     return bool(rows)
 
 
@@ -74,18 +71,22 @@ def _mend(session: Session, row: OutboxRow, post: Post) -> None:
     else:
         call = None
     if call and any(map(marks.dice_calls, spoilt)):
-        call_again(session, *lead, session.notice("called_again"))
+        call_again(session, *lead, session.notice("called_again", AGAIN))
     elif lead:
         outbox.say_first(session, *lead)
     if spoilt and row.kind is not PostKind.OPENER:
         session.alert(Message("alert.marks_spoilt", post=post.number))
-    elif call and call.dice == "trip" and post.trip not in keys.trips_of(session.key):
+    elif call and call.dice in marks.WITH_TRIP and post.trip not in keys.trips_of(session.key):
         session.alert(Message("alert.trip_missing", post=post.number))
 
 
 def _disown(session: Session, post: Post) -> None:
     """The GM has pasted a draft that was copied before it was withdrawn."""
     outbox.queue(session, [session.notice("stale", post=post.number)])
+    call, due = session.store.open_call(), keys.digest(session.key)
+    called_first = call and call.dice and call.post is not None
+    if not called_first and any(due.startswith(c.digest) for c in marks.dice_calls(post.body)):
+        burn_key(session)
     if session.row.seed in post.body and not session.row.finished:
         session.pause(Message("reason.seed_shown", post=post.number))
 
@@ -94,5 +95,7 @@ def _open(session: Session, call: CallRow, post: Post) -> None:
     call.thread, call.post = session.thread.id or 0, post.number
     call.opened_at = post.time or session.now
     session.store.save(call)
-    if call.dice in ("comma", "seconds") and (lack := board_lacks(session.entry, [post])):
+    if call.dice in ("comma", "seconds", "trip+comma") and (
+        lack := board_lacks(session.entry, [post])
+    ):
         session.pause(Message("reason.no_dice_for_call", lack=lack))

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from pbp.boards.lines import Fetched
+from pbp.host.calls.answered_voids import honour_answers
 from pbp.host.calls.deadlines import check_deadline
 from pbp.host.calls.kinds import open_calls
 from pbp.host.session import Session
@@ -17,6 +18,7 @@ def step(
 
     If it has not, and without `resettle`, it only looks at the clock, and mostly writes nothing.
     """
+    before = session.store.changes()
     news = take_in(session, fetched)
     if session.row.restored and (news or resettle):
         catch_up.catch_up(session, fetched.at)
@@ -25,6 +27,8 @@ def step(
             call.advance(fetched.at)
         if not session.thread.ending:
             check_deadline(call, fetched.at, watching_since)
+    if resettle or session.store.changes() != before:
+        honour_answers(session)
     if fetched.ending:
         next_thread.ended(session, fetched.ending)
     if news or resettle:

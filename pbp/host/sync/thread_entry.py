@@ -8,9 +8,10 @@ from pbp.boards.lines import Fetched
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host import outbox
+from pbp.host.calls.answered_voids import answer_to, honour_answers
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.kinds import open_calls
-from pbp.host.calls.recall import carry_call
+from pbp.host.calls.recall import call_again, carry_call
 from pbp.host.play import (
     STANDING,
     open_play,
@@ -81,10 +82,7 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     written = [passage for call in open_calls(session) for passage in call.leave_thread()]
     if any(the_gm(session).signed(p) and read_call(p.body, p.number).questions for p in posts):
         written = []  # the GM has called there already
-    for row in store.unsent(None):
-        if row.kind is not PostKind.OPENER:  # what the old thread never showed goes to the new
-            row.passages = [(marks.carried_from(left.key, text), tag) for text, tag in row.passages]
-            outbox.carry_over(session, row)
+    _carry_drafts(session, left)
     outbox.drop_reminder(session)
     say = session.file.wording.say
     outbox.point_elsewhere(session, lambda post: say("notice.post_before", post=post))
@@ -103,6 +101,20 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     outbox.queue(session, written)
 
 
+def _carry_drafts(session: Session, left: Address) -> None:
+    """What the old thread never showed goes to the new. A number that was given there is rolled."""
+    store, call = session.store, session.store.open_call()
+    for row in store.unsent(None):
+        if row.kind is not PostKind.OPENER:
+            outbox.carry_over(session, row)
+    if call and call.dice and call.post is not None and answer_to(session, session.key):
+        call_again(session)
+    honour_answers(session)
+    for row in store.unsent(None):
+        row.passages = [(marks.carried_from(left.key, text), tag) for text, tag in row.passages]
+        store.save(row)
+
+
 def _not_yet_said(session: Session, left: Address, posts: Sequence[Post]) -> list[Passage]:
     """What a thread opens with, so far as the GM has not posted it or the draft had no room."""
     text = "\n".join(post.body for post in posts)
@@ -111,9 +123,12 @@ def _not_yet_said(session: Session, left: Address, posts: Sequence[Post]) -> lis
     unposted = [row for row in openers if row not in posted]
     outbox.abandon(session, *unposted, *session.store.unsent(PostKind.LINK))
     mark = opening_mark(session)
+    # A reader's copy of the mark would leave it unclear whose campaign this is.
+    serials, gm = {row.serial for row in posted}, the_gm(session)
+    own = (post for post in posts if gm.signed(post) or serials & {*marks.serials(post.body)})
     has_standing = any(passage.tag == STANDING for passage in outbox.passages_of(posted))
     return [
         *([] if left.key in text else [next_thread.link_back(session, left)]),
         *([] if has_standing else [where_things_stand(session)]),
-        *([] if mark.text in text else [mark]),
+        *([] if any(mark.text in post.body for post in own) else [mark]),
     ]

@@ -10,7 +10,7 @@ from pbp.host.calls.gm_posts import order_roll
 from pbp.host.check import check
 from pbp.messages import ENGLISH
 from pbp.post import Thread
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.host.calls.test_written import FREE
 from tests.support.wars import QUIET, campaign
 

@@ -12,7 +12,7 @@ from pbp.errors import Failure
 from pbp.host.gm import draft_operations, play_operations
 from pbp.messages import ENGLISH
 from pbp.post import Limits
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.support.table import error, page
 from tests.support.wars import QUIET, campaign
 

@@ -13,7 +13,7 @@ from pbp.host.gm import call_operations, operations, play_operations
 from pbp.localboard.board import Submission
 from pbp.post import Limits
 from pbp.render.titles import next_title
-from pbp.verify.rolls import verify
+from pbp.verify.report import verify
 from tests.support.table import error
 from tests.support.wars import QUIET
 

@@ -39,8 +39,8 @@ async function send(form, submitter) {
     say(answer.problem, { bad: true });
   } else if (answer.go) {
     location.assign(answer.go);
-  } else if (answer.confirm) {
-    dialog.innerHTML = answer.confirm;
+  } else if (answer.confirm || answer.dialog) {
+    dialog.innerHTML = answer.confirm ?? answer.dialog;
     dialog.showModal();
   } else {
     for (const field of filled) field.form?.reset();

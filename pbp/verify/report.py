@@ -1,0 +1,148 @@
+"""Finding every campaign in the threads, and telling those that count from their imitations.
+
+Anybody can open a chain of their own, copy the GM's opening, or point a mark at the GM's next key.
+So a chain is followed from every such start, and they are ranked by how much was played in each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pbp.dice import keys
+from pbp.dice.marks import VERSION
+from pbp.errors import Failure
+from pbp.post import Thread
+from pbp.verify.chain import Chain
+from pbp.verify.findings import CheckedCampaign, Report
+from pbp.verify.ledger import Ledger
+from pbp.verify.rolls import checked_rolls
+
+_POSTS_WORTH_A_ROLL = 5
+"""A game without public rolls shows that it was played by the number of its posts."""
+
+
+@dataclass
+class Found:
+    chain: Chain
+    checked: CheckedCampaign
+    posts: list[int]
+    """The bot's posts in it, by position."""
+
+    @property
+    def weight(self) -> int:
+        answered = sum(roll.answered for roll in self.checked.rolls)
+        return answered + len(self.posts) // _POSTS_WORTH_A_ROLL
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """A copy of an opening leads to the same rolls, but only by a change of ID and trip."""
+        chain, fails = self.chain, self.checked.fails
+        opened = chain.opening is not None
+        return self.weight, -chain.gm.changes, not fails, opened, len(self.posts), -chain.start
+
+    @property
+    def span(self) -> range:
+        ends = [self.chain.start, *self.posts]
+        return range(min(ends), max(ends) + 1)
+
+    def overlaps(self, other: "Found") -> bool:
+        return self.span.start < other.span.stop and other.span.start < self.span.stop
+
+
+def verify(threads: Sequence[Thread], gm: str | None = None) -> Report:
+    """`gm` is a trip or an ID. With it, that person's campaigns count, and no others."""
+    found = find_campaigns(threads, gm)
+    in_order = sorted(found, key=lambda each: each.span.start)
+    return Report([each.checked for each in in_order], len(threads))
+
+
+def find_campaigns(threads: Sequence[Thread], gm: str | None = None) -> list[Found]:
+    """The campaign that was played most comes first."""
+    ranked = sorted(map(_checked, _chains(Ledger(threads))), key=lambda f: f.rank, reverse=True)
+    kept: list[Found] = []
+    for found in ranked:
+        better = [each for each in kept if each.chain.digests & found.chain.digests]
+        if any(each.chain.gm.wrote(found.chain.start) for each in better):
+            continue  # a part of a campaign that is already there
+        if found.chain.opening is None and (better or not found.weight):
+            continue  # a stray mark
+        found.checked.counts = not better and _counts(found, kept)
+        if better:
+            theirs = {roll.key or roll.call for each in better for roll in each.checked.rolls}
+            rolls = found.checked.rolls
+            found.checked.rolls = [roll for roll in rolls if (roll.key or roll.call) not in theirs]
+        kept.append(found)
+    if not kept:
+        raise Failure("verify.no_campaign")
+    if gm is not None:
+        _count_only(gm, kept)
+    newer = (
+        o for f in kept if f.checked.counts for _, o in f.chain.openings if o.version > VERSION
+    )
+    if opening := next(newer, None):
+        raise Failure("verify.newer", version=opening.version)
+    return kept
+
+
+def _counts(found: Found, better: Sequence[Found]) -> bool:
+    counted = [each for each in better if each.checked.counts]
+    if not counted or any(each.chain.gm.wrote(found.chain.start) for each in counted):
+        return True
+    spiteful = found.checked.fails and any(map(found.overlaps, counted))
+    return bool(found.weight) and not spiteful
+
+
+def _count_only(gm: str, found: Sequence[Found]) -> None:
+    """A copy of the GM's opening also leads to the GM's posts, so only the best claim holds."""
+    name = gm.strip().removeprefix("◆").removeprefix("ID:")
+    named: list[Found] = []
+    for each in found:
+        copy = any(each.chain.digests & other.chain.digests for other in named)
+        each.checked.counts = name in each.chain.gm.trips | each.chain.gm.ids and not copy
+        named += [each] * each.checked.counts
+    if not named:
+        raise Failure("verify.no_such_gm", gm=gm, gms=[each.checked.gm for each in found][:5])
+
+
+def _chains(ledger: Ledger) -> list[Chain]:
+    """Follow every opening, and every key that none leads to, since an opening can be deleted."""
+    chains: list[Chain] = []
+
+    def is_followed(at: int, digest: str) -> bool:
+        return any(digest[:8] in c.digests and c.gm.surely_wrote(at) for c in chains)
+
+    for opening in ledger.openings:
+        if not any(c.gm.surely_wrote(opening.at) and c.has_opening(opening) for c in chains):
+            chains.append(Chain(ledger, opening))
+    for reveal in ledger.reveals:
+        digest = keys.digest(reveal.mark.key)
+        is_first = ledger.reveals_of(digest)[0] == reveal
+        unclaimed = not any(digest[:8] in chain.digests for chain in chains)
+        if (is_first or unclaimed) and not is_followed(reveal.at, digest):
+            chains.append(Chain(ledger, reveal))
+    return chains
+
+
+def _checked(chain: Chain) -> Found:
+    ledger, gm = chain.ledger, chain.gm
+    others = [o for o in ledger.openings if gm.wrote(o.at) and not chain.has_opening(o)]
+    end = next((at for at, _ in others if at > chain.start), len(ledger.posts))
+    marked = [at for link in chain.links for kind in (link.calls, link.reveals) for at, _ in kind]
+    start = min([chain.start, *marked])
+    posts = sorted({*marked, *(at for at in gm.posts & ledger.originals if start <= at < end)})
+    explained = {opening.seed_digest for _, opening in others}
+    wrong = any(
+        gm.wrote(at) and chain.start < at < end and keys.sha256(closing.seed) not in explained
+        for at, closing in ledger.closings
+    )
+    seed_ok = True if chain.closing is not None else False if wrong and chain.seeds else None
+    own = [ledger.posts[at] for at in sorted(gm.posts) if at >= start]
+    checked = CheckedCampaign(
+        ledger.posts[start],
+        ledger.part[start],
+        [*{post.trip: None for post in own if post.trip and post.trip in gm.trips}],
+        [*{post.poster: None for post in own if post.poster}],
+        chain.openings[0].mark.version if chain.openings else None,
+        checked_rolls(chain),
+        seed_ok,
+    )
+    return Found(chain, checked, posts)
