@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 from operator import attrgetter
 
 from pbp.dice import keys
@@ -42,6 +43,8 @@ class Link:
     copies: list[Reveal] = field(default_factory=list)
     """These reveals are not known to be the GM's."""
     instead: Instead = Instead.NOTHING
+    went_on: int = 0
+    """The GM did that at this position."""
     until: int = 0
     """The key showed at this position, or else the GM went on there."""
     version: int | None = None
@@ -55,13 +58,18 @@ class Link:
 class Chain:
     def __init__(self, ledger: Ledger, start: Marked[Opening] | Reveal) -> None:
         self.ledger, self.start = ledger, start.at
-        self.gm = Signer(ledger, start.at)
         self.opening = start.mark if isinstance(start.mark, Opening) else None
+        self.gm = Signer(ledger, start.at, self.opening.seed_digest if self.opening else None)
         self.digests: set[str] = set()
         """The first eight digits of every key that has been due."""
         self.links: list[Link] = []
         mark = start.mark
-        self._follow(mark.next if isinstance(mark, Opening) else keys.digest(mark.key))
+        self.first_digest = (
+            self._first_due(mark) if isinstance(mark, Opening) else keys.digest(mark.key)
+        )
+        self._follow(self.first_digest)
+        self.strays = [*self._strays()]
+        """The GM's keys and calls that the chain does not lead to, mostly for a deletion."""
         self.openings = [each for each in ledger.openings if self.has_opening(each)]
         self.seeds = self._promised_seeds()
         self._note_the_end()
@@ -74,6 +82,17 @@ class Chain:
             same_seed or opening.mark.next[:8] in self.digests
         )
 
+    def _first_due(self, opening: Opening) -> str:
+        """A digest that was spoilt in pasting is never used, and its correction is."""
+        ledger = self.ledger
+        own = (
+            mark.next
+            for at, mark in ledger.openings
+            if self.gm.wrote(at) and ledger.part[at] == ledger.part[self.start]
+            if mark.seed_digest == opening.seed_digest
+        )
+        return next(filter(ledger.is_used, [opening.next, *own]), opening.next)
+
     def _follow(self, due: str | None) -> None:
         since = self.start
         while due and due[:8] not in self.digests:
@@ -82,7 +101,35 @@ class Chain:
             due = self._promised_after(link) or self._resume(link)
             if link.calls or link.shown or link.instead is not Instead.NOTHING:
                 self.links.append(link)
-            since = min(link.until, len(self.ledger.posts) - 1)
+            since = self._next_due_at(link)
+
+    def _next_due_at(self, link: Link) -> int:
+        """A reveal that was posted again after a deletion comes later than the next key's life."""
+        ledger = self.ledger
+        if link.calls and link.reveals:
+            called = link.calls[-1].at
+            later = takewhile(lambda call: call.at < link.until, _below(ledger.calls, called))
+            if any(self.gm.wrote(at) and mark != link.calls[-1].mark for at, mark in later):
+                return called
+        return min(link.until, len(ledger.posts) - 1)
+
+    def _strays(self) -> Iterator[Link]:
+        ledger, elsewhere = self.ledger, self._other_campaigns_keys()
+        used = [(at, keys.digest(mark.key)) for at, mark in ledger.reveals if self.gm.wrote(at)]
+        used += [(at, call.digest) for at, call in ledger.calls if self.gm.wrote(at)]
+        for at, digest in used:
+            if digest[:8] not in self.digests and digest[:8] not in elsewhere:
+                self.digests.add(digest[:8])
+                yield self._link(digest, at)
+
+    @property
+    def every_link(self) -> list[Link]:
+        return [*self.links, *self.strays]
+
+    def is_due_here(self, digest: str) -> bool:
+        """Whether the key is in this chain, and nobody else is the only one to reveal it."""
+        others = (link.digest[:8] for link in self.every_link if link.copies)
+        return digest[:8] in self.digests and digest[:8] not in others
 
     def _link(self, due: str, since: int) -> Link:
         ledger, gm = self.ledger, self.gm
@@ -141,14 +188,8 @@ class Chain:
         )
         if at is None:
             return None
-        if instead is Instead.THREAD and not (self.links or link.calls or self._moved(link, at)):
-            link.until = at
-            return due  # the opening was spoilt, and this is its correction
-        link.instead, link.until = instead, min(link.until, at)
+        link.instead, link.went_on, link.until = instead, at, min(link.until, at)
         return due
-
-    def _moved(self, link: Link, at: int) -> bool:
-        return self.ledger.part[at] > self.ledger.part[link.since]
 
     def _steps(self, after: int) -> Iterator[tuple[int, Instead, str | None]]:
         """The GM's first mark of each kind below a position that the chain so far does not hold."""
@@ -162,10 +203,11 @@ class Chain:
                 continue
             if self.opening and opening.seed_digest != self.opening.seed_digest:
                 yield at, Instead.CAMPAIGN, None
-            elif not self.links or self._follows_a_gap(after, at):
+            elif self._follows_a_gap(after, at):
                 yield at, Instead.THREAD, opening.next
         for at, mark in _below(ledger.reveals, after):
-            if is_new(at, digest := keys.digest(mark.key)):
+            # One that leads into the chain so far is an old proof, posted again.
+            if is_new(at, digest := keys.digest(mark.key)) and mark.next[:8] not in self.digests:
                 yield at, Instead.KEY, digest
                 break
         for at, call in _below(ledger.calls, after):
@@ -217,9 +259,10 @@ class Chain:
         if (closing := self.closing) is None or not self.links:
             return
         last = self.links[-1]
-        if last.instead is Instead.NOTHING and last.calls and last.calls[-1].at < closing:
-            last.instead = Instead.NOTHING if last.reveals else Instead.CLOSING
-            last.until = last.until if last.reveals else min(last.until, closing)
+        unproven = last.calls and not last.reveals and last.instead is Instead.NOTHING
+        if unproven and last.calls[-1].at < closing:
+            last.instead, last.went_on = Instead.CLOSING, closing
+            last.until = min(last.until, closing)
 
     def _note_versions(self) -> None:
         """An opening holds from the key that it names, and from where it stands. None goes back."""
@@ -229,10 +272,13 @@ class Chain:
             holding = (o for o in self.openings if o.at <= at or o.mark.next == link.digest)
             version = max([version, *(opening.mark.version for opening in holding)])
             link.version = version or None
+        for link in self.strays:
+            link.version = min((opening.version for _, opening in self.openings), default=None)
 
 
-def _below(marked: list[Marked[M]], position: int) -> list[Marked[M]]:
-    return marked[bisect_right(marked, position, key=attrgetter("at")) :]
+def _below(marked: list[Marked[M]], position: int) -> Iterator[Marked[M]]:
+    start = bisect_right(marked, position, key=attrgetter("at"))
+    return (marked[index] for index in range(start, len(marked)))
 
 
 def _order(step: tuple[int, Instead, str | None]) -> int:

@@ -27,15 +27,16 @@ _GAP = "[ 、,]+"
 _USING = "(?:1[画획]| ?x1)?[を을를]? ?(?:使って|使用|使う|で|사용|쓰고)?"
 _NUMBER = "(?P<number>100|0?[0-9]{1,2})"
 # A number after any of these is a part of a word, a time, a sum or an anchor.
-_FREE = r"(?<![0-9a-z一-龥ァ-ヺ가-힣.:/+×>↓#(-])"
-_FREE_NUMBER = re.compile(rf"{_FREE}{_NUMBER}(?![0-9a-vx-z一-龥ァ-ヺ%:/)]|[.,][0-9])")
-_LAST_NUMBER = re.compile(rf"{_FREE}{_NUMBER}{_END}\Z")
+_APART = r"(?<![0-9a-z一-龥ァ-ヺ가-힣.:/+×>↓#(-])"
+_LOOSE_NUMBER = re.compile(rf"{_APART}{_NUMBER}(?![0-9a-vx-z一-龥ァ-ヺ%:/)]|[.,][0-9])")
+_LAST_NUMBER = re.compile(rf"{_APART}{_NUMBER}{_END}\Z")
 # ex0ch rewrites anchors when it deletes a post, which must not change a reading.
 _ANCHORS = re.compile(r"\A(?:>>(?:deletedres[0-9]*|[0-9][0-9,-]*)\s+)+")
 _ENTRY = re.compile(
     r"(?:^|　)(?:([0-9]{1,2})(?:．|\. )|・|- )(.+?)(?=　[0-9]{1,2}(?:．|\. )|$)", re.M
 )
 _BETWEEN_WORDS = re.compile(r" ?[(),:・] ?")
+_TWO_NUMBERS = re.compile(f"[0-9]{_GAP}[0-9]")
 _GIVING_WAY = re.compile("連取|連続|연속|연앵")
 _BOARD_DIE = re.compile(
     r"【(?:[0-9]+\+)?1d100(?:[-+][0-9]+)? ?: ?([0-9]{1,3})(?![0-9])|dice1d100= ?([0-9]{1,3})|"
@@ -109,11 +110,13 @@ class PostedCall:
         self.post, self.terms = post, terms
         self._carried = terms.source in marks.FROM_THE_POST
         options, offers = [], []
+        self._numbers: set[int] = set()
         for number, entry in _ENTRY.findall(call_text(post.body)):
             label, *words = (
                 word for part in entry.split("　") for word in _BETWEEN_WORDS.split(_fold(part))
             )
             if number:
+                self._numbers.add(int(number))
                 name = _either([label])
                 head = f"(?:{number}番?(?:[ .、]?{name})?|{name})"
                 options.append(f"{head}(?:[ 、,]?{_either(words)})?")
@@ -164,8 +167,9 @@ class PostedCall:
         if answer is None:
             return None
         kind = answer.kind
-        # A GM's story has a trip, and its ID may be hidden or new.
-        if post.trip and (kind is Kind.LIKELY or (self._carried and not self._option)):
+        # What the GM writes has a trip, but its ID may be hidden or new.
+        any_words = kind is Kind.LIKELY or (self._carried and not self._option)
+        if post.trip and (any_words or post.name == self.post.name):
             kind = Kind.MENTION
         elif post.poster in self.terms.barred:
             kind = {Kind.PLAIN: Kind.LIKELY, Kind.CHOICE: Kind.MENTION}.get(kind, kind)
@@ -174,14 +178,17 @@ class PostedCall:
     def _by_its_words(self, post: Post, text: str) -> Answer | None:
         if len(text) <= _LONGEST_LINE and (plain := self._plain.fullmatch(text)):
             number = plain["number"]
-            return Answer(post, Kind.PLAIN, int(number)) if number else Answer(post, Kind.CHOICE)
+            if not number:
+                return Answer(post, Kind.CHOICE)
+            two_options = int(number) in self._numbers and _TWO_NUMBERS.search(text)
+            return Answer(post, Kind.LIKELY if two_options else Kind.PLAIN, int(number))
         lines = [line.strip() for line in text.split("\n") if not line.startswith(">")]
         lines = [line for line in lines[:1] + lines[1:][-1:] if len(line) <= _LONGEST_LINE]
         for line in lines:
             if (number := self._last_number(line)) is not None:
                 return Answer(post, Kind.LIKELY, number)
-        free = [number for line in lines for number in _FREE_NUMBER.findall(line)]
-        return Answer(post, Kind.MENTION, int(free[-1])) if free else None
+        loose = [number for line in lines for number in _LOOSE_NUMBER.findall(line)]
+        return Answer(post, Kind.MENTION, int(loose[-1])) if loose else None
 
     def _last_number(self, line: str) -> int | None:
         """The number in `令呪2画使って63`, or after an option in `1 ランサーを調べる 42`."""
@@ -191,7 +198,7 @@ class PostedCall:
                 return None
             start = option.end()
         last = _LAST_NUMBER.search(line, start)
-        if not last or _FREE_NUMBER.search(line[: last.start()], start):
+        if not last or _LOOSE_NUMBER.search(line[: last.start()], start):
             return None
         apart = not self._option or line[last.start() - 1] in " 、,"
         return int(last["number"]) if apart else None

@@ -6,6 +6,7 @@ So a chain is followed from every such start, and they are ranked by how much wa
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pbp.dice import keys
 from pbp.dice.marks import VERSION
@@ -16,6 +17,7 @@ from pbp.verify.findings import CheckedCampaign, Report
 from pbp.verify.ledger import Ledger
 from pbp.verify.rolls import checked_rolls
 
+_POSTS_OF_A_ROLL = 2
 _POSTS_WORTH_A_ROLL = 5
 """A game without public rolls shows that it was played by the number of its posts."""
 
@@ -27,15 +29,35 @@ class Found:
     posts: list[int]
     """The bot's posts in it, by position."""
 
+    @cached_property
+    def keys(self) -> set[str]:
+        """The keys that this person showed before anybody else did."""
+        links = (link for link in self.chain.every_link if link.reveals)
+        return {link.reveals[0].mark.key for link in links if link.reveals[0].at == link.until}
+
     @property
+    def originals(self) -> int:
+        return len(self.chain.ledger.originals.intersection(self.posts))
+
+    @cached_property
     def weight(self) -> int:
-        answered = sum(roll.answered for roll in self.checked.rolls)
-        return answered + len(self.posts) // _POSTS_WORTH_A_ROLL
+        """Any number of calls can be typed above other people's answers, so those count as one."""
+        own = (roll for roll in self.checked.rolls if roll.key is None or roll.key in self.keys)
+        answered = [roll.ok is True for roll in own if roll.answered]
+        return sum(answered) + (not all(answered)) + self.originals // _POSTS_WORTH_A_ROLL
+
+    @property
+    def version(self) -> int:
+        return max((opening.version for _, opening in self.chain.openings), default=VERSION)
+
+    @property
+    def fails(self) -> bool:
+        return self.checked.fails or self.version > VERSION
 
     @property
     def rank(self) -> tuple[int, ...]:
         """A copy of an opening leads to the same rolls, but only by a change of ID and trip."""
-        chain, fails = self.chain, self.checked.fails
+        chain, fails = self.chain, self.fails
         opened = chain.opening is not None
         return self.weight, -chain.gm.changes, not fails, opened, len(self.posts), -chain.start
 
@@ -43,6 +65,10 @@ class Found:
     def span(self) -> range:
         ends = [self.chain.start, *self.posts]
         return range(min(ends), max(ends) + 1)
+
+    def copies(self, other: "Found") -> bool:
+        """Whether it begins inside the other's chain, or claims a key of the other's."""
+        return other.chain.is_due_here(self.chain.first_digest) or bool(self.keys & other.keys)
 
     def overlaps(self, other: "Found") -> bool:
         return self.span.start < other.span.stop and other.span.start < self.span.stop
@@ -59,27 +85,24 @@ def find_campaigns(threads: Sequence[Thread], gm: str | None = None) -> list[Fou
     """The campaign that was played most comes first."""
     ranked = sorted(map(_checked, _chains(Ledger(threads))), key=lambda f: f.rank, reverse=True)
     kept: list[Found] = []
+    listed: set[str] = set()
     for found in ranked:
-        better = [each for each in kept if each.chain.digests & found.chain.digests]
+        better = [each for each in kept if each.checked.counts and found.copies(each)]
         if any(each.chain.gm.wrote(found.chain.start) for each in better):
             continue  # a part of a campaign that is already there
         if found.chain.opening is None and (better or not found.weight):
             continue  # a stray mark
         found.checked.counts = not better and _counts(found, kept)
-        if better:
-            theirs = {roll.key or roll.call for each in better for roll in each.checked.rolls}
-            rolls = found.checked.rolls
-            found.checked.rolls = [roll for roll in rolls if (roll.key or roll.call) not in theirs]
+        found.checked.rolls = [roll for roll in found.checked.rolls if roll.key not in listed]
+        if found.checked.counts:
+            listed |= {roll.key for roll in found.checked.rolls if roll.key}
         kept.append(found)
     if not kept:
         raise Failure("verify.no_campaign")
     if gm is not None:
         _count_only(gm, kept)
-    newer = (
-        o for f in kept if f.checked.counts for _, o in f.chain.openings if o.version > VERSION
-    )
-    if opening := next(newer, None):
-        raise Failure("verify.newer", version=opening.version)
+    if newer := next((f.version for f in kept if f.checked.counts and f.version > VERSION), None):
+        raise Failure("verify.newer", version=newer)
     return kept
 
 
@@ -87,8 +110,10 @@ def _counts(found: Found, better: Sequence[Found]) -> bool:
     counted = [each for each in better if each.checked.counts]
     if not counted or any(each.chain.gm.wrote(found.chain.start) for each in counted):
         return True
-    spiteful = found.checked.fails and any(map(found.overlaps, counted))
-    return bool(found.weight) and not spiteful
+    rolls = [roll for roll in found.checked.rolls if roll.answered and roll.key in found.keys]
+    if any(map(found.overlaps, counted)):
+        return not found.fails and any(roll.ok for roll in rolls)
+    return found.originals >= (_POSTS_OF_A_ROLL if rolls else _POSTS_WORTH_A_ROLL)
 
 
 def _count_only(gm: str, found: Sequence[Found]) -> None:
@@ -96,7 +121,7 @@ def _count_only(gm: str, found: Sequence[Found]) -> None:
     name = gm.strip().removeprefix("◆").removeprefix("ID:")
     named: list[Found] = []
     for each in found:
-        copy = any(each.chain.digests & other.chain.digests for other in named)
+        copy = any(map(each.copies, named))
         each.checked.counts = name in each.chain.gm.trips | each.chain.gm.ids and not copy
         named += [each] * each.checked.counts
     if not named:
@@ -115,9 +140,8 @@ def _chains(ledger: Ledger) -> list[Chain]:
             chains.append(Chain(ledger, opening))
     for reveal in ledger.reveals:
         digest = keys.digest(reveal.mark.key)
-        is_first = ledger.reveals_of(digest)[0] == reveal
-        unclaimed = not any(digest[:8] in chain.digests for chain in chains)
-        if (is_first or unclaimed) and not is_followed(reveal.at, digest):
+        is_first = ledger.reveals_of(digest)[0] == reveal or reveal.at in ledger.originals
+        if is_first and not is_followed(reveal.at, digest):
             chains.append(Chain(ledger, reveal))
     return chains
 
@@ -126,7 +150,9 @@ def _checked(chain: Chain) -> Found:
     ledger, gm = chain.ledger, chain.gm
     others = [o for o in ledger.openings if gm.wrote(o.at) and not chain.has_opening(o)]
     end = next((at for at, _ in others if at > chain.start), len(ledger.posts))
-    marked = [at for link in chain.links for kind in (link.calls, link.reveals) for at, _ in kind]
+    marked = [
+        at for link in chain.every_link for kind in (link.calls, link.reveals) for at, _ in kind
+    ]
     start = min([chain.start, *marked])
     posts = sorted({*marked, *(at for at in gm.posts & ledger.originals if start <= at < end)})
     explained = {opening.seed_digest for _, opening in others}

@@ -19,7 +19,7 @@ def checked_rolls(chain: Chain) -> list[CheckedRoll]:
     rolls: list[CheckedRoll] = []
     for index, link in enumerate(chain.links):
         before = chain.links[index - 1] if index else None
-        judged = _LinkCheck(chain, index).rolls()
+        judged = _LinkCheck(chain, link, index).rolls()
         swapped = before and before.instead is Instead.KEY and not (link.calls or before.shown)
         if swapped and rolls[-1].ok is False:  # one roll, under a key that was never promised
             lost, judged[0].notes = rolls.pop(), []
@@ -27,13 +27,19 @@ def checked_rolls(chain: Chain) -> list[CheckedRoll]:
             judged[0].answered = lost.answered
             judged[0].fail(Message("verify.failed.other_key"))
         rolls += judged
+    for link in chain.strays:
+        for roll in _LinkCheck(chain, link, len(chain.links)).rolls():
+            if roll.status == "open" and roll.answered:
+                roll.status, roll.notes = "rolled", []
+                roll.uncheckable(Message("verify.unchecked.not_promised"))
+            rolls += [roll] * (roll.status != "open")
     return rolls
 
 
 class _LinkCheck:
-    def __init__(self, chain: Chain, index: int) -> None:
-        self._chain, self._ledger, self._index = chain, chain.ledger, index
-        self._link = link = chain.links[index]
+    def __init__(self, chain: Chain, link: Link, index: int) -> None:
+        """`index` is the link's place in the chain. A stray's is past the end."""
+        self._chain, self._ledger, self._link, self._index = chain, chain.ledger, link, index
         self._lenient = link.version == 1
         self._windows = [self._window(call) for call in link.calls]
 
@@ -200,7 +206,7 @@ class _LinkCheck:
             return roll
         if owed and link.copies:
             _enter_from(roll, link.copies[0].mark.key, *owed)
-        if self._ledger.has_deletion(start, link.until) or self._lost_without_a_gap(owed):
+        if self._ledger.has_deletion(start, link.went_on) or self._lost_without_a_gap(owed):
             return roll.uncheckable(Message("verify.unchecked.reveal_deleted"))
         if instead is Instead.CLOSING:
             return roll.fail(Message("verify.failed.never_revealed"))

@@ -1,10 +1,11 @@
 """Who wrote a campaign's posts, as far as the threads show it.
 
 Readers can copy every mark and use every key that has shown. They cannot have the GM's ID, a trip
-whose key is still secret, or a dice key before the GM does.
+whose key is still secret, or a dice key before the GM does. The last holds only until a moderator
+deletes the post that showed the key first, so it is never believed against the other two.
 """
 
-from bisect import bisect_left
+from dataclasses import dataclass, field
 
 from pbp.dice import marks
 from pbp.dice.marks import Proof
@@ -14,12 +15,38 @@ _FARTHEST_RETURN = 300
 """So many keys may pass under new IDs and one-time trips before the usual trip shows again."""
 
 
+@dataclass
+class _Person:
+    """Posts that IDs and secret trips tie together."""
+
+    posts: set[int] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
+    trips: set[str] = field(default_factory=set)
+
+
+def _person_behind(ledger: Ledger, at: int) -> _Person:
+    person, found = _Person(), [at]
+    while found:
+        if (each := found.pop()) in person.posts:
+            continue
+        person.posts.add(each)
+        poster, trip = ledger.posts[each].poster, ledger.posts[each].trip
+        if poster and poster not in person.ids:
+            person.ids.add(poster)
+            found += ledger.by_id[poster]
+        is_bots = each == at or each in ledger.originals
+        if is_bots and trip and trip not in person.trips and ledger.is_secret(trip):
+            person.trips.add(trip)
+            found += ledger.by_trip[trip]
+    return person
+
+
 class Signer:
-    def __init__(self, ledger: Ledger, first: int) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, first: int, seed_digest: str | None) -> None:
+        self._ledger, self._seed_digest = ledger, seed_digest
+        self.posts: set[int] = set()
         self.ids: set[str] = set()
         self.trips: set[str] = set()
-        self.posts: set[int] = set()
         self.changes = -1
         """How often a post was taken for this person's that shared no ID or trip with the rest."""
         self._last_marked = first
@@ -35,50 +62,42 @@ class Signer:
 
     def vouch_for(self, at: int) -> None:
         """Take the post for this person's, with all that share its ID or its secret trip."""
-        ledger, found = self._ledger, [at]
-        self.changes += at not in self.posts
-        while found:
-            if (each := found.pop()) in self.posts:
-                continue
-            self.posts.add(each)
-            post = ledger.posts[each]
-            if marks.has_mark(post.body):
-                self._last_marked = max(self._last_marked, each)
-            if post.poster and post.poster not in self.ids:
-                self.ids.add(post.poster)
-                found += ledger.by_id[post.poster]
-            is_bots = each == at or each in ledger.originals
-            if (
-                is_bots
-                and post.trip
-                and post.trip not in self.trips
-                and ledger.is_secret(post.trip)
-            ):
-                self.trips.add(post.trip)
-                found += ledger.by_trip[post.trip]
+        if at in self.posts:
+            return
+        person = _person_behind(self._ledger, at)
+        self.changes += 1
+        self.posts |= person.posts
+        self.ids |= person.ids
+        self.trips |= person.trips
+        marked = (each for each in person.posts if marks.has_mark(self._ledger.posts[each].body))
+        self._last_marked = max([self._last_marked, *marked])
 
     def is_somebody_else(self, at: int) -> bool:
-        """Whether the post lacks an ID that this person used both above and below it."""
-        if self.wrote(at) or self._ledger.posts[at].poster is None:
+        """Whether its writer posted while this person did under another ID, or opened a campaign.
+
+        An ID that changes is not used again, so the two would follow one another.
+        """
+        if self.wrote(at):
             return False
-        used = (self._ledger.by_id[each] for each in self.ids)
-        return any(0 < bisect_left(positions, at) < len(positions) for positions in used)
+        ledger = self._ledger
+        other = _person_behind(ledger, at)
+        ours, theirs = ([ledger.by_id[each] for each in who.ids] for who in (self, other))
+        opened = (mark.seed_digest for each, mark in ledger.openings if each in other.posts)
+        return any(a[0] < b[-1] and b[0] < a[-1] for a in ours for b in theirs) or any(
+            self._seed_digest not in (None, seed) for seed in opened
+        )
 
     def could_have_revealed(self, reveal: Reveal, since: int) -> bool:
-        """Whether the first post to show a key is this person's under another name.
-
-        Only the GM knew the key, unless the post that really revealed it has been deleted.
-        """
+        """Whether the first post to show a key is this person's under another name."""
         ledger, at = self._ledger, reveal.at
         if self.is_somebody_else(at):
             return False
         if at < self._last_marked:
             return self._leads_back(reveal)
-        if ledger.has_deletion(since, at):
-            return False
         above, post = ledger.posts[since], ledger.posts[at]
         same_day = above.time and post.time and above.time.date() == post.time.date()
-        return not (same_day and above.poster and post.poster) or self._play_goes_on(reveal)
+        doubtful = ledger.has_deletion(since, at) or (same_day and above.poster and post.poster)
+        return not doubtful or self._play_goes_on(reveal)
 
     def _leads_back(self, reveal: Reveal) -> bool:
         """Whether the post has the next key's trip, and its keys lead on to a known post."""
@@ -93,11 +112,16 @@ class Signer:
         return bool(following) and self.wrote(following[0].at)
 
     def _play_goes_on(self, reveal: Reveal) -> bool:
-        """Whether the next key made a roll from somebody else's post."""
-        ledger, poster = self._ledger, self._ledger.posts[reveal.at].poster
-        return any(
-            reveal.at < answer < at and ledger.posts[answer].poster != poster
-            for at, mark in ledger.reveals_of(reveal.mark.next)[:1]
-            if isinstance(mark, Proof) and mark.stamp
-            for answer in ledger.by_stamp.get(mark.stamp[:8], ())
-        )
+        """Whether its writer went on to prove a later key from somebody else's post."""
+        ledger, (at, mark) = self._ledger, reveal
+        writer = _person_behind(ledger, at).posts
+        for _ in range(_FARTHEST_RETURN):
+            following = ledger.reveals_of(mark.next)
+            if not following or following[0].at not in ledger.originals:
+                break
+            at, mark = following[0]
+            stamp = mark.stamp if isinstance(mark, Proof) else None
+            stamped = ledger.by_stamp.get((stamp or "")[:8], ())
+            if any(reveal.at < answer < at and answer not in writer for answer in stamped):
+                return True
+        return False

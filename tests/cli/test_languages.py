@@ -364,7 +364,7 @@ def test_verify_translates_its_table_and_only_the_sentences_of_its_json(run, tmp
     dat.write_bytes(dat.read_bytes().replace(key.encode(), b"00" + b"x" * 14))
 
     status, table, complaint = run("ko", "verify", dat)
-    assert table.splitlines()[0].split() == ["앵커", "답", "키", "공개", "키", "계산", "결과"]
+    assert " ".join(table.splitlines()[1].split()) == "앵커 답 키 공개 키 계산 결과 용도"
     assert (status, table.count(" 문제 있음 ")) == (1, 2)
     assert complaint.endswith("중 1건에 문제가 있습니다\n")
 

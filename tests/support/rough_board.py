@@ -39,6 +39,8 @@ class RoughBoard:
         self.stored, self.happened, self.tasks = [], Counter(), set()
         self.clock, self.call, self.asked = 0, None, asyncio.Event()
         self.on_post = lambda stage: None
+        self.vanished = set()
+        """The stamps of the posts that were deleted without a trace."""
         self.app = web.Application(middlewares=[self.throttle])
         self.app.router.add_get("/anka/SETTING.TXT", self.setting)
         self.app.router.add_get("/anka/subject.txt", self.subjects)
@@ -165,6 +167,8 @@ class RoughBoard:
         for post in self.stored:
             post.deleted |= f"[#{post.serial}".encode() in lines[index]
         way = self.chance.choice(["in place", "shifting", "shifting and editing"])
+        if way != "in place" and (stamp := re.search(rb"\d\d:\d\d:\d\d", lines[index])):
+            self.vanished.add(stamp[0].decode())
         lines[index : index + 1] = [DELETED] if way == "in place" else []
 
         def edited(match):

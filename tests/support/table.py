@@ -26,6 +26,7 @@ from pbp.messages import ENGLISH, Audience
 from pbp.post import Limits
 from pbp.serving import serving
 from pbp.verify.report import verify
+from tests.support.threads import without_post
 from tests.support.wars import campaign
 
 
@@ -91,10 +92,9 @@ class Table:
         """To the thread that play is in."""
         self.key = Address.parse(self.status.thread).key
 
-    def delete(self, number, *, shifting=False):
-        lines = self.dat.read_bytes().splitlines(keepends=True)
-        lines[number - 1] = b"" if shifting else "<>".join(["あぼーん"] * 5).encode("cp932") + b"\n"
-        self.dat.write_bytes(b"".join(lines))
+    def delete(self, number, *, shifting=False, rewriting=False):
+        way = "ex0ch" if rewriting else "0ch+" if shifting else "in place"
+        self.dat.write_bytes(without_post(self.dat.read_bytes(), number, way))
 
     @property
     def alerts(self):
@@ -183,9 +183,11 @@ class Table:
     def last(self):
         return self.posts[-1].body
 
+    def report(self):
+        return verify([parse_file(p.read_bytes()) for p in sorted(self.board.folder.glob("*.dat"))])
+
     def rolls(self):
-        threads = [parse_file(p.read_bytes()) for p in sorted(self.board.folder.glob("*.dat"))]
-        return verify(threads).rolls
+        return self.report().rolls
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """Threads written out by a test, as a board would store them."""
 
+import re
 from datetime import datetime, timedelta
 
 from pbp.boards.dat import parse_file
@@ -21,6 +22,26 @@ def dat(lines, first=100):
     """With filler above, so that the first of `lines` has that number."""
     filler = [dat_line("埋め", "filler", START - timedelta(hours=1))] * (first - 1)
     return "".join(f"{line}\n" for line in [*filler, *lines]).encode("cp932", "xmlcharrefreplace")
+
+
+DELETIONS = ("in place", "0ch+", "ex0ch")
+"""The last two close the gap. ex0ch also rewrites the anchors below it."""
+
+
+def without_post(raw, number, way):
+    """A dat after a moderator has deleted one post."""
+
+    def rewritten(match):
+        digits, gone = match[1], b"%d" % number
+        if digits.startswith(gone):
+            return b"&gt;&gt;DeletedRes" + digits[len(gone) :]
+        return b"&gt;&gt;%d" % (int(digits) - (int(digits) > number))
+
+    lines = raw.splitlines(keepends=True)
+    above, below = b"".join(lines[: number - 1]), b"".join(lines[number:])
+    if way == "in place":
+        return above + "<>".join(["あぼーん"] * 5).encode("cp932") + b"\n" + below
+    return above + (re.sub(rb"&gt;&gt;(\d+)", rewritten, below) if way == "ex0ch" else below)
 
 
 def thread(call, *replies):

@@ -53,7 +53,7 @@ async def test_an_honest_thread_passes(thread):
         (True, QUIET, []),
         (True, 90, []),
     ] * 2
-    assert verify([Thread("", posts)]).seed_ok
+    assert verify([Thread("", posts)]).campaigns[0].seed_ok
 
 
 async def test_a_finding_is_in_the_readers_language_under_the_same_keys(thread):
@@ -61,7 +61,9 @@ async def test_a_finding_is_in_the_readers_language_under_the_same_keys(thread):
     spoilt = changed(posts, roll.reveal, r"→\d\d ", f"→{(roll.value + 1) % 100:02} ")
     failed = verify([Thread("", spoilt)]).rolls[0]
     english, japanese = (failed.as_json(Audience(language)) for language in ("en", "ja"))
-    names = "call answer reveal key hidden posted value ok problem status source notes"
+    names = (
+        "call answer reveal key hidden posted value ok problem status source notes comma purpose"
+    )
     assert (" ".join(english), english["problem"]) == (names, "the sum is wrong")
     assert japanese == english | {"problem": "足し算が合いません"}
 
@@ -152,7 +154,9 @@ async def test_deleted_posts_make_a_roll_uncheckable_and_shifted_numbers_do_not(
 async def test_another_seed_fails(thread):
     posts, _ = thread
     assert (
-        verify([Thread("", changed(posts, len(posts), r"close seed=.", "close seed=x"))]).seed_ok
+        verify([Thread("", changed(posts, len(posts), r"close seed=.", "close seed=x"))])
+        .campaigns[0]
+        .seed_ok
         is False
     )
 
@@ -165,7 +169,7 @@ async def test_a_board_with_short_trips(thread):
 
 
 def test_a_thread_without_an_opening_is_no_pass():
-    with pytest.raises(Failure, match="no opening post"):
+    with pytest.raises(Failure, match="no campaign of pbp was found"):
         verify([Thread("", [Post(1, "hello")])])
 
 

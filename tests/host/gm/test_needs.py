@@ -37,7 +37,7 @@ async def test_a_full_thread_with_an_ambiguous_answer_wants_the_ruling_first(
     assert war.status.reason.endswith("play can move to the next thread after that")
     assert (war.status.reason in caplog.text, "move URL" in caplog.text) == (True, False)
 
-    await war.do(call_operations.rule, str(war.number_for(QUIET)))
+    await war.do(call_operations.rule, "34")
     first = "move" if posting == "paste" else "draft"
     assert war.needs == in_the_console(war) == [first]
     assert war.status.reason in caplog.text

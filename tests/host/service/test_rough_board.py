@@ -79,8 +79,12 @@ async def audit(config, board):
     for key, lines in board.threads.items():  # to look at, should this fail
         (config.state / f"{key}.dat").write_bytes(b"".join(lines))
     result = await pbp_async("verify", *threads, "--json")
-    assert [roll for roll in json_lines(result) if roll["ok"] is False] == []
-    assert result.returncode == 0, result.stderr
+    failed = [roll for roll in json_lines(result) if roll["ok"] is False]
+    # A second answer in the place of one that vanished looks just like a GM's invention.
+    reveals = (mark for post in board.stored for mark in marks.reveals(post.text))
+    lost = {mark.key for mark in reveals if getattr(mark, "stamp", None) in board.vanished}
+    replaced = [r for r in failed if r["key"] in lost and "without a trace" in r["problem"]]
+    assert (failed, result.returncode) == (replaced, int(bool(replaced))), result.stderr
     return threads, json_lines(result)
 
 
