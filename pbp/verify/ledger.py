@@ -71,6 +71,13 @@ class Ledger:
         self._names = {post.name for post in self.posts if not post.trip}
         self._short_trips = any(len(trip) == _SHORT_TRIP for trip in self.by_trip)
         self._public = {trip for key in self._shown for trip in self._trips_of(key)}
+        self.leaked_keys = [
+            key
+            for key, at in self._shown.items()
+            if all(mark.key != key for mark in marks.reveals(self.posts[at].body))
+            if self.signed_with(key)
+        ]
+        """These keys signed posts, and then showed otherwise than in a reveal."""
 
     def _index(self, at: int, post: Post) -> None:
         names = (post.poster, post.trip, post.stamp and post.stamp[:8])

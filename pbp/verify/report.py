@@ -107,13 +107,16 @@ def find_campaigns(threads: Sequence[Thread], gm: str | None = None) -> list[Fou
 
 
 def _counts(found: Found, better: Sequence[Found]) -> bool:
+    """Another person's campaign can fail the whole only if it ran apart and readers answered it."""
     counted = [each for each in better if each.checked.counts]
     if not counted or any(each.chain.gm.wrote(found.chain.start) for each in counted):
         return True
     rolls = [roll for roll in found.checked.rolls if roll.answered and roll.key in found.keys]
     if any(map(found.overlaps, counted)):
         return not found.fails and any(roll.ok for roll in rolls)
-    return found.originals >= (_POSTS_OF_A_ROLL if rolls else _POSTS_WORTH_A_ROLL)
+    if rolls:
+        return found.originals >= _POSTS_OF_A_ROLL
+    return not found.fails and found.originals >= _POSTS_WORTH_A_ROLL
 
 
 def _count_only(gm: str, found: Sequence[Found]) -> None:

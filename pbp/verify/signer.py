@@ -49,9 +49,9 @@ class Signer:
         self.trips: set[str] = set()
         self.changes = -1
         """How often a post was taken for this person's that shared no ID or trip with the rest."""
-        self._last_marked = first
+        self._first = self._last_marked = first
+        self._sure = _person_behind(ledger, first).posts
         self.vouch_for(first)
-        self._sure = set(self.posts)
 
     def wrote(self, at: int) -> bool:
         return at in self.posts
@@ -71,20 +71,35 @@ class Signer:
         self.trips |= person.trips
         marked = (each for each in person.posts if marks.has_mark(self._ledger.posts[each].body))
         self._last_marked = max([self._last_marked, *marked])
+        self._follow_leaked_trips(person)
+
+    def _follow_leaked_trips(self, person: _Person) -> None:
+        """A usual trip ties the posts from before it leaked. The slip itself may be deleted."""
+        ledger = self._ledger
+        for key in ledger.leaked_keys:
+            signed = ledger.signed_with(key)
+            is_slip = key in ledger.posts[ledger.exposure(key)].name
+            if person.posts.intersection(signed):
+                for at in signed:
+                    if (is_slip or ledger.posts[at].poster) and not self.is_somebody_else(at):
+                        self.vouch_for(at)
 
     def is_somebody_else(self, at: int) -> bool:
         """Whether its writer posted while this person did under another ID, or opened a campaign.
 
-        An ID that changes is not used again, so the two would follow one another.
+        An ID that changes is not used again, so the two would follow one another. Whoever posted
+        this campaign's opening first has a chain of their own.
         """
         if self.wrote(at):
             return False
         ledger = self._ledger
         other = _person_behind(ledger, at)
         ours, theirs = ([ledger.by_id[each] for each in who.ids] for who in (self, other))
-        opened = (mark.seed_digest for each, mark in ledger.openings if each in other.posts)
+        opened = (each for each in ledger.openings if each.at in other.posts)
         return any(a[0] < b[-1] and b[0] < a[-1] for a in ours for b in theirs) or any(
-            self._seed_digest not in (None, seed) for seed in opened
+            each.at < self._first or self._seed_digest not in (None, each.mark.seed_digest)
+            for each in opened
+            if self._seed_digest
         )
 
     def could_have_revealed(self, reveal: Reveal, since: int) -> bool:

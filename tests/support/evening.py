@@ -5,6 +5,7 @@ import random
 from contextlib import suppress
 from datetime import timedelta
 
+from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host.calls.gm_posts import order_roll
@@ -24,7 +25,7 @@ CHATTER = ("ksk", "支援", "あと3分で風呂入る", "2日目から荒れそ
 class Evening:
     def __init__(self, war, clock, chance):
         self.war, self.clock, self.chance = war, clock, chance
-        self.readers = 0
+        self.readers, self.reader_ids = 0, set()
 
     @classmethod
     async def start(cls, table, clock, seed, **settings):
@@ -39,9 +40,14 @@ class Evening:
         self.readers += 1
         who = who or f"reader{self.readers}"
         try:
-            return self.war.say(body, who, name)
+            number = self.war.say(body, who, name)
         except Refusal:  # as a duplicate, for its length
-            return self.war.say(f"{body}\n　", who, name)
+            number = self.war.say(f"{body}\n　", who, name)
+        if who != "gm":
+            self.reader_ids.add(
+                parse_file(self.war.dat.read_bytes().splitlines(True)[-1]).posts[0].id
+            )
+        return number
 
     async def tick(self):
         self.clock.tick(timedelta(seconds=1.01))

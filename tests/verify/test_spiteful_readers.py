@@ -67,10 +67,8 @@ def is_replaceable(posts, number, gm):
     return posts[number - 1].id not in gm and bool(later)
 
 
-def gm_ids(war):
-    with war.gm() as opened:
-        own = {row.post for row in opened.store.posted_in(opened.thread)}
-    return {post.id for post in war.posts if post.number in own}
+def gm_ids(evening):
+    return {post.id for post in evening.war.posts[1:] if not post.deleted} - evening.reader_ids
 
 
 def slip(evening, name):
@@ -103,7 +101,7 @@ async def play(evening, turns):
             window = [*posts[: number + 6]]
             way = (
                 "in place"
-                if is_replaceable(window, number, gm_ids(war))
+                if is_replaceable(window, number, gm_ids(evening))
                 else chance.choice(DELETIONS)
             )
             war.dat.write_bytes(without_post(war.dat.read_bytes(), number, way))
@@ -124,7 +122,10 @@ async def play(evening, turns):
 
 def assert_fair(raw, gm):
     thread = parse_file(raw)
-    open("/tmp/last.dat", "wb").write(raw)  # DEBUG
+    open(
+        "/tmp/f/%s.dat"
+        % __import__("os").environ["PYTEST_CURRENT_TEST"].split("[")[1].split("]")[0],
+        "wb",
     report, own = verify([thread]), [post for post in thread.posts if post.id in gm]
     assert not report.fails, [roll for roll in report.rolls if roll.ok is False][:1]
     listed = {roll.key: roll for roll in report.rolls if roll.status == "rolled"}
@@ -146,7 +147,7 @@ async def test_nothing_that_readers_post_or_moderators_delete_fails_an_honest_gm
             forger = Forger(evening)
             evening.say(str(marks.Opening(forger.seed, keys.digest(forger.keys[0]))), "troll")
         await play(evening, 60)
-    raw, gm = war.dat.read_bytes(), gm_ids(war)
+    raw, gm = war.dat.read_bytes(), gm_ids(evening)
     assert assert_fair(raw, gm) > 1
     # Once the bot has stopped reading, it posts nothing again.
     once = [post.number for post in war.posts[1:] if "再掲" not in post.body]
