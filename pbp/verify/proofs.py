@@ -152,6 +152,9 @@ class ProofCheck:
             else would_have_rolled("passed", key, call, each)
             for each in self._above(taken)
         ]
+        own, first = call.read(taken), plain.binding(self._window.answers)
+        if first and (own is None or own.kind is Kind.MENTION):
+            notes.append(would_have_rolled("clearer", key, call, first))
         ruled = any(
             span and span[-1] >= (self._proof.answer or 0) > 0 for span in self._proof.ruled
         )

@@ -70,6 +70,12 @@ class Found:
         """Whether it begins inside the other's chain, or claims a key of the other's."""
         return other.chain.is_due_here(self.chain.first_digest) or bool(self.keys & other.keys)
 
+    def has_the_gm_of(self, other: "Found") -> bool:
+        """Whoever has no opening of their own, and reveals the seed of this one, opened it."""
+        gm, closing = other.chain.gm, self.chain.closing
+        closes = closing is not None and gm.wrote(closing) and not other.chain.openings
+        return gm.wrote(self.chain.start) or (closes and self.span.stop <= other.span.start)
+
     def overlaps(self, other: "Found") -> bool:
         return self.span.start < other.span.stop and other.span.start < self.span.stop
 
@@ -109,7 +115,7 @@ def find_campaigns(threads: Sequence[Thread], gm: str | None = None) -> list[Fou
 def _counts(found: Found, better: Sequence[Found]) -> bool:
     """Another person's campaign can fail the whole only if it ran apart and readers answered it."""
     counted = [each for each in better if each.checked.counts]
-    if not counted or any(each.chain.gm.wrote(found.chain.start) for each in counted):
+    if not counted or any(map(found.has_the_gm_of, counted)):
         return True
     rolls = [roll for roll in found.checked.rolls if roll.answered and roll.key in found.keys]
     if any(map(found.overlaps, counted)):

@@ -29,11 +29,22 @@ def checked_rolls(chain: Chain) -> list[CheckedRoll]:
         rolls += judged
     for link in chain.strays:
         for roll in _LinkCheck(chain, link, len(chain.links)).rolls():
+            if right := _corrected_by(roll, link, rolls):
+                right.notes.append(Message("verify.note.corrected", post=roll.reveal))
+                continue
             if roll.status == "open" and roll.answered:
                 roll.status, roll.notes = "rolled", []
                 roll.uncheckable(Message("verify.unchecked.not_promised"))
             rolls += [roll] * (roll.status != "open")
     return rolls
+
+
+def _corrected_by(stray: CheckedRoll, link: Link, rolls: list[CheckedRoll]) -> CheckedRoll | None:
+    """Find the right proof of a call, if the stray is that proof with its key spoilt in pasting."""
+    if link.calls or stray.status != "rolled":
+        return None
+    place = (stray.asked_in, stray.call, stray.answer)
+    return next((r for r in rolls if r.ok and (r.asked_in, r.call, r.answer) == place), None)
 
 
 class _LinkCheck:

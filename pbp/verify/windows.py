@@ -13,6 +13,10 @@ from pbp.post import Post
 from pbp.verify import plain
 from pbp.verify.plain import Answer, PostedCall
 
+Fate = Literal[
+    "skipped", "replaced", "voided", "left", "passed", "clearer", "withdrawn", "left_behind"
+]
+
 _LONGEST_PURPOSE = 40
 # The last sentence before the arrow only says how to answer.
 _HOW_TO_ANSWER = re.compile(
@@ -53,7 +57,7 @@ def roll_from(key: Key, call: PostedCall, answer: Post, posted: int) -> Sum | Ca
 
 
 def would_have_rolled(
-    what: Literal["skipped", "replaced", "voided", "left", "passed", "withdrawn", "left_behind"],
+    what: Fate,
     key: Key,
     call: PostedCall,
     answer: Answer,
@@ -69,6 +73,7 @@ def would_have_rolled(
         "voided": Message("verify.fate.voided"),
         "left": Message("verify.fate.left"),
         "passed": Message("verify.fate.passed"),
+        "clearer": Message("verify.fate.clearer"),
         "withdrawn": Message("verify.fate.withdrawn"),
         "left_behind": Message("verify.fate.left_behind"),
     }[what]

@@ -159,3 +159,22 @@ async def test_committing_one_sheet_keeps_what_is_typed_in_another(table, browse
         await evening.commit()
         await expect(page.locator("#set-1-mana")).to_have_attribute("value", "50")
         await expect(page.locator("#set-2-mana")).to_have_value("77")
+
+
+async def test_a_button_checks_the_dice_and_shows_a_proof_that_was_tampered_with(table, browser):
+    war = await table()
+    await war.roll(QUIET)
+    await war.roll(10, "1 B {}")
+    async with with_console(war) as link:
+        evening = Evening(war, await browser.new_page())
+        await evening.open(link)
+        await evening.press("Check the dice")
+        await expect(evening.page.locator("#conclusion")).to_have_text(
+            "Passed All 2 rolls are right."
+        )
+        await expect(evening.page.get_by_role("dialog").get_by_role("row")).to_have_count(3)
+        await evening.page.locator("#close-findings").click()
+
+        war.dat.write_bytes(war.dat.read_bytes().replace(b" 1 B ", b" 1 B 9 or "))
+        await evening.press("Check the dice")
+        await expect(evening.page.locator("#conclusion")).to_contain_text("Failed 1 of 2 rolls")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pbp.boards.dat import parse_file
+from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.games.catalog import read_campaign
 from pbp.games.grail.standins import GrailStandIns
@@ -86,3 +87,10 @@ async def test_each_can_be_archived(reopen, rules, call, words):
     done = await pbp_async("archive", "war", "--out", "site", cwd=game.folder)
     assert done.returncode == 0, done.stderr
     assert any(words in page.read_text("utf-8") for page in game.folder.glob("site/*.html"))
+
+
+async def test_a_campaign_of_version_1_is_held_to_version_2_from_its_next_post(reopen):
+    war = await reopen("grail", call=62)
+    await war.roll(33, "デュランダル {}")
+    versions = [mark.version for post in war.posts if (mark := marks.opening(post.body))]
+    assert (versions, len(war.report().campaigns), war.report().fails) == ([1, 2], 1, False)

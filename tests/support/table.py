@@ -45,6 +45,7 @@ def error(text):
 
 class Table:
     first_post = Submission("starter", "", "", "first post")
+    seed = 1
 
     def __init__(self, folder, board, root, client, worker):
         self.folder, self.board, self.root = folder, board, root
@@ -77,7 +78,9 @@ class Table:
         self.config.state.mkdir(exist_ok=True)
         entry = self.config.entry("war")
         file, database = read_campaign(entry.file), self.config.database(entry)
-        self.runner = Runner(entry, file, database, self._client, Throttle(), self._worker, seed=1)
+        self.runner = Runner(
+            entry, file, database, self._client, Throttle(), self._worker, seed=self.seed
+        )
         await self.runner.start()
         await self.tick()
 

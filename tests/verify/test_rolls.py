@@ -179,3 +179,20 @@ async def test_a_swapped_key_fails_on_a_board_without_ids_too(thread):
     assert results(anonymous) == [True] * 4
     for roll in rolls:
         assert False in results(changed(anonymous, roll.reveal, roll.key, FAKE_KEY))
+
+
+async def test_a_loose_number_may_be_taken_or_passed_over_and_the_other_roll_is_listed(thread):
+    posts, [roll, *_] = thread
+    passed_over = changed(posts, roll.answer - 1, "ksk", "42やねん")
+    [note] = verify([Thread("", passed_over)]).rolls[0].notes
+    assert (results(passed_over), note.facts["value"]) == (
+        [True] * 4,
+        f"{(roll.hidden + 42) % 100:02}",
+    )
+
+    chatter, answer = posts[roll.answer - 2 : roll.answer]
+    taken = [*posts]
+    taken[roll.answer - 2] = replace(answer, number=chatter.number, body=f"あと{roll.posted}分")
+    taken[roll.answer - 1] = replace(answer, body="42", stamp="00:00:00.01")
+    [note] = verify([Thread("", taken)]).rolls[0].notes
+    assert (note.facts["post"], note.facts["fate"].key) == (answer.number, "verify.fate.clearer")

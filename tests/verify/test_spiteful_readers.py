@@ -122,10 +122,6 @@ async def play(evening, turns):
 
 def assert_fair(raw, gm):
     thread = parse_file(raw)
-    open(
-        "/tmp/f/%s.dat"
-        % __import__("os").environ["PYTEST_CURRENT_TEST"].split("[")[1].split("]")[0],
-        "wb",
     report, own = verify([thread]), [post for post in thread.posts if post.id in gm]
     assert not report.fails, [roll for roll in report.rolls if roll.ok is False][:1]
     listed = {roll.key: roll for roll in report.rolls if roll.status == "rolled"}

@@ -1,3 +1,4 @@
+import hmac
 import re
 from dataclasses import replace
 from datetime import timedelta
@@ -106,3 +107,24 @@ async def test_a_board_without_centiseconds_is_refused(table, settings):
     await war.restart(**settings)
     [problem] = (await check(war.config))[0].problems
     assert re.search('show no centiseconds; use ("trip"|a vote)$', ENGLISH.say(problem))
+
+
+async def test_trip_and_comma_adds_the_centiseconds_to_every_kind_of_roll(table):
+    with freeze_time("2027-01-01 12:00:00", real_asyncio=True) as clock:
+        story = await table(FREE, dice="trip+comma")
+        assert "コンマ" in story.posts[1].body
+        for order in ("1d100", "2d6"):
+            await story.do(order_roll, order)
+            clock.move_to(
+                "2027-01-01 12:00:05.38" if order == "1d100" else "2027-01-01 12:00:09.08"
+            )
+            await story.answer("63", who=order)
+    first, second = rolled(story.posts)
+    assert (first.ok, first.comma, first.value) == (True, 38, (int(first.key[:2]) + 101) % 100)
+    faces = [
+        int.from_bytes(hmac.digest(second.key.encode(), b"63+08#%d" % n, "sha256")) % 6 + 1
+        for n in range(2)
+    ]
+    assert (second.ok, f"sums={sum(faces)} " in story.last, "63+08#n" in story.last) == (True,) * 3
+    later = story.posts[first.answer - 1].stamp.replace(".38", ".39")
+    assert rolled(edited(story.posts, first.answer, stamp=later))[0].ok is False
