@@ -96,9 +96,8 @@ def numbers_in(body: str) -> set[int]:
     found = {int(digits) for digits in re.findall("[0-9]+", text) if len(digits) < 10}
     found |= {n for n, words in enumerate(_SPELLED, 1) if any(w in text for w in words.split())}
     digits = text.translate({ord(kanji): str(n) for n, kanji in enumerate(_KANJI)})
-    found |= {int(run) for run in re.findall("[0-9]{1,3}", digits)} | (
-        {100} if "百" in text else set()
-    )
+    found |= {int(run) for run in re.findall("[0-9]+", digits) if len(run) < 4}
+    found |= {100} if "百" in text else set()
     tens = re.findall("([0-9]?)十([0-9]?)", digits)
     return found | {10 * int(ten or 1) + int(unit or 0) for ten, unit in tens}
 

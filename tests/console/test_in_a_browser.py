@@ -161,7 +161,7 @@ async def test_committing_one_sheet_keeps_what_is_typed_in_another(table, browse
         await expect(page.locator("#set-2-mana")).to_have_value("77")
 
 
-async def test_a_button_checks_the_dice_and_shows_a_proof_that_was_tampered_with(table, browser):
+async def test_a_button_checks_the_dice_and_shows_a_roll_that_fails(table, browser):
     war = await table()
     await war.roll(QUIET)
     await war.roll(10, "1 B {}")
@@ -175,6 +175,6 @@ async def test_a_button_checks_the_dice_and_shows_a_proof_that_was_tampered_with
         await expect(evening.page.get_by_role("dialog").get_by_role("row")).to_have_count(3)
         await evening.page.locator("#close-findings").click()
 
-        war.dat.write_bytes(war.dat.read_bytes().replace(b" 1 B ", b" 1 B 9 or "))
+        war.dat.write_bytes(war.dat.read_bytes().replace(b" 1 B ", b" 1 B 999"))
         await evening.press("Check the dice")
         await expect(evening.page.locator("#conclusion")).to_contain_text("Failed 1 of 2 rolls")

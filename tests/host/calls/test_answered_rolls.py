@@ -38,7 +38,7 @@ def made(war):
 @pytest.mark.parametrize("lands", ["before the withdrawal", "in the draft", "as it is posted"])
 async def test_an_answer_stands_against_every_withdrawal(table, way, lands):
     war = await at_the_action(table)
-    answer = f"1 B {war.number_for(17)}"
+    answer = f"魂喰い {war.number_for(17)}"
     if lands == "before the withdrawal":
         war.say(answer)
     with war.gm() as opened:
@@ -58,11 +58,11 @@ async def test_after_an_undo_play_comes_to_the_roll_that_was_answered(table):
     war = await at_the_action(table)
     number = war.number_for(17)
     await war.revise(revisions.undo)
-    await war.answer(f"1 B {number}")
+    await war.answer(f"魂喰い {number}")
     await paste_all(war)
     await war.answer("話さない")
     await paste_all(war)
-    await war.answer("1 B 99")
+    await war.answer("魂喰い 99")
     with war.gm() as opened:
         assert opened.store.answer("day2/action/roll") == 17
     assert not war.report().fails
@@ -95,8 +95,8 @@ async def test_a_ruling_cannot_choose_the_roll(table):
     war = await at_the_action(table)
     unclear = await war.answer("1か3 42", who="a")
     with war.gm() as opened, pytest.raises(BadInput, match="cannot roll as 77"):
-        call_operations.rule(opened, "1 B 77", unclear)
-    first, second = war.say("1 B 30", "b"), war.say("1 B 31", "c")
+        call_operations.rule(opened, "魂喰い 77", unclear)
+    first, second = war.say("魂喰い 30", "b"), war.say("魂喰い 31", "c")
     await war.tick()
     with war.gm() as opened, pytest.raises(BadInput, match=f"post {first} answers the roll"):
         call_operations.rule(opened, None, second)
