@@ -93,6 +93,7 @@ async def test_a_call_that_nobody_answered_is_voided_and_one_that_nobody_saw_is_
 
 async def test_a_ruling_cannot_choose_the_roll(table):
     war = await at_the_action(table)
+    await war.restart(rulings="ask")
     unclear = await war.answer("1か3 42", who="a")
     with war.gm() as opened, pytest.raises(BadInput, match="cannot roll as 77"):
         call_operations.rule(opened, "魂喰い 77", unclear)
