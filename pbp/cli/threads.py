@@ -51,7 +51,7 @@ def verify(sources: tuple[str, ...], everything: bool, gm: str | None, as_json: 
             continue
         say(report.heading(campaign))
         if rolls := campaign.listed(everything=everything):
-            _print_rolls(rolls)
+            _print_rolls(rolls, numbered=report.threads > 1)
         for line in report.totals(campaign):
             say(line)
         click.echo()
@@ -61,7 +61,7 @@ def verify(sources: tuple[str, ...], everything: bool, gm: str | None, as_json: 
         say(report.conclusion)
 
 
-def _print_rolls(rolls: "list[CheckedRoll]") -> None:
+def _print_rolls(rolls: "list[CheckedRoll]", *, numbered: bool) -> None:
     """A remark goes below the table, where it has the whole width."""
     print_table(
         [
@@ -73,7 +73,18 @@ def _print_rolls(rolls: "list[CheckedRoll]") -> None:
             Message("terminal.heading.result"),
             Message("terminal.heading.purpose"),
         ],
-        ((r.call, r.answer, r.reveal, r.key, r.sum, r.verdict_in_words, r.purpose) for r in rolls),
+        (
+            (
+                r.place if numbered else r.call,
+                r.answer,
+                r.reveal,
+                r.key,
+                r.sum,
+                r.verdict_in_words,
+                r.purpose,
+            )
+            for r in rolls
+        ),
     )
     for roll in (roll for roll in rolls if roll.remarks):
         say(Message("terminal.verify.remarks", call=roll.call or roll.reveal, remarks=roll.remarks))

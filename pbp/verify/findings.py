@@ -1,5 +1,6 @@
 """What checking finds: of a roll, of a campaign, and of the threads as a whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,8 +10,9 @@ from pbp.post import Post
 
 _JSON_KEYS = (
     "call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem", "status",
-    "source", "notes", "comma", "purpose",
+    "source", "notes", "comma", "purpose", "faces",
 )  # fmt: skip
+_FACES_SHOWN = 6
 _VERDICTS = {
     "ok": Message("verify.verdict.ok"),
     "failed": Message("verify.verdict.failed"),
@@ -37,6 +39,9 @@ class CheckedRoll:
     comma: int | None = None
     purpose: str | None = None
     """The call's own words for what the roll decides."""
+    handfuls: tuple[tuple[int, int], ...] = ()
+    faces: Sequence[Sequence[int]] = ()
+    """The faces of each handful, where the dice are not read from the roll's two digits."""
     answered: bool = False
     """Whether somebody other than the GM is seen to have answered the call."""
     mark: str = ""
@@ -53,6 +58,11 @@ class CheckedRoll:
         return self
 
     @property
+    def place(self) -> str:
+        """Its call's thread, from 1, and its call's number."""
+        return f"{self.asked_in + 1}:{self.call or '?'}"
+
+    @property
     def remarks(self) -> list[Message]:
         return [*filter(None, [self.problem]), *self.notes]
 
@@ -63,12 +73,19 @@ class CheckedRoll:
 
     @property
     def verdict_in_words(self) -> Message:
-        return _VERDICTS[self.verdict]
+        waits = self.verdict == "open" and self.answered
+        return Message("verify.verdict.unproven") if waits else _VERDICTS[self.verdict]
 
     @property
     def sum(self) -> str:
         if self.value is None:
             return ""
+        if self.faces:
+            return "  ".join(
+                f"{count}d{sides} [{', '.join(map(str, faces[:_FACES_SHOWN]))}"
+                f"{', …' * (count > _FACES_SHOWN)}] → {sum(faces)}"
+                for (count, sides), faces in zip(self.handfuls, self.faces, strict=True)
+            )
         if self.hidden is None:
             return f"{self.source or ''} {self.posted}".strip()
         comma = "" if self.comma is None else f"+{self.comma:02}"
@@ -106,7 +123,8 @@ class CheckedCampaign:
 
     def listed(self, *, everything: bool = False) -> list[CheckedRoll]:
         """A key that made no roll is of interest only if there is something to say of it."""
-        return [r for r in self.rolls if everything or r.status == "rolled" or r.notes]
+        rolls = (roll for roll in self.rolls if everything or self.counts or roll.answered)
+        return [roll for roll in rolls if everything or roll.status == "rolled" or roll.notes]
 
     def as_json(self, roll: CheckedRoll, audience: Audience) -> dict[str, object]:
         aside = {} if self.counts else {"status": "aside", "ok": None}
@@ -150,7 +168,7 @@ class Report:
             "verify.totals", passed=passed, failed=failed, unchecked=unchecked, withdrawn=withdrawn
         )
         seed = {True: [Message("verify.seed_kept")], False: [Message("verify.seed_changed")]}
-        return [totals] * bool(verdicts) + (
+        return [totals] * bool(self.listed()) + (
             [] if campaign.seed_ok is None else seed[campaign.seed_ok]
         )
 
@@ -175,5 +193,5 @@ class Report:
             unchecked=verdicts.count("unchecked"),
             dropped=unproven.count("withdrawn"),
             waiting=unproven.count("open"),
-            others=sum(campaign.fails for campaign in self.campaigns),
+            others=sum(c.fails and bool(c.listed()) for c in self.campaigns),
         )

@@ -132,6 +132,8 @@ class _LinkCheck:
             return roll.fail(fault)
         if window is None or index is None:
             return self._without_a_call(proof, roll)
+        roll.handfuls = window.call.terms.handfuls
+        roll.faces = keys.faces(proof.key, proof.roll.given, roll.handfuls)
         if not checks[index].stamped and self._answered_in_the_open(proof, window):
             return roll.fail(Message("verify.failed.key_reused"))
         if window.call.terms.source in marks.WITH_TRIP and (
@@ -199,6 +201,12 @@ class _LinkCheck:
         if window.has_gap_above(answer.post):
             roll.notes.append(would_have_rolled("left", key, window.call, answer))
             return roll.uncheckable(Message("verify.unchecked.answer_deleted"))
+        following = self._chain.links[self._index + 1 : self._index + 2]
+        if self._ledger.has_deletion(
+            void.at, following[0].until if following else len(self._ledger.posts)
+        ):
+            roll.notes.append(would_have_rolled("withdrawn", key, window.call, answer))
+            return roll.uncheckable(Message("verify.unchecked.proof_deleted"))
         return roll.fail(would_have_rolled("voided", key, window.call, answer))
 
     def _unproven(self) -> CheckedRoll:

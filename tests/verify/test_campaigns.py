@@ -9,6 +9,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import keys, marks
 from pbp.dice.marks import Void
 from pbp.errors import Failure
+from pbp.host.gm import call_operations
 from pbp.post import Post, Thread
 from pbp.verify.report import verify
 from tests.host.sync.test_pasting import paste_all
@@ -123,3 +124,18 @@ def test_ex0chs_rewritten_anchors_lose_no_roll(reference):
 def test_a_thread_of_chatter_holds_no_campaign():
     with pytest.raises(Failure, match="no campaign of pbp was found"):
         verdicts([Post(1, "hello"), Post(2, str(Void(1, "07AAAAAAAAAAAAAA", "0" * 32)))])
+
+
+async def test_a_late_proof_that_a_moderator_deletes_fails_nothing(table):
+    war = await table(posting="paste")
+    await paste_all(war)
+    await war.do(call_operations.recall)
+    copied = war.drafts
+    war.say("42")
+    for draft in copied:
+        war.say(draft.body, "gm", draft.name)
+    await war.tick()
+    await paste_all(war)
+    [roll] = [roll for roll in war.rolls() if roll.ok]
+    war.delete(roll.reveal)
+    assert verdicts(war.posts) == [(True, ["unchecked"])]

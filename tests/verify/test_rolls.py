@@ -61,9 +61,7 @@ async def test_a_finding_is_in_the_readers_language_under_the_same_keys(thread):
     spoilt = changed(posts, roll.reveal, r"→\d\d ", f"→{(roll.value + 1) % 100:02} ")
     failed = verify([Thread("", spoilt)]).rolls[0]
     english, japanese = (failed.as_json(Audience(language)) for language in ("en", "ja"))
-    names = (
-        "call answer reveal key hidden posted value ok problem status source notes comma purpose"
-    )
+    names = "call answer reveal key hidden posted value ok problem status source notes comma purpose faces"
     assert (" ".join(english), english["problem"]) == (names, "the sum is wrong")
     assert japanese == english | {"problem": "足し算が合いません"}
 

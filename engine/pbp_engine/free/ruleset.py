@@ -56,10 +56,16 @@ class _Dice(Text):
 def orders(campaign: FreeCampaign, step: int) -> tuple[Choice, Text, Text]:
     """Make the asks for what the GM wants, for the dice, and for what the roll is for."""
     dice = _Dice(f"roll{step}/dice", "dice", who=Who.GM, default="1d100")
-    purpose = Text(f"roll{step}/for", "purpose", who=Who.GM)
-    tables = (Option(TABLE + table.name, (purpose,)) for table in campaign.tables)
-    options = (Option(DICE, (dice, purpose)), *tables, Option(END))
+    purpose = Text(f"roll{step}/purpose", "purpose", who=Who.GM)
+    purposes = (purpose, _purpose_of_format_1(step))
+    tables = (Option(TABLE + table.name, purposes) for table in campaign.tables)
+    options = (Option(DICE, (dice, *purposes)), *tables, Option(END))
     return Choice(f"roll{step}/what", "order", options, who=Who.GM, default=DICE), dice, purpose
+
+
+def _purpose_of_format_1(step: int) -> Text:
+    """A roll that release 0.1.0 was asked for is stored at a place without its purpose."""
+    return Text(f"roll{step}/for", "purpose", who=Who.GM)
 
 
 def _roll(story: FreePlay) -> Scene[None]:
@@ -71,13 +77,14 @@ def _roll(story: FreePlay) -> Scene[None]:
         return
     table = next((t for t in story.campaign.tables if TABLE + t.name == what), None)
     formula = table.formula if table else Formula.parse((yield from dice))
+    why = yield from if_given(purpose)
     about: dict[str, Any] = {
-        "purpose": (yield from if_given(purpose)) or "",
+        "purpose": why or (yield from if_given(_purpose_of_format_1(story.step))) or "",
         "dice": formula.text,
         "table": table.name if table else None,
     }
     # Its place names what is rolled, so that a roll which survives an undo serves nothing else.
-    place = f"roll{story.step}/{about['table'] or ''}/{formula.text}"
+    place = f"roll{story.step}/{about['table'] or ''}/{formula.text}" + (f"/{why}" if why else "")
     faces = yield from _throw(place, formula, about)
     total = formula.value([sum(handful) for handful in faces])
     if table and table.by_last_digit:

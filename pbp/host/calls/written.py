@@ -1,5 +1,6 @@
 """A call that the GM wrote by hand. Its terms are in its post, and the rules never hear of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -25,6 +26,7 @@ from pbp.post import Post
 from pbp.render.layout import STORY, Passage
 from pbp_engine.message import Illegal
 
+_ANCHORED = re.compile(r".*>>[0-9]+(.{8,})")
 _LOOK_BACK = 200
 """This many posts above a call are read, for an earlier call that it may replace or repeat."""
 
@@ -42,8 +44,16 @@ def gms_words(session: Session, posts: Sequence[Post]) -> Iterator[Post]:
             if tag != STORY or row not in firsts
             for line in text.split("\n")
         }
-        lines = (line for line in post.body.split("\n") if fold(line).strip() not in bots)
+        lines = (line for line in post.body.split("\n") if not _is_among(fold(line).strip(), bots))
         yield replace(post, body="\n".join(lines)) if rows else post
+
+
+def _is_among(line: str, bots: set[str]) -> bool:
+    """A draft's anchors follow deletions, which a copy that was made before them does not."""
+    return line in bots or (
+        (anchored := _ANCHORED.fullmatch(line)) is not None
+        and any(each.endswith(anchored[1]) for each in bots)
+    )
 
 
 class Surroundings(NamedTuple):

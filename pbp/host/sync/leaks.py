@@ -11,14 +11,14 @@ from pbp.post import Post
 from pbp.render.layout import Passage
 
 
-def _shows(post: Post, key: str) -> bool:
+def shows(post: Post, key: str) -> bool:
     return any(key in field for field in (post.name, post.mail, post.body))
 
 
 def retire_trips(session: Session, post: Post) -> None:
     """From the post that shows its key on, a trip is nobody's. The thread is told so."""
     at, own = post.time or session.now, session.entry.gm_trip
-    if _shows(post, key := session.usual_key):
+    if shows(post, key := session.usual_key):
         _retire(session, Leak(keys.trips_of(key), at, post.number, usual=True))
         session.alert(Message("alert.usual_key_shown", post=post.number))
         outbox.say_first(session, session.notice("trip_retired"), Passage(marks.retirement(key)))
@@ -36,6 +36,6 @@ def _retire(session: Session, leak: Leak) -> None:
 
 def withdraw_dice_key(session: Session, post: Post) -> None:
     """Whoever answers after this post could choose the roll."""
-    if _shows(post, session.key):
+    if shows(post, session.key):
         session.alert(Message("alert.key_shown", post=post.number))
         burn_key(session, session.notice("key_shown", AGAIN))

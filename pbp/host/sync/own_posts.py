@@ -77,7 +77,8 @@ def _mend(session: Session, row: OutboxRow, post: Post) -> None:
     if spoilt and row.kind is not PostKind.OPENER:
         session.alert(Message("alert.marks_spoilt", post=post.number))
     elif call and call.dice in marks.WITH_TRIP and post.trip not in keys.trips_of(session.key):
-        session.alert(Message("alert.trip_missing", post=post.number))
+        if not leaks.shows(post, session.key):  # or else it is called again
+            session.alert(Message("alert.trip_missing", post=post.number))
 
 
 def _disown(session: Session, post: Post) -> None:

@@ -125,6 +125,6 @@ async def test_trip_and_comma_adds_the_centiseconds_to_every_kind_of_roll(table)
         int.from_bytes(hmac.digest(second.key.encode(), b"63+08#%d" % n, "sha256")) % 6 + 1
         for n in range(2)
     ]
-    assert (second.ok, f"sums={sum(faces)} " in story.last, "63+08#n" in story.last) == (True,) * 3
+    assert (second.ok, f"sums={sum(faces)} " in story.last, second.faces == [faces]) == (True,) * 3
     later = story.posts[first.answer - 1].stamp.replace(".38", ".39")
     assert rolled(edited(story.posts, first.answer, stamp=later))[0].ok is False

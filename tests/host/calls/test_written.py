@@ -214,6 +214,9 @@ async def test_undo_withdraws_a_roll_but_is_no_reroll(free):
     await story.revise(revisions.undo)
     await story.do(order_roll, "1d100")
     assert ("→　42" in story.last, story.status.call) == (True, None)
+    await story.revise(revisions.undo)
+    await story.do(order_roll, "1d100 罠")
+    assert story.status.call == len(story.posts)  # a known number serves no other purpose
 
 
 async def test_what_a_gm_is_refused(free):
@@ -267,3 +270,16 @@ async def test_story_posts_leave_a_slot_for_the_call(free):
     for text in ("朝だ。", "鳥が鳴く。", "腹が減った。", "外へ出る。", LIST + "↓1"):
         await story.do(post_story, text)
     assert (story.status.call, "外へ出る。" in story.last) == (len(story.posts), True)
+
+
+async def test_a_result_that_was_copied_before_a_deletion_is_no_call(free):
+    story = await free(posting="paste")
+    await story.do(order_roll, "1d100")
+    while story.drafts:
+        await story.paste()
+    answer = await story.answer("12")
+    [copied] = story.drafts
+    story.delete(answer, shifting=True)
+    await story.answer("ksk", who="onlooker")
+    await story.answer(copied.body, who="gm", name=copied.name)
+    assert story.status.call is None
