@@ -168,7 +168,7 @@ class Report:
             "verify.totals", passed=passed, failed=failed, unchecked=unchecked, withdrawn=withdrawn
         )
         seed = {True: [Message("verify.seed_kept")], False: [Message("verify.seed_changed")]}
-        return [totals] * bool(self.listed()) + (
+        return [totals] * bool(campaign.listed()) + (
             [] if campaign.seed_ok is None else seed[campaign.seed_ok]
         )
 

@@ -76,9 +76,13 @@ def _mend(session: Session, row: OutboxRow, post: Post) -> None:
         outbox.say_first(session, *lead)
     if spoilt and row.kind is not PostKind.OPENER:
         session.alert(Message("alert.marks_spoilt", post=post.number))
-    elif call and call.dice in marks.WITH_TRIP and post.trip not in keys.trips_of(session.key):
-        if not leaks.shows(post, session.key):  # or else it is called again
-            session.alert(Message("alert.trip_missing", post=post.number))
+    elif call and call.dice in marks.WITH_TRIP and _lacks_its_trip(post, session.key):
+        session.alert(Message("alert.trip_missing", post=post.number))
+
+
+def _lacks_its_trip(post: Post, key: str) -> bool:
+    """A call that shows the key itself is withdrawn, and the GM is told that instead."""
+    return post.trip not in keys.trips_of(key) and not leaks.shows(post, key)
 
 
 def _disown(session: Session, post: Post) -> None:
