@@ -4,6 +4,7 @@ docs/answers.md gives the format of a file, and the meaning of the four scores.
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,7 @@ Score = Literal["right", "held", "missed", "wrong"]
 Line = Mapping[str, Any]
 
 SCORES: tuple[Score, ...] = ("right", "held", "missed", "wrong")
+_CLOCK = re.compile(r"\d\d:\d\d[:.\d]*")
 _START = datetime.combine(date(2027, 1, 1), time(22), JST)
 
 
@@ -29,7 +31,7 @@ def thread_of(case: Line) -> Thread:
     posts, at = [], _START - timedelta(minutes=1)
     for number, post in enumerate(case["posts"], case.get("first", 1)):
         before, at = at, at + timedelta(minutes=1)
-        if clock := post.get("time"):
+        if clock := "".join(_CLOCK.findall(post.get("time", ""))):
             at = datetime.combine(before.date(), time.fromisoformat(clock), JST)
             at += timedelta(days=at < before - timedelta(hours=12))
         stamp = clock or f"{at:%H:%M:%S}.00"
@@ -44,7 +46,8 @@ def lines_of(case: Line) -> list[Line]:
 
 
 def _agrees(line: Line, label: Line) -> bool:
-    exact = all(line[key] == label[key] for key in ("status", "post", "value") if key in label)
+    exact = all(line[key] == label[key] for key in ("status", "post") if key in label)
+    exact = exact and label.get("value", line["value"]) in (line["value"], line["option"])
     holds = {"words": line["value"], "row": line.get("row")}
     return exact and all(
         bare(label[key]) in bare(str(holds[key] or "")) for key in holds if label.get(key)

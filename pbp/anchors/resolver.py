@@ -2,7 +2,8 @@
 
 Each post is first judged by itself: whose it is, and what it says. Then the call's method walks
 down the judged posts until it has what it needs. Nothing looks ahead of the post in hand, so a
-call that is decided stays decided whatever comes after.
+call that is decided stays decided whatever comes after. The one exception is a winner who corrects
+their own answer before the GM has posted again.
 """
 
 from bisect import bisect_right
@@ -12,14 +13,18 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
+from pbp.anchors.answers.corrections import corrects
 from pbp.anchors.model.die import thrown
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms, Tie
 from pbp.anchors.votes import Ballot, Pile, Race, by_tie_break, rank, swinging_post, winning_ballot
+from pbp.dice import marks
 from pbp.post import Post
 
 GRACE = timedelta(seconds=3)
 """A post is stamped a moment before it can be read."""
+CORRECTED_WITHIN = 5
+"""A winner's correction counts if it is at most this many posts below their answer."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,11 @@ class Call:
     """These posts belong to other questions."""
     trust_text: bool = False
     """Board dice count without the board's markup."""
+    rolls: Collection[int] = ()
+    """These posts answered a roll. They answer nothing else, and use up no place in a range."""
+    carried: Sequence[Ballot] = ()
+    """These answers were given before the call was carried to this thread."""
+    takes_corrections: bool = False
 
     @property
     def tie(self) -> Tie:
@@ -87,6 +97,12 @@ class Settlement:
     """
     broken_by: Literal["first", "die", "gm"] | None = None
     """This is what decided between the tied leaders."""
+
+    @property
+    def ballots(self) -> list[Ballot]:
+        """Every answer that counts so far, in the order of the posts."""
+        counted = [ballot for pile in self.piles for ballot in pile] or self.taken
+        return sorted(counted, key=lambda ballot: ballot.post.number)
 
 
 def settle(
@@ -148,10 +164,20 @@ class _Window:
         self._first: int | None = call.post.number + 1
         if opens := call.opens:
             self._first = next((p.number for p in posts if p.time and p.time >= opens), None)
+        self._placeless: list[int] = []
+        if self._first is not None and len(call.terms.targets) > 1:
+            start = self._first + call.terms.targets[0] - 1
+            self._placeless = [p.number for p in posts if p.number >= start and self._is_aside(p)]
+
+    def _is_aside(self, post: Post) -> bool:
+        is_bots = "[#" in post.body and marks.serials(post.body) and self._is_own(post)
+        return bool(is_bots) or post.number in self.call.rolls
 
     def offset(self, post: Post) -> int:
         """Return the post's place below the call, where 1 is the first post that can count."""
-        return 0 if self._first is None else max(0, post.number - self._first + 1)
+        if self._first is None:
+            return 0
+        return max(0, post.number - self._first + 1 - bisect_right(self._placeless, post.number))
 
     def named(self, post: Post) -> bool:
         return self.offset(post) in self._targets
@@ -176,6 +202,8 @@ class _Window:
             return Reading(kind)
         if call.rulings.meant.get(post.number, "") is None:
             return Reading(Kind.RULED_OUT)
+        if post.number in call.rolls:
+            return Reading(Kind.OTHER_QUESTION)
         reading = self.says(post)
         if reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
             return reading
@@ -189,8 +217,9 @@ class _Window:
         reading = self._read(replace(post, body=meant) if meant else post)
         if reading.kind is Kind.SAME_AS:  # only backwards, so no cycle can form
             above = next((n for n in reversed(self._said) if n < post.number), -1)
-            other = self._said.get(above if reading.same_as is None else reading.same_as)
-            reading = other if other and other.kind is Kind.ANSWER else reading
+            source = above if reading.same_as is None else reading.same_as
+            if (other := self._said.get(source)) and other.kind is Kind.ANSWER:
+                reading = replace(other, same_as=other.same_as or source)
         self._said[post.number] = reading
         # The die is always the post's own, even where its answer is another's.
         if not (call.terms.die and reading.rolls and reading.kind in (Kind.ANSWER, Kind.AMBIGUOUS)):
@@ -200,6 +229,28 @@ class _Window:
         if isinstance(die, int):
             return replace(reading, die=die)
         return Reading(Kind.AMBIGUOUS if die == "several_dice" else Kind.NOT_OFFERED, die)
+
+    def pointed_to(self, index: int) -> Post | None:
+        """Find the answer above a post of the GM's that says `安価なら↑`."""
+        if self._read(self.posts[index]).kind is not Kind.SAME_AS:
+            return None
+        above = (post for post in reversed(self.posts[:index]) if not self._no_players(post))
+        post = next(above, None)
+        return post if post and self.judge(post).kind is Kind.ANSWER else None
+
+    def correction(self, index: int) -> Post | None:
+        """Find the later post in which this one's writer gives another answer, or takes it back."""
+        post, call = self.posts[index], self.call
+        if not (call.takes_corrections and post.poster) or post.number in call.rulings.meant:
+            return None
+        for later in self.posts[index + 1 : index + 1 + CORRECTED_WITHIN]:
+            if self._is_own(later) or self.after_the_end(later):
+                break
+            if later.poster == post.poster and corrects(later.body):
+                kind = self.judge(later).kind
+                if kind in (Kind.ANSWER, Kind.AMBIGUOUS, Kind.HANDED_ON):
+                    return later
+        return None
 
     def _no_players(self, post: Post) -> Kind | None:
         return Kind.DELETED if post.deleted else Kind.OWN if self._is_own(post) else None
@@ -230,17 +281,26 @@ class _Window:
 def _take(window: _Window) -> Settlement:
     """Each target takes one answer: its own, or the next below it that is free."""
     call, targets = window.call, window.call.terms.targets
-    taken: list[Ballot] = []
-    closed = False
-    for post in window.posts:
+    taken, closed = [*call.carried], False
+    corrections: set[int] = set()
+    for index, post in enumerate(window.posts):
         overtime = window.out_of_time(post)
         if closed := window.after_the_end(post) or (overtime and bool(taken)):
             break
+        if post.number in corrections:
+            continue
         reading = window.judge(post)
-        offset = window.offset(post)
-        if not offset or (targets and bisect_right(targets, offset) <= len(taken)):
+        offset, due = window.offset(post), len(taken) - len(call.carried)
+        if not offset or (targets and bisect_right(targets, offset) <= due):
             window.rule_outside(post, reading, Kind.EARLY)
             continue
+        if reading.kind is Kind.OWN and (meant := window.pointed_to(index)):
+            if all(ballot.post is not meant for ballot in taken):
+                post, reading = meant, window.judge(meant)
+        elif reading.kind in (Kind.ANSWER, Kind.AMBIGUOUS) and (later := window.correction(index)):
+            window.rule(post, Kind.SUPERSEDED, "corrected")
+            corrections.add(later.number)
+            post, reading = later, window.judge(later)
         window.rule(post, reading.kind, reading.reason)
         if reading.kind is Kind.AMBIGUOUS and call.customs.wait_for_gm:
             return Settlement(
@@ -248,7 +308,7 @@ def _take(window: _Window) -> Settlement:
             )
         if reading.kind is Kind.ANSWER:
             taken.append(Ballot(post, reading))
-            if closed := overtime or len(taken) == len(targets):
+            if closed := overtime or due + 1 == len(targets):
                 break
     if taken and (closed or window.ended or window.time_is_up):
         return Settlement(call, Status.DECIDED, window.verdicts(), tuple(taken))
@@ -265,10 +325,11 @@ def _gather(window: _Window) -> tuple[list[Ballot], list[Ballot], bool]:
     racing = terms.method is Method.FIRST_TO
     # A race from one post on has no last one.
     last = terms.targets[-1] if len(terms.targets) > racing else None
-    ballots: list[Ballot] = []
+    ballots = [*call.carried]
     unclear: list[Ballot] = []
-    race = Race()
-    voters = set()
+    race, voters = Race(), {ballot.voter for ballot in ballots}
+    for ballot in ballots:
+        race.add(ballot)
     for post in window.posts:
         offset = window.offset(post)
         over = window.out_of_time(post) or (last is not None and offset > last)

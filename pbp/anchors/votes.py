@@ -39,6 +39,18 @@ class Ballot:
         return reading.option or (reading.number, gist(reading.text or ""), self.requests)
 
 
+_CARRIED = 10**6
+
+
+def carried(ballot: Ballot) -> Ballot:
+    """Number a ballot of the thread that play is leaving below 0, so that it stays the earliest."""
+    return replace(ballot, post=replace(ballot.post, number=ballot.post.number - _CARRIED))
+
+
+def number_before_carrying(number: int) -> int:
+    return number % _CARRIED
+
+
 Pile = tuple[Ballot, ...]
 """A pile holds the ballots for one choice, in the order of their posts."""
 
@@ -109,6 +121,8 @@ def _score(terms: Terms, ballot: Ballot) -> int | None:
     Where a call names no die, the numbers that were posted compete.
     """
     value = ballot.reading.die if terms.die else ballot.reading.number
+    if value is not None and terms.near is not None:
+        value = abs(value - terms.near)
     return value if value is None or terms.method is Method.HIGHEST else -value
 
 

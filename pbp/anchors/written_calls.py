@@ -1,23 +1,31 @@
 """Calls that a GM wrote by hand, and the later posts that replace, extend or end them."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
+from operator import attrgetter
 
 from pbp.anchors.answers.reader import read
 from pbp.anchors.answers.several_questions import read_several
-from pbp.anchors.calls.options import form_of
+from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.calls.question_terms import LONGEST
-from pbp.anchors.calls.questions import WrittenQuestion, read_call
+from pbp.anchors.calls.questions import Said, read_call
 from pbp.anchors.language.times import Moment
+from pbp.anchors.language.words import fold
 from pbp.anchors.model.die import Source, board_dice
 from pbp.anchors.model.form import Form, Kind, Reading
 from pbp.anchors.model.terms import Customs, Rulings, Terms
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict, settle
+from pbp.anchors.votes import Ballot
 from pbp.post import Post
 
 _TELLING = (Kind.ANSWER, Kind.COUNTED, Kind.AMBIGUOUS, Kind.SUPERSEDED, Kind.REPEAT_WINNER)
+_PAIR = re.compile(r"(?<![0-9a-z])([0-9])[-と ]?([a-z])(?![0-9a-z])", re.IGNORECASE)
+_NEIGHBOURS = 50
+"""A call yields posts to at most so many calls on either side of it."""
 _SILENT = (Kind.EARLY, Kind.LATE, Kind.OTHER_QUESTION)
 
 
@@ -26,6 +34,9 @@ class Written:
     post: Post
     questions: tuple[WrittenQuestion, ...]
     problem: str | None = None
+    leftover: str = ""
+    """These are the words that make it unclear."""
+    guess: tuple[WrittenQuestion, ...] = ()
     replaced_by: Post | None = None
     remarks: list[tuple[Post, timedelta | Moment | None]] = field(default_factory=list)
     """These later posts of the GM's extend the call, or with None close it."""
@@ -45,44 +56,73 @@ class Written:
         forms = [self.questions[at].form for at in sharing]
         if len(sharing) > 1 and all(form.options for form in forms):
             labels = [self.questions[at].label for at in sharing]
-            return lambda post: read_several(forms, post.body, labels)[sharing.index(index)]
-        return lambda post: read(self.questions[index].form, post.body)
+            at = sharing.index(index)
+            return lambda post: read_several(forms, _PAIR.sub(r"\1 \2", fold(post.body)), labels)[
+                at
+            ]
+        question = self.questions[index]
+        if {"numbers", "letters"} <= {each.marks for each in self.questions if each.options}:
+            # Under `1．海 A．電車` an answer is `1A`, of which each question wants its own half.
+            half = r"\2" if question.marks == "letters" else r"\1"
+            return lambda post: read(question.form, _PAIR.sub(half, fold(post.body)))
+        return lambda post: read(question.form, post.body)
 
 
-def calls_in(by_gm: Sequence[Post], thread: str | None = None) -> list[Written]:
-    """Return the calls among a GM's posts, in order."""
+def calls_in(
+    by_gm: Sequence[Post],
+    thread: str | None = None,
+    known: Mapping[int, Sequence[WrittenQuestion]] | None = None,
+) -> list[Written]:
+    """Return the calls among a GM's posts, in order.
+
+    A post whose questions are `known`, as stored or as the GM has corrected them, keeps those.
+    """
     calls: list[Written] = []
     above = None
     for post in by_gm:
         said = read_call(post.body, post.number, thread)
         last = next((call for call in reversed(calls[-5:]) if call.questions), None)
-        call = Written(post, said.questions, said.problem)
+        if known and post.number in known:
+            call = Written(post, tuple(known[post.number]))
+        else:
+            call = _as_it_stands(post, said, above, last)
         if last and (said.closes or said.extension):
             last.remarks.append((post, None if said.closes else said.extension))
-        if _has_no_options(call) and not said.lists:
-            [question] = call.questions
-            if above and not (above.questions or above.problem) and above.lists:
-                listed = above.lists[-1]  # a long call's options are in the post before it
-                call.questions = (replace(question, form=form_of(listed), options=listed.labels),)
-            elif last and said.replaces:
-                call.questions = (_as_before(question, last),)
-            elif last and _restates(call, last):
-                call.questions = ()
         if last and said.replaces and (call.questions or call.problem):
             last.replaced_by = last.replaced_by or post
-        if _lacks_its_die(call):
-            call.questions, call.problem = (), "no_die"
-        if not all(_can_be_timed(question.terms, post) for question in call.questions):
-            call.questions, call.problem = (), "time"
         if call.questions or call.problem:
             calls.append(call)
         above = said
     return calls
 
 
+def _as_it_stands(post: Post, said: Said, above: Said | None, last: Written | None) -> Written:
+    """Read a call along with the GM's post before it, and with the last call."""
+    call = Written(post, said.questions, said.problem, said.leftover, said.guess)
+    if _has_no_options(call) and not said.lists:
+        [question] = call.questions
+        preface = above if above and not (above.questions or above.problem) else None
+        if preface and preface.lists and (preface.asks or not said.asks):
+            listed = preface.lists[-1]  # a long call's options are in the post before it
+            call.questions = (
+                replace(question, wanted=Form(), options=listed.labels, marks=listed.marks),
+            )
+        elif last and said.replaces:
+            call.questions = (_as_before(question, last),)
+        elif last and _restates(call, last):
+            call.questions = ()
+        elif preface and preface.speech and not said.asks:
+            call.questions = (replace(question, wanted=replace(question.wanted, speech=True)),)
+    if _lacks_its_die(call):
+        return Written(post, (), "no_die", guess=call.questions)
+    if not all(_can_be_timed(question.terms, post) for question in call.questions):
+        return Written(post, (), "time", guess=call.questions)
+    return call
+
+
 def _has_no_options(call: Written) -> bool:
-    questions = call.questions
-    return len(questions) == 1 and questions[0].form == Form(text=True) and not questions[0].free
+    wants_words = [q.form.text and not (q.form.any_post or q.free) for q in call.questions]
+    return wants_words == [True]
 
 
 def _can_be_timed(terms: Terms, post: Post) -> bool:
@@ -133,15 +173,21 @@ def settle_written(
     rulings: Rulings,
     last_winners: Collection[str] = (),
     now: datetime | None = None,
+    rolls: Collection[int] = (),
+    carried: Mapping[int, Sequence[Ballot]] | None = None,
 ) -> list[Settlement]:
-    """Settle each question. `calls` and `posts` are the thread's, from well before this call."""
-    below = [post for post in posts if post.number > written.post.number]
+    """Settle each question. `calls` and `posts` are the thread's, from well before this call.
+
+    `carried` has each question's answers from the thread before, by the question's index.
+    """
+    below = posts[bisect_right(posts, written.post.number, key=attrgetter("number")) :]
     marked = next((post.number for post in posts if post.markup and board_dice(post)), None)
-    claimed = _claimed_by_others(written, calls)
+    at = bisect_right(calls, written.post.number, key=attrgetter("post.number"))
+    claimed = _claimed_by_others(written, calls[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
     settled: list[Settlement] = []
     for index, question in enumerate(written.questions):
-        others = [(q, written.named(q)) for q in written.questions if q.terms != question.terms]
-        taken = (earlier.taken for earlier in settled if earlier.call.terms != question.terms)
+        others = [(q, written.named(q)) for q in written.questions if _apart(q.terms, question)]
+        taken = (earlier.taken for earlier in settled if _apart(earlier.call.terms, question))
         call = Call(written.post, question.terms, customs, rulings, index, last_winners)
         call = replace(
             _as_remarked(call, written, calls),
@@ -152,6 +198,9 @@ def settle_written(
             if question.terms.method.takes
             else (),
             trust_text=True,
+            rolls=rolls,
+            carried=(carried or {}).get(index, ()),
+            takes_corrections=question.terms.die is None,
         )
         run = partial(settle, read=written.reader(index), is_own=is_own)
         window, until = below, now
@@ -172,6 +221,11 @@ def settle_written(
         )
         settled.append(replace(settlement, verdicts=(*settlement.verdicts, *rest)))
     return settled
+
+
+def _apart(terms: Terms, question: WrittenQuestion) -> bool:
+    """Questions with the same targets share their posts, as a comma's tens and units do."""
+    return (terms.method, terms.targets) != (question.terms.method, question.terms.targets)
 
 
 def _claimed_by_others(written: Written, calls: Sequence[Written]) -> set[int]:
@@ -198,15 +252,33 @@ def _as_remarked(call: Call, written: Written, calls: Sequence[Written]) -> Call
             added = extension if isinstance(extension, timedelta) else (moved or closes) - closes
             added = call.rulings.extension + max(added, timedelta())
             call = replace(call, rulings=replace(call.rulings, extension=added))
+    ends += filter(None, [_gone_on_at(call, written, calls)])
+    return replace(call, rulings=replace(call.rulings, ends=min(ends, default=None)))
+
+
+def _gone_on_at(call: Call, written: Written, calls: Sequence[Written]) -> int | None:
+    """Find the GM's next call after this one's posts and time. It slides no further than that."""
     last_named = written.post.number + max(call.terms.targets, default=0)
     opens, closes = call.opens, call.closes
-    for post in (other.post for other in calls if other.questions):
+    start = bisect_right(calls, written.post.number, key=attrgetter("post.number"))
+    for post in (calls[at].post for at in range(start, len(calls)) if calls[at].questions):
         timed_out = closes and post.time and post.time >= closes
         passed = post.number > last_named and (call.terms.targets or not closes)
         not_yet = opens and post.time and post.time < opens
         if (timed_out or (passed and not not_yet)) and post is not written.replaced_by:
-            ends.append(post.number)
-    return replace(call, rulings=replace(call.rulings, ends=min(ends, default=None)))
+            return post.number
+    return None
+
+
+def last_post_for(
+    written: Written, calls: Sequence[Written], customs: Customs, rulings: Rulings
+) -> int | None:
+    """Return the post below which nothing can matter to the call, if there is one yet."""
+    each = (Call(written.post, q.terms, customs, rulings) for q in written.questions)
+    ends = [_as_remarked(call, written, calls).rulings.ends for call in each]
+    return (
+        None if None in ends else max([*filter(None, ends), *rulings.chosen.values()], default=None)
+    )
 
 
 def merged_verdicts(settlements: Sequence[Settlement]) -> list[Verdict]:

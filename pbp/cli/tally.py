@@ -14,6 +14,7 @@ from pbp.messages import Message
 @click.option("--repeat-winner", metavar="allow|skip|WAIT", default="allow", show_default=True)
 @click.option("--rule", metavar="POST=[ANSWER]", multiple=True)
 @click.option("--close", is_flag=True)
+@click.option("--explain", is_flag=True)
 @click.option("--timezone")
 @click.option("--language", type=LANGUAGE)
 @json_option
@@ -24,6 +25,7 @@ def tally(
     repeat_winner: str,
     rule: tuple[str, ...],
     close: bool,
+    explain: bool,
     timezone: str | None,
     language: str | None,
     as_json: bool,
@@ -67,6 +69,8 @@ def tally(
             ],
             rows,
         )
+    if explain:
+        click.echo("".join(f"\n{line}" for line in counted.explanation()))
     for held in {each.held.number for each in counted.settlements if each.held}:
         click.echo()
         say(Message("terminal.tally.how_to_rule", post=held))

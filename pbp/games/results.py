@@ -1,27 +1,27 @@
 """Saying how a call came out, in words that are ready to post."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
-from pbp.anchors.calls.questions import WrittenQuestion
+from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.die import PostDie, Source, board_dice
 from pbp.anchors.model.form import Kind, Reading
+from pbp.anchors.model.table import Modifier, Row, is_doubles, modified
 from pbp.anchors.model.terms import Method, Terms
-from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.votes import Ballot, winning_ballot
+from pbp.anchors.resolver import Settlement, Status, Verdict
+from pbp.anchors.votes import Ballot, number_before_carrying, winning_ballot
 from pbp.anchors.written_calls import Written, merged_verdicts
 from pbp.render.wording import Wording
 
 _MOST_NOTES = 4
 """Only so many passed-over posts get a note, so that a flood does not make the bot flood."""
 _MOST_PILES = 8
-_NOTES = {
-    Kind.RULED_OUT: "ruled_out",
-    Kind.AMBIGUOUS: "passed_over",
-    Kind.REPEAT_WINNER: "repeat_winner",
-}
+_CARRIED = re.compile(r">>(-[0-9]+)")
+_NOTES = {Kind.RULED_OUT: "ruled_out", Kind.REPEAT_WINNER: "repeat_winner"}
+_REASONS = {Kind.AMBIGUOUS: "unsure", Kind.NOT_OFFERED: "not_offered", Kind.NOT_AN_ANSWER: "talk"}
 
 
 class BallotView(NamedTuple):
@@ -42,6 +42,7 @@ def anchor_text(wording: Wording, terms: Terms) -> str:
         first=min(terms.targets, default=None),
         last=max(terms.targets, default=None),
         votes=terms.votes,
+        near=terms.near,
         length=length_text(wording, seconds) if seconds else "",
         die=_die_name(wording, terms),
         no_repeat=terms.no_repeat,
@@ -61,14 +62,23 @@ def _die_name(wording: Wording, terms: Terms) -> str:
     return wording.word(die.source, "die") if die else ""
 
 
-def is_doubles(die: PostDie, value: int) -> bool:
+def shows_doubles(die: PostDie, value: int) -> bool:
     """Say whether the value is ゾロ目, which many threads reward."""
-    one_digit = die.source in (Source.COMMA_DIGIT, Source.SECONDS, Source.BOARD)
-    return not one_digit and value % 100 % 11 == 0
+    return die.source is not Source.BOARD and die.top == 100 and is_doubles(value)
+
+
+def _with_terms(wording: Wording, bare: int, modifiers: Sequence[Modifier]) -> str:
+    """Show each modifier that applies, and what the die comes to."""
+    terms = [each for each in modifiers if each.applies(bare)]
+    return wording.say("result.modified", terms=terms, value=modified(bare, terms)) if terms else ""
 
 
 def outcome_lines(
-    wording: Wording, settlement: Settlement, describe: Callable[[Reading], str], label: str = ""
+    wording: Wording,
+    settlement: Settlement,
+    describe: Callable[[Reading], str],
+    label: str = "",
+    modifiers: Sequence[Modifier] = (),
 ) -> list[str]:
     """Tell one question's outcome, or where it stands, with the remarks that it needs."""
     terms = settlement.call.terms
@@ -77,8 +87,9 @@ def outcome_lines(
         value = ballot.reading.die
         die = ""
         if terms.die and value is not None:
-            name, doubles = _die_name(wording, terms), is_doubles(terms.die, value)
+            name, doubles = _die_name(wording, terms), shows_doubles(terms.die, value)
             die = wording.say("result.die", name=name, value=value, doubles=doubles)
+            die += _with_terms(wording, value, modifiers)
         return BallotView(ballot.post.number, describe(ballot.reading), votes, die)
 
     taken = [shown(ballot) for ballot in settlement.taken]
@@ -90,7 +101,9 @@ def outcome_lines(
         "piles": piles[:_MOST_PILES],
     }
     if terms.method is Method.TOTAL:
-        lines = [wording.say("result.total", **facts, terms=terms_of_total(settlement))]
+        parts = terms_of_total(settlement)
+        total = wording.say("result.total", **facts, terms=parts)
+        lines = [total + _with_terms(wording, sum(parts), modifiers)]
     else:
         name = "take" if terms.method.takes else "vote" if terms.method.votes else "contest"
         lines = [wording.say(f"result.{name}", **facts, more=len(piles[_MOST_PILES:]))]
@@ -105,7 +118,11 @@ def outcome_lines(
         "unchecked_dice": from_board and not all(board_dice(b.post) for b in counted),
     }
     lines += [wording.say(f"result.{name}", **facts) for name, due in remarks.items() if due]
-    return [line for line in lines if line]
+    return [_CARRIED.sub(partial(_in_the_last_thread, wording), line) for line in lines if line]
+
+
+def _in_the_last_thread(wording: Wording, anchor: re.Match[str]) -> str:
+    return wording.say("notice.post_before", post=number_before_carrying(int(anchor[1])))
 
 
 def terms_of_total(settlement: Settlement) -> list[int]:
@@ -113,26 +130,49 @@ def terms_of_total(settlement: Settlement) -> list[int]:
     return [(b.reading.die if die else b.reading.number) or 0 for b in settlement.taken]
 
 
+def note_on(wording: Wording, verdict: Verdict, *, sliding: bool) -> str | None:
+    """Say why a post was passed over, unless its writer only meant to pass."""
+    if verdict.kind in _NOTES:
+        return wording.say(f"notice.{_NOTES[verdict.kind]}", **vars(verdict), sliding=sliding)
+    if verdict.kind in _REASONS or verdict.reason == "corrected":
+        facts = vars(verdict) | {"reason": verdict.reason or _REASONS[verdict.kind]}
+        return wording.say(
+            "notice.passed_over", **facts, sliding=sliding and verdict.kind in _REASONS
+        )
+    return None
+
+
 def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
-    """Where a reader might have expected another outcome, the result says why."""
+    """Name the posts that were passed over or ruled on, so that their writers need not guess."""
     sliding = all(each.call.terms.method.takes for each in settlements)
+    # Under a call with no targets, people go on talking, and that takes nobody's place.
+    aimed = all(each.call.terms.targets for each in settlements)
     held = {each.held.number for each in settlements if each.held}
     # The outcome itself says that the GM broke a tie.
     told = {each.taken[0].post.number for each in settlements if each.broken_by == "gm"}
-    said, passed = [], 0
-    for verdict in merged_verdicts(settlements):
-        name = "passed_over" if verdict.reason == "typed_die" else _NOTES.get(verdict.kind)
-        if verdict.reason == "ruled" and verdict.post not in told:
-            said.append(wording.say("notice.ruled", post=verdict.post))
-        elif name and verdict.post not in held and (passed := passed + 1) <= _MOST_NOTES:
-            said.append(wording.say(f"notice.{name}", **vars(verdict), sliding=sliding))
-    return said
+    verdicts = [v for v in merged_verdicts(settlements) if v.post not in held | told]
+    ruled = [wording.say("notice.ruled", post=v.post) for v in verdicts if v.reason == "ruled"]
+    echoes = (b for each in settlements if sliding for b in each.taken if b.reading.same_as)
+    ruled += {
+        wording.say("notice.same_as", post=b.post.number, other=b.reading.same_as): None
+        for b in echoes
+    }
+    talk = [v for v in verdicts if v.kind is Kind.NOT_AN_ANSWER and aimed]
+    others = [v for v in verdicts if v.kind is not Kind.NOT_AN_ANSWER]
+    passed = [
+        (v.post, note) for v in (*others, *talk) if (note := note_on(wording, v, sliding=sliding))
+    ]
+    rest = passed[_MOST_NOTES:]
+    more = [wording.say("notice.more_passed_over", posts=sorted(post for post, _ in rest))] * bool(
+        rest
+    )
+    return [*(note for _, note in sorted(passed[:_MOST_NOTES])), *more, *ruled]
 
 
 def answer_text(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     """Word an answer, with the row of the call's table that its die brings."""
-    table, die = question.table, question.terms.die
-    row = table.row_for(reading.die, die.top) if table and die and reading.die is not None else ""
+    bare = reading.die if question.terms.die else reading.number
+    row = None if question.terms.method is Method.TOTAL else question.row(bare)
     said = _said(wording, question, reading)
     return " ".join(filter(None, [said, row and wording.say("result.words", text=row)]))
 
@@ -141,18 +181,47 @@ def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     if reading.option:
         number = int(reading.option)
         label = reading.text or question.options[number]
-        return wording.say("result.option", number=number, label=label)
-    if reading.number is not None:
+        if question.marks == "numbers":
+            return wording.say("result.option", number=number, label=label)
+        letter = f"{chr(ord('A') + number - 1)}" * (question.marks == "letters")
+        return letter + wording.say("result.words", text=label)
+    if reading.number is not None and not reading.text:
         return str(reading.number)
-    if question.options and reading.die is not None:  # a table, whose last row may be 0
-        row = question.options.get(reading.die) or question.options.get(reading.die % 10)
-        return wording.say("result.words", text=row) if row else ""
-    shown = reading.text and not (
-        question.form.any_post
-        and question.terms.die
-        and question.terms.die.source is not Source.BOARD
-    )
+    die = question.terms.die
+    shown = reading.text and not (question.form.any_post and die and die.source is not Source.BOARD)
     return wording.say("result.words", text=reading.text) if shown else ""
+
+
+class Ranked(NamedTuple):
+    rank: int
+    question: int
+    ballot: Ballot
+    value: int
+
+
+def ranking(written: Written, settlements: Sequence[Settlement]) -> list[Ranked]:
+    """Set the answers' dice against each other, the best first, once all of them are in."""
+    pairs = [*zip(written.questions, settlements, strict=True)]
+    order = next((q.terms.ranks for q, _ in pairs if q.terms.ranks), None)
+    if order is None or any(each.status is not Status.DECIDED for each in settlements):
+        return []
+    sign = 1 if order == "lowest" else -1
+    sides = [
+        (at, b, q.value(b.reading) or 0) for at, (q, each) in enumerate(pairs) for b in each.taken
+    ]
+    values = sorted(sign * value for *_, value in sides)
+    ranked = (Ranked(values.index(sign * value) + 1, at, b, value) for at, b, value in sides)
+    return sorted(ranked, key=lambda each: each.rank)
+
+
+def _ranking_line(wording: Wording, written: Written, ranked: list[Ranked]) -> str:
+    def name(each: Ranked) -> str:
+        question, reading = written.questions[each.question], each.ballot.reading
+        own = question.label if len(written.questions) > 1 else reading.text
+        return own or f"#{number_before_carrying(each.ballot.post.number)}"
+
+    places = [{"rank": each.rank, "name": name(each), "value": each.value} for each in ranked]
+    return wording.say("result.ranking", places=places)
 
 
 def written_result(
@@ -166,7 +235,13 @@ def written_result(
         if settlement.status is not Status.LAPSED and (settlement.taken or settlement.piles):
             label = question.label or (f"Q{number}" if len(settlements) > 1 else "")
             describe = partial(answer_text, wording, question)
-            lines += outcome_lines(wording, settlement, describe, label)
+            lines += outcome_lines(wording, settlement, describe, label, question.modifiers)
+            if question.terms.method is Method.TOTAL and (
+                row := question.row(sum(terms_of_total(settlement)))
+            ):
+                lines.append(wording.say("result.words", text=row))
+    if ranked := ranking(written, settlements):
+        lines.append(_ranking_line(wording, written, ranked))
     final = not any(each.status in (Status.OPEN, Status.AMBIGUOUS) for each in settlements)
     heading = wording.say("result.heading", call=written.post.number, final=final)
     return [heading, *lines, *notes(wording, settlements)] if lines else []
@@ -181,6 +256,32 @@ def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | Non
     return f"{local:%H:%M:%S}" if same_day else f"{local.month}/{local.day} {local:%H:%M:%S}"
 
 
+def understood(wording: Wording, question: WrittenQuestion, terms: Terms | None = None) -> str:
+    """Say in one line what the question asks, and how it is decided."""
+    form, rows = question.form, question.table.rows if question.table else ()
+    return wording.say(
+        "tally.understood",
+        anchor=anchor_text(wording, terms or question.terms),
+        options=question.options,
+        rows=[row_text(wording, row) for row in rows],
+        modifiers=question.modifiers,
+        numbers=(form.least, form.most) if form.number and form.most < 10**6 else None,
+        words=form.text and not form.any_post,
+        barred=form.barred,
+        ranks=question.terms.ranks,
+    )
+
+
+def row_text(wording: Wording, row: Row) -> str:
+    """Write a row so that it is read back as the same."""
+    return wording.say("part.row", row=row)
+
+
+def problem_text(wording: Wording, written: Written) -> str:
+    problem = wording.word(written.problem or "none", "problem")
+    return wording.say("tally.unclear", problem=problem, words=written.leftover)
+
+
 def headings_of(wording: Wording, written: Written, settlements: Sequence[Settlement]) -> list[str]:
     """Say how each question was understood, and how far it has got."""
     headings = []
@@ -191,7 +292,7 @@ def headings_of(wording: Wording, written: Written, settlements: Sequence[Settle
             wording.say(
                 "tally.question",
                 label=question.label,
-                terms=anchor_text(wording, call.terms),
+                terms=understood(wording, question, call.terms),
                 opens=_clock(call.opens, stamped, zone),
                 closes=_clock(call.closes, stamped, zone),
                 status=str(settlement.status),

@@ -5,13 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from pbp.anchors.answers.free_text import plain
 from pbp.anchors.answers.reader import yields
+from pbp.anchors.model.table import modified
 from pbp.anchors.model.terms import Customs, Method, Rulings
 from pbp.anchors.resolver import Settlement, Status, Verdict, barred_from_next_call
 from pbp.anchors.votes import Ballot
 from pbp.anchors.written_calls import Written, calls_in, merged_verdicts, settle_written
 from pbp.errors import BadInput
-from pbp.games.results import answer_text, headings_of, terms_of_total, written_result
+from pbp.games.explaining import explanation
+from pbp.games.results import (
+    answer_text,
+    headings_of,
+    problem_text,
+    ranking,
+    terms_of_total,
+    written_result,
+)
 from pbp.post import Post, Thread
 from pbp.render.wording import Wording, stock_wording
 
@@ -43,6 +53,10 @@ class TallyRecord:
     reason: str | None = None
     counts: Sequence[CountRecord] = ()
     verdicts: Sequence[VerdictRecord] = ()
+    row: str | None = None
+    rank: int | None = None
+    option: int | None = None
+    leftover: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,7 @@ class Tally:
             return None
         if self.settlements:
             return self.wording.say("tally.lapsed", by=replacement and replacement.number)
-        return self.wording.word(self.written.problem or "none", "problem")
+        return problem_text(self.wording, self.written)
 
     def headings(self) -> list[str]:
         return headings_of(self.wording, self.written, self.settlements)
@@ -88,6 +102,10 @@ class Tally:
             return self.wording.word(verdict.reason, "reason")
         return self.wording.word(verdict.kind, "verdict")
 
+    def explanation(self) -> list[str]:
+        """Say which rule read which words: of the call, and then of each post that was judged."""
+        return explanation(self.wording, self.written, self.settlements, self.posts)
+
     def result(self) -> str:
         return "\n".join(written_result(self.wording, self.written, self.settlements))
 
@@ -96,7 +114,12 @@ class Tally:
         if not self.settlements:
             problem = self.written.problem
             post = self.written.post.number if problem else None
-            yield TallyRecord("ambiguous" if problem else "no-call", post, reason=problem)
+            status, leftover = "ambiguous" if problem else "no-call", self.written.leftover
+            yield TallyRecord(status, post, reason=problem, leftover=leftover or None)
+        ranks = {
+            (r.question, r.ballot.post.number): r.rank
+            for r in ranking(self.written, self.settlements)
+        }
         for question, settled in zip(self.written.questions, self.settlements, strict=True):
             terms, taken = settled.call.terms, settled.taken
             record = partial(
@@ -111,12 +134,25 @@ class Tally:
                 ],
             )
             if settled.status is Status.DECIDED and terms.method is Method.TOTAL:
-                yield record("decided", taken[-1].post.number, sum(terms_of_total(settled)))
+                total = sum(terms_of_total(settled))
+                value = modified(total, question.modifiers)
+                yield record("decided", taken[-1].post.number, value, row=question.row(total))
                 continue
             for ballot in () if terms.method is Method.TOTAL else taken:
-                by_die = terms.method.takes and terms.die and not ballot.reading.option
-                value = ballot.reading.die if by_die else _value(ballot)
-                yield record("decided", ballot.post.number, value, die=ballot.reading.die)
+                reading, number = ballot.reading, ballot.post.number
+                by_die = terms.method.takes and terms.die and not (reading.option or question.free)
+                # Readers saw no numbers beside words in quotes, so theirs are the answer.
+                in_words = terms.method.takes and question.marks == "quotes" and reading.option
+                said = plain(ballot.post.body) if in_words else _value(ballot)
+                yield record(
+                    "decided",
+                    number,
+                    question.value(reading) if by_die else said,
+                    option=int(reading.option) if reading.option else None,
+                    die=reading.die,
+                    row=question.row(reading.die if terms.die else reading.number),
+                    rank=ranks.get((settled.call.index, number)),
+                )
             if settled.status is Status.LAPSED:
                 reason = "replaced" if self.written.replaced_by else "lapsed"
                 yield record("no-call", None, reason=reason)

@@ -13,7 +13,7 @@ from pbp.anchors.model.die import PostDie, Source, thrown
 from pbp.anchors.model.terms import Method
 from pbp.boards.dat import parse_line
 from pbp.dice.board import rolled_in
-from pbp.games.results import is_doubles
+from pbp.games.results import shows_doubles
 from pbp.post import Post
 
 
@@ -87,7 +87,7 @@ def test_calls(rows):
 
 def test_answers_to_a_written_list(rows):
     kinds = {
-        "no answer": {"not-an-answer"},
+        "no answer": {"not-an-answer", "ambiguous"},  # what speaks of an option is held
         "invalid": {"not-offered", "not-an-answer"},
         "defer:next": {"handed-on"},
         "defer:previous": {"same-as"},
@@ -155,7 +155,9 @@ def test_headers(rows):
                     else comma
                 )
                 die = PostDie(source).in_stamp(stamp)
-                assert is_doubles(PostDie(source), die) if name == "doubles" else die == int(value)
+                assert (
+                    shows_doubles(PostDie(source), die) if name == "doubles" else die == int(value)
+                )
         elif text.startswith("ID"):
             assert parse_line(1, f"<><>2027/01/01(金) 21:00:00 {text}<>a<>").poster is None
         else:

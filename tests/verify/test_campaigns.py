@@ -138,4 +138,4 @@ async def test_a_late_proof_that_a_moderator_deletes_fails_nothing(table):
     await paste_all(war)
     [roll] = [roll for roll in war.rolls() if roll.ok]
     war.delete(roll.reveal)
-    assert verdicts(war.posts) == [(True, ["unchecked"])]
+    assert verdicts(war.posts) == [(True, ["unchecked", "unchecked"])]  # it also held the next void

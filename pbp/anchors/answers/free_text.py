@@ -1,9 +1,11 @@
 """Answers in a player's own words."""
 
 import re
+from dataclasses import replace
 
 from pbp.anchors.language import words
 from pbp.anchors.language.words import APART, fold
+from pbp.anchors.model.form import Clue, Form, Kind, Reading
 
 LONGEST_TEXT = 500
 TRIM = f" \t\n.,、。!・:)」】{APART}"
@@ -32,6 +34,11 @@ _ABOUT_THE_CALL = words.pattern(
 _ABOUT_THE_THREAD = words.pattern("thread_words", before="(?<![ァ-ヿ])", after="(?![ァ-ヿ])")
 _TO_THE_GM = words.pattern("to_the_gm")
 _ASKS = re.compile(r"\?[!?w.。ㅋ ]{0,9}\Z")
+_MUSING = re.compile(
+    rf"{words.pattern('looking_back').pattern}|.{{6}}{words.pattern('musing').pattern}[\Wwㅋ]{{0,9}}\Z"
+)
+_BEFORE_A_QUANTITY = re.compile(rf"(?:{_LEAD}){{0,2}}|[^0-9]{{0,10}}[はに、 ]")
+_UNIT = re.compile(rf"[^\W\dぁ-ゖ]{{0,4}}つ?(?: ?{_ENDINGS}){{0,4}}(?:\W[^0-9]{{0,30}})?\Z", re.I)
 _CLOSING = words.pattern("ballot_endings", before=r"(?<=..)", after=r"+\Z")
 
 
@@ -51,13 +58,34 @@ def may_be_to_the_gm(line: str) -> bool:
     return bool(_TO_THE_GM.search(line) or _ASKS.search(line))
 
 
-def may_be_chatter(said: str) -> bool:
-    """Return whether the words could be chatter.
+def may_be_chatter(said: str, *, speech: bool = False) -> bool:
+    """Return whether the words could be chatter. `speech` says that the call asks for a line.
 
     A question may also be a hero's line, and 更新 something that a hero does.
     """
-    quoted = said.startswith(("「", "『", '"', "“"))
-    return not quoted and bool(may_be_to_the_gm(said) or _ABOUT_THE_THREAD.search(said))
+    if said.startswith(("「", "『", '"', "“")):
+        return False
+    talks = not speech and (may_be_to_the_gm(said) or _MUSING.search(said))
+    return bool(talks or _ABOUT_THE_THREAD.search(said))
+
+
+def is_a_quantity(text: str, start: int, end: int) -> bool:
+    """Return whether the post is only this number with its unit: `45回`, `じゃあ33歳で`."""
+    return bool(_BEFORE_A_QUANTITY.fullmatch(text, 0, start) and _UNIT.match(text, end))
+
+
+def within_limits(form: Form, reading: Reading) -> Reading:
+    """Hold an answer in the player's own words against what the call allows."""
+    text = fold(reading.text or "")
+    for word in (word for word in form.barred if word in text):
+        kind = Kind.NOT_OFFERED if gist(text) == gist(word) else Kind.AMBIGUOUS
+        return Reading(kind, "barred", clues=(Clue("barred", word),))
+    if form.longest and len(gist(text)) > form.longest:
+        return Reading(Kind.AMBIGUOUS, "too_long")
+    numbers = list(re.finditer("[0-9]{1,9}", text)) if form.quantity else []
+    if len(numbers) == 1 and is_a_quantity(text, *numbers[0].span()):
+        return replace(reading, number=int(numbers[0][0]), clues=(Clue("number", text),))
+    return replace(reading, clues=reading.clues or (Clue("words", reading.text or ""),))
 
 
 def said_in(folded: str) -> str:

@@ -162,7 +162,8 @@ def _joined(text: str, previous: Mention, mention: Mention) -> bool:
     gap = text[previous.after : mention.start].replace(APART, "")
     if gap in ("、", ",") and previous.number is not None and mention.number == previous.number + 1:
         return not _is_boundary(text, mention.after)  # `2、3日` is "two or three days"
-    return not gap or bool(_LINK.fullmatch(gap))
+    whose = gap == "の" and previous.name is not None and mention.name is not None
+    return not gap or whose or bool(_LINK.fullmatch(gap))
 
 
 def _opens(text: str, mention: Mention) -> bool:

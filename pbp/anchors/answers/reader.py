@@ -5,20 +5,23 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 
-from pbp.anchors.answers import likeness, mentions
+from pbp.anchors.answers import mentions, scores
+from pbp.anchors.answers.corrections import corrects
 from pbp.anchors.answers.free_text import (
     TRIM,
     as_typed,
+    is_a_quantity,
     is_chatter,
     may_be_chatter,
     may_be_to_the_gm,
     plain,
     said_in,
+    within_limits,
 )
 from pbp.anchors.answers.mentions import Mention, Weight
 from pbp.anchors.language import words
 from pbp.anchors.language.words import fold
-from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading, Request
+from pbp.anchors.model.form import Clue, Form, Kind, Named, Pick, Reading, Request
 from pbp.dice import board, marks
 
 _QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
@@ -27,7 +30,8 @@ _LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
 _ENDINGS = words.pattern("endings").pattern
 # `安価遠いな` and `安価は絶対` speak of the call, and bring in no answer.
 _MARKER = words.pattern(
-    "markers", after=f"(?![はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}(?! ?[0-9])) ?"
+    "markers",
+    after=f"(?![はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}(?! ?[0-9]))(?!だった) ?",
 )
 _HANDING_ON = words.pattern(
     "down",
@@ -52,6 +56,10 @@ _DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
 _INTENT = words.pattern("intents", after=f"{_ENDINGS}{{0,2}}\\Z")
 _CONDITION = words.pattern("conditions")
 _FILLER = words.pattern("passes", "lead_ins", "links")
+_FIRST_SENTENCE_ASKS = re.compile(r"[^。!「\n]*\?")
+_ASKS_THE_GM = re.compile(r">>1(?![0-9]).*\?\W*\Z")
+_ONLY_A_POINTER = re.compile(rf">>[0-9]{{1,6}}\s?(?:これ|それ|이거)?{_ENDINGS}{{0,3}}\W{{0,9}}")
+_THE_ABOVE = words.pattern("the_above", after=f"{_ENDINGS}{{0,4}}")
 _ADDRESSING = words.pattern("addressing")
 
 _NOTHING = Reading(Kind.NOT_AN_ANSWER)
@@ -59,17 +67,45 @@ _NOTHING = Reading(Kind.NOT_AN_ANSWER)
 
 @lru_cache(maxsize=1024)  # an open call's posts are read again at each poll
 def read(form: Form, body: str) -> Reading:
+    if form.verbatim and (said := plain(fold(body))):
+        return Reading(Kind.ANSWER, text=as_typed(said, body), clues=(Clue("verbatim", said),))
     reading = _read_post(form, _own_words(body))
+    if reading.kind in (Kind.NOT_AN_ANSWER, Kind.PASS, Kind.AMBIGUOUS):
+        reading = _left_to_the_dice(form, body) or reading
     if reading.kind is Kind.NOT_AN_ANSWER and yields(body):
         reading = Reading(Kind.HANDED_ON)
     elif reading.kind in (Kind.ANSWER, Kind.AMBIGUOUS) and yields(body):
         reading = replace(reading, unless_repeat=True)
     written_in = any(pick.blank and pick.key == reading.option for pick in form.options)
     if (form.text or written_in) and reading.text:
-        return replace(reading, text=as_typed(reading.text, body), written_in=written_in)
+        typed = replace(reading, text=as_typed(reading.text, body), written_in=written_in)
+        return within_limits(form, typed)
     if form.any_post and reading.kind not in (Kind.ANSWER, Kind.AMBIGUOUS):
         return Reading(Kind.ANSWER)
     return reading
+
+
+def _left_to_the_dice(form: Form, body: str) -> Reading | None:
+    """Read a post whose choice is what the board rolled in it, with a face for each option."""
+    dice = board.rolled_in(body) if form.options or form.number or form.quantity else []
+    if not dice or form.requests or any(each.takes_number for each in form.options):
+        return None
+    [die, *others] = dice
+    if form.rolled and die.most != len(form.options):
+        return None
+    clues = (Clue("rolled", str(die.total)),)
+    if others or not die.possible:
+        return Reading(Kind.AMBIGUOUS, "several_dice", clues=clues)
+    if not form.options:
+        allowed = not form.number or form.least <= die.total <= form.most
+        return Reading(Kind.ANSWER, number=die.total, clues=clues) if allowed else None
+    fits = die.most * die.count < form.first + len(form.options) and die.least >= form.first
+    # `1なら森、2なら城` gives the faces meanings of its own.
+    if not fits or re.search("[0-9]", _own_words(body)):
+        return Reading(Kind.AMBIGUOUS, "unsure", clues=clues)
+    option = form.options[die.value - form.first]
+    kind = Kind.ANSWER if option.offered else Kind.NOT_OFFERED
+    return Reading(kind, option=option.key if option.offered else None, clues=clues)
 
 
 def yields(body: str) -> bool:
@@ -91,6 +127,8 @@ def _read_post(form: Form, text: str) -> Reading:
     if marks.has_mark(text):
         return _NOTHING  # a copy or an imitation of one of the bot's posts
     *chatter, marked = _MARKER.split(text)
+    if chatter and chatter[-1].strip(TRIM) and _THE_ABOVE.fullmatch(marked.strip(TRIM)):
+        chatter, marked = [], (text := "".join(chatter).strip())
     first_phrase = re.split("[\n、。,]", marked.strip(TRIM), maxsplit=1)[0].strip(TRIM)
     direction = first_phrase if chatter else text.strip(TRIM)
     if _DOWN.fullmatch(direction) or _AS_A_REPEAT.search(text):
@@ -104,7 +142,8 @@ def _read_post(form: Form, text: str) -> Reading:
         if reading is _NOTHING:
             reading = _read(form, part)
         if form.text and not form.any_post and reading.text and part == text:
-            return _ambiguous("unsure") if may_be_chatter(reading.text) else reading
+            doubt = may_be_chatter(reading.text, speech=form.speech) and not _decides(text)
+            return _ambiguous("unsure") if doubt else reading
         if reading.kind is Kind.ANSWER and part != text and _asks_for(form, " ".join(chatter)):
             return _ambiguous("request")  # it must not be dropped along with the chatter
         if reading is not _NOTHING:
@@ -115,22 +154,32 @@ def _read_post(form: Form, text: str) -> Reading:
             return Reading(Kind.SAME_AS, same_as=int(pointer[1]))
         if pointer[0] == text and 1 < int(pointer[1]) <= len(form.options):
             return _ambiguous("pointer")
-    if _PASS.search(text) and not (chatter and form.write_ins):
-        return Reading(Kind.PASS)
-    return _unnamed(form, marked, is_marked=bool(chatter))
+        if _ONLY_A_POINTER.fullmatch(text):
+            return Reading(Kind.SAME_AS, same_as=int(pointer[1]))
+    if _ASKS_THE_GM.match(text):
+        return _NOTHING
+    unnamed = _unnamed(form, marked, is_marked=bool(chatter))
+    passes = _PASS.search(text) and not (chatter and form.write_ins) and not unnamed.clues
+    return Reading(Kind.PASS) if passes else unnamed
+
+
+def _decides(text: str) -> bool:
+    """`すまん安価だったか、ヒグマで` speaks of the call, and answers it all the same."""
+    return corrects(text) and text.rstrip(TRIM).endswith("で")
 
 
 def _unnamed(form: Form, text: str, *, is_marked: bool) -> Reading:
-    """A post that names no option may still look like one, or be a proposal of its own."""
+    """A post that picks no option may still speak of one, or be a proposal of its own."""
     said = said_in(_LEADING_POINTERS.sub("", text)) if form.options else ""
-    if likeness.resembles(form, said):
-        return _ambiguous("unsure")
-    if not (said and form.write_ins) or (may_be_chatter(said) and not is_marked):
-        return _NOTHING
+    scored = scores.score(form, _without_the_gm(form, said, names_of(*form.options))[0])
     free = [option for option in form.options if option.blank]
-    if is_marked and len(free) == 1 and not said[0].isdecimal():
+    if said and form.write_ins and is_marked and len(free) == 1 and not said[0].isdecimal():
         return Reading(Kind.ANSWER, option=free[0].key, text=said)
-    return _ambiguous("unsure")
+    if scored.matches:
+        return Reading(Kind.AMBIGUOUS, "unsure", clues=scored.clues)
+    if said and form.write_ins and (is_marked or not may_be_chatter(said)):
+        return _ambiguous("unsure")
+    return _ambiguous("unlisted") if scored.proposes or (said and is_marked) else _NOTHING
 
 
 def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, bool]:
@@ -172,6 +221,7 @@ def _read(form: Form, text: str) -> Reading:
     text = _LEADING_POINTERS.sub("", text)
     if form.text:
         agrees = text != pointed and _AGREEING.match(text.lstrip("にとの에 "))
+        agrees = agrees or _ONLY_A_POINTER.fullmatch(pointed)
         said = "" if agrees else said_in(text)
         return Reading(Kind.ANSWER, text=said) if said else _NOTHING
     if number := words.SPELLED.get(text.strip(TRIM).lower()):
@@ -185,12 +235,19 @@ def _read(form: Form, text: str) -> Reading:
         return spoken
 
     firm = [mention for mention in found if mention.weight is Weight.FIRM and not mention.declined]
+    if form.quantity and not firm:
+        firm = [m for m in found if m.number is not None and is_a_quantity(text, m.start, m.end)]
     reading, rest = _choose(form, firm) if form.options else _number(form, firm)
+    scored = scores.score(form, text) if form.options else scores.Scored()
+    if by_score := _by_score(form, reading, found, scored):
+        return by_score
+    clues = tuple(Clue("named" if m.name else "number", text[m.start : m.after]) for m in firm)
+    reading = reading if reading is _NOTHING else replace(reading, clues=clues)
     if reading.kind not in (Kind.ANSWER, Kind.NOT_AN_ANSWER):
         return reading
     picked = next((option for option in form.options if option.key == reading.option), None)
     if (to_the_gm and len(firm) == 1 and firm[0].number == 1) or (
-        picked and likeness.denies(picked, text)
+        picked and scored.refuses(picked)
     ):
         return _ambiguous("unsure")
     requests, problem = _requests(form, text, found, rest)
@@ -213,6 +270,29 @@ def _read(form: Form, text: str) -> Reading:
     )
 
 
+def _by_score(
+    form: Form, reading: Reading, found: list[Mention], scored: scores.Scored
+) -> Reading | None:
+    """Decide by the scores, unless the post gives a number, a target or a request outright."""
+    options = names_of(*form.options)
+    numbered = any(m.number is not None and m.weight is Weight.FIRM for m in found)
+    if numbered or not scored.picked or (reading.option and len(scored.picked) > 1):
+        return None
+    [option, *others] = scored.picked
+    if others:
+        return Reading(Kind.AMBIGUOUS, "several", clues=scored.clues)
+    if reading.option == option.key or reading.reason not in ("", "several"):
+        return None
+    numbers = (m for m in found if m.number is not None and option_of(form, m) is not option)
+    details = [m for m in found if m.name and m.name not in options]
+    vetoed = any(m.vetoed and option_of(form, m) is option for m in found)
+    if details or vetoed or (option.takes_number and any(numbers)) or option.takes_text:
+        return Reading(Kind.AMBIGUOUS, "unsure", clues=scored.clues)
+    if not option.offered:
+        return Reading(Kind.NOT_OFFERED, clues=scored.clues)
+    return Reading(Kind.ANSWER, option=option.key, clues=scored.clues)
+
+
 def option_of(form: Form, mention: Mention) -> Pick | None:
     if mention.number is not None:
         index = mention.number - form.first
@@ -227,7 +307,8 @@ def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
     option, numbered = option_of(form, head), head.name is None
     if not (option and option.takes_text and option.offered and head.opens) or head.vetoed:
         return None
-    if text[: head.start].strip(TRIM + "(【「") or (head.name and text.endswith("?")):
+    asks_about_it = head.name and _FIRST_SENTENCE_ASKS.match(text)
+    if text[: head.start].strip(TRIM + "(【「") or asks_about_it:
         return None
     if others and option_of(form, others[0]) and not text[head.after : others[0].start].strip(TRIM):
         if option_of(form, others[0]) is option:  # its number, and then its name
@@ -247,7 +328,12 @@ def _speech(form: Form, text: str, found: list[Mention]) -> Reading | None:
     raised = {m.name for m in others if not (m.declined or m.vetoed)}
     topics = [target for target in option.targets if raised & names_of(target)]
     said = plain(text[start:].lstrip(TRIM)) or None
-    if said and not (numbered or topics or _INTENT.search(said.rstrip(TRIM))):
+    if said and not (
+        numbered
+        or topics
+        or _INTENT.search(re.split("[。!「]", said)[0].rstrip(TRIM))
+        or "「" in said
+    ):
         return _NOTHING  # `ランサー、強すぎだろ` is about him, and not to him
     if len(topics) > 1 or not all(topic.offered for topic in topics):
         return _ambiguous("target")
@@ -272,8 +358,10 @@ def _number(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
 def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
     """Read the option, its target and its number, and return the other mentions too."""
     requested = names_of(*form.requests)
-    rest = [m for m in firm if m.name in requested and (m.used or m.count)]
-    firm = [m for m in firm if not (m.name in requested and (m.used or m.count))]
+    # In `令呪切って撤退` the seal is a name of the option that costs one, and no request beside it.
+    prices = {m.name for m in firm if m.name and not m.count and _is_its_price(form, m, firm)}
+    rest = [m for m in firm if m.name in requested - prices and (m.used or m.count)]
+    firm = [m for m in firm if m not in rest]
     named = {option.key: option for m in firm if m.name and (option := option_of(form, m))}
     numbers = [mention for mention in firm if mention.number is not None]
     first_name = next((m.start for m in firm if m.name and option_of(form, m)), None)
@@ -283,7 +371,9 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
         if by_number is None and not named:
             # Where an option takes a roll, 22 is more likely that.
             rolled = form.requests or any(option.takes_number for option in form.options)
-            shouted = not rolled and likeness.is_stuttered(form, numbers[0].number or 0)
+            shouted = not rolled and scores.is_stuttered(form, numbers[0].number or 0)
+            if shouted and (numbers[0].number or 0) > 999 and len(numbers) == 1:
+                return _choose(form, [replace(numbers[0], number=(numbers[0].number or 0) % 10)])
             return _ambiguous("unsure") if shouted else Reading(Kind.NOT_OFFERED), rest
         if by_number:
             named[by_number.key] = by_number
@@ -315,6 +405,11 @@ def _choose(form: Form, firm: list[Mention]) -> tuple[Reading, list[Mention]]:
         return _ambiguous("target"), rest
     target = next(iter(targets), None)
     return Reading(Kind.ANSWER, option=option.key, target=target, number=number), rest
+
+
+def _is_its_price(form: Form, mention: Mention, firm: list[Mention]) -> bool:
+    option = option_of(form, mention)
+    return bool(option) and any(m is not mention and option_of(form, m) is option for m in firm)
 
 
 def _loose_words(text: str, found: list[Mention]) -> list[str]:

@@ -1,10 +1,13 @@
 """What the words of one question come to: its method, its die and the numbers that it asks for."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
+from typing import Literal
 
 from pbp.anchors.calls.sentences import TIE
 from pbp.anchors.calls.tokens import Token, first
+from pbp.anchors.language import words
 from pbp.anchors.language.times import Moment
 from pbp.anchors.model.die import PostDie, Source
 from pbp.anchors.model.terms import FARTHEST, Method, Terms, Tie, TieBreak
@@ -12,11 +15,18 @@ from pbp.anchors.model.terms import FARTHEST, Method, Terms, Tie, TieBreak
 MOST_DICE = 100
 LONGEST = timedelta(days=31)
 
+_UNTIL = re.compile(r"[0-9一二三四五六七八九十].*(?:まで|까지)")
+_MOST = words.pattern("most_votes")
 _ANY_NUMBER = (0, 10**9 - 1)
 
 
 class Unclear(Exception):
-    """A post looks like a call, and cannot be one. The text is the problem's key in the wording."""
+    """A post looks like a call, and cannot be one."""
+
+    def __init__(self, problem: str, words: str = "") -> None:
+        """`problem` is a key of the wording, and `words` are those that were not understood."""
+        super().__init__(problem)
+        self.problem, self.words = problem, words
 
 
 def numbers_asked(row: list[Token], *, has_options: bool) -> tuple[int, int] | None:
@@ -31,8 +41,9 @@ def numbers_asked(row: list[Token], *, has_options: bool) -> tuple[int, int] | N
 
 def die_named(row: list[Token]) -> PostDie | None:
     from_zero = bool(first(row, "zero"))
-    if first(row, "comma"):
+    if first(row, "comma", "tens"):
         readings = {
+            "tens": Source.COMMA_TENS,
             "reversing": Source.COMMA_REVERSED,
             "last_two": Source.COMMA_LAST_TWO,
             "last_digit": Source.COMMA_DIGIT,
@@ -68,21 +79,26 @@ def _method(row: list[Token], *, scored: bool, timed_list: bool) -> tuple[Method
 
     `scored` says whether each post brings a die or a number.
     """
-    extreme = first(row, "highest", "lowest") if scored else None
-    voting = first(row, "voting", "polling", "runoffs")
+    extreme = first(row, "nearest") or first(row, "highest", "lowest") if scored else None
+    voting = first(row, "voting", "polling", "runoffs") or (not scored and first(row, "tallying"))
     if counted := first(row, "race") or first(row, "quorum"):
         if not (isinstance(counted.value, int) and 0 < counted.value <= FARTHEST):
             raise Unclear("votes")
-        if counted.kind == "quorum" and not first(row, "voting"):
+        if counted.kind == "quorum" and not first(row, "voting", "polling", "tallying"):
             raise Unclear("method")  # so many in all, or for one option?
-        return Method.FIRST_TO if counted.kind == "race" else Method.VOTE, counted.value
+        # `5票入るまで` is a race, unless the call goes on to take the most votes.
+        in_all = _UNTIL.fullmatch(counted.text) and any(_MOST.search(t.text) for t in row)
+        return (
+            Method.FIRST_TO if counted.kind == "race" and not in_all else Method.VOTE,
+            counted.value,
+        )
     if (scored and first(row, "other_rules")) or (extreme and first(row, "voting")):
         raise Unclear("method")
     if extreme:
-        return Method(extreme.kind), 0
+        return Method.LOWEST if extreme.kind == "nearest" else Method(extreme.kind), 0
     if voting or timed_list:
         return Method.VOTE, 0
-    return Method.TOTAL if scored and first(row, "adding") else Method.TAKE, 0
+    return Method.TOTAL if scored and first(row, "adding", "tallying") else Method.TAKE, 0
 
 
 def terms_of(
@@ -92,7 +108,10 @@ def terms_of(
     *,
     has_options: bool,
     numbers: bool,
+    ranks: Literal["highest", "lowest"] | None = None,
 ) -> Terms:
+    if ranks:
+        row = [token for token in row if token.kind not in ("highest", "lowest")]
     timed = first(row, "until", "lasts") or (first(row, "voting") and first(row, "length"))
     when = timed.value if timed else None
     timed_list = has_options and bool(timed) and not targets
@@ -114,6 +133,7 @@ def terms_of(
         raise Unclear("time")
     if isinstance(when, timedelta) and not timedelta() < when <= LONGEST:
         raise Unclear("too_long")
+    near = first(row, "nearest") if method is Method.LOWEST else None
     tie, tie_break = (None, None) if method.takes else _tie_rule(row)
     return Terms(
         method,
@@ -128,4 +148,6 @@ def terms_of(
         runoff=bool(first(row, "runoffs")),
         tie=tie,
         tie_break=tie_break,
+        ranks=ranks,
+        near=near.value if near and isinstance(near.value, int) else None,
     )

@@ -12,7 +12,9 @@ from pbp.anchors.calls.tokens import Token, first
 from pbp.anchors.language import words
 
 DICE = frozenset({"comma", "seconds", "dice", "board_dice"})
-METHODS = frozenset({"voting", "polling", "race", "quorum", "comers", "first_answer", "runoffs"})
+METHODS = frozenset(
+    {"voting", "polling", "race", "quorum", "comers", "first_answer", "runoffs", "tallying"}
+)
 CALLING = DICE | METHODS | {"calling", "replacing", "numbers", "free", "also_free"}
 """These kinds of token show a sentence to be about a call."""
 TIE = "tie:"

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from pbp.anchors.calls.options import Listed
 from pbp.anchors.calls.question_terms import Unclear
-from pbp.anchors.calls.sentences import CALLING, DICE, Sentence, sentence_of
+from pbp.anchors.calls.sentences import CALLING, DICE, Sentence, own_words, sentence_of
 from pbp.anchors.calls.tokens import Style, Target, Token, first
 from pbp.anchors.language import words
 from pbp.anchors.model.terms import FARTHEST
@@ -26,6 +26,7 @@ _TELLING = words.pattern("telling")
 _POSSESSIVE = words.pattern("possessives")
 _RANK = words.pattern("ranks", before=r"\W{0,9}第?[0-9]{1,3} ?")
 _RISE = re.compile(r"↑ ?[0-9]|(?<!\w)[上中][0-9](?!\w)")
+_STROKE = re.compile(r"[/\\_|]")
 _WEAK = (Style.EVERYDAY, Style.PLUS, Style.NUMBER, Style.HANDING_ON)
 
 
@@ -77,6 +78,17 @@ def _was_meant(line: str, row: list[Token], token: Token, target: Target) -> boo
     return not (_POSSESSIVE.match(line, token.end) or _REPLYING.search(line))
 
 
+def _is_in_art(line: str, token: Token) -> bool:
+    """`下` and `3` also serve as shading, between strokes and in a line with no words."""
+    touches = _STROKE.fullmatch(line[token.start - 1 : token.start]) is not None
+    return (
+        touches
+        and token.text[0] == "下"
+        and len(own_words(line)) < 6
+        and len(_STROKE.findall(line)) > 3
+    )
+
+
 def _offsets(target: Target, start: int) -> tuple[int, ...]:
     if any(high < low for low, high in target.spans):
         raise Unclear("reversed")
@@ -98,11 +110,17 @@ class _Post:
         self._edges = {n for each in lists for n in (each.first_line - 1, each.last_line + 1)}
         self._edges.update(written[-1:])
         self._asks = bool(lists) or any("?" in line for line in lines)
+        listed = {n for each in lists for n in range(each.first_line, each.last_line + 1)}
+        rises = any("↑" in label for each in lists for label in each.labels.values())
+        falls = [token.text for n in listed for token in found[n] if token.kind == "target"]
+        ranking = rises or len(set(falls)) < len(falls)
         self._charts = {
             index
             for index, line in enumerate(lines)
             if "target" in self._kinds[index] and not self._kinds[index] & CALLING
-            if _RISE.search(line) or (_RANK.match(line) and "(↓" in line)
+            if _RISE.search(line)
+            or (_RANK.match(line) and "(↓" in line)
+            or (index in listed and ranking)
         }
         self.problem: str | None = None
 
@@ -138,7 +156,7 @@ class _Post:
             )
             return alone or bool(self._kinds[index] & (CALLING | {"no_repeats"}))
         if style in (Style.PLAIN, Style.SCORE, Style.NUMBER):
-            return True
+            return not _is_in_art(line, token)
         sentence = sentence_of(line, self._found[index], token)
         calling = bool(sentence.kinds & CALLING)
         if style is Style.HANDING_ON:
@@ -146,7 +164,8 @@ class _Post:
             return not sentence.after and (apart or "rejecting" in sentence.kinds)
         if style is Style.PLUS:
             # A bonus to a die is written so too.
-            asked = self._asks or self._one_line or "calling" in sentence.kinds
+            alone = self._one_line and not own_words(line) and line.count("+") == 1
+            asked = self._asks or alone or "calling" in sentence.kinds
             return asked and not (sentence.before or sentence.after or sentence.kinds & DICE)
         if style is Style.ROUGH:
             return None if calling or not (sentence.after or target.up_to) else False

@@ -6,7 +6,7 @@ by a few characters on either side, and no character is looked at more than a fe
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import Enum, auto
 from heapq import merge
@@ -14,6 +14,7 @@ from heapq import merge
 from pbp.anchors.answers.mentions import value_of
 from pbp.anchors.language import words
 from pbp.anchors.language.times import Moment, times_in, without_times
+from pbp.anchors.model.table import Modifier
 from pbp.anchors.model.terms import FARTHEST
 
 
@@ -26,6 +27,7 @@ _N = rf"(?:{_DIGITS}|[一二三四五六七八九十]{{1,3}})"
 _TIME_UNIT = words.any_of(words.TIME_UNITS)
 _WORDS = (
     *("no_repeats", "replacing", "runoffs", "first_answer", "first_post", "voting", "polling"),
+    *("ordering", "opposing", "tallying", "tens", "doubles"),
     *("last_two", "seconds", "last_digit", "highest", "lowest", "comma", "reversing", "adding"),
     *("board_dice", "numbers", "extending", "free", "rejecting", "each", "counting", "other_rules"),
     "calling",
@@ -41,32 +43,39 @@ _PATTERNS = {
     rf"|100?|{_any('highest')})",
     "also_free": rf"{_any('free')} ?{_any('also')}",
     "handing_on": rf"{_any('handing_on')}(?! ?{_N})",
+    "from_this": rf"{_any('this_post')} ?\+(?P<from_this_>[0-9]{{1,2}})(?![0-9])",
     "numbered": rf"{_any('anchor')}[は는:]? ?(?P<number>[0-9]{{2,4}})(?![0-9d])",
-    "race": rf"(?:{_any('racing')} ?(?P<votes>{_N}) ?{_any('ballots')}"
-    rf"|(?P<votes2>{_N}) ?{_any('ballots')}[にをが을를 ]{{0,2}}{_any('racing')}"
+    "race": rf"(?:{_any('racing', 'any_one')}[にがで ]?(?P<votes>{_N}) ?{_any('ballots')}"
+    rf"|(?P<votes2>{_N}) ?{_any('ballots')}[にをが을를가 ]{{0,2}}{_any('racing', 'until_reached')}"
     rf"|first to (?P<votes3>{_DIGITS}))",
+    "nearest": rf"(?P<nearest_>{_DIGITS}) ?{_any('nearest')}"
+    rf"|{_any('nearest_to')} (?P<nearest2>{_DIGITS})",
     "comers": rf"{_any('first_come')} ?(?P<comers_>{_N}) ?{_any('comers')}",
     "quorum": rf"(?P<quorum_>{_N}) ?{_any('ballots')}[が가 ]?{_any('reached')}",
-    "posts": rf"{_any('from_here')} ?(?P<posts_>{_N}) ?{_POSTS}"
-    rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[での間分以内 ]{{0,4}}{_any('voting')})",
-    "away": rf"(?P<away_>{_N}) ?{_any('many_posts')} ?{_any('further')}",
+    "posts": rf"{_any('from_here')} ?(?:>>)?(?P<posts_>{_N}) ?{_POSTS}"
+    rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[でのを間分以内 ]{{0,4}}{_any('voting', 'tallying')})",
+    "away": rf"(?:{_any('this_post')}[のから ]{{0,2}})?"
+    rf"(?P<away_>{_N}) ?{_any('many_posts')} ?{_any('further')}",
     "length": rf"(?P<ahead>{_any('from_now')} ?)?(?P<amount>{_N}) ?(?P<unit>{_TIME_UNIT})"
     rf"(?P<span> ?{_any('time_spans')})?",
     "dice": rf"(?P<count>{_DIGITS})?d(?P<sides>{_DIGITS})",
     **{name: _any(name) for name in _WORDS},
-    "just_below": _any("just_below"),
+    "just_below": rf"{_any('just_below')}(?![0-9])|(?<=コンマ)下(?!\w)",
     "next_post": _any("next_post"),
     "plus_sign": r"\+(?P<plus_>[0-9]{1,2})(?![0-9])",
     "pointer": rf"(?:>(?P<thread>{_DIGITS}))?(?P<angles>>>?) ?(?P<plus>\+)?(?P<post>[0-9]+)",
     "arrow": r"(?P<arrows>↓+)(?: ?(?P<below>[0-9]+)(?![0-9]*(?:d|:)[0-9]))?",
     "down": rf"(?P<word>{_any('downward')}) ?(?P<below2>{_N})",
     "range": rf"(?P<least>{_DIGITS}) ?{_any('through')} ?(?P<most>{_DIGITS})",
+    "bound": rf"{_DIGITS} ?{_any('or_more', 'or_less', 'under')}(?<!\+)",
+    "ballots": rf"{_N} ?{_any('ballots')}",
     "digits": r"[0-9]+",
 }
 _INITIALS = words.initials(
     *_WORDS,
     *("lookalikes", "racing", "first_come", "from_now", "just_below", "downward"),
     *("ties", "if_tied", "repeats", "voids", "if_void", "from_here", "next_post"),
+    *("this_post", "any_one", "nearest_to"),
 )
 # Most of a post is art, which a look at one character is enough to pass over.
 _TOKEN = re.compile(
@@ -81,7 +90,7 @@ _MORE = re.compile(
 )
 _AIMING = (
     *("pointer", "arrow", "down", "just_below", "next_post", "handing_on", "numbered", "posts"),
-    *("away", "plus_sign"),
+    *("away", "plus_sign", "from_this"),
 )
 _FROM = words.pattern("starting_at")
 _SO_MANY = words.pattern("many_posts", before=" ?", after=f"(?!目|先|後|째| 뒤|{_any('up_to')})")
@@ -92,7 +101,8 @@ _CONTINUES = re.compile(
     rf"\Z|\W|{_any('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I
 )
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
-_SCORE = words.pattern("scores", "stats", after=r" ?\Z")
+_SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
+_IN_ANOTHER_THREAD = words.pattern("other_threads", after=r"[の의 ]{0,2}\Z")
 _WISH = words.pattern("wishing", before=" ?")
 _IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
 
@@ -130,7 +140,7 @@ class Target:
     wish: bool = False
 
 
-Value = Target | Moment | timedelta | tuple[int, int] | int | None
+Value = Target | Moment | timedelta | tuple[int, int] | int | Modifier | None
 
 
 @dataclass(frozen=True)
@@ -139,13 +149,15 @@ class Token:
     start: int
     end: int
     value: Value = None
+    text: str = ""
 
 
 def tokens(line: str) -> Iterator[Token]:
     """Yield the tokens of a folded line."""
     times = list(times_in(line))
     timed = (Token(each.kind, each.start, each.end, each.moment) for each in times)
-    return merge(timed, _untimed(without_times(line, times)), key=lambda token: token.start)
+    found = merge(timed, _untimed(without_times(line, times)), key=lambda token: token.start)
+    return (replace(token, text=line[token.start : token.end]) for token in found)
 
 
 def _untimed(line: str) -> Iterator[Token]:
@@ -158,7 +170,10 @@ def _untimed(line: str) -> Iterator[Token]:
                 yield Token("target", match.start(), position, target)
             if kind == "numbered":
                 yield Token("calling", match.start(), match.start("number"))
-        elif kind in ("if_tied", "if_repeat", "if_void", "also_free") or match["least_"]:
+        elif (
+            kind in ("if_tied", "if_repeat", "if_void", "also_free", "bound", "ballots")
+            or match["least_"]
+        ):
             yield Token(kind, match.start(), position)
         elif kind in _WORDS:
             if match[0].startswith(("高コ", "低コ")):
@@ -180,6 +195,8 @@ def _number(digits: str) -> int:
 def _value(kind: str, match: re.Match[str]) -> tuple[str, Value] | None:
     if kind == "race":
         return kind, _number(match["votes"] or match["votes2"] or match["votes3"])
+    if kind == "nearest":
+        return kind, _number(match["nearest_"] or match["nearest2"])
     if kind in ("comers", "quorum"):
         return kind, _number(match[f"{kind}_"])
     before = match.string[max(0, match.start() - 1) : match.start()]
@@ -197,7 +214,7 @@ def _value(kind: str, match: re.Match[str]) -> tuple[str, Value] | None:
 def _worded_target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
     kind, end = match.lastgroup, match.end()
     digits = match["number"] or match["posts_"] or match["posts2"] or match["away_"]
-    number = _number(digits or match["plus_"] or "1")
+    number = _number(digits or match["plus_"] or match["from_this_"] or "1")
     spans = [(number, number)]
     if kind in ("numbered", "plus_sign"):
         spans, end = _spans(line, number, end)
@@ -210,6 +227,8 @@ def _worded_target(line: str, match: re.Match[str]) -> tuple[Target, int] | None
         "plus_sign": Style.PLUS,
         "handing_on": Style.HANDING_ON,
         "posts": Style.STRETCH,
+        "from_this": Style.PLAIN,
+        "away": Style.EVERYDAY if match[0][0] in "0123456789一二三四五六七八九十" else Style.PLAIN,
     }
     up_to = _UP_TO.match(line, end)
     style = styles.get(kind or "", Style.EVERYDAY)
@@ -225,6 +244,8 @@ def _target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
     if match.lastgroup == "just_below":
         return (Target(((1, 1),), True), end) if _CONTINUES.match(line, end) else None
     score = match.lastgroup == "arrow" and _SCORE.search(before)
+    if match["post"] and _IN_ANOTHER_THREAD.search(before):
+        return None
     # One bracket is also "greater than", and the head of "->".
     if match["angles"] == ">" and not match["thread"] and re.search(r"[\w)=<-] ?\Z", before, re.A):
         return None

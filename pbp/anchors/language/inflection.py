@@ -12,8 +12,7 @@ _CONJUGATIONS = words.table("conjugations")
 _KANA = {kanji: kana for kanji, [kana] in words.table("kana").items()}
 _KOREAN_ENDINGS = words.listed("korean_endings")
 _LIGHT_VERB = words.pattern("light_verbs", before="(?<=[가-힣]{2})", after=r"\Z")
-_STEM = re.compile("[一-龥々]+|[ァ-ヿ]{2,}|[가-힣]{2}|[a-z]{4,}|[a-z]{3}(?= |$)", re.IGNORECASE)
-_MINOR = words.pattern("minor_words")
+_SYNONYMS = [group.split("/") for group in words.listed("synonyms")]
 
 # A Hangul syllable's code is that of the open syllable, plus the number of its final consonant.
 _FINALS, _N, _L, _B = 28, 4, 8, 17
@@ -53,7 +52,15 @@ def _korean(label: str) -> list[str]:
     )
 
 
-def stems_of(label: str) -> tuple[str, ...]:
-    """Return the parts of a label that any way of saying it is likely to keep."""
-    stems = (stem.lower() for stem in _STEM.findall(label) if not _MINOR.fullmatch(stem))
-    return tuple(dict.fromkeys(stems))
+def spellings_of(label: str) -> tuple[str, ...]:
+    """Return the label, with its verbs in kana and in kanji, and with words that mean the same."""
+    spellings = [label, "".join(_KANA.get(character, character) for character in label)]
+    spellings += (
+        kanji + label.removeprefix(kana)
+        for kanji, kana in _KANA.items()
+        if re.fullmatch(f"{kana}[ぁ-ゖ]{{{1 + (len(kana) < 2)},2}}", label)
+    )
+    for group in _SYNONYMS:
+        for word in (word for word in group if label.endswith(word)):
+            spellings += (label.removesuffix(word) + other for other in group)
+    return tuple(dict.fromkeys(spellings))

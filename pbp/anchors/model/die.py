@@ -11,6 +11,7 @@ from pbp.post import Post
 class Source(StrEnum):
     COMMA = "comma"
     COMMA_DIGIT = "comma-digit"
+    COMMA_TENS = "comma-tens"
     COMMA_LAST_TWO = "comma-last-two"
     """This differs from `COMMA` only on a board that shows three digits."""
     COMMA_REVERSED = "comma-reversed"
@@ -40,6 +41,7 @@ class PostDie:
         else:
             digits = {
                 Source.COMMA_DIGIT: fraction[1],
+                Source.COMMA_TENS: fraction[0],
                 Source.COMMA_LAST_TWO: fraction[-2:],
                 Source.COMMA_REVERSED: fraction[1::-1],
             }.get(self.source, fraction[:2])
@@ -49,7 +51,7 @@ class PostDie:
     def top(self) -> int:
         if self.source is Source.BOARD:
             return self.count * (self.sides or 100)
-        return 10 if self.source in (Source.COMMA_DIGIT, Source.SECONDS) else 100
+        return 10 if self.source in (Source.COMMA_DIGIT, Source.COMMA_TENS, Source.SECONDS) else 100
 
     def fits(self, rolled: Rolled) -> bool:
         asked = (self.count, 1, self.sides) == (rolled.count, rolled.least, rolled.most)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Pick(Named):
     takes_text: bool = False
     blank: bool = False
     """The option means nothing by itself, as その他 does: the player's words are the choice."""
-    stems: tuple[str, ...] = ()
-    """Stems are parts of the option's name, by which a post may seem to mean it."""
+    spellings: tuple[str, ...] = ()
+    """A post is scored against these ways to write the option, or else against its names."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,27 @@ class Form:
     requests: tuple[Request, ...] = ()
     requests_suffice: bool = False
     """Requests are all that the form asks for, and its one option is to make none."""
+    rolled: bool = False
+    """The call asks for the board's dice, so those in a post pick no option."""
+    quantity: bool = False
+    """The question is how many, so a number may come with its unit: `45回`."""
+    speech: bool = False
+    """The question asks for something to say or to ask, which may sound like talk."""
+    verbatim: bool = False
+    """The call takes whatever is written, even `ksk`."""
+    barred: tuple[str, ...] = ()
+    """The call rules these answers out: `剣士以外で`."""
+    longest: int | None = None
+    """The call allows this many characters."""
+
+
+class Clue(NamedTuple):
+    """A clue says which rule read which words of a call or a post."""
+
+    rule: str
+    words: str
+    option: str | None = None
+    score: float | None = None
 
 
 class Kind(StrEnum):
@@ -95,3 +117,4 @@ class Reading:
     """The post's words are a choice of their own, and no detail of its option."""
     unless_repeat: bool = False
     """The poster withdraws the answer if they won the last call."""
+    clues: tuple[Clue, ...] = field(default=(), compare=False)

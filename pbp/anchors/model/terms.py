@@ -68,6 +68,10 @@ class Terms:
     tie: Tie | None = None
     """The call's own rule for a tie outweighs the thread's."""
     tie_break: TieBreak | None = None
+    near: int | None = None
+    """With `Method.LOWEST`, what counts is the die's distance from this number."""
+    ranks: Literal["highest", "lowest"] | None = None
+    """The dice of the post's answers are ranked against each other, and this one is the best."""
 
     @property
     def one_post(self) -> bool:

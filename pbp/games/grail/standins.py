@@ -31,11 +31,14 @@ class GrailStandIns:
         return [("", text) for text in (*chatter, self._answer(call))]
 
     def _answer(self, call: str) -> str:
-        from pbp.anchors.calls.options import lists_in  # slow to import, and only the demo needs it
+        from pbp.anchors.calls.options import (
+            lists_in,
+            picks_of,
+        )  # slow to import, and only the demo needs it
 
         chance, word = self._chance, self._wording.word
         number = str(chance.randint(1, 100)) if marks.dice_calls(call) else ""
-        picks = [pick for each in lists_in(call)[0][-1:] for pick in each.picks]
+        picks = [pick for each in lists_in(call)[0][-1:] for pick in picks_of(each.labels)[0]]
         options = {int(pick.key): pick.names[0] for pick in picks if pick.names}
         if len(options) < 2:
             # Seals are kept for running away, which is what lets a demo last.

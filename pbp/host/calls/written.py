@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from pbp.anchors.calls.questions import WrittenQuestion
+from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Settlement, Status

@@ -37,6 +37,10 @@ ROLL = Form(
 )
 STAT_NAMES = ("筋 筋力", "耐 耐久", "敏 敏捷 俊敏", "魔 魔力", "運 幸運", "宝 宝具")
 STAT = Form(tuple(Pick(n[0], tuple(n.split())) for n in STAT_NAMES), requests=(SEAL, PHANTASM))
+DEFEAT = Form(
+    (Pick("retreat", ("撤退", "逃げる", "令呪")), Pick("yield", ("諦める",))),
+    requests=(Request("seal", ("令呪",), False), Request("retreat", ("撤退", "逃げる"), False)),
+)
 TOPICS = (Named("alliance", ("同盟",)), Named("break", ("同盟を破棄",), offered=False))
 TALK = Form(
     (
@@ -63,18 +67,19 @@ CASES = {
         "ランサーを襲撃": "5 lancer", "1、アーチャーで。42": "1 archer 42", "3 42": "3", "1 1": "1 1",
         "1 랜서 42": "1 lancer 42", "scout Lancer 42": "1 lancer 42", "3 令呪": "3 seal*1",
         "6 教会へ行く": "6 '教会へ行く'", "その他で3回祈ろう": "6 '3回祈ろう'", "6": "6", "6 가자": "6", "6 go to the church": "6 'go to the church'",
+        "槍陣営の情報収集で": "1 lancer", "ランサーの情報収集 42": "1 lancer 42", "ゆっくり休息しようぜ": "3",
         "今日で5日目か\n安価なら2": "2", "ksk3": "3", "4じゃなくて3で": "3", "2、無理なら3": "2",
         "5 アーチャー": "ambiguous", "3と5": "ambiguous", "3 5": "ambiguous", "休息 襲撃": "ambiguous",
         "1 ランサー アーチャー": "ambiguous", "1 ランサー 200": "ambiguous", "3で様子見": "ambiguous",
         "魔術使って3": "ambiguous", "①③": "ambiguous", "9": "not-offered", "0": "not-offered",
-        "3日目にして詰んだ": "not-an-answer", "残り3": "not-an-answer", "令呪は3": "not-an-answer",
-        "22:10に再開": "not-an-answer", "襲撃する？": "not-an-answer", "ランサー": "not-an-answer",
-        "休息が必要かは微妙": "not-an-answer", "I have 3 cats": "not-an-answer", "(^3^)": "not-an-answer",
-        "the rest is history": "not-an-answer", "https://example.test/3": "not-an-answer",
-        "3분만 기다려": "not-an-answer", "＞5\nそれはない": "not-an-answer", "3 で勝てる？": "not-an-answer",
+        "3日目にして詰んだ": "not-an-answer", "残り3": "not-an-answer", "令呪は3": "ambiguous",
+        "22:10に再開": "not-an-answer", "襲撃する？": "ambiguous", "ランサー": "not-an-answer",
+        "休息が必要かは微妙": "ambiguous", "I have 3 cats": "not-an-answer", "(^3^)": "not-an-answer",
+        "the rest is history": "ambiguous", "https://example.test/3": "not-an-answer",
+        "3분만 기다려": "not-an-answer", "＞5\nそれはない": "not-an-answer", "3 で勝てる？": "ambiguous",
         "┃二二二┃　三　┃\n┃　　　┃　　　┃\n┃　　　┃　　　┃": "not-an-answer",
-        "休息するな": "not-an-answer", "魂喰い、ダメ絶対": "not-an-answer", "4 は論外": "not-an-answer", "4 ㄴㄴ": "not-an-answer",
-        "don't rest": "not-an-answer", "1、いや3で": "3", "3번이요": "3", "scout the Lancer 42": "1 lancer 42",
+        "休息するな": "ambiguous", "魂喰い、ダメ絶対": "ambiguous", "4 は論外": "ambiguous", "4 ㄴㄴ": "ambiguous",
+        "don't rest": "ambiguous", "1、いや3で": "3", "3번이요": "3", "scout the Lancer 42": "1 lancer 42",
         "ｋｓｋ": "pass", "발판": "pass", "安価下で": "handed-on", "安価上": "same-as", ">>12に同意": "same-as",
     }),
     "roll": (ROLL, {
@@ -92,16 +97,17 @@ CASES = {
     }),
     "stat": (STAT, {
         "耐久で": "耐", "6": "宝", "宝具": "宝", "宝具使って敏": "敏 phantasm*1", "【運】に賭ける": "運",
-        "悪運": "not-an-answer", "魔術師って強いの": "not-an-answer", "筋 耐": "ambiguous",
+        "悪運": "ambiguous", "魔術師って強いの": "ambiguous", "筋 耐": "ambiguous",
     }),
     "talk": (TALK, {
         "2 同盟を組もう": "lancer alliance '同盟を組もう'", "ランサーに同盟を提案": "lancer alliance '同盟を提案'",
         "セイバーと3時に作戦会議": "saber '3時に作戦会議'", "ランサーと同盟を結びたい": "lancer alliance '同盟を結びたい'",
-        "2 同盟を組まないか？": "lancer alliance '同盟を組まないか?'", "ランサー、強すぎだろ": "not-an-answer", "ランサーに勝てる気がしない": "not-an-answer",
+        "2 同盟を組まないか？": "lancer alliance '同盟を組まないか?'", "ランサー、強すぎだろ": "ambiguous", "ランサーに勝てる気がしない": "ambiguous",
         "2 ランサー": "lancer", "2 同盟はしない": "lancer '同盟はしない'",
-        "2 同盟を破棄": "ambiguous", "1 ランサー": "ambiguous", "1か2": "ambiguous", "ランサーと組める？": "not-an-answer",
-        "2人とも好き": "not-an-answer",
+        "2 同盟を破棄": "ambiguous", "1 ランサー": "ambiguous", "1か2": "ambiguous", "ランサーと組める？": "ambiguous",
+        "2人とも好き": "not-an-answer", "セイバーと話す。好きな食べ物は？": "saber '話す。好きな食べ物は?'",
     }),
+    "defeat": (DEFEAT, {"令呪切って撤退": "retreat", "令呪使って逃げる": "retreat", "令呪で": "retreat", "諦める": "yield"}),
     "text": (Form(text=True), {">>12\n屋根に登る": "'屋根に登る'", "ksk": "pass", "安価下": "handed-on", ">>3に同意": "same-as"}),
     "requests": (Form((Pick("none", ()),), requests=(SEAL,), requests_suffice=True), {"なし": "", "1": "none", "50": "not-offered", "令呪2": "seal*2", "どうしよう": "not-an-answer", "令呪なしで": "", "令呪は温存したいところ": "not-an-answer", "令呪使わないと死ぬぞ": "not-an-answer"}),
 }  # fmt: skip
@@ -133,6 +139,8 @@ def test_every_sample_of_an_answer_to_one_question(reference):
             kinds.get(listed) or ("same-as" if "same" in listed else listed.rpartition(":")[2])
         }
         count += 1
+        if listed == "no answer":  # what speaks of an option is held, and a pointer is followed
+            expected |= {"ambiguous", "same-as"}
         if found not in ({"not-offered", "not-an-answer"} if listed == "invalid" else expected):
             misread[row["text"]] = found
     assert count > 100

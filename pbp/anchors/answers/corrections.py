@@ -1,0 +1,20 @@
+"""A winner's later post that takes the place of their answer: `ミス、高知で`."""
+
+import re
+
+from pbp.anchors.language import words
+from pbp.anchors.language.words import fold
+
+_CORRECTING = words.pattern("correcting")
+_APOLOGY = words.pattern("apologies")
+_DECIDES = words.pattern("ballot_endings", before="(?:으?로|", after=r")\W{0,9}\Z")
+_NO_WORDS = re.compile(
+    words.pattern("correcting", "apologies", "repeats", "anchor").pattern + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
+)
+
+
+def corrects(body: str) -> bool:
+    """Return whether the post says that an earlier one was a mistake, and says something more."""
+    text = fold(body)[:200]
+    says_so = _CORRECTING.search(text) or (_APOLOGY.search(text) and _DECIDES.search(text))
+    return bool(says_so and _NO_WORDS.sub("", text))

@@ -1,0 +1,124 @@
+"""Whether a phrase that names an option picks it, only speaks of it, or refuses it.
+
+`姫を助けよう` picks, `姫かわいいな` speaks of her, and `姫は助けない` refuses.
+It shows in what follows the name, and in how the phrase ends.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pbp.anchors.language import words
+
+_LONGEST_PHRASE = 60
+_MOST_PHRASES = 12
+_MOST_OTHER_WORDS = 6
+
+
+def _any(*lists: str) -> str:
+    return words.pattern(*lists).pattern
+
+
+_PHRASE = re.compile(
+    rf"(?P<text>(?:[^\n。!?、,…‥()]|(?<=[0-9])[、,](?=[0-9]))+?)(?:(?P<instead>{_any('instead')})|(?P<asks>\?)"
+    rf"|(?<={'[ぁ-ゖ]'})(?<![をにへとはがの]) (?=\S)|(?=[\n。!…‥()]|\.\.)|(?<![0-9])(?=[、,])"
+    r"|(?=[、,](?![0-9]))|(?<=[いだる]し|ので|けど)(?=[^ぁ-ゖ])|(?<=[いだるた]から)|\Z)"
+)
+_ENDINGS = _any("endings", "honorifics", "insisting")
+_SIGNS = r"[\W_]{0,9}"
+_ONLY_ENDINGS = re.compile(rf"(?: ?{_ENDINGS}){{0,6}}{_SIGNS}\Z", re.IGNORECASE)
+_DECIDES = words.pattern(
+    "deciding",
+    "insisting",
+    before=rf"(?:{_any('honorifics')}|番|번)? ?(?!で[ 一-龥ァ-ヿはもす](?<!行))",
+)
+_ONESELF = words.pattern("joining_in", after="(?<=も)")
+_PREFERS = words.pattern("preferring", before=f"(?:{_any('honorifics')}|番|번|の)? ?")
+_TOPIC = words.pattern(
+    "topics", before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?"
+)
+_LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
+_PROPOSING = words.pattern("proposing", after=rf"{_any('urging')}{{0,3}}{_LAUGH}")
+_PLAIN_VERB = re.compile(
+    rf"(?:[うくぐすつぬぶむる]|(?<=[一-龥])[えけげせてねべめれ]){_any('urging')}?{_LAUGH}"
+)
+_REMARKING = words.pattern("remarking", after=rf"{_any('urging')}?{_LAUGH}")
+_HEDGING = words.pattern("hedging")
+_WONDERING = words.pattern("wondering", "suggesting", after=r"\Z")
+_A_NOUN = re.compile(
+    rf"(?:[一-龥ァ-ヿ]{{1,2}}|[ぁ-ゖ]{{0,2}}[のにへをでと][一-龥ァ-ヿぁ-ゖ]{{0,5}}[一-龥ァ-ヿん]"
+    r"|(?: [a-z]+){1,2})"
+    rf"{_ENDINGS}{{0,4}}{_SIGNS}\Z"
+)
+_NEGATION = re.compile(
+    rf"(?<!しか)(?<!じゃ)(?<!ん){_any('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
+    rf"|{_any('denials_before')}(?= )",
+    re.IGNORECASE,
+)
+_VETO = words.pattern("refusing")
+_CONTENT = re.compile("[一-龥]|[ァ-ヿ]{1,3}|[가-힣]{1,2}|[a-z]{3,}")
+
+
+class Manner(Enum):
+    PICKS = auto()
+    SPEAKS_OF = auto()
+    REFUSES = auto()
+
+
+class Phrase(NamedTuple):
+    text: str
+    asks: bool = False
+    set_aside: bool = False
+    """Something else follows in its place: `森じゃなくて`."""
+
+    @property
+    def is_negative(self) -> bool:
+        return is_negative(self.text)
+
+
+def phrases_in(folded: str) -> Iterator[Phrase]:
+    for _, match in zip(range(_MOST_PHRASES), _PHRASE.finditer(folded[:1000]), strict=False):
+        text = match["text"].strip().lower()
+        asks = bool(match["asks"]) and not _WONDERING.search(text)
+        yield Phrase(text[:_LONGEST_PHRASE], asks, bool(match["instead"]))
+
+
+def is_negative(text: str) -> bool:
+    return _NEGATION.search(text) is not None
+
+
+def proposes(phrase: Phrase) -> bool:
+    """Whether the phrase urges something, whatever that is: `ぶん殴れ`, `帰ろうぜ`, `튀자`."""
+    text = phrase.text
+    return not phrase.asks and bool(_PROPOSING.search(text)) and not _REMARKING.search(text)
+
+
+def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: str = "") -> Manner:
+    """Judge a phrase whose words for the option stop at `end`. `others` are the rest of its words.
+
+    `negative` says that the option itself is not to do something.
+    """
+    text, tail = phrase.text, phrase.text[end:]
+    if phrase.set_aside or any(veto not in label for veto in _VETO.findall(text)):
+        return Manner.REFUSES
+    decides = not label and _DECIDES.match(tail)
+    if phrase.is_negative != negative and not (decides and not is_negative(tail[:6])):
+        return Manner.REFUSES
+    if (
+        phrase.asks
+        or _HEDGING.search(tail)
+        or len(_CONTENT.findall(others)) > _MOST_OTHER_WORDS * (2 if decides else 1)
+    ):
+        return Manner.SPEAKS_OF
+    if _ONLY_ENDINGS.match(tail) or _PREFERS.match(tail) or decides:
+        return Manner.PICKS
+    if _TOPIC.match(tail) or not label:
+        return Manner.SPEAKS_OF
+    # 話そう urges, where 強そう guesses.
+    if negative or (tail.startswith("そう") and text[end - 1] + "す" in label):
+        return Manner.PICKS
+    if _REMARKING.search(tail) or (_ONESELF.match(text) and not _DECIDES.search(tail)):
+        return Manner.SPEAKS_OF
+    urges = _PROPOSING.search(text) or _PLAIN_VERB.search(text) or _A_NOUN.match(tail)
+    return Manner.PICKS if urges or _DECIDES.search(tail) else Manner.SPEAKS_OF

@@ -1,0 +1,72 @@
+"""A call is understood only if its reading has used all that looks like a rule."""
+
+from collections.abc import Iterator
+
+from pbp.anchors.calls.drafts import Draft
+from pbp.anchors.calls.outcome_tables import FoundTable
+from pbp.anchors.calls.question import WrittenQuestion
+from pbp.anchors.calls.sentences import DICE
+from pbp.anchors.calls.tokens import Token
+from pbp.anchors.model.terms import Method
+
+_TOPS = (0, 6, 9, 10, 20, 99, 100)
+_CONTESTS = (Method.HIGHEST, Method.LOWEST)
+
+
+def leftover(
+    drafts: list[Draft],
+    questions: list[WrittenQuestion],
+    unshared: list[list[Token]],
+    tables: list[FoundTable],
+) -> str:
+    """Quote what was not used. `unshared` are each line's tokens that went to no question."""
+    if not drafts:
+        return ""
+    top = min([drafts[0].line, *(each.first_line for each in tables)]) - 1
+    given = [token for draft in drafts for token in draft.tokens]
+    near = [token for row in unshared[max(top, 0) :] for token in row]
+    anywhere = (token for row in (given, *unshared) for token in row if token.kind == "leftover")
+    rolls = any(question.terms.die for question in questions)
+    used = [question.table for question in questions]
+    words = [
+        *(token.text for token in anywhere if rolls),
+        *(each.unread for each in tables if rolls),
+        *(each.words for each in tables if each.table not in used and (rolls or each.needs_a_die)),
+        *(t.text for t in (*given, *near) if t.kind in {*_unused(questions)} and not _is_a_die(t)),
+        *(token.text for token in given if token.kind in {*_unused_beside_a_target(questions)}),
+    ]
+    return " / ".join([*dict.fromkeys(filter(None, words))][:5])
+
+
+def _is_a_die(token: Token) -> bool:
+    """A range such as `1～100` only says what the die can show."""
+    return isinstance(token.value, tuple) and token.value[0] <= 1 and token.value[1] in _TOPS
+
+
+def _unused(questions: list[WrittenQuestion]) -> Iterator[str]:
+    """Yield the kinds of token that no question has a use for."""
+    terms = [question.terms for question in questions]
+    if any(each.die for each in terms) and not any(
+        q.form.number or q.with_number for q in questions
+    ):
+        yield from ("range", "bound")
+    rows = [row for question in questions if question.table for row in question.table.rows]
+    bonuses = [each for question in questions for each in question.modifiers if each.if_doubles]
+    if rows and not bonuses and all(row.kind != "doubles" for row in rows):
+        yield "doubles"
+    if not any(each.method.votes or each.one_post for each in terms):
+        yield "ballots"
+
+
+def _unused_beside_a_target(questions: list[WrittenQuestion]) -> Iterator[str]:
+    """These are also a story's words, so they count only where a question has taken them up."""
+    terms = [question.terms for question in questions]
+    if not any(each.die or each.tie_break for each in terms):
+        if not any(question.form.number or question.with_number for question in questions):
+            yield from DICE - {"board_dice", "dice"}
+        yield from ("modifier", "modifier_total")
+    if any(len(each.targets) > 1 for each in terms):
+        if not any(each.method is Method.TOTAL for each in terms):
+            yield "adding"
+        if not any(each.method in _CONTESTS or each.method.votes or each.ranks for each in terms):
+            yield from ("highest", "lowest")

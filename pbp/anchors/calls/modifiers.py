@@ -1,0 +1,142 @@
+"""The signed numbers in a call with a die: which are its modifiers, and which are the story's.
+
+`武器+15` beside the target is a modifier, and `HP-10` above it is not. One that could be either, or
+that holds only on a condition, is left over, and so makes the call unclear.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from pbp.anchors.calls.tokens import Token
+from pbp.anchors.language import words
+from pbp.anchors.model.table import Modifier
+
+_NEAR = 3
+_MOST = 30
+_SIGNS: dict[str, Literal["+", "-", "×", "÷"]] = {
+    "+": "+", "プラス": "+", "-": "-", "マイナス": "-",
+    "×": "×", "*": "×", "x": "×", "÷": "÷", "/": "÷",
+}  # fmt: skip
+
+
+def _any(*lists: str) -> str:
+    return words.pattern(*lists).pattern
+
+
+_DIE = _any("comma", "row_subjects", "seconds", "board_dice")
+_SIGNED = re.compile(
+    rf"(?:(?<![0-9>↓])|(?<=d[0-9])|(?<=d[0-9]{{2}})|(?<=d[0-9]{{3}})|(?=\+(?:[5-9]|[0-9]{{2}})))(?<!>)(?<!安価)"
+    rf"(?P<sign>[-+×÷]|プラス|マイナス|(?<=[マ値目])[*x/]) ?(?:(?P<name>[^\W\d]{{1,8}})[(:]?)??"
+    rf"(?P<amount>[0-9]{{1,6}})(?![0-9d]|[-~][0-9]|:[0-9]{{2}})(?P<percent>%)?"
+    rf"|(?<![0-9↓下>d])(?P<first>[0-9]{{1,3}}) ?\+ ?(?={_DIE}|[0-9]d[0-9])"
+    rf"|(?P<worded>[0-9]{{1,3}}) ?を?(?:(?P<more>{_any('increasing')})|{_any('decreasing')})"
+    rf"|(?<![0-9.])(?P<times>[0-9]{{1,2}})[倍배]",
+    re.IGNORECASE,
+)
+_UNNUMBERED = re.compile(rf"{_DIE} ?[-+×÷] ?[^\W\d]{{1,8}}")
+_LABEL = re.compile(r"[^\W\d][^\s,、/()【】\[\]◆※:]{0,15}(?=[ :(】]{0,2}\Z)")
+_LABEL_EDGES = re.compile(
+    rf"\A.*(?:{_DIE}|[↓下d][0-9]+)[にはの]?|(?:{_any('modifier_links')}|[はに])\Z"
+)
+_SPEECH = re.compile(r"「[^「」\n]{0,200}」")
+_AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\(")
+_STOP = re.compile(r"[。!?]|  ")
+_MODIFYING = words.pattern("modifying")
+_ABOUT_THE_DIE = re.compile(rf"{_DIE}|[↓>][0-9]|下[0-9]|直下|[0-9]d[0-9]")
+_LINKED = words.pattern("modifier_links", after=r" ?\Z")
+_A_RESOURCE = words.pattern("resources", after=r"[ がはを:]?\Z")
+_ELSEWHERE = words.pattern("not_this_roll")
+_CONDITION = words.pattern("conditional")
+_DOUBLES = words.pattern("doubles")
+_TOTAL = words.pattern("adding", "in_all", after=r"\w{0,3}\Z")
+
+
+def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[str]]:
+    """Return each line's modifiers and leftovers, and the lines without them.
+
+    `top` is the first line that holds a target or a row.
+    """
+    found: list[list[Token]] = []
+    kept, start, headed = [], top, False
+    while start and lines[start - 1].strip():
+        start -= 1
+    above = [index for index in range(top) if lines[index].strip()][-_NEAR:]
+    for index, line in enumerate(lines):
+        headed = bool(line.strip()) and (headed or bool(_MODIFYING.search(line)))
+        place = (
+            "in"
+            if index >= top or headed
+            else "by"
+            if index >= start
+            else "near"
+            if index in above
+            else "far"
+        )
+        row = [*_in_a_line(line[:500], place)] if sum(map(len, found[-_MOST:])) < _MOST else []
+        for token in row:
+            line = line[: token.start] + " " * (token.end - token.start) + line[token.end :]
+        found.append(row)
+        kept.append(line)
+    return found, kept
+
+
+def _in_a_line(line: str, place: str) -> Iterator[Token]:
+    said = _SPEECH.sub(lambda speech: "_" * len(speech[0]), line)
+    position = 0
+    for match in _SIGNED.finditer(said):
+        before, position = _STOP.split(said[position : match.start()])[-1], match.end()
+        sentence = _STOP.split(said[: match.start()])[-1] + _STOP.split(said[match.start() :])[0]
+        named = bool(_MODIFYING.search(sentence) or _ABOUT_THE_DIE.search(sentence))
+        resource = _A_RESOURCE.search(before) and not _MODIFYING.match(said, match.end())
+        vague = not (named or _LINKED.search(before) or place == "in")
+        if (
+            _ELSEWHERE.search(sentence)
+            or resource
+            or (place == "far" and not named)
+            or (place == "near" and vague)
+        ):
+            continue
+        if match["percent"] and _AN_ENTRY.match(said):  # it says what the entry would do
+            continue
+        doubles = bool(_DOUBLES.search(before))
+        conditional = _CONDITION.search(before) and not doubles
+        if (
+            conditional
+            or vague
+            or match["percent"]
+            or (place == "far" and not _MODIFYING.search(sentence))
+        ):
+            yield Token(
+                "leftover", *match.span(), text=re.split("[ (]", before.strip())[-1] + match[0]
+            )
+        else:
+            modifier = _modifier(match, before, doubles)
+            kind = "modifier_total" if _TOTAL.search(before.rstrip(" :(")) else "modifier"
+            yield Token(kind, *match.span(), modifier, f"{modifier.label}{modifier}")
+    if not position and (unnumbered := _UNNUMBERED.search(said)):
+        yield Token("leftover", unnumbered.end(), unnumbered.end(), text=unnumbered[0])
+
+
+def _modifier(match: re.Match[str], before: str, doubles: bool) -> Modifier:
+    name = _LABEL.search(before[-24:])
+    label = match["name"] or (_LABEL_EDGES.sub("", name[0]) if name else "")
+    if match["sign"]:
+        return Modifier(_SIGNS[match["sign"].lower()], int(match["amount"]), label, doubles)
+    if match["times"]:
+        return Modifier("×", int(match["times"]), label, doubles)
+    amount = int(match["first"] or match["worded"])
+    return Modifier("-" if match["worded"] and not match["more"] else "+", amount, label, doubles)
+
+
+def modifiers_of(row: list[Token]) -> tuple[Modifier, ...]:
+    """A GM who also gives the total means it once. One that is not their sum stands alone."""
+    terms = tuple(t.value for t in row if t.kind == "modifier" and isinstance(t.value, Modifier))
+    totals = [t.value for t in row if t.kind == "modifier_total" and isinstance(t.value, Modifier)]
+    if totals and sum(map(_signed, terms)) != _signed(totals[-1]):
+        return (totals[-1],)
+    return terms
+
+
+def _signed(modifier: Modifier) -> int:
+    return {"+": modifier.amount, "-": -modifier.amount}.get(modifier.sign, 0)

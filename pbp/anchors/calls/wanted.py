@@ -1,0 +1,60 @@
+"""What the words round a question say of its answer, where it has no list of options."""
+
+import re
+from dataclasses import replace
+
+from pbp.anchors.language import words
+from pbp.anchors.model.form import Clue, Form
+
+_QUANTITY = words.pattern("quantities")
+_RANGE = re.compile(
+    rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.pattern('through').pattern}|에서)"
+    rf" ?([0-9]{{1,9}})(?![0-9:])"
+)
+_WITHIN = words.pattern("within", before=r"(?:(?!文字|字|行|レス|글자)[^\W\dぁ-ゖ]){0,2}? ?")
+_NAMES = words.pattern("names", "speech", "quantities")
+_SPEECH = words.pattern("speech")
+_IN_QUOTES = re.compile(r"[「『\"“][^」』\n]{0,40}(?:↓|>>)[0-9]")
+_VERBATIM = words.pattern("verbatim")
+_NOUN = r"[一-龥々ァ-ヿa-zA-Z가-힣]{1,12}"
+_BARRED = re.compile(
+    rf"((?:[「『]?{_NOUN}[」』]?(?:[と・、,や/]|, | ?(?:이랑|랑) ?)){{0,8}}[「『]?{_NOUN}?)[」』]?"
+    rf"(?:系)? ?{words.pattern('excluding').pattern}"
+)
+_NO_ANSWER = words.pattern("repeats", "voids", "calling", "comma", "voting")
+_LONGEST = words.pattern(
+    "letters", before="([0-9]{1,3}) ?", after=f" ?{words.pattern('up_to', 'or_less').pattern}"
+)
+
+
+def asks_for_speech(text: str) -> bool:
+    return bool(_SPEECH.search(text) or _IN_QUOTES.search(text))
+
+
+def asks_for_own_words(text: str) -> bool:
+    return bool(_NAMES.search(text))
+
+
+def wanted_by(context: str, post: str, *, has_die: bool) -> tuple[Form, list[Clue]]:
+    """`context` is the question's own words, and `post` all that the GM wrote."""
+    form, clues = Form(text=True, speech=asks_for_speech(context)), []
+    quantity, span = _QUANTITY.search(context), _RANGE.search(context)
+    if (
+        span
+        and int(span[1]) < int(span[2])
+        and (quantity or _WITHIN.match(context, span.end()))
+        and not has_die
+    ):
+        asked = Form(number=True, least=int(span[1]), most=int(span[2]), quantity=True)
+        return asked, [Clue("number", span[0])]
+    if quantity and not has_die:
+        form, clues = replace(form, quantity=True), [Clue("number", quantity[0])]
+    if verbatim := _VERBATIM.search(post):
+        form, clues = replace(form, verbatim=True), [*clues, Clue("limit", verbatim[0])]
+    if longest := _LONGEST.search(context):
+        form, clues = replace(form, longest=int(longest[1])), [*clues, Clue("limit", longest[0])]
+    for match in list(_BARRED.finditer(context))[:10]:
+        barred = [word for word in re.findall(_NOUN, match[1]) if not _NO_ANSWER.match(word)]
+        form = replace(form, barred=(*form.barred, *barred))
+        clues += [Clue("limit", match[0])] * bool(barred)
+    return form, clues
