@@ -98,6 +98,23 @@ def overrule(
     raise Illegal("engine.nothing_decided", place=place)
 
 
+def answer_anew(
+    rules: Ruleset[S],
+    newest_first: Iterable[Checkpoint],
+    record: Record,
+    place: str,
+    answers: Mapping[str, Answer],
+) -> Revision[S]:
+    """Give the whole question at `place` other answers. Its roll stays, as do later answers."""
+    for checkpoint in newest_first:
+        before = advance(rules, checkpoint, record)
+        if taken := next((each for each in before.taken if each.question.place == place), None):
+            return _revision(
+                rules, before, record, {**dict.fromkeys(_decided(taken)), **answers}, {}
+            )
+    raise Illegal("engine.nothing_decided", place=place)
+
+
 def undo(
     rules: Ruleset[S],
     newest_first: Iterable[Checkpoint],

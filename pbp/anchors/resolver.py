@@ -97,6 +97,8 @@ class Settlement:
     """
     broken_by: Literal["first", "die", "gm"] | None = None
     """This is what decided between the tied leaders."""
+    places: int = 0
+    """The posts so far have used up this many of the places below the call."""
 
     @property
     def ballots(self) -> list[Ballot]:
@@ -119,6 +121,7 @@ def settle(
     """
     window = _Window(call, posts, read, is_own, now)
     settlement = _take(window) if call.terms.method.takes else _count(window)
+    settlement = replace(settlement, places=window.offset(posts[-1]) if posts else 0)
     number = call.rulings.chosen.get(call.index)
     chosen = next((post for post in posts if post.number == number), None)
     if chosen is None or (reading := window.says(chosen)).kind is not Kind.ANSWER:

@@ -6,7 +6,7 @@ from functools import partial
 
 from pbp.catalogue import section
 from pbp.console.settings import SettingsPanel, settings_panel
-from pbp.host.gm import panels
+from pbp.host.gm import call_panels, panels
 from pbp.host.gm.needs import NeedKind
 from pbp.host.gm.operation import Subject, stamps
 from pbp.host.gm.status import CampaignStatus, status_of
@@ -23,12 +23,12 @@ _ONCE_STARTED = ("call", "bot", "preview", "queue", "state", "past", "thread")
 class Play:
     """The panels of a campaign that has read its thread."""
 
-    calls: panels.CallsPanel
+    calls: call_panels.CallsPanel
     drafts: panels.DraftsPanel
     queue: panels.QueuePanel
     state: panels.StatePanel
     past: panels.PastPanel
-    thread: panels.ThreadPanel
+    thread: call_panels.ThreadPanel
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,12 @@ def _view(session: Session, watching_since: datetime, whole: bool) -> CampaignVi
     row, play = session.row, None
     if session.store.thread():
         play = Play(
-            panels.calls_panel(session, watching_since),
+            call_panels.calls_panel(session, watching_since),
             panels.drafts_panel(session),
             panels.queue_panel(session),
             panels.state_panel(session),
             panels.past_panel(session),
-            panels.thread_panel(session, whole=whole),
+            call_panels.thread_panel(session, whole=whole),
         )
     stopped = bool(row.paused or row.closed)
     return CampaignView(

@@ -19,6 +19,7 @@ from pbp.render.wording import Wording
 _MOST_NOTES = 4
 """Only so many passed-over posts get a note, so that a flood does not make the bot flood."""
 _MOST_PILES = 8
+_ANCHOR = re.compile(r">>([0-9]+)")
 _CARRIED = re.compile(r">>(-[0-9]+)")
 _NOTES = {Kind.RULED_OUT: "ruled_out", Kind.REPEAT_WINNER: "repeat_winner"}
 _REASONS = {Kind.AMBIGUOUS: "unsure", Kind.NOT_OFFERED: "not_offered", Kind.NOT_AN_ANSWER: "talk"}
@@ -119,6 +120,11 @@ def outcome_lines(
     }
     lines += [wording.say(f"result.{name}", **facts) for name, due in remarks.items() if due]
     return [_CARRIED.sub(partial(_in_the_last_thread, wording), line) for line in lines if line]
+
+
+def from_the_last_thread(wording: Wording, line: str) -> str:
+    """Rewrite a line's anchors for the next thread."""
+    return _ANCHOR.sub(partial(_in_the_last_thread, wording), line)
 
 
 def _in_the_last_thread(wording: Wording, anchor: re.Match[str]) -> str:

@@ -8,7 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Json, PlainValidator
 
+from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.terms import Rulings, Terms
+from pbp.anchors.votes import Ballot
 from pbp.author import Leak
 from pbp.boards.lines import Ending
 from pbp.dice.marks import VERSION, DiceSource
@@ -39,7 +41,7 @@ class PostKind(StrEnum):
 
 
 class CallState(StrEnum):
-    """Only `pbp.host.calls.states` changes a call's state. All but the last two are open."""
+    """Only `pbp.host.calls.states` changes a call's state. All but the last three are open."""
 
     OPEN = "open"
     AMBIGUOUS = "ambiguous"
@@ -48,12 +50,14 @@ class CallState(StrEnum):
     OVERDUE = "overdue"
     UNDONE = "undone"
     """The GM has taken a ruling back, so its default is not taken again by itself."""
+    DRAFTED = "drafted"
+    """It is a written call in the bot's words, which the thread has yet to show."""
     SETTLED = "settled"
     WITHDRAWN = "withdrawn"
 
     @property
     def is_open(self) -> bool:
-        return self not in (CallState.SETTLED, CallState.WITHDRAWN)
+        return self not in (CallState.DRAFTED, CallState.SETTLED, CallState.WITHDRAWN)
 
     @property
     def is_held(self) -> bool:
@@ -115,7 +119,13 @@ class CallRow:
     place: str
     for_gm: bool = False
     written: bool = False
-    """Whether the GM wrote it. Its terms are then in its post, and the rules do not know it."""
+    """Whether the GM wrote it. It then has `questions`, and the rules do not know it."""
+    questions: Json[list[WrittenQuestion]] | None = None
+    """They are as first read or as the GM has corrected them, whatever a later release reads."""
+    carried: Json[dict[int, list[Ballot]]] = field(default_factory=dict)
+    """Each question's answers from the thread before."""
+    result: Json[list[str]] | None = None
+    """The passages that told whose post was taken, by which a ruling finds them in a draft."""
     terms: Json[Terms] = field(default_factory=Terms)
     among: Json[list[str]] = field(default_factory=list)
     """The options that tied, if this is their run-off."""
@@ -136,6 +146,8 @@ class CallRow:
     held_at: datetime | None = None
     problem: str | None = None
     """Why it is unclear, or "deleted" for one that was withdrawn for that."""
+    leftover: str | None = None
+    """The words that make it unclear."""
     rulings: Json[Rulings] = field(default_factory=Rulings)
     decided: int | None = None
     """The last post that it took."""

@@ -154,3 +154,9 @@ def version_3(db: Database) -> None:
     # JSON: the trips whose keys have shown, and where.
     db.execute("alter table campaign add column leaks text not null default '[]'")
     db.execute("alter table call add column roll text")
+    db.execute("alter table call add column leftover text")
+    # JSON: a written call's questions, the answers that it brought along, and its result's lines.
+    db.execute("alter table call add column questions text")
+    db.execute("alter table call add column carried text not null default '{}'")
+    db.execute("alter table call add column result text")
+    db.execute("create index call_by_post on call (thread, post)")

@@ -129,6 +129,15 @@ class Store:
         """The open calls that the GM wrote."""
         return self._rows(CallRow, f"where {_IS_OPEN} and written order by id")
 
+    def written_from(self, thread: ThreadRow, first: int) -> list[CallRow]:
+        """The calls that the GM wrote in this post and below it, open or not."""
+        where = "where thread = ? and post >= ? and written order by id"
+        return self._rows(CallRow, where, thread.id, first)
+
+    def answers_to_rolls(self, thread: ThreadRow, below: int) -> set[int]:
+        query = "select decided from call where thread = ? and decided > ? and dice is not null"
+        return {post for [post] in self._db.execute(query, [thread.id, below])}
+
     def call(self, call_id: int) -> CallRow | None:
         return self._last(CallRow, "where id = ?", call_id)
 
@@ -148,6 +157,11 @@ class Store:
         return self._rows(
             OutboxRow, f"{where} order by coalesce(ahead_of, id), ahead_of is null, id", kind
         )
+
+    def unsent_tagged(self, tag: str) -> list[OutboxRow]:
+        """The drafts that can still be changed, and begin with a passage of this tag."""
+        where = "where state in ('draft', 'released') and json_extract(passages, '$[0][1]') = ?"
+        return self._rows(OutboxRow, where, tag)
 
     def posted_in(self, thread: ThreadRow, first: int | None = None) -> list[OutboxRow]:
         """With no `first` post, those that have been deleted since are given too."""
@@ -211,17 +225,17 @@ class Store:
 
     # The thread
 
-    def posts(self, thread: ThreadRow, first: int = 0) -> list[Post]:
-        return [post for line in self.lines(thread, first) if (post := line.post())]
+    def posts(self, thread: ThreadRow, first: int = 0, last: int = 2**62) -> list[Post]:
+        return [post for line in self.lines(thread, first, last) if (post := line.post())]
 
     def _lines(self, where: str, *values: object) -> list[Line]:
         rows = self._db.execute(f"select number, line, form from post {where}", values)
         return [Line(*row) for row in rows.fetchall()]
 
-    def lines(self, thread: ThreadRow, first: int = 0) -> list[Line]:
+    def lines(self, thread: ThreadRow, first: int = 0, last: int = 2**62) -> list[Line]:
         """The thread's lines as the board last showed them."""
-        where = "where thread = ? and number >= ? and fate is null order by number"
-        return self._lines(where, thread.id, first)
+        where = "where thread = ? and number between ? and ? and fate is null order by number"
+        return self._lines(where, thread.id, first, last)
 
     def former_lines(self, thread: ThreadRow, fate: Fate) -> list[Line]:
         """Lines as they were before that fate, each with the last number that it had."""

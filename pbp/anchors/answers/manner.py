@@ -25,7 +25,7 @@ _PHRASE = re.compile(
     rf"|(?<={'[ぁ-ゖ]'})(?<![をにへとはがの]) (?=\S)|(?=[\n。!…‥()]|\.\.)|(?<![0-9])(?=[、,])"
     r"|(?=[、,](?![0-9]))|(?<=[いだる]し|ので|けど)(?=[^ぁ-ゖ])|(?<=[いだるた]から)|\Z)"
 )
-_ENDINGS = _any("endings", "honorifics", "insisting")
+_ENDINGS = _any("endings", "honorifics", "insisting", "closing_sounds")
 _SIGNS = r"[\W_]{0,9}"
 _ONLY_ENDINGS = re.compile(rf"(?: ?{_ENDINGS}){{0,6}}{_SIGNS}\Z", re.IGNORECASE)
 _DECIDES = words.pattern(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 
 from pbp.anchors.calls.labels import label_in
@@ -14,6 +15,7 @@ from pbp.anchors.calls.sentences import DICE, TIE, own_words
 from pbp.anchors.calls.tokens import Token, first, tokens
 from pbp.anchors.calls.wanted import wanted_by
 from pbp.anchors.language import words
+from pbp.anchors.language.words import fold
 from pbp.anchors.model.die import PostDie, Source
 from pbp.anchors.model.form import Clue, Form
 from pbp.anchors.model.table import OutcomeTable, Row
@@ -78,9 +80,10 @@ def questions_of(
     if len(drafts) == 1 and not drafts[0].lists:
         drafts[0].lists += _unmarked(drafts[0], lines, typed)
     for draft in drafts:
-        context = _context(draft, drafts, lines)
+        context, said = _context(draft, drafts, lines), _own_words(draft, drafts, lines, typed)
         for part in _by_digit(draft, lines):
-            questions += _questions(part, lines, context, post, ranks)
+            asked = _questions(part, lines, context, post, ranks)
+            questions += [replace(each, words=said) for each in asked]
     return questions
 
 
@@ -93,6 +96,25 @@ def _context(draft: Draft, drafts: list[Draft], lines: list[str]) -> str:
         own = own_words(draft.words.replace(draft.aim, ""))
         return draft.words if own or draft.line in others else "\n".join([*above[-1:], draft.words])
     return "\n".join([*above, draft.words, *lines[draft.line + 1 : end]])
+
+
+def _own_words(draft: Draft, drafts: list[Draft], lines: list[str], typed: list[str]) -> str:
+    """Return the lines that put the question, as they were typed, with a blank for each target."""
+    start = max((each.line + 1 for each in drafts if each.line < draft.line), default=0)
+    above = [
+        typed[index].rstrip()
+        for index in range(start, draft.line)
+        if lines[index].strip()
+        and fold(typed[index]) == lines[index]
+        and not any(tokens(lines[index]))
+    ]
+    line = lines[draft.line]
+    for token in reversed([*islice(tokens(line), 50)]):
+        inside = token.kind == "target" and line[token.end : token.end + 1].isalpha()
+        line = line[: token.start] + "○○" * inside + line[token.end :]
+    first_on_its_line = next(each for each in drafts if each.line == draft.line) is draft
+    own = [" ".join(line.split())] * bool(own_words(line))
+    return "\n".join([*above[-_CONTEXT:], *own])[:2000] if first_on_its_line else ""
 
 
 def _ranks(drafts: list[Draft]) -> Ranks:

@@ -40,7 +40,7 @@ _LABEL_EDGES = re.compile(
     rf"\A.*(?:{_DIE}|[↓下d][0-9]+)[にはの]?|(?:{_any('modifier_links')}|[はに])\Z"
 )
 _SPEECH = re.compile(r"「[^「」\n]{0,200}」")
-_AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\(")
+_AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\([^)]*\w")
 _STOP = re.compile(r"[。!?]|  ")
 _MODIFYING = words.pattern("modifying")
 _ABOUT_THE_DIE = re.compile(rf"{_DIE}|[↓>][0-9]|下[0-9]|直下|[0-9]d[0-9]")
@@ -97,7 +97,7 @@ def _in_a_line(line: str, place: str) -> Iterator[Token]:
             or (place == "near" and vague)
         ):
             continue
-        if match["percent"] and _AN_ENTRY.match(said):  # it says what the entry would do
+        if _AN_ENTRY.match(said, 0, match.start()) and not _MODIFYING.search(said):  # what it does
             continue
         doubles = bool(_DOUBLES.search(before))
         conditional = _CONDITION.search(before) and not doubles

@@ -67,7 +67,7 @@ def _add_command(operation: Operation, **variants: Operation) -> None:
 _add_command(operations.RULE, **{"pass": operations.PASS})
 _add_command(operations.UNDO, edit=operations.UNDO_EDIT)
 for plain in (
-    *(operations.RELEASE, operations.DISCARD, operations.ROLL),
+    *(operations.RELEASE, operations.DISCARD, operations.ROLL, operations.CALL),
     *(operations.COUNT, operations.EXTEND, operations.DISMISS, operations.RECALL),
     *(operations.CLOSE, operations.END, operations.PAUSE, operations.RESUME),
     *(operations.OVERRULE, operations.EDIT, operations.RELOAD, operations.INSERT, operations.SKIP),

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
+from pbp.anchors.calls.options import lists_in
+from pbp.anchors.carrying import what_is_left
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import Call, Settlement, Status, settle
 from pbp.anchors.votes import Ballot
@@ -53,6 +55,10 @@ class ThreadCall(OpenCall):
     def read(self, question: int, post: Post) -> Reading:
         return self._asking.read(post.body)
 
+    def options_for(self, post: int) -> tuple[int, dict[int, str]]:
+        lists, _ = lists_in(self._posts[0].body)
+        return 0, lists[-1].labels if lists and self._asking.form.options else {}
+
     def settle(self, now: datetime | None) -> list[Settlement]:
         session, row, [post, *below] = self.session, self.row, self._posts
         customs = customs_of(session.entry)
@@ -60,6 +66,7 @@ class ThreadCall(OpenCall):
             customs = replace(customs, tie="first")
         terms = replace(row.terms, die=self._asking.die)
         call = Call(post, terms, customs, row.rulings, 0, session.store.last_winners(row))
+        call = replace(call, carried=row.carried.get(0, ()))
         return [settle(call, below, partial(self.read, 0), is_own=self._gm(post).wrote, now=now)]
 
     def _settle_for_good(self, now: datetime | None) -> list[Settlement]:
@@ -93,6 +100,8 @@ class ThreadCall(OpenCall):
         answers |= self._roll(ballot, result) if asking.roll else {}
         result.lead += remarks
         result.checks += closed_early
+        call.result = [passage.text for passage in result.lead]
+        session.store.save(call)
         session.journal("settlement", place=call.place, call=call.post, post=ballot.post.number)
         carry_on(session, self._progress, answers, result)
 
@@ -186,7 +195,18 @@ class ThreadCall(OpenCall):
         return [self.session.notice("call_lost", AGAIN)]
 
     def leave_thread(self) -> list[Passage]:
-        return []  # it stays open, and is carried over with its key
+        """It stays open, to be carried over with its key and with what is left of its terms."""
+        row = self.row
+        if row.post is None:
+            return []
+        if row.terms.one_post:
+            return self._carried_with([])
+        [settlement] = self.settle(row.held_at)
+        so_far = self.standing() if settlement.ballots else []
+        terms, ballots = what_is_left(settlement, self.session.now)
+        row.terms, row.carried = replace(terms, die=row.terms.die), {0: ballots}
+        self.session.store.save(row)
+        return self._carried_with(so_far)
 
 
 class GmQuestion(ThreadCall):

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pbp.anchors.resolver import Status
+from pbp.anchors.answers.corrections import corrects
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.resolver import CORRECTED_WITHIN, Status
+from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.games.game import HandOrder, HandOrders
 from pbp.host import outbox
-from pbp.host.calls.written import WrittenCall, gms_words, surroundings
+from pbp.host.calls.authorship import the_gm
+from pbp.host.calls.surroundings import LOOK_BACK, gms_words, surroundings
+from pbp.host.calls.written import WrittenCall
 from pbp.host.play import ResultPost, carry_on
 from pbp.host.session import Session
 from pbp.post import Post
@@ -15,6 +20,9 @@ from pbp.store.rows import CallRow, CallState
 from pbp_engine.message import Illegal
 
 _MOST_ORDERS_A_POST = 10
+_MOST_OFFERED = 3
+_LATEST = 20
+"""Of what was written before the bot came, only so many posts can hold a call to offer."""
 
 
 def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> None:
@@ -23,21 +31,23 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
     From what was written before the bot came, only a call that still awaits the GM is taken up.
     """
     by_hand = session.file.game.by_hand
-    if by_hand is None or not any(gms_words(session, fresh)):
+    if by_hand is None or not fresh:
+        return
+    _follow_corrections(session, fresh)
+    _offer_unsigned(session, fresh[-_LATEST:] if first_read else fresh)
+    if not any(gms_words(session, fresh)):
         return
     start = fresh[-1 if first_read else 0].number
-    _, by_gm, calls = surroundings(session, start)
+    session.worked_out.clear()
+    _, _, by_gm, calls = surroundings(session, start)
+    drafted = {row.post: row for row in session.store.written_from(session.thread, start)}
     for written in calls[-1:] if first_read else [c for c in calls if c.post.number >= start]:
         post = written.post
-        call = CallRow(
-            session.thread.id or 0,
-            f"post{post.number}",
-            written=True,
-            state=CallState.UNCLEAR if written.problem else CallState.OPEN,
-            post=post.number,
-            opened_at=post.time or session.now,
-            problem=written.problem,
-        )
+        if row := drafted.get(post.number):
+            _add_own_questions(session, row, post)
+            continue
+        call = _row_for(session, post, written.problem)
+        call.questions, call.leftover = list(written.questions) or None, written.leftover or None
         if written.problem != "wish" and not (first_read and _dealt_with(session, call, by_gm[-1])):
             session.store.save(call)
     for post in () if first_read else (post for post in by_gm if post.number >= start):
@@ -47,6 +57,56 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
             except Illegal as error:
                 session.journal("refusal", post=post.number, reason=error.message)
                 outbox.queue(session, [session.notice("no_such_roll", post=post.number)])
+
+
+def _row_for(session: Session, post: Post, problem: str | None) -> CallRow:
+    return CallRow(
+        session.thread.id or 0,
+        f"post{post.number}",
+        written=True,
+        state=CallState.UNCLEAR if problem else CallState.OPEN,
+        post=post.number,
+        opened_at=post.time or session.now,
+        problem=problem,
+    )
+
+
+def _add_own_questions(session: Session, row: CallRow, post: Post) -> None:
+    """The GM may write a call of their own round one that is in the bot's words."""
+    if own := read_call(post.body, post.number, session.entry.thread.key).questions:
+        row.questions = [*(row.questions or ()), *own]
+        session.store.save(row)
+        session.worked_out.clear()
+
+
+def _follow_corrections(session: Session, fresh: Sequence[Post]) -> None:
+    """Settle a call again if its winner may just have corrected the answer."""
+    for post in (post for post in fresh if corrects(post.body)):
+        for row in session.store.written_from(session.thread, post.number - LOOK_BACK):
+            just_won = 0 < post.number - (row.decided or post.number) <= CORRECTED_WITHIN
+            if row.state is CallState.SETTLED and just_won and post.poster in row.winners:
+                WrittenCall(session, row).advance()
+
+
+def _offer_unsigned(session: Session, fresh: Sequence[Post]) -> None:
+    """A call without the GM's trip is not obeyed. If it has the GM's ID, the GM is asked."""
+    gm, key, thread = the_gm(session), session.entry.thread.key, session.thread
+    unsigned = (post for post in fresh if not (gm.signed(post) or marks.serials(post.body)))
+    calls = [post for post in unsigned if read_call(post.body, post.number, key).questions]
+    if not calls:
+        return
+    above = session.store.posts(thread, calls[0].number - LOOK_BACK)
+    likely = gm if session.entry.gm_trip else gm.who_wrote(starter(session))
+    likely = likely.with_ids_in(above)
+    last_signed = max((post.number for post in above if gm.signed(post)), default=0)
+    for post in [post for post in calls if likely.wrote(post)][-_MOST_OFFERED:]:
+        if post.number > last_signed or session.store.last_sent():
+            session.store.save(_row_for(session, post, "unsigned"))
+
+
+def starter(session: Session) -> Post:
+    """The first post of the thread, whose writer is most likely the GM."""
+    return next(iter(session.store.posts(session.thread, 0, 1)), Post(0))
 
 
 def _dealt_with(session: Session, call: CallRow, last_by_gm: Post) -> bool:

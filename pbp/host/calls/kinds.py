@@ -17,4 +17,6 @@ def open_call(session: Session, row: CallRow) -> OpenCall:
 
 
 def open_calls(session: Session) -> list[OpenCall]:
-    return [open_call(session, row) for row in session.store.open_calls()]
+    """The bot's call comes first, since a post that answers its roll answers nothing else."""
+    rows = sorted(session.store.open_calls(), key=lambda row: row.written)
+    return [open_call(session, row) for row in rows]

@@ -10,17 +10,22 @@ from dataclasses import replace
 from datetime import datetime
 from typing import ClassVar
 
-from pbp.anchors.model.form import Reading
+from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import GRACE, Settlement, Status, barred_from_next_call
 from pbp.anchors.written_calls import merged_verdicts
 from pbp.author import Author
 from pbp.errors import BadInput
+from pbp.games.results import from_the_last_thread, note_on
+from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import the_gm
 from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, CallState
+
+_TRIED = (Kind.AMBIGUOUS, Kind.NOT_OFFERED, Kind.REPEAT_WINNER)
+_MOST_TOLD = 3
 
 
 class OpenCall(ABC):
@@ -78,6 +83,10 @@ class OpenCall(ABC):
         """Raise if reading the post so, or with None passing it over, would choose a roll."""
         return
 
+    def options_for(self, post: int) -> tuple[int, dict[int, str]]:
+        """The question that a post is judged under, and the options that it could mean."""
+        return 0, {}
+
     def _is_overtaken(self) -> bool:
         """Whether the GM has dealt by hand with what holds the call up, and gone on."""
         return False
@@ -109,7 +118,7 @@ class OpenCall(ABC):
             return
         now = now or row.held_at
         settlements = self._settle_for_good(now)
-        session.store.put_verdicts(row, merged_verdicts(settlements))
+        self._keep_verdicts(settlements)
         row.closes_at = max(filter(None, (each.call.closes for each in settlements)), default=None)
         state, held_post = self._state_after(settlements)
         if state is CallState.SETTLED:
@@ -122,6 +131,24 @@ class OpenCall(ABC):
             states.enter(session, row, state, held_post)
         if state.is_held and state is not CallState.OVERDUE and self._is_overtaken():
             states.close(session, row)
+
+    def _keep_verdicts(self, settlements: Sequence[Settlement]) -> None:
+        """A bot that posts by itself tells at once whoever tried to answer, and was passed over."""
+        session, verdicts = self.session, merged_verdicts(settlements)
+        waits = any(s.status is Status.OPEN and s.call.terms.method.takes for s in settlements)
+        if waits and session.entry.posting == "auto" and not session.row.restored:
+            known = {verdict.post for verdict in session.store.verdicts(self.row)}
+            tried = [verdict for verdict in verdicts if verdict.kind in _TRIED][:_MOST_TOLD]
+            said = (
+                note_on(session.file.wording, v, sliding=True) for v in tried if v.post not in known
+            )
+            outbox.queue(session, [Passage(note, outbox.REMINDER) for note in said if note])
+        session.store.put_verdicts(self.row, verdicts)
+
+    def _carried_with(self, so_far: Sequence[str]) -> list[Passage]:
+        """Say that the call is from the last thread, and how it stood there."""
+        lines = (from_the_last_thread(self.session.file.wording, line) for line in so_far)
+        return [self.session.notice("carried"), *map(Passage, lines)]
 
     def _settle_for_good(self, now: datetime | None) -> list[Settlement]:
         return self.settle(now)

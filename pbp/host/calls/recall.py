@@ -48,4 +48,5 @@ def carry_call(session: Session, lead: Sequence[Passage], call: CallRow) -> None
     states.withdraw(session, call)
     thread = session.thread.id or 0
     fresh = CallRow(thread, call.place, terms=call.terms, among=call.among, dice=call.dice)
+    fresh.carried = call.carried
     put_call(session, session.progress(), lead, fresh)

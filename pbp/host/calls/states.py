@@ -2,7 +2,9 @@
 
 A call begins `open`, or `unclear` if the GM's post cannot be read as one, or `undone` if it asks
 again for a ruling that was taken back. Each settling works the state out anew from the posts, so a
-deletion or a ruling can take a held call back to `open`. Nothing leaves `settled` or `withdrawn`.
+deletion or a ruling can take a held call back to `open`. A written call in the bot's words is
+`drafted` until the thread shows it. Only a written call leaves `settled`, when a ruling or a
+correction opens it again, and nothing leaves `withdrawn`.
 """
 
 from pbp.host import outbox
@@ -20,6 +22,7 @@ TRANSITIONS: dict[CallState, set[CallState]] = {
     OVERDUE: {OPEN, AMBIGUOUS, TIED, SETTLED, WITHDRAWN},
     UNCLEAR: {OPEN, AMBIGUOUS, TIED, SETTLED, WITHDRAWN},
     UNDONE: {SETTLED, WITHDRAWN},
+    CallState.DRAFTED: {OPEN},
     SETTLED: set(),
     WITHDRAWN: set(),
 }
@@ -36,6 +39,12 @@ def enter(session: Session, call: CallRow, state: CallState, held_post: int | No
 def close(session: Session, call: CallRow) -> None:
     enter(session, call, SETTLED)
     outbox.drop_reminder(session)
+
+
+def reopen(session: Session, call: CallRow) -> None:
+    assert call.written and call.state is SETTLED
+    call.state = OPEN
+    session.store.save(call)
 
 
 def withdraw(session: Session, call: CallRow) -> None:

@@ -1,72 +1,52 @@
-"""A call that the GM wrote by hand. Its terms are in its post, and the rules never hear of it."""
+"""A call that the GM wrote by hand. Its questions are stored, and the rules never hear of it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
 
 from pbp.anchors.calls.question import WrittenQuestion
-from pbp.anchors.language.words import fold
+from pbp.anchors.carrying import what_is_left
 from pbp.anchors.model.form import Reading
 from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.written_calls import Written, calls_in, settle_written
+from pbp.anchors.votes import Ballot
+from pbp.anchors.written_calls import Written, last_post_for, settle_written
 from pbp.errors import Failure
+from pbp.games.call_text import call_text
 from pbp.games.calls import OptionLine
-from pbp.games.results import anchor_text, headings_of, written_result
+from pbp.games.results import anchor_text, headings_of, problem_text, written_result
 from pbp.host import outbox
 from pbp.host.calls import states
-from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.calls.open_call import OpenCall
+from pbp.host.calls.surroundings import LOOK_BACK, Surroundings, surroundings
 from pbp.host.session import Session
 from pbp.host.settings.customs import customs_of
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import STORY, Passage
+from pbp.store.rows import CallRow, CallState
 from pbp_engine.message import Illegal
 
-_ANCHORED = re.compile(r".*>>[0-9]+(.{8,})")
-_LOOK_BACK = 200
-"""This many posts above a call are read, for an earlier call that it may replace or repeat."""
+DRAFTED = "written "
+"""A passage whose tag is this and a call's id opens that call, once the thread shows it."""
+
+_LATE_POSTS = 5
+"""The GM can see and take so many posts below the point at which a call has ended."""
+_NUMBER = attrgetter("number")
 
 
-def gms_words(session: Session, posts: Sequence[Post]) -> Iterator[Post]:
-    """The GM's posts, without the bot's lines in them, which the GM may have written round."""
-    here = session.thread.id
-    for post in filter(the_gm(session).signed, posts):
-        rows = [*drafts_shown_in(session, post)]
-        firsts = [row for row in rows if (row.thread, row.post) == (here, post.number)]
-        bots = {
-            fold(line).strip()
-            for row in rows
-            for text, tag in row.passages
-            if tag != STORY or row not in firsts
-            for line in text.split("\n")
-        }
-        lines = (line for line in post.body.split("\n") if not _is_among(fold(line).strip(), bots))
-        yield replace(post, body="\n".join(lines)) if rows else post
-
-
-def _is_among(line: str, bots: set[str]) -> bool:
-    """A draft's anchors follow deletions, which a copy that was made before them does not."""
-    return line in bots or (
-        (anchored := _ANCHORED.fullmatch(line)) is not None
-        and any(each.endswith(anchored[1]) for each in bots)
-    )
-
-
-class Surroundings(NamedTuple):
-    posts: list[Post]
-    by_gm: list[Post]
-    calls: list[Written]
-
-
-def surroundings(session: Session, number: int) -> Surroundings:
-    """The posts from well above this one on, the GM's among them, and the calls in those."""
-    posts = session.store.posts(session.thread, number - _LOOK_BACK)
-    by_gm = list(gms_words(session, posts))
-    return Surroundings(posts, by_gm, calls_in(by_gm, session.entry.thread.key))
+def draft_call(
+    session: Session,
+    questions: Sequence[WrittenQuestion],
+    carried: dict[int, list[Ballot]] | None = None,
+) -> Passage:
+    """Store a call in the bot's words, which therefore does not depend on how those are read."""
+    row = CallRow(session.thread.id or 0, "drafted", written=True, state=CallState.DRAFTED)
+    row = session.store.save(replace(row, questions=list(questions), carried=carried or {}))
+    text = "\n".join(call_text(session.file.wording, question) for question in questions)
+    return Passage(text, f"{DRAFTED}{row.id}")
 
 
 class WrittenCall(OpenCall):
@@ -79,42 +59,87 @@ class WrittenCall(OpenCall):
 
     @cached_property
     def written(self) -> Written:
-        found = (call for call in self._around.calls if call.post.number == self.row.post)
-        return next(found, Written(Post(self.row.post or 0), ()))
+        calls, number = self._around.calls, self.row.post or 0
+        at = bisect_left(calls, number, key=attrgetter("post.number"))
+        found = (call for call in calls[at : at + 1] if call.post.number == number)
+        return next(found, Written(Post(number), ()))
 
     @property
     def is_counted(self) -> bool:
         return True
 
     def _is_overtaken(self) -> bool:
+        """An answer that waits under a call that the GM has opened again is not left behind."""
         held = self.row.held_post or self.row.post or 0
-        return any(call.questions and call.post.number > held for call in self._around.calls)
+        last = next((call for call in reversed(self._around.calls) if call.questions), None)
+        return bool(last and last.post.number > held and not self._is_corrected)
+
+    @property
+    def _is_corrected(self) -> bool:
+        return self.row.result is not None
 
     def read(self, question: int, post: Post) -> Reading:
         return self.written.reader(question)(post)
 
+    def options_for(self, post: int) -> tuple[int, dict[int, str]]:
+        if not (questions := self.written.questions):
+            return 0, {}
+        named = (at for at, each in enumerate(questions) if post in self.written.named(each))
+        index = next(named, 0)
+        shares = sum(each.terms == questions[index].terms for each in questions) > 1
+        return index, {} if shares else questions[index].options
+
     def settle(self, now: datetime | None) -> list[Settlement]:
+        session, row, written, posts = self.session, self.row, self.written, self._around.posts
+        customs, number = customs_of(session.entry), written.post.number
+        end = last_post_for(written, self._around.calls, customs, row.rulings)
+        last = len(posts) if end is None else bisect_right(posts, end + _LATE_POSTS, key=_NUMBER)
         return settle_written(
-            self.written,
+            written,
             self._around.calls,
-            self._around.posts,
-            is_own=self._gm(self.written.post).wrote,
-            customs=customs_of(self.session.entry),
-            rulings=self.row.rulings,
-            last_winners=self.session.store.last_winners(self.row),
+            posts[bisect_left(posts, number - LOOK_BACK, key=_NUMBER) : last],
+            is_own=self._gm(written.post).wrote,
+            customs=customs,
+            rulings=row.rulings,
+            last_winners=session.store.last_winners(row),
             now=now,
+            rolls=session.store.answers_to_rolls(session.thread, number),
+            carried=row.carried,
         )
 
+    def advance(self, now: datetime | None = None, lead: Sequence[Passage] = ()) -> None:
+        """A settled call is opened again for it, as a ruling or a correction may change it."""
+        row = self.row
+        if row.questions is None and self.written.questions:  # release 0.1.0 stored none
+            row.questions = list(self.written.questions)
+            self.session.store.save(row)
+        if was_settled := row.state is CallState.SETTLED:
+            states.reopen(self.session, row)
+        super().advance(now or (self.session.now if was_settled else None), lead)
+        if was_settled and row.state.is_open and row.result:
+            if self._take_back_result():
+                outbox.queue(self.session, [self.session.notice("reopened_call", call=row.post)])
+            row.result = []
+            self.session.store.save(row)
+
+    def _take_back_result(self) -> bool:
+        """Withdraw the result where it is still a draft. True if the thread has seen it."""
+        return bool(self.row.result) and not outbox.retract(self.session, self.row.result or [])
+
     def _conclude(self, settlements: Sequence[Settlement], lead: Sequence[Passage]) -> None:
-        session = self.session
-        states.close(session, self.row)
+        session, row = self.session, self.row
         lines = written_result(session.file.wording, self.written, settlements)
-        session.journal("result", call=self.row.post, text="\n".join(lines))
-        passages = [*lead, *map(Passage, lines)] if lines else []
         pairs = zip(self.written.questions, settlements, strict=True)
-        if runoffs := [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]:
-            passages.append(Passage("\n" + "\n".join(runoffs), STORY))
-        outbox.queue(session, passages)
+        runoffs = [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]
+        passages = [*lead, *map(Passage, lines)] if lines else []
+        passages += [Passage("\n" + "\n".join(runoffs), STORY)] * bool(runoffs)
+        if (texts := [passage.text for passage in passages]) != row.result:
+            seen = self._take_back_result()
+            correction = session.notice("result_corrected", call=row.post, lapsed=not lines)
+            session.journal("result", call=row.post, text="\n".join(lines))
+            outbox.queue(session, [correction] * seen + passages)
+            row.result = texts
+        states.close(session, row)
 
     def _runoff(self, question: WrittenQuestion, settlement: Settlement) -> str:
         """A run-off is a call like any that the GM writes, and is found in the thread as one."""
@@ -133,33 +158,13 @@ class WrittenCall(OpenCall):
             "call.runoff", anchor=anchor, options=sorted(options), label=question.label
         )
 
-    def _restated(self) -> str:
-        """The call in the bot's words. A time of day becomes the time that is left."""
-        session, wording, calls = self.session, self.session.file.wording, []
-        left = (self.row.closes_at or session.now) - session.now
-        for question in () if self.row.problem else self.written.questions:
-            terms = question.terms
-            if terms.until:
-                minutes = max(left // timedelta(minutes=1), 0) + 1
-                terms = replace(terms, until=None, until_day=None, lasts=timedelta(minutes=minutes))
-            options = [
-                OptionLine(n, "", label, None) for n, label in sorted(question.options.items())
-            ]
-            anchor = anchor_text(wording, terms)
-            calls.append(
-                wording.say(
-                    "notice.call_restated", anchor=anchor, options=options, label=question.label
-                )
-            )
-        return "\n".join(calls)
-
     def standing(self) -> list[str]:
-        wording, settlements = self.session.file.wording, self.settle(self.row.held_at)
-        if problem := self.row.problem:
-            return [f">>{self.row.post} {wording.word(problem, 'problem')}"]
-        headings = (
-            f">>{self.row.post} {h}" for h in headings_of(wording, self.written, settlements)
-        )
+        wording, row = self.session.file.wording, self.row
+        if row.problem:
+            unclear = Written(self.written.post, (), row.problem, row.leftover or "")
+            return [f">>{row.post} {problem_text(wording, unclear)}"]
+        settlements = self.settle(row.held_at if row.state.is_open else self.session.now)
+        headings = (f">>{row.post} {h}" for h in headings_of(wording, self.written, settlements))
         return [*headings, *written_result(wording, self.written, settlements)[1:]]
 
     def go_without(self) -> bool:
@@ -181,7 +186,18 @@ class WrittenCall(OpenCall):
         return []
 
     def leave_thread(self) -> list[Passage]:
-        """The call is put again in the bot's words, as its own may name posts of the old thread."""
-        text = self._restated()
-        states.close(self.session, self.row)
-        return [self.session.notice("carried"), Passage(text, STORY)] if text else []
+        """What is still open is put again in the bot's words, as its own name the old posts."""
+        session, written = self.session, self.written
+        settlements = [] if self.row.problem else self.settle(self.row.held_at)
+        left = [
+            (written.questions[each.call.index], *what_is_left(each, session.now))
+            for each in settlements
+            if each.status is Status.OPEN
+        ]
+        states.close(session, self.row)
+        if not left:
+            return []
+        questions = [replace(question, terms=terms) for question, terms, _ in left]
+        call = draft_call(session, questions, {at: each[2] for at, each in enumerate(left)})
+        so_far = written_result(session.file.wording, written, settlements)
+        return [*self._carried_with(so_far), call]

@@ -9,8 +9,14 @@ from pbp.errors import BadInput, Failure
 from pbp.host.calls import deadlines
 from pbp.host.calls.kinds import open_call, open_calls
 from pbp.host.calls.open_call import OpenCall
+from pbp.host.calls.written import WrittenCall
+from pbp.host.gm import revisions
+from pbp.host.gm.past_calls import PastCall
 from pbp.host.session import Session
-from pbp.store.rows import CallState
+from pbp.store.rows import CallRow, CallState
+
+_NEAREST = 20
+_ASIDE = (Kind.EARLY, Kind.LATE, Kind.OTHER_QUESTION)
 
 
 def no_open_call(session: Session) -> Failure:
@@ -35,7 +41,34 @@ def _call_at(session: Session, post: int | None) -> OpenCall:
         raise no_open_call(session)
     # In the order of `needs`, so that a bare `rule` is about the first that the GM was told of.
     held = [call for call in calls if call.row.state.is_held]
-    return min(held, key=lambda call: not call.row.state.holds_an_answer, default=calls[-1])
+    return min(
+        held,
+        key=lambda call: not call.row.state.holds_an_answer,
+        default=max(calls, key=lambda call: call.row.id or 0),
+    )
+
+
+def _call_over(session: Session, post: int | None, number: int | None) -> OpenCall:
+    """The call, open or settled, that is in `post`, or else that judges post `number`."""
+    if session.file.game.seats or (post is None and number is None):
+        return _call_at(session, post)
+    rows = session.store.calls_in(session.thread)
+    rows = [row for row in rows if row.post is not None and row.state is not CallState.WITHDRAWN]
+    if post is None:
+        above = [row for row in rows if (row.post or 0) < (number or 0)][::-1][:_NEAREST]
+        row = max(above, key=lambda row: _claim(session, row, number), default=None)
+    else:
+        row = next((row for row in reversed(rows) if row.post == post), None)
+    if row is None or row.state.is_open or number is None:
+        return _call_at(session, row.post if row else post)
+    if row.written and not row.questions:
+        raise Failure("gm.call_is_unclear", post=row.post)
+    return WrittenCall(session, row) if row.written else PastCall(session, row)
+
+
+def _claim(session: Session, row: CallRow, number: int | None) -> tuple[bool, ...]:
+    verdict = next((v.kind for v in session.store.verdicts(row) if v.post == number), Kind.LATE)
+    return row.held_post == number, verdict not in _ASIDE, row.state.is_open
 
 
 def _posted(call: OpenCall) -> OpenCall:
@@ -65,11 +98,20 @@ def rule(
 
     With none of these to rule on, the answer is the GM's in the thread's stead.
     """
-    ruled = _call_at(session, call)
+    ruled = _call_over(session, call, number)
     row = ruled.row
     if number is None and not (row.state.holds_an_answer or row.state is CallState.UNCLEAR):
         ruled.answer_as_gm(answer)
         return
+    post = _take(ruled, answer, number)
+    session.store.save(row)
+    session.journal("ruling", place=row.place, post=post, answer=answer)
+    ruled.advance()
+
+
+def _take(ruled: OpenCall, answer: str | None, number: int | None) -> int:
+    """Add the ruling to the call's row, without storing it. Gives the post that it is about."""
+    row = ruled.row
     question = _in_question(_posted(ruled).settle(row.held_at), number)
     index, terms = question.call.index, question.call.terms
     if number is None and question.status is Status.TIED:
@@ -90,9 +132,7 @@ def rule(
         raise BadInput(
             "gm.cannot_count", post=post.number, reason=verdict.reason, verdict=verdict.kind
         )
-    session.store.save(row)
-    session.journal("ruling", place=row.place, post=post.number, answer=answer)
-    ruled.advance()
+    return post.number
 
 
 def _one_of_the_tied(call: OpenCall, question: Settlement, answer: str | None) -> int:
@@ -108,16 +148,41 @@ def _one_of_the_tied(call: OpenCall, question: Settlement, answer: str | None) -
 
 def rule_out(session: Session, number: int | None = None, call: int | None = None) -> None:
     """Pass over a post, by default the ambiguous one."""
-    ruled = _call_at(session, call)
+    ruled = _call_over(session, call, number)
+    post = _pass_over(ruled, number)
+    session.store.save(ruled.row)
+    session.journal("ruling", place=ruled.row.place, ruled_out=post)
+    ruled.advance()
+
+
+def _pass_over(ruled: OpenCall, number: int | None) -> int:
     row = ruled.row
     if number is None and row.state is not CallState.AMBIGUOUS:
         raise BadInput("gm.none_is_ambiguous")
     post = _posted(ruled).post_to_rule_on((row.held_post or 0) if number is None else number)
     ruled.refuse_to_change_a_roll(post, None)
     row.rulings.meant[post.number] = None
-    session.store.save(row)
-    session.journal("ruling", place=row.place, ruled_out=post.number)
-    ruled.advance()
+    row.rulings.chosen = {at: n for at, n in row.rulings.chosen.items() if n != post.number}
+    return post.number
+
+
+def rule_again(session: Session, number: int, call: int, answer: str | None, out: bool) -> None:
+    if out:
+        rule_out(session, number, call)
+    else:
+        rule(session, answer, number, call)
+
+
+def changes_of_ruling(
+    session: Session, number: int, call: int, answer: str | None, out: bool
+) -> list[str]:
+    """What a ruling on a settled call of the bot's would change in the game."""
+    ruled = _call_over(session, call, number)
+    if out:
+        _pass_over(ruled, number)
+    else:
+        _take(ruled, answer, number)
+    return revisions.difference(session, ruled.proposal()) if isinstance(ruled, PastCall) else []
 
 
 def count(session: Session, call: int | None = None) -> None:

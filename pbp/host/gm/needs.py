@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from pbp.host import outbox
+from pbp.host.calls.authorship import the_gm
+from pbp.host.calls.gm_posts import starter
 from pbp.host.calls.kinds import open_call
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -29,6 +31,7 @@ class NeedKind(StrEnum):
     AMBIGUOUS = "ambiguous"
     TIED = "tied"
     UNCLEAR = "unclear"
+    UNSIGNED = "unsigned"
     OVERDUE = "overdue"
     ASK = "ask"
 
@@ -37,6 +40,7 @@ class NeedKind(StrEnum):
     FILE_PROBLEM = "file_problem"
     ALERTS = "alerts"
     FILE_CHANGED = "file_changed"
+    TRIP = "trip"
 
     @property
     def halts(self) -> bool:
@@ -56,6 +60,7 @@ _INFORMING = {
     NeedKind.FILE_PROBLEM,
     NeedKind.ALERTS,
     NeedKind.FILE_CHANGED,
+    NeedKind.TRIP,
 }
 
 
@@ -145,8 +150,10 @@ def _ruling(session: Session, call: CallRow) -> tuple[NeedKind, Message] | None:
         case CallState.TIED:
             return NeedKind.TIED, Message("need.tied", post=post, campaign=name)
         case CallState.UNCLEAR:
-            why = call.problem or "none"
-            return NeedKind.UNCLEAR, Message("need.unclear", post=post, problem=why, campaign=name)
+            if call.problem == "unsigned":
+                return NeedKind.UNSIGNED, Message("need.unsigned", post=post, campaign=name)
+            facts = {"post": post, "problem": call.problem or "none", "words": call.leftover}
+            return NeedKind.UNCLEAR, Message("need.unclear", **facts, campaign=name)
         case CallState.OVERDUE:
             votes = open_call(session, call).has_ballots
             facts = {"post": post, "written": call.written, "votes": votes, "campaign": name}
@@ -170,6 +177,17 @@ def _news(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
     if file.data != row.file and session.store.thread() and not row.finished:
         changed = Message("need.file_changed", path=file.path, campaign=name)
         yield Need(NeedKind.FILE_CHANGED, changed)
+    if trip := trip_to_offer(session):
+        yield Need(NeedKind.TRIP, Message("need.trip", trip=trip))
+
+
+def trip_to_offer(session: Session) -> str | None:
+    """The trip of the thread's starter, while the GM's calls go unseen for want of one."""
+    wanted = session.file.game.by_hand and not (session.entry.gm_trip or session.row.finished)
+    if not (wanted and session.store.thread()):
+        return None
+    first = starter(session)
+    return None if the_gm(session).signed(first) else first.trip
 
 
 def read_alerts(session: Session) -> list[Message]:

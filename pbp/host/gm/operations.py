@@ -1,11 +1,13 @@
 """The table of all that a GM can do to a campaign. The console and `pbp gm` both run it."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 
+from pbp.games.call_text import Fields
 from pbp.host.calls import gm_posts
 from pbp.host.gm import (
     call_operations,
+    call_terms,
     draft_operations,
     needs,
     play_operations,
@@ -79,6 +81,29 @@ DROP = Operation(
 # The open calls
 RULE = Operation("rule", call_operations.rule, (_ANSWER, _POST, _CALL), Subject.CALL)
 PASS = Operation("pass", call_operations.rule_out, (_POST, _CALL), Subject.CALL)
+RULE_AGAIN = Operation(
+    "rule_again",
+    call_operations.rule_again,
+    (
+        replace(_POST, required=True),
+        replace(_CALL, required=True),
+        _ANSWER,
+        Argument("out", Sort.FLAG),
+    ),
+    reads_first=True,
+    changes=call_operations.changes_of_ruling,
+)
+CALL = Operation(
+    "call",
+    call_terms.set_terms,
+    (
+        Argument("words", Sort.TEXT, placeholder="[WORDS]"),
+        Argument("post", Sort.NUMBER, option="post"),
+        Argument("question", Sort.NUMBER, option="question", least=1),
+        *(Argument(each.name, Sort.STORY, option=each.name) for each in fields(Fields)),
+    ),
+    reads_first=True,
+)
 COUNT = Operation("count", call_operations.count, (_CALL,), Subject.CALL, reads_first=True)
 EXTEND = Operation(
     "extend",
@@ -146,7 +171,7 @@ OPERATIONS = {
     operation.name: operation
     for operation in (
         *(RELEASE, DISCARD, WRITE, POST, KEEP, IMPORT, SEND, RAISE, DROP),
-        *(RULE, PASS, COUNT, EXTEND, DISMISS, RECALL, ROLL),
+        *(RULE, PASS, RULE_AGAIN, CALL, COUNT, EXTEND, DISMISS, RECALL, ROLL),
         *(CLOSE, END, PAUSE, RESUME, SEEN),
         *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, SKIP),
         *(FEED, MOVE, WITHHOLD),

@@ -2,8 +2,8 @@
 
 import difflib
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -19,9 +19,9 @@ from pbp.host.play import ResultPost, keep_progress, publish, tag_of, where_thin
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.render.layout import Passage
-from pbp.store.rows import PostState
+from pbp.store.rows import CallRow, PostState
 from pbp_engine import revise
-from pbp_engine.asks import Ask, Question, Roll, Who
+from pbp_engine.asks import Answer, Ask, Question, Roll, Who
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance
 from pbp_engine.revise import Revision
@@ -182,6 +182,20 @@ def overrule(session: Session, place: str, answer: str) -> Proposal:
     )
 
 
+def as_it_was_asked(session: Session, call: CallRow) -> OpenQuestion:
+    progress = _recent(session)
+    question = next((t.question for t in progress.taken if t.question.place == call.place), None)
+    if question is None:
+        raise Illegal("gm.too_long_ago", post=call.post)
+    return session.asking(replace(progress, question=question), call)
+
+
+def answer_anew(session: Session, place: str, answers: Mapping[str, Answer]) -> Proposal:
+    _still_open(session)
+    rules, store = session.file.game.rules, session.store
+    return Proposal(revise.answer_anew(rules, store.checkpoints(), session.record, place, answers))
+
+
 def _question(session: Session, progress: Progress[Any]) -> str:
     asked = progress.question and not progress.question.unprompted
     return session.asking(progress).text() if asked else ""
@@ -211,8 +225,34 @@ def difference(session: Session, proposal: Proposal) -> list[str]:
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]
 
 
-def commit(session: Session, proposal: Proposal) -> None:
-    """A change to secrets alone disturbs nothing."""
+def _overruled(session: Session, proposal: Proposal) -> CallRow | None:
+    """The call whose answer the proposal replaces."""
+    calls = (
+        ()
+        if proposal.undoing or not proposal.revision.answers
+        else session.store.calls_in(session.thread)
+    )
+    return next(
+        (c for c in reversed(calls) if c.result and c.place in proposal.revision.answers), None
+    )
+
+
+def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage]) -> list[Passage]:
+    """Say whose answer counts now, where a draft may no longer say that the old one was taken."""
+    if call is None:
+        return []
+    rolled = call.roll is not None and session.store.answer(call.roll) is not None
+    outbox.retract(session, call.result or [])
+    return [
+        *(lead or [session.notice("overruled", call=call.post)]),
+        *[session.notice("roll_kept")] * rolled,
+    ]
+
+
+def commit(
+    session: Session, proposal: Proposal, lead: Sequence[Passage] = (), call: CallRow | None = None
+) -> None:
+    """A change to secrets alone disturbs nothing. `lead` tells how `call` is settled now."""
     revision, game, wording = proposal.revision, session.file.game, session.file.wording
     before, after = revision.before, revision.after
     session.store.put_answers(revision.answers)
@@ -230,19 +270,24 @@ def commit(session: Session, proposal: Proposal) -> None:
         _question(session, before) == _question(session, after)
     )
     cue = Passage(Turn.RULING.mark)
+    instead = _in_its_place(session, call or _overruled(session, proposal), lead)
     if same_question and not (retracted or added or (restated and session.row.closed)):
-        if restated:
-            outbox.queue(session, [session.notice("edited"), where_things_stand(session), cue])
+        if restated or instead:
+            standing = [where_things_stand(session)] * restated
+            outbox.queue(session, [session.notice("edited"), *instead, *standing, cue])
         return
 
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(session, tags)
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
     gm_only = for_gm and not (retracted or restated)
-    lead = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
-    lead += [session.notice("retracted")] * bool(tags - never_posted and added)
-    checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(lead)
-    publish(session, after, ResultPost([*kept, *lead], added, checks), undone=proposal.undoing)
+    seen = bool(tags - never_posted)
+    said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
+    # A result that the thread never saw is simply replaced.
+    said = [] if instead and added and not seen else said
+    said += [session.notice("retracted")] * bool(seen and added) + instead
+    checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(said)
+    publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)
 
 
 def _same(old: Question | None, new: Question | None) -> bool:

@@ -1,6 +1,7 @@
 """The text of the posts that wait to go out: queuing it, laying it out anew and taking it back."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from pbp.boards.dialect import FormPost
@@ -107,9 +108,26 @@ def take_back(session: Session, tags: Collection[str]) -> tuple[list[Passage], s
     return kept, dropped
 
 
+def retract(session: Session, texts: Collection[str]) -> bool:
+    """Take the passages with these texts out of the drafts. False if the first has gone out."""
+    rows, first = changeable(session), next(iter(texts), None)
+    start = next((at for at, row in enumerate(rows) if first in dict(row.passages)), None)
+    if start is None:
+        return False
+    left = Counter(texts)
+    for row in rows[start:]:
+        kept = []
+        for passage in passages_of([row]):
+            left[passage.text] -= 1
+            kept += [passage] * (left[passage.text] < 0)
+        if len(kept) < len(row.passages):
+            requeue(session, [row], kept)
+    return True
+
+
 def drop_reminder(session: Session) -> None:
     """A reminder that has not gone out by the time its call is settled would only confuse."""
-    withdraw(session, *(row for row in changeable(session) if row.passages[0][1] == REMINDER))
+    withdraw(session, *session.store.unsent_tagged(REMINDER))
 
 
 def point_elsewhere(session: Session, anchor: Callable[[int], str]) -> None:

@@ -29,7 +29,7 @@ def _tidy(words: str) -> str:
     return without_controls(words.replace("\r\n", "\n"))
 
 
-def _checked(words: str) -> str:
+def checked(words: str) -> str:
     if marks.has_mark(words) or marks.has_cue(words) or marks.serials(words):
         raise BadInput("story.has_mark")
     return _tidy(words).strip("\n")
@@ -53,7 +53,7 @@ def takes_story(row: OutboxRow) -> bool:
 def _laid_out(session: Session, row: OutboxRow | None) -> list[list[Passage]]:
     """The bot's part stays whole, in one post."""
     scraps = session.store.scraps() if row is None or takes_story(row) else {}
-    before, after = (Passage(_checked(scraps.get(name, "")), STORY) for name in ("before", "after"))
+    before, after = (Passage(checked(scraps.get(name, "")), STORY) for name in ("before", "after"))
     passages = [before, Passage(row.text if row else "", _BOTS), after]
     if row and not (before.text.strip() or after.text.strip()):
         return [[passages[1]]]
@@ -147,7 +147,7 @@ def _unpasted(session: Session, words: str, lines: Counter[str]) -> str:
 
 def post(session: Session, words: str) -> list[OutboxRow]:
     """Queue a post. It goes before a call that is still a draft, as the story leads up to that."""
-    if not (words := _checked(words)).strip():
+    if not (words := checked(words)).strip():
         raise BadInput("story.empty")
     call = next((r for r in session.store.unsent() if r.call and r.state is PostState.DRAFT), None)
     session.journal("story", lines=words.count("\n") + 1)
@@ -164,7 +164,7 @@ def _keep(session: Session, pages: Sequence[str]) -> None:
 def add(session: Session, pages: Sequence[str]) -> None:
     if not any(page.strip() for page in pages):
         raise BadInput("story.no_pages")
-    _keep(session, [*session.store.pages(), *map(_checked, pages)])
+    _keep(session, [*session.store.pages(), *map(checked, pages)])
 
 
 def keep_as_page(session: Session) -> None:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pbp.author import Author
 from pbp.dice import keys, marks
 from pbp.host import outbox
+from pbp.host.calls import states
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.calls.recall import burn_key, call_again
+from pbp.host.calls.written import DRAFTED
 from pbp.host.outbox import story
 from pbp.host.play import AGAIN
 from pbp.host.session import Session
@@ -15,7 +17,7 @@ from pbp.host.sync import leaks
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.store.rows import CallRow, OutboxRow, PostKind, PostState
+from pbp.store.rows import CallRow, CallState, OutboxRow, PostKind, PostState
 
 _MOST_OF_ITS_LINES = 0.75
 
@@ -62,6 +64,11 @@ def recognise(session: Session, post: Post) -> bool:
 
 
 def _mend(session: Session, row: OutboxRow, post: Post) -> None:
+    for tag in {tag for _, tag in row.passages if tag and tag.startswith(DRAFTED)}:
+        drafted = session.store.call(int(tag.removeprefix(DRAFTED)))
+        if drafted and drafted.state is CallState.DRAFTED:
+            _open(session, drafted, post)
+            states.enter(session, drafted, CallState.OPEN)
     spoilt = [mark for mark in marks.marks_in(row.text) if mark not in post.body]
     again = [Passage(m) for m in spoilt if not (marks.dice_calls(m) or row.kind is PostKind.OPENER)]
     lead = [session.notice("corrected", post=post.number), *again] if again else []

@@ -29,8 +29,8 @@ from pbp.store.rows import PostKind, ThreadRow
 
 def enter(session: Session, address: Address, published: Limits, fetched: Fetched) -> bool:
     """Enter the thread, without yet taking in its posts. False if a ruling must come first."""
-    for call in open_calls(session):  # votes that were cast in the old thread count
-        if call.row.post is not None and call.is_counted:
+    for call in open_calls(session):  # one with posts or time left goes on in the next thread
+        if call.row.post is not None and call.time_is_up(session.now):
             call.count_now()
     if next_thread.destination(session) != address:
         return False
@@ -79,7 +79,9 @@ def _beware_of_a_lost_database(session: Session, posts: Sequence[Post]) -> None:
 
 def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post]) -> None:
     store, left = session.store, Address.parse(old.url)
-    written = [passage for call in open_calls(session) for passage in call.leave_thread()]
+    leaving = [(call.row.written, call.leave_thread()) for call in open_calls(session)]
+    written = [passages for by_hand, passages in leaving if by_hand]
+    carried = [passage for by_hand, passages in leaving if not by_hand for passage in passages]
     if any(the_gm(session).signed(p) and read_call(p.body, p.number).questions for p in posts):
         written = []  # the GM has called there already
     _carry_drafts(session, left)
@@ -89,16 +91,18 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     played = store.last_sent() is not None or session.row.restored
     lead = _not_yet_said(session, left, posts) if played else []
     store.save(new)
+    session.worked_out.clear()
     session.alert(Message("alert.moved", url=new.url))
 
     call, waiting = store.open_call(), store.unsent()
     if call and call.post is not None:
         outbox.withdraw(session, *waiting)
-        carry_call(session, [*lead, *outbox.passages_of(waiting), session.notice("carried")], call)
+        carry_call(session, [*lead, *outbox.passages_of(waiting), *carried], call)
     elif lead:
         outbox.requeue(session, waiting, [*lead, *outbox.passages_of(waiting)])
     _fit_drafts(session)
-    outbox.queue(session, written)
+    for passages in written:
+        outbox.queue(session, passages)
 
 
 def _carry_drafts(session: Session, left: Address) -> None:

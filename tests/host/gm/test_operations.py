@@ -314,4 +314,4 @@ async def test_a_withdrawn_draft_that_is_pasted_is_disowned_and_a_leaked_seed_pa
     await war.revise(revisions.undo)
     number = await war.answer(ending.body, who="gm", name=ending.name)
     assert (war.status.state, "shows the seed" in war.status.reason) == ("paused", True)
-    assert f">>{number} は取り消し済み" in war.drafts[-1].body
+    assert f">>{number} は入れ違い" in war.drafts[-1].body

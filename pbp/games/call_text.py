@@ -1,0 +1,118 @@
+"""A question in the bot's words, and the same as the fields of the form that corrects it."""
+
+import re
+from dataclasses import dataclass, fields, replace
+
+from pbp.anchors.calls.options import MOST_OPTIONS
+from pbp.anchors.calls.question import WrittenQuestion
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.language.words import fold
+from pbp.anchors.model.form import Form
+from pbp.anchors.model.terms import Terms
+from pbp.errors import BadInput
+from pbp.games.calls import OptionLine
+from pbp.games.results import anchor_text, row_text
+from pbp.render.wording import Wording
+
+_NUMBERED = re.compile(r"\s*([0-9０-９]{1,3})[.．、)）:：]\s*(?![0-9０-９])(.+)")
+_BARE_NUMBER = re.compile(r"\A(?=[0-9])")
+_A_TARGET = re.compile(r"↓[0-9]+(?:[-~～][0-9]+)? ?")
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What the GM has typed. None leaves that part as it is, and an empty text clears it."""
+
+    target: str | None = None
+    rule: str | None = None
+    options: str | None = None
+    modifier: str | None = None
+    rows: str | None = None
+
+
+def call_text(wording: Wording, question: WrittenQuestion) -> str:
+    shown, form = fields_of(wording, question), question.form
+    options = [OptionLine(n, "", label, None) for n, label in sorted(question.options.items())]
+    numbers = (form.least, form.most) if form.number and form.most < 10**6 else None
+    anchor = anchor_text(wording, question.terms)
+    anchor = wording.say("part.terms", anchor=anchor, modifier=shown.modifier, numbers=numbers)
+    label = "" if question.label in question.words else question.label
+    asked = wording.say("notice.call_restated", anchor=anchor, options=options, label=label)
+    return "\n".join(filter(None, [question.words, asked.strip("\n"), shown.rows]))
+
+
+def fields_of(wording: Wording, question: WrittenQuestion) -> Fields:
+    targets, rows = question.terms.targets, question.table.rows if question.table else ()
+    in_a_row = len(targets) > 1 and targets[-1] - targets[0] < len(targets)
+    offsets = f"{targets[0]}～{targets[-1]}" if in_a_row else ",".join(map(str, targets))
+    return Fields(
+        f"↓{offsets}" * bool(targets),
+        _A_TARGET.sub("", anchor_text(wording, question.terms)).strip(),
+        "\n".join(f"{number}. {label}" for number, label in question.options.items()),
+        " ".join(wording.say("part.modifier", m=each) for each in question.modifiers),
+        "\n".join(row_text(wording, row) for row in rows),
+    )
+
+
+def corrected(
+    wording: Wording, question: WrittenQuestion, typed: Fields, number: int
+) -> WrittenQuestion:
+    """Give the question of post `number` with what the GM has typed, or raise `BadInput`."""
+    old = fields_of(wording, question)
+    given = {f.name: getattr(typed, f.name) for f in fields(typed)}
+    new = replace(old, **{k: _tidy(v) for k, v in given.items() if v is not None})
+    options = question.options if new.options == old.options else _options(new.options or "")
+    if replace(new, options=old.options) == old:
+        read = question
+    else:
+        read = _read(wording, new, number, has_options=bool(options))
+    if new.rule == old.rule and read is not question:  # the form does not show all of the terms
+        read = replace(
+            read, terms=replace(question.terms, targets=read.terms.targets, die=read.terms.die)
+        )
+    same_kind = bool(options) == bool(question.options) and read.terms.die == question.terms.die
+    keeps = same_kind and not (read.wanted.number and new.rule != old.rule)
+    wanted = question.wanted if keeps else Form() if options else _without_options(read)
+    marks = question.marks if options == question.options else "numbers"
+    read = replace(read, label=question.label, words=question.words, clues=())
+    return replace(read, wanted=wanted, options=options, marks=marks)
+
+
+def _without_options(question: WrittenQuestion) -> Form:
+    return question.wanted if question.wanted != Form() else Form(text=True)
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(line.strip() for line in re.split(r"\r?\n| / ", text) if line.strip())
+
+
+def _options(typed: str) -> dict[int, str]:
+    lines = typed.split("\n") if typed else []
+    if len(lines) == 1 or len(lines) > MOST_OPTIONS:
+        raise BadInput("game.form.options", most=MOST_OPTIONS)
+    numbered = [match for match in map(_NUMBERED.fullmatch, lines) if match]
+    labels = {int(match[1]): match[2] for match in numbered if int(match[1]) <= MOST_OPTIONS}
+    if len(labels) == len(lines):
+        return dict(sorted(labels.items()))
+    bare = (match[2] if (match := _NUMBERED.fullmatch(line)) else line for line in lines)
+    return dict(enumerate(bare, 1))
+
+
+def _read(wording: Wording, typed: Fields, number: int, *, has_options: bool) -> WrittenQuestion:
+    """The fields are read as a call is, and each has to make a difference to the reading."""
+    target = _BARE_NUMBER.sub(">>", fold(typed.target or ""))
+    listed = "\n\n1.甲\n2.乙" * has_options
+    said = read_call(f"{target} {typed.rule} {typed.modifier}\n{typed.rows}{listed}", number)
+    if len(said.questions) != 1:
+        problem = wording.word(said.problem or "none", "problem")
+        raise BadInput("game.form.unclear", problem=problem, words=said.leftover)
+    [question] = said.questions
+    plainest = Terms(targets=question.terms.targets)
+    if typed.rule and question.terms == plainest and not question.form.number:
+        raise BadInput("game.form.rule", typed=typed.rule)
+    if typed.modifier and not question.modifiers:
+        raise BadInput("game.form.modifier", typed=typed.modifier)
+    rows = len(question.table.rows) if question.table else 0
+    if typed.rows and rows < len(typed.rows.split("\n")):
+        raise BadInput("game.form.rows")
+    return question

@@ -1,0 +1,81 @@
+"""The GM says what a call's terms are: of one that was misread or missed, or of a new one."""
+
+from dataclasses import replace
+
+from pbp.anchors.calls.question import WrittenQuestion
+from pbp.anchors.calls.questions import read_call
+from pbp.anchors.model.form import Form
+from pbp.anchors.model.terms import Terms
+from pbp.errors import BadInput
+from pbp.games.call_text import Fields, corrected
+from pbp.games.results import understood
+from pbp.host import outbox
+from pbp.host.calls import states
+from pbp.host.calls.gm_posts import hand_orders
+from pbp.host.calls.surroundings import gms_words
+from pbp.host.calls.written import WrittenCall, draft_call
+from pbp.host.outbox import story
+from pbp.host.session import Session
+from pbp.messages import Message
+from pbp.post import Post
+from pbp.store.rows import CallRow, CallState
+
+PLAINEST = WrittenQuestion(Terms(), Form(text=True))
+
+
+def set_terms(
+    session: Session,
+    words: str | None = None,
+    post: int | None = None,
+    question: int | None = None,
+    **typed: str | None,
+) -> Message:
+    """Correct one question of the call in `post`, or with no post draft a new call.
+
+    A post that was not taken for a call becomes one.
+    """
+    hand_orders(session)
+    wording, fields = session.file.wording, Fields(**typed)
+    if post is None:
+        asked = corrected(wording, PLAINEST, fields, session.thread.last + 1)
+        asked = replace(asked, words=story.checked(words or ""))
+        outbox.queue(session, [draft_call(session, [asked])])
+        return Message("gm.understood", terms=understood(wording, asked))
+    row, questions = _call_in(session, post)
+    index = (question or 1) - 1
+    if index > len(questions):
+        raise BadInput("gm.no_such_question", post=post, questions=len(questions))
+    asked = corrected(wording, [*questions, PLAINEST][index], fields, post)
+    questions[index : index + 1] = [asked]
+    row.questions, row.problem, row.leftover = questions, None, None
+    row.rulings = replace(row.rulings, chosen={}, ends=None)
+    row.result = row.result or []
+    if row.state is CallState.SETTLED:
+        session.store.save(row)
+    else:
+        states.enter(session, row, CallState.OPEN)
+    session.journal("ruling", place=row.place, terms=understood(wording, asked))
+    session.worked_out.clear()
+    WrittenCall(session, row).advance(session.now)
+    return Message("gm.understood", terms=understood(wording, asked))
+
+
+def questions_to_correct(session: Session, row: CallRow, post: Post) -> list[WrittenQuestion]:
+    """The stored questions, or else the best reading that there is of the post."""
+    if row.questions:
+        return list(row.questions)
+    [own] = gms_words(session, [post], [post.number])
+    said = read_call(own.body, own.number, session.entry.thread.key)
+    listed = [replace(PLAINEST, wanted=Form(), options=each.labels) for each in said.lists[-1:]]
+    return [*(said.questions or said.guess or listed or [PLAINEST])]
+
+
+def _call_in(session: Session, number: int) -> tuple[CallRow, list[WrittenQuestion]]:
+    thread = session.thread
+    post = next(iter(session.store.posts(thread, number, number)), None)
+    if post is None or post.deleted:
+        raise BadInput("gm.no_post_to_call", post=number)
+    rows = (row for row in session.store.written_from(thread, number) if row.post == number)
+    new = CallRow(thread.id or 0, f"post{number}", written=True, post=number, opened_at=session.now)
+    row = next(rows, new)
+    return row, questions_to_correct(session, row, post)
