@@ -9,6 +9,7 @@ from benchmarks import hosting, playing, reading
 EVERY = (
     reading.parse,
     playing.poll,
+    playing.calls,
     playing.latency,
     playing.opening,
     playing.start,

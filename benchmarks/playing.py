@@ -61,6 +61,24 @@ def poll(folder: Path) -> Iterator[Figure]:
     yield from asyncio.run(measure())
 
 
+def calls(folder: Path) -> Iterator[Figure]:
+    async def seconds(count: int, attempt: int) -> float:
+        board = samples.Board(samples.dat(1))
+        async with samples.war_on(board, folder / f"{count}-{attempt}", "free") as runner:
+            for number in range(count):
+                call = f"その{count + attempt + number}\n1.森\n2.宿\n↓1"
+                board.say(call, f"GM </b>◆{samples.GM_TRIP} <b>", "gm000000")
+                board.say("宿で")
+            start = time.perf_counter()
+            await runner.tick()
+            spent = time.perf_counter() - start
+            assert len(await runner.transact(lambda campaign: campaign.store.unsent())) > count
+        return spent
+
+    few, many = (min(asyncio.run(seconds(n, each)) for each in range(3)) for n in (30, 300))
+    yield Figure(f"300 calls that are read at once ({many:.2f} s) / 30", many / few, 12)
+
+
 def latency(folder: Path) -> Iterator[Figure]:
     async def war(number: int) -> list[float]:
         board, times = samples.Board(samples.dat(1)), []

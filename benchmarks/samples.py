@@ -48,6 +48,7 @@ _TALK = [
     "ksk",
     "3",
 ]
+GM_TRIP = "jZk8zfYo4m4X"
 
 
 def line(number: int, body: str, name: str = "名無しさん", poster: str = "reader00") -> bytes:
@@ -93,17 +94,19 @@ class Board:
 
 
 @asynccontextmanager
-async def war_on(board: Board, folder: Path) -> AsyncIterator[Runner]:
+async def war_on(board: Board, folder: Path, rules: str = "grail") -> AsyncIterator[Runner]:
     """The starter, in paste mode, with room in the thread."""
     folder.mkdir(exist_ok=True)  # noqa: ASYNC240
-    (folder / "war.toml").write_text(starter("grail", "ja"), encoding="utf-8")
+    (folder / "war.toml").write_text(starter(rules, "ja"), encoding="utf-8")
     async with serving(board.app, 0) as root, Client() as client:
         limits = {"posts": 9999, "thread_size": 0, "lines": 100, "size": 9999}
         thread = f"{root}/test/read.cgi/anka/1/"
         settings = {"name": "war", "file": "war.toml", "thread": thread, "limits": limits}
         config = parse_config(
             folder / "s.toml",
-            tomlkit.dumps({"state": ".", "campaign": [settings | {"rulings": "auto"}]}),
+            tomlkit.dumps(
+                {"state": ".", "campaign": [settings | {"rulings": "auto", "gm_trip": GM_TRIP}]}
+            ),
         )
         [entry] = config.campaigns
         with ThreadPoolExecutor(1) as worker:

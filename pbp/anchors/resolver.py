@@ -272,7 +272,8 @@ class _Window:
         self._verdicts[post.number] = Verdict(post.number, kind, "ruled" if ruled else reason)
 
     def rule_outside(self, post: Post, reading: Reading, kind: Kind) -> None:
-        self.rule(post, reading.kind if reading.kind in (Kind.OWN, Kind.DELETED) else kind)
+        plain = reading.kind in (Kind.OWN, Kind.DELETED) or post.number in self.call.rolls
+        self.rule(post, reading.kind if plain else kind)
 
     def verdicts(self, rest: Kind = Kind.LATE) -> tuple[Verdict, ...]:
         return tuple(
@@ -364,6 +365,14 @@ def _count(window: _Window) -> Settlement:
         window.rule(ballot.post, Kind.SUPERSEDED)
     for ballot in (ballot for pile in ranked for ballot in pile):
         window.rule(ballot.post, Kind.COUNTED)
+    # A race may be over already, if the posts that are unclear are for its leader.
+    may_be_won = (
+        terms.method is Method.FIRST_TO and ranked and len(ranked[0]) + len(unclear) >= terms.votes
+    )
+    if not closed and may_be_won and unclear:
+        return Settlement(
+            call, Status.AMBIGUOUS, window.verdicts(), held=unclear[0].post, piles=ranked
+        )
     if not closed:
         return Settlement(call, Status.OPEN, window.verdicts(), piles=ranked)
     if held := swinging_post(terms, ballots, unclear):

@@ -110,10 +110,13 @@ def outcome_lines(
         lines = [wording.say(f"result.{name}", **facts, more=len(piles[_MOST_PILES:]))]
     counted = [*settlement.taken, *(ballot for pile in settlement.piles for ballot in pile)]
     from_board = terms.die and terms.die.source is Source.BOARD
+    racing = terms.method is Method.FIRST_TO
+    votes = len(settlement.piles[0] if racing and settlement.piles else settlement.ballots)
     remarks = {
         "first_of_tied": settlement.broken_by == "first",
         "die_broke_tie": settlement.broken_by == "die",
         "gm_broke_tie": settlement.broken_by == "gm",
+        "short_of_count": settlement.taken and terms.votes > votes,
         "tied": settlement.status is Status.TIED,
         "without_ids": terms.method.votes and any(b.post.poster is None for b in counted),
         "unchecked_dice": from_board and not all(board_dice(b.post) for b in counted),

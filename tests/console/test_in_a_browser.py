@@ -3,6 +3,8 @@
 import pytest
 from playwright.async_api import expect
 
+from pbp.dice.trips import trip
+from tests.host.calls.test_written import FREE, KEY, LIST, write
 from tests.support.console import until, with_console
 from tests.support.wars import QUIET, camp, campaign
 
@@ -83,7 +85,7 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
 
         await evening.answer("襲撃か休息")
         await expect(page.locator("[data-verdict=ambiguous]")).to_be_visible()
-        await page.locator(".need [name=answer]").fill("襲撃 B")
+        await page.locator(".need input[name=answer]").fill("襲撃 B")
         await page.keyboard.press("Enter")
         await until(lambda: war.topic != "action")
         saw_odds = False
@@ -178,3 +180,33 @@ async def test_a_button_checks_the_dice_and_shows_a_roll_that_fails(table, brows
         war.dat.write_bytes(war.dat.read_bytes().replace(b" 1 B ", b" 1 B 999"))
         await evening.press("Check the dice")
         await expect(evening.page.locator("#conclusion")).to_contain_text("Failed 1 of 2 rolls")
+
+
+async def test_a_gm_corrects_a_call_and_what_a_post_means(table, browser):
+    story = await table(FREE, gm_trip=trip(KEY), posting="paste", rulings="ask")
+    async with with_console(story) as link:
+        page = await browser.new_page()
+        await page.goto(link)
+        await page.locator("a.listed").click()
+        await page.locator("#after").fill("↓1 コンマ+20\n01-50 失敗\n51-00 成功")
+        await expect(page.locator(".understood")).to_contain_text(
+            "↓1 コンマ／補正 +20／表 1～50：失敗"
+        )
+        await page.locator("#after").fill("")
+
+        call = write(story, "↓1 コンマ（剣なら+10）\n01-50 失敗\n51-00 成功")
+        story.say("えい")
+        await expect(page.locator("[data-need=unclear]")).to_contain_text("剣なら+10")
+        await page.locator("[data-need=unclear]").get_by_label("Modifier").fill("剣+100")
+        await page.get_by_role("button", name="Settle by these terms").first.click()
+        await until(lambda: f">>{call} の結果" in story.drafts[-1].body)
+        assert "+100（剣）" in story.drafts[-1].body
+
+        call, answer = write(story, f"{LIST}↓1"), story.say("森は怖いな", "reader")
+        await expect(page.locator("[data-need=ambiguous]")).to_be_visible()
+        await page.locator(f"#held-{answer}-{call}-2").click()
+        await until(lambda: f">>{answer} 2番" in story.drafts[-1].body)
+        await page.locator(f"#reading-{answer}-{call} summary").click()
+        await page.locator(f"#means-{answer}-{call}-3").click()
+        await until(lambda: f">>{answer} 3番" in story.drafts[-1].body)
+        assert not any("2番" in draft.body for draft in story.drafts)

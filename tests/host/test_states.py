@@ -24,7 +24,7 @@ def test_only_two_modules_assign_a_state():
 
 
 def test_nothing_tests_the_type_of_an_open_call():
-    import pbp.host.calls.kinds  # noqa: F401
+    import pbp.host.gm.call_operations  # noqa: F401
 
     kinds, unseen = set(), [OpenCall]
     while unseen:
@@ -37,7 +37,7 @@ def test_nothing_tests_the_type_of_an_open_call():
         if isinstance(node, ast.Call) and last_name(node.func) == "isinstance"
         for part in ast.walk(node.args[1])
     }
-    assert (len(kinds), kinds & tested) == (5, set())
+    assert (len(kinds), kinds & tested) == (6, set())
 
 
 def test_nothing_leaves_the_last_states():

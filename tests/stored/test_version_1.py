@@ -43,7 +43,7 @@ async def test_a_war_goes_on_from_the_middle_of_a_battle(reopen):
     for _ in range(300):
         if war.status.state == "finished":
             break
-        for _, body in players.posts_for(next(p.body for p in war.posts[::-1] if p.trip)):
+        for _, body in players.posts_for(war.posts[war.status.call - 1].body):
             war.say(body, who=f"reader{len(war.posts)}")
         await war.tick()
     assert war.status.state == "finished"

@@ -78,7 +78,7 @@ def within_limits(form: Form, reading: Reading) -> Reading:
     """Hold an answer in the player's own words against what the call allows."""
     text = fold(reading.text or "")
     for word in (word for word in form.barred if word in text):
-        kind = Kind.NOT_OFFERED if gist(text) == gist(word) else Kind.AMBIGUOUS
+        kind = Kind.NOT_OFFERED if gist(text).endswith(gist(word)) else Kind.AMBIGUOUS
         return Reading(kind, "barred", clues=(Clue("barred", word),))
     if form.longest and len(gist(text)) > form.longest:
         return Reading(Kind.AMBIGUOUS, "too_long")

@@ -33,10 +33,15 @@ _DECIDES = words.pattern(
     "insisting",
     before=rf"(?:{_any('honorifics')}|番|번)? ?(?!で[ 一-龥ァ-ヿはもす](?<!行))",
 )
+_INSISTS = words.pattern(
+    "insisting", before=rf"(?:{_any('honorifics')})? ?(?!지|죠|だな|やな|だろう)"
+)
+_A_NAME = re.compile(rf"(?:[一-龥々]{{2,6}}|[ァ-ヿ]{{3,10}})(?:{_any('honorifics')}|で)?[!。]*")
 _ONESELF = words.pattern("joining_in", after="(?<=も)")
 _PREFERS = words.pattern("preferring", before=f"(?:{_any('honorifics')}|番|번|の)? ?")
 _TOPIC = words.pattern(
-    "topics", before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?"
+    "topics",
+    before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?(?!って[みおくあやしいほ])",
 )
 _LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
 _PROPOSING = words.pattern("proposing", after=rf"{_any('urging')}{{0,3}}{_LAUGH}")
@@ -88,10 +93,21 @@ def is_negative(text: str) -> bool:
     return _NEGATION.search(text) is not None
 
 
+def _remarks(text: str) -> bool:
+    """`探そう` urges, though it ends as the guess `強そう` does."""
+    remark, proposal = _REMARKING.search(text), _PROPOSING.search(text)
+    return bool(remark) and not (remark and proposal and proposal.start() < remark.start())
+
+
+def is_a_name(text: str) -> bool:
+    """Whether the text is a noun and no more, which under a list is likelier a choice than talk."""
+    return bool(_A_NAME.fullmatch(text)) and not _remarks(text)
+
+
 def proposes(phrase: Phrase) -> bool:
     """Whether the phrase urges something, whatever that is: `ぶん殴れ`, `帰ろうぜ`, `튀자`."""
     text = phrase.text
-    return not phrase.asks and bool(_PROPOSING.search(text)) and not _REMARKING.search(text)
+    return not phrase.asks and bool(_PROPOSING.search(text)) and not _remarks(text)
 
 
 def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: str = "") -> Manner:
@@ -113,12 +129,14 @@ def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: s
         return Manner.SPEAKS_OF
     if _ONLY_ENDINGS.match(tail) or _PREFERS.match(tail) or decides:
         return Manner.PICKS
+    if _INSISTS.match(tail):
+        return Manner.PICKS
     if _TOPIC.match(tail) or not label:
         return Manner.SPEAKS_OF
     # 話そう urges, where 強そう guesses.
     if negative or (tail.startswith("そう") and text[end - 1] + "す" in label):
         return Manner.PICKS
-    if _REMARKING.search(tail) or (_ONESELF.match(text) and not _DECIDES.search(tail)):
+    if _remarks(text) or (_ONESELF.match(text) and not _DECIDES.search(tail)):
         return Manner.SPEAKS_OF
     urges = _PROPOSING.search(text) or _PLAIN_VERB.search(text) or _A_NOUN.match(tail)
     return Manner.PICKS if urges or _DECIDES.search(tail) else Manner.SPEAKS_OF

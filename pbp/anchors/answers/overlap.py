@@ -23,6 +23,7 @@ _AS_HIRAGANA = str.maketrans({code: code - 0x60 for code in range(ord("ァ"), or
 _MINOR = words.pattern("minor_words")
 _COMMON = words.pattern("common_words")
 _KOREAN_TAIL = words.pattern("korean_tails", before="(?:", after=r"){0,3}\Z")
+_AFTER_A_NAME = words.pattern("honorifics", "insisting", "deciding", before=r"\Z|[にとをがは]|")
 _KANA_STEM = re.compile(r"(?<=..)[うくぐすつぬぶむる]\Z")
 _IN_MANY_WORDS = words.listed("in_many_words")
 _OKURIGANA = 0.3
@@ -67,6 +68,9 @@ def _in_a_run(run: str, label: str, own: list[str]) -> Iterator[tuple[int, int, 
     is_kanji = re.match(_KANJI, run) is not None
     if not is_kanji:
         run, label = run.translate(_AS_HIRAGANA), label.translate(_AS_HIRAGANA)
+    if not is_kanji and any(_abbreviates(run, word) for word in own):
+        yield 0, len(run), 1 / len(run)
+        return
     for start, end in _stretches(run, label):
         piece, whole = run[start:end], end - start == len(run)
         if is_kanji and len(piece) > 1:
@@ -74,8 +78,24 @@ def _in_a_run(run: str, label: str, own: list[str]) -> Iterator[tuple[int, int, 
         elif is_kanji and not _MINOR.fullmatch(piece):
             if whole or (piece in own and piece not in _IN_MANY_WORDS):
                 yield start, end, 1.0 if whole and piece in own else 0.8
-        elif not is_kanji and _is_a_word_in_kana(piece, whole, label, own):
+        elif not is_kanji and (
+            _is_a_word_in_kana(piece, whole, label, own)
+            or (not start and own[-1:] == [piece] and _is_a_given_name(piece, run[end:]))
+        ):
             yield start, end, max(0.4, 1 / len(piece))
+
+
+def _abbreviates(run: str, word: str) -> bool:
+    """Whether the run has the word's beginning and some of its letters, as `ホムセン` does."""
+    letters = iter(word.translate(_AS_HIRAGANA))
+    is_long = re.match("[ァ-ヺ]", word) and 2 < len(run) < len(word) - 1
+    alike = bool(is_long) and run[0] == word.translate(_AS_HIRAGANA)[0]
+    return alike and all(character in letters for character in run)
+
+
+def _is_a_given_name(piece: str, rest: str) -> bool:
+    """Whether kana that end the label, as in `青柳しずく`, stand as a name here."""
+    return len(piece) > 1 and not _MINOR.fullmatch(piece) and bool(_AFTER_A_NAME.match(rest))
 
 
 def _is_a_word_in_kana(piece: str, whole: bool, label: str, own: list[str]) -> bool:

@@ -71,7 +71,7 @@ def score(form: Form, text: str) -> Scored:
     """`text` is folded, and has no dice or quotations."""
     found: list[Match] = []
     picked: dict[str, Pick] = {}
-    proposes = False
+    proposes = manner.is_a_name(text)
     for phrase in manner.phrases_in(text.replace(APART, " ")):
         if not phrase.text or is_chatter(phrase.text):
             continue

@@ -106,15 +106,20 @@ def _own_words(draft: Draft, drafts: list[Draft], lines: list[str], typed: list[
         for index in range(start, draft.line)
         if lines[index].strip()
         and fold(typed[index]) == lines[index]
-        and not any(tokens(lines[index]))
+        and not _rules_in(lines[index])
     ]
     line = lines[draft.line]
-    for token in reversed([*islice(tokens(line), 50)]):
+    for token in reversed(_rules_in(line)):
         inside = token.kind == "target" and line[token.end : token.end + 1].isalpha()
         line = line[: token.start] + "○○" * inside + line[token.end :]
     first_on_its_line = next(each for each in drafts if each.line == draft.line) is draft
     own = [" ".join(line.split())] * bool(own_words(line))
     return "\n".join([*above[-_CONTEXT:], *own])[:2000] if first_on_its_line else ""
+
+
+def _rules_in(line: str) -> list[Token]:
+    kinds = {"target", "calling"}.union(*_RULES.values())
+    return [token for token in islice(tokens(line), 50) if token.kind in kinds]
 
 
 def _ranks(drafts: list[Draft]) -> Ranks:

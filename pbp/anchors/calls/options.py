@@ -21,7 +21,7 @@ _MOST_LISTS = 30
 
 _FRAME = "|│┃║｜"
 _ITEM = re.compile(
-    rf"(?:^|(?<=[\s{_FRAME}/:?,、。・])|(?={APART}))"
+    rf"(?:^|(?<=[\s{_FRAME}/:?,、。・(])|(?={APART}))"
     rf"(?:{APART}(?P<circled>[0-9]{{1,2}}){APART}[.:、]?"
     r"|[(\[【<〈〔](?P<bracketed>[0-9]{1,3}|[A-Za-z])[)\]】>〉〕]"
     r"|(?P<dotted>[0-9]{1,3}|[A-Za-z])(?:番|번)?"
@@ -41,6 +41,8 @@ _OTHER = words.pattern("other_options", "free_options")
 _FREE = words.pattern("free_options", before=r"\A(?:自由|자유)\Z|")
 _BULLETED = re.compile(r" *[・●○■□◆◇▶▷►☆★*→⇒-] ?([^\W_][^↓>]{0,40}|[「『][^↓>]{1,40})")
 _QUOTED = re.compile(r"[「『“\"'‘]([^「」『』“”\"'‘’。!?\n]{1,20})[」』”\"'’]")
+_ONLY_QUOTES = re.compile(rf"(?: *{_QUOTED.pattern}[ ,、/]*){{2,20}}")
+_A_TARGET = re.compile(r"(?:>>|↓|[ (]下)[0-9]+")
 _SLASH = re.compile(" ?/ ?")
 _SLASHED = re.compile(r" *[^\W\d_]{1,20}(?: ?/ ?[^\W\d_]{1,20}){1,20} *")
 _OFFERING = words.pattern("choosing", "alternatives")
@@ -120,7 +122,12 @@ def unmarked_list(lines: list[str], typed: list[str], near: int, *, votes: bool)
     ]
     runs = ([*run] for _, run in groupby(enumerate(bullets), lambda each: each[1][0] - each[0]))
     listed = [[item for _, item in run] for run in runs if len(run) > 1]
-    offering = ((n, line) for n, line in enumerate(lines) if votes or _OFFERING.search(line))
+    offers = any(map(_OFFERING.search, lines))
+    offering = (
+        (n, line)
+        for n, line in enumerate(lines)
+        if votes or _OFFERING.search(line) or (offers and _ONLY_QUOTES.fullmatch(line))
+    )
     quoted = ([(n, word) for word in dict.fromkeys(_QUOTED.findall(line))] for n, line in offering)
     in_a_row = (
         [(n, word) for word in _SLASH.split(line.strip())]
@@ -200,6 +207,7 @@ def lists_in(body: str) -> tuple[list[Listed], list[str]]:
     starts = {(item.line, item.start) for run in runs for item in run}
     # Letters that only head numbered lists, as in `A 朝食 1 パン`, are no options.
     runs = [run for run in runs if not all(_heads_a_list(item, runs) for item in run)]
+    runs = [run for run in runs if not _are_questions(run, lines)]
     ends = {place: after for place, after in pairwise(sorted(starts)) if place[0] == after[0]}
     for run in runs:
         labels = {item: _label(item, ends.get((item.line, item.start)), lines) for item in run}
@@ -227,6 +235,12 @@ def lists_in(body: str) -> tuple[list[Listed], list[str]]:
     return lists, lines
 
 
+def _are_questions(run: list[_Item], lines: list[str]) -> bool:
+    """Return whether each item has a target of its own, as in `①名前 >>5`, `②年齢 >>6`."""
+    targets = {match[0] for item in run if (match := _A_TARGET.search(lines[item.line], item.end))}
+    return len(targets) == len(run) and not any("↑" in lines[item.line] for item in run)
+
+
 def _heads_a_list(item: _Item, runs: list[list[_Item]]) -> bool:
     firsts = (run[0] for run in runs if run[0].line == item.line and run[0].start > item.start)
     return not item.mark.isdecimal() and any(first.mark == "1" for first in firsts)
@@ -235,4 +249,5 @@ def _heads_a_list(item: _Item, runs: list[list[_Item]]) -> bool:
 def _label(item: _Item, following: tuple[int, int] | None, lines: list[str]) -> str:
     """`following` is where the next item on its line begins."""
     stop = min(item.end + 200, following[1]) if following else item.end + 200
-    return _LABEL_ENDS.split(lines[item.line][item.end : stop], maxsplit=1)[0]
+    label = _LABEL_ENDS.split(lines[item.line][item.end : stop], maxsplit=1)[0]
+    return label if "(" in label else label.partition(")")[0]

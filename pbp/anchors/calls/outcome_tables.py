@@ -31,7 +31,7 @@ _ROW = re.compile(
     rf"(?:^|(?<=[\s(/,、。・|│┃【\[:※*◆◇■□●○])|(?={_SUBJECT}))(?<![↓>下] )"
     rf"(?P<die>{_SUBJECT}[がはの가이 ]?)?"
     rf"(?:(?P<spans>{_SPANS})(?!:[0-9]{{2}}|d[0-9])|(?:{_KINDS})(?: ?\([^()]{{1,30}}\))?)"
-    rf"(?P<links>{_LINKS}) *+(?![の↓>])(?=\S)",
+    rf"(?P<links>{_LINKS}) *+(?![↓>])(?!(?<! )の)(?=\S)",
     re.IGNORECASE,
 )
 _LABEL_FIRST = re.compile(
@@ -46,7 +46,7 @@ _BOUNDED = re.compile(
 _NO_LABEL = words.pattern(
     "comma", "seconds", "board_dice", "numbers", "units", "counts_as", "voting"
 )
-_A_DIE = words.pattern("comma", "seconds", "board_dice", "numbers", "calling")
+_A_DIE = words.pattern("comma", "seconds", "board_dice", "numbers", "anchor")
 _A_BONUS = re.compile(rf"(?:{_any('modifying')})?[-+×][0-9]+(?:{_any('modifying')}|\W)*\Z")
 _NO_OUTCOME = (_A_DIE, _A_BONUS, words.pattern("reckoned", before="(?:0+|100|最[大小高低]) ?"))
 _LIKE_A_ROW = re.compile(

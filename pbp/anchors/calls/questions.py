@@ -244,7 +244,7 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
     ):
         unmarked = None  # they are the thread's rules
     for index, (line, row) in enumerate(zip(lines, found, strict=True)):
-        if not row:
+        if not row or (_BULLET.match(line) and not lists and _is_in_a_list(index, lines)):
             continue
         comers = first(row, "comers")
         few = comers and isinstance(comers.value, int) and comers.value <= MOST_QUESTIONS
@@ -276,6 +276,11 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
         row.clear()
         return [draft]
     return []
+
+
+def _is_in_a_list(index: int, lines: list[str]) -> bool:
+    """A line among others with bullets is one of the thread's rules."""
+    return sum(bool(_BULLET.match(line)) for line in lines[max(index - 1, 0) : index + 2]) > 1
 
 
 def _nearest(drafts: list[Draft], block: Listed | FoundTable) -> Draft:

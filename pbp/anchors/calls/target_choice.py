@@ -27,6 +27,7 @@ _POSSESSIVE = words.pattern("possessives")
 _RANK = words.pattern("ranks", before=r"\W{0,9}第?[0-9]{1,3} ?")
 _RISE = re.compile(r"↑ ?[0-9]|(?<!\w)[上中][0-9](?!\w)")
 _STROKE = re.compile(r"[/\\_|]")
+_AFTER_A_FIGURE = re.compile(r"[0-9]\w{0,2}%?[ (]*↓ ?[0-9]")
 _WEAK = (Style.EVERYDAY, Style.PLUS, Style.NUMBER, Style.HANDING_ON)
 
 
@@ -114,11 +115,13 @@ class _Post:
         rises = any("↑" in label for each in lists for label in each.labels.values())
         falls = [token.text for n in listed for token in found[n] if token.kind == "target"]
         ranking = rises or len(set(falls)) < len(falls)
+        rises = any(re.search("↑ ?[0-9]", line) for line in lines)
         self._charts = {
             index
             for index, line in enumerate(lines)
             if "target" in self._kinds[index] and not self._kinds[index] & CALLING
             if _RISE.search(line)
+            or (rises and _AFTER_A_FIGURE.search(line))
             or (_RANK.match(line) and "(↓" in line)
             or (index in listed and ranking)
         }

@@ -102,7 +102,11 @@ _CONTINUES = re.compile(
 )
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
 _SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
-_IN_ANOTHER_THREAD = words.pattern("other_threads", after=r"[の의 ]{0,2}\Z")
+_IN_ANOTHER_THREAD = re.compile(
+    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')})[の의 ]{{0,2}}\Z",
+    re.I,
+)
+_OF_A_THING = re.compile(rf"の(?!{_any('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
 _WISH = words.pattern("wishing", before=" ?")
 _IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
 
@@ -242,7 +246,8 @@ def _target(line: str, match: re.Match[str]) -> tuple[Target, int] | None:
     if worded and _IN_A_WORD.search(before) and not _HEADED.search(before):
         return None
     if match.lastgroup == "just_below":
-        return (Target(((1, 1),), True), end) if _CONTINUES.match(line, end) else None
+        aims = _CONTINUES.match(line, end) and not _OF_A_THING.match(line, end)
+        return (Target(((1, 1),), True), end) if aims else None
     score = match.lastgroup == "arrow" and _SCORE.search(before)
     if match["post"] and _IN_ANOTHER_THREAD.search(before):
         return None

@@ -8,10 +8,12 @@ from pbp.anchors.model.form import Clue, Form
 
 _QUANTITY = words.pattern("quantities")
 _RANGE = re.compile(
-    rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.pattern('through').pattern}|에서)"
+    rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.pattern('through').pattern}|에서|以上|이상)"
     rf" ?([0-9]{{1,9}})(?![0-9:])"
 )
-_WITHIN = words.pattern("within", before=r"(?:(?!文字|字|行|レス|글자)[^\W\dぁ-ゖ]){0,2}? ?")
+_WITHIN = words.pattern(
+    "within", before=r"\w? ?(?:以下|이하)|(?:(?!文字|字|行|レス|글자)[^\W\dぁ-ゖ]){0,2}? ?"
+)
 _NAMES = words.pattern("names", "speech", "quantities")
 _SPEECH = words.pattern("speech")
 _IN_QUOTES = re.compile(r"[「『\"“][^」』\n]{0,40}(?:↓|>>)[0-9]")

@@ -182,7 +182,9 @@ def changes_of_ruling(
         _pass_over(ruled, number)
     else:
         _take(ruled, answer, number)
-    return revisions.difference(session, ruled.proposal()) if isinstance(ruled, PastCall) else []
+    if ruled.row.written or ruled.row.state.is_open:
+        return []
+    return revisions.difference(session, PastCall(session, ruled.row).proposal())
 
 
 def count(session: Session, call: int | None = None) -> None:

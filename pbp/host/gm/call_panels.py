@@ -226,7 +226,7 @@ def _judgement(
     index, _ = call.options_for(post.number)
     clues = () if verdict.kind in UNREAD else call.read(index, post).clues
     return judgement._replace(
-        operation="rule_again" if isinstance(call, PastCall) else "rule",
+        operation="rule" if row.written or row.state.is_open else "rule_again",
         options=tuple(_buttons(call, post.number).items()),
         clues=clues_text(session.file.wording, clues),
     )

@@ -242,8 +242,10 @@ def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage
     if call is None:
         return []
     rolled = call.roll is not None and session.store.answer(call.roll) is not None
-    outbox.retract(session, call.result or [])
+    seen = not outbox.retract(session, call.result or [])
+    correction = session.notice("result_corrected", call=call.post, lapsed=False)
     return [
+        *[correction] * seen,
         *(lead or [session.notice("overruled", call=call.post)]),
         *[session.notice("roll_kept")] * rolled,
     ]
@@ -274,7 +276,7 @@ def commit(
     if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated or instead:
             standing = [where_things_stand(session)] * restated
-            outbox.queue(session, [session.notice("edited"), *instead, *standing, cue])
+            outbox.queue(session, [*(instead or [session.notice("edited")]), *standing, cue])
         return
 
     tags = {tag_of(told) for told in retracted}
@@ -283,9 +285,7 @@ def commit(
     gm_only = for_gm and not (retracted or restated)
     seen = bool(tags - never_posted)
     said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
-    # A result that the thread never saw is simply replaced.
-    said = [] if instead and added and not seen else said
-    said += [session.notice("retracted")] * bool(seen and added) + instead
+    said = instead or [*said, *[session.notice("retracted")] * bool(seen and added)]
     checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(said)
     publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)
 

@@ -73,7 +73,7 @@ CASES = {
         "1 ランサー アーチャー": "ambiguous", "1 ランサー 200": "ambiguous", "3で様子見": "ambiguous",
         "魔術使って3": "ambiguous", "①③": "ambiguous", "9": "not-offered", "0": "not-offered",
         "3日目にして詰んだ": "not-an-answer", "残り3": "not-an-answer", "令呪は3": "ambiguous",
-        "22:10に再開": "not-an-answer", "襲撃する？": "ambiguous", "ランサー": "not-an-answer",
+        "22:10に再開": "not-an-answer", "襲撃する？": "ambiguous", "ランサー": "ambiguous",
         "休息が必要かは微妙": "ambiguous", "I have 3 cats": "not-an-answer", "(^3^)": "not-an-answer",
         "the rest is history": "ambiguous", "https://example.test/3": "not-an-answer",
         "3분만 기다려": "not-an-answer", "＞5\nそれはない": "not-an-answer", "3 で勝てる？": "ambiguous",

@@ -75,7 +75,8 @@ async def test_a_boards_dice_count_only_in_its_markup(table):
     assert (await check(war.config))[0].problems == []
     typed, small = war.say("【1D100:1】"), war.say("!1D6")
     await war.tick()
-    assert war.verdicts == {typed: "not-offered", small: "not-offered"}
+    assert war.verdicts == {typed: "not-offered", small: "not-offered", small + 1: "own"}
+    assert f">>{typed} は安価下（板が振ったダイスではないため）" in war.last  # at once, in `auto`
     answer = await war.answer("えい !1D100")
     shown = int(re.search(r"1D100:(\d+)", war.posts[answer - 1].body)[1])
     [roll] = rolled(war.posts)

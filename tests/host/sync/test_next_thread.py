@@ -121,13 +121,18 @@ async def test_a_404_for_a_thread_that_is_still_listed_starts_none(table):
     assert (war.status.state, len(threads(war))) == ("paused", 1)
 
 
-async def test_votes_that_were_cast_count_when_the_thread_fills(table):
-    war = await table(limits=SMALL, settle={"action": "first to 5"})
+async def test_the_bots_vote_goes_on_in_the_next_thread_with_its_ballots(table):
+    war = await table(limits=SMALL, settle={"action": "first to 2"})
     await war.roll(QUIET)
-    war.say("1 B", who="voter")
+    ballot = war.say("1 B", who="voter")
     chatter(war, 30)
     await war.tick()
-    assert war.topic == "chance"
+    war.follow()
+    assert (war.topic, "1票" in war.last) == ("action", True)
+    await war.answer("1 B で", who="voter")
+    assert war.topic == "action"
+    await war.answer("1", who="another")
+    assert (war.topic, f">>{ballot}" in war.last) == ("chance", False)
 
 
 async def test_a_reply_that_is_lost_starts_no_second_thread(table):
