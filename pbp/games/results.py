@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
+from pbp.anchors.calls.options import ALPHABETS
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.die import PostDie, Source, board_dice
 from pbp.anchors.model.form import Kind, Reading
@@ -192,7 +193,7 @@ def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
         label = reading.text or question.options[number]
         if question.marks == "numbers":
             return wording.say("result.option", number=number, label=label)
-        letter = f"{chr(ord('A') + number - 1)}" * (question.marks == "letters")
+        letter = ALPHABETS.get(question.marks, "")[number - 1 : number]
         return letter + wording.say("result.words", text=label)
     if reading.number is not None and not reading.text:
         return str(reading.number)

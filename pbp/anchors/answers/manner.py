@@ -96,7 +96,9 @@ def is_negative(text: str) -> bool:
 def _remarks(text: str) -> bool:
     """`探そう` urges, though it ends as the guess `強そう` does."""
     remark, proposal = _REMARKING.search(text), _PROPOSING.search(text)
-    return bool(remark) and not (remark and proposal and proposal.start() < remark.start())
+    return bool(remark) and not (
+        remark and proposal and (proposal.start() < remark.start() or "そうぜ" in text)
+    )
 
 
 def is_a_name(text: str) -> bool:

@@ -87,7 +87,10 @@ def read(form: Form, body: str) -> Reading:
 
 def _left_to_the_dice(form: Form, body: str) -> Reading | None:
     """Read a post whose choice is what the board rolled in it, with a face for each option."""
-    dice = board.rolled_in(body) if form.options or form.number or form.quantity else []
+    only_a_die = form.text and not (form.any_post or _own_words(body))
+    dice = (
+        board.rolled_in(body) if form.options or form.number or form.quantity or only_a_die else []
+    )
     if not dice or form.requests or any(each.takes_number for each in form.options):
         return None
     [die, *others] = dice

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise, permutations
+from string import ascii_uppercase
 from typing import Literal
 
 from pbp.anchors.answers.free_text import as_typed
@@ -13,9 +14,14 @@ from pbp.anchors.language.times import times_in, without_times
 from pbp.anchors.language.words import APART, fold
 from pbp.anchors.model.form import Pick
 
-Marks = Literal["numbers", "letters", "bullets", "quotes"]
+Marks = Literal["numbers", "letters", "kana", "hangul", "bullets", "quotes"]
 """This is how a post sets its options apart."""
 
+ALPHABETS: dict[Marks, str] = {
+    "letters": ascii_uppercase,
+    "kana": "アイウエオカキクケコ",
+    "hangul": "가나다라마바사아",
+}
 MOST_OPTIONS = 200
 _MOST_LISTS = 30
 
@@ -23,10 +29,10 @@ _FRAME = "|│┃║｜"
 _ITEM = re.compile(
     rf"(?:^|(?<=[\s{_FRAME}/:?,、。・(])|(?={APART}))"
     rf"(?:{APART}(?P<circled>[0-9]{{1,2}}){APART}[.:、]?"
-    r"|[(\[【<〈〔](?P<bracketed>[0-9]{1,3}|[A-Za-z])[)\]】>〉〕]"
-    r"|(?P<dotted>[0-9]{1,3}|[A-Za-z])(?:番|번)?"
+    r"|[(\[【<〈〔](?P<bracketed>[0-9]{1,3}|[A-Za-zアイウエオ가나다라마])[)\]】>〉〕]"
+    r"|(?P<dotted>[0-9]{1,3}|[A-Za-z]|(?<![^\n])[アイウエオ가나다라마])(?:番|번)?"
     r"(?:[.)、・:](?![0-9]{1,2}(?![0-9\w]))| - |[.)] | ?(?:[→⇒]|[-=]>)(?! ?[0-9]+(?!\w)))"
-    r"|(?P<spaced>[0-9]{1,2}|(?<![^\n])[A-Ha-h](?= [^ -~]))(?:番|번)? )"
+    r"|(?P<spaced>[0-9]{1,2}|(?<![^\n])[A-Ha-hアイウエオ](?= [^ -~]))(?:番|번)? )"
     r" *(?=\S)"
 )
 _LABEL_ENDS = words.pattern(
@@ -40,14 +46,14 @@ _NEGATING = words.pattern("negating")
 _OTHER = words.pattern("other_options", "free_options")
 _FREE = words.pattern("free_options", before=r"\A(?:自由|자유)\Z|")
 _BULLETED = re.compile(r" *[・●○■□◆◇▶▷►☆★*→⇒-] ?([^\W_][^↓>]{0,40}|[「『][^↓>]{1,40})")
-_QUOTED = re.compile(r"[「『“\"'‘]([^「」『』“”\"'‘’。!?\n]{1,20})[」』”\"'’]")
-_ONLY_QUOTES = re.compile(rf"(?: *{_QUOTED.pattern}[ ,、/]*){{2,20}}")
+_QUOTED = re.compile(r"[「『【“\"'‘]([^「」『』【】“”\"'‘’。!?\n]{1,20})[」』】”\"'’]")
+_IN_A_ROW = re.compile(rf"{_QUOTED.pattern}[ ,、/とや]{{0,3}}{_QUOTED.pattern}")
 _A_TARGET = re.compile(r"(?:>>|↓|[ (]下)[0-9]+")
 _SLASH = re.compile(" ?/ ?")
 _SLASHED = re.compile(r" *[^\W\d_]{1,20}(?: ?/ ?[^\W\d_]{1,20}){1,20} *")
 _OFFERING = words.pattern("choosing", "alternatives")
 _A_COMMENT = words.pattern("commenting")
-_FIRST = {"1", "A", "a", "0"}
+_FIRST = {"1", "A", "a", "0", "ア", "가"}
 
 
 @dataclass(frozen=True)
@@ -60,10 +66,10 @@ class Listed:
 
 
 def picks_of(
-    labels: dict[int, str], lettered: bool = False, with_number: bool = False
+    labels: dict[int, str], alphabet: str = "", with_number: bool = False
 ) -> tuple[tuple[Pick, ...], bool]:
     """Return a list's options, and whether it invites others. A skipped number is not offered."""
-    names = {number: _names(number, labels, lettered) for number in labels}
+    names = {number: _names(number, labels, alphabet) for number in labels}
     uses = Counter(name for each in names.values() for name in each)
     folded = {} if with_number else {n: fold(label) for n, label in labels.items()}
     others = {
@@ -84,7 +90,7 @@ def picks_of(
     return picks, any(map(_FREE.search, folded.values()))
 
 
-def _names(number: int, labels: dict[int, str], lettered: bool) -> list[str]:
+def _names(number: int, labels: dict[int, str], alphabet: str) -> list[str]:
     label = labels[number]
     short = _short(label)
     names = [short, label, *_by_place(number, labels)]
@@ -92,8 +98,7 @@ def _names(number: int, labels: dict[int, str], lettered: bool) -> list[str]:
     if (noun := _NOUN.match(short)) and not _NEGATING.search(short):
         names.append(noun[1])
     names += forms_of(short)
-    if lettered:
-        names.append(chr(ord("A") + number - 1))
+    names.append(alphabet[number - 1 : number])
     return list(dict.fromkeys(name for name in names if name))
 
 
@@ -126,7 +131,7 @@ def unmarked_list(lines: list[str], typed: list[str], near: int, *, votes: bool)
     offering = (
         (n, line)
         for n, line in enumerate(lines)
-        if votes or _OFFERING.search(line) or (offers and _ONLY_QUOTES.fullmatch(line))
+        if votes or _OFFERING.search(line) or (offers and _IN_A_ROW.search(line))
     )
     quoted = ([(n, word) for word in dict.fromkeys(_QUOTED.findall(line))] for n, line in offering)
     in_a_row = (
@@ -153,12 +158,18 @@ class _Item:
 
     @property
     def number(self) -> int:
-        return int(self.mark) if self.mark.isdecimal() else ord(self.mark.upper()) - ord("A") + 1
+        return ALPHABETS.get(self.marks, "").find(self.mark.upper()) + 1 or int(self.mark)
+
+    @property
+    def marks(self) -> Marks:
+        return next(
+            (name for name, each in ALPHABETS.items() if self.mark.upper() in each), "numbers"
+        )
 
 
 def _follows(run: list[_Item], item: _Item) -> bool:
     last = run[-1]
-    if (item.style, item.mark.isdecimal()) != (last.style, last.mark.isdecimal()):
+    if (item.style, item.marks) != (last.style, last.marks):
         return False
     # Only a plain list may skip a number, as the bot's does for what is not on offer.
     may_skip = item.style == "dotted" and item.start == last.start == 0 and item.mark.isdecimal()
@@ -225,7 +236,7 @@ def lists_in(body: str) -> tuple[list[Listed], list[str]]:
                 run[0].line,
                 run[-1].line,
                 shown,
-                "numbers" if run[0].mark.isdecimal() else "letters",
+                run[0].marks,
             )
         )
     for index, spans in cuts.items():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pbp.anchors.calls.options import Marks, picks_of
+from pbp.anchors.calls.options import ALPHABETS, Marks, picks_of
 from pbp.anchors.model.die import Source
 from pbp.anchors.model.form import Clue, Form, Reading
 from pbp.anchors.model.table import Modifier, OutcomeTable, modified
@@ -34,7 +34,7 @@ class WrittenQuestion:
         form = replace(self.wanted, rolled=bool(die and die.source is Source.BOARD))
         if not self.options:
             return form
-        picks, write_ins = picks_of(self.options, self.marks == "letters", self.with_number)
+        picks, write_ins = picks_of(self.options, ALPHABETS.get(self.marks, ""), self.with_number)
         return replace(
             form, options=picks, first=int(picks[0].key), write_ins=write_ins or form.write_ins
         )

@@ -30,7 +30,7 @@ from pbp.dice import board, marks
 _MOST_TOKENS = 200
 _TITLE = re.compile(r"[《≪]([^《》≪≫\n]{0,60})[》≫]")
 _QUOTED = re.compile(r"「[^「」\n]{0,200}」|“[^“”\n]{0,200}”|\"[^\"\n]{0,200}\"")
-_QUOTED_ARROW = re.compile(r"[「“\"'‘]↓[0-9]?[」”\"'’]")
+_QUOTED_ARROW = re.compile(r"[「“\"'‘][↓下][0-9]?[」”\"'’]")
 _QUOTATION = re.compile(r" *>(?!>| ?[0-9])")
 _BULLET = re.compile(r" *[・*※●○■□◆◇-]")
 _A_DIE = words.pattern("comma", "seconds", "board_dice", "judging", before="[0-9]d[0-9]|")
@@ -335,7 +335,10 @@ def _share_words(drafts: list[Draft], lines: list[str], found: list[list[Token]]
     for index, row in enumerate(found):
         kinds = {token.kind for token in row}
         near = index >= top and "target" not in kinds
-        if not (_ASKING_TO_ROLL.search(lines[index]) or drafts[0].tables):
+        ruling = kinds & {"highest", "lowest", "opposing", "range", "each"} or (
+            series and drafts[1:]
+        )
+        if not (_ASKING_TO_ROLL.search(lines[index]) or drafts[0].tables or ruling):
             kinds.discard("board_dice")
         timed = kinds & {"until", "vague"} and not drafts[0].targets
         if kinds & _MODIFIERS:

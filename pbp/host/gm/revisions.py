@@ -46,6 +46,9 @@ def _still_open(session: Session) -> None:
 
 def undo(session: Session, place: str | None = None) -> Proposal:
     _still_open(session)
+    last = session.store.last_posted_call()
+    if place is None and last and last.written and not session.store.open_call():
+        raise Illegal("gm.undo_written", post=last.post, campaign=session.entry.name)
     revision = revise.undo(
         session.file.game.rules,
         session.store.checkpoints(),

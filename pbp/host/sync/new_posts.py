@@ -5,6 +5,7 @@ from pbp.anchors.resolver import Verdict
 from pbp.boards.lines import Fetched
 from pbp.host.calls import gm_posts
 from pbp.host.calls.answered_voids import honour_answers, prove_uncovered_answers
+from pbp.host.calls.authorship import the_gm
 from pbp.host.session import Session
 from pbp.host.settings.customs import bots_unwelcome
 from pbp.host.sync import leaks
@@ -63,4 +64,5 @@ def _note(session: Session, post: Post) -> None:
         session.update(crowded=0)
     last = session.store.last_posted_call()
     if last and last.state is CallState.SETTLED and last.thread == session.thread.id:
-        session.store.put_verdicts(last, [Verdict(post.number, Kind.OWN if own else Kind.LATE)])
+        kind = Kind.OWN if own or the_gm(session).signed(post) else Kind.LATE
+        session.store.put_verdicts(last, [Verdict(post.number, kind)])

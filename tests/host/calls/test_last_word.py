@@ -252,3 +252,13 @@ async def test_a_call_without_the_trip_is_offered_and_so_is_the_starters_trip(ta
     )
     await story.do(set_terms, post=call)
     assert (story.needs, f"採用　>>{answer} 2番" in story.last) == ([], True)
+
+
+async def test_undo_offers_no_old_roll_in_place_of_a_written_call(free):
+    story = await free()
+    await story.do(order_roll, "1d100")
+    await story.roll(42)
+    call = write(story, f"{LIST}↓1")
+    await story.answer("1")
+    with pytest.raises(BadInput, match=f"you wrote the last call, in post {call}"):
+        await story.revise(revisions.undo)
