@@ -80,7 +80,7 @@ def _in_a_run(run: str, label: str, own: list[str]) -> Iterator[tuple[int, int, 
                 yield start, end, 1.0 if whole and piece in own else 0.8
         elif not is_kanji and (
             _is_a_word_in_kana(piece, whole, label, own)
-            or (not start and own[-1:] == [piece] and _is_a_given_name(piece, run[end:]))
+            or (not start and _ends(own, piece) and _is_a_given_name(piece, run[end:]))
         ):
             yield start, end, max(0.4, 1 / len(piece))
 
@@ -91,6 +91,10 @@ def _abbreviates(run: str, word: str) -> bool:
     is_long = re.match("[ァ-ヺ]", word) and 2 < len(run) < len(word) - 1
     alike = bool(is_long) and run[0] == word.translate(_AS_HIRAGANA)[0]
     return alike and all(character in letters for character in run)
+
+
+def _ends(own: list[str], piece: str) -> bool:
+    return bool(own) and own[-1] in (piece, *(particle + piece for particle in "のなとい"))
 
 
 def _is_a_given_name(piece: str, rest: str) -> bool:

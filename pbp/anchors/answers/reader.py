@@ -279,9 +279,13 @@ def _by_score(
     """Decide by the scores, unless the post gives a number, a target or a request outright."""
     options = names_of(*form.options)
     numbered = any(m.number is not None and m.weight is Weight.FIRM for m in found)
-    if numbered or not scored.picked or (reading.option and len(scored.picked) > 1):
+    if numbered or not scored.picked:
         return None
     [option, *others] = scored.picked
+    # Beside an option's very name, one shared word says little, and a request is no option.
+    rivals = [m for m in scored.matches if m.option.key != reading.option and m.score > 1]
+    if others and reading.option and (form.requests or not rivals):
+        return None
     if others:
         return Reading(Kind.AMBIGUOUS, "several", clues=scored.clues)
     if reading.option == option.key or reading.reason not in ("", "several"):

@@ -134,7 +134,13 @@ def _by_its_words(option: Pick, phrase: Phrase, label: str) -> Match | None:
     if (whole := text.find(label)) >= 0:
         end = max(end, whole + len(label))
     others = "".join(" " if at in shared else character for at, character in enumerate(text))
-    said = manner.manner_of(phrase, end, others, negative=manner.is_negative(label), label=label)
+    said = manner.manner_of(
+        phrase,
+        end,
+        others,
+        negative=manner.is_negative(label.rpartition("で")[2] or label),
+        label=label,
+    )
     start = min(weighty)
     if (
         said is Manner.PICKS

@@ -9,6 +9,7 @@ from pbp.anchors.calls.sentences import DICE
 from pbp.anchors.calls.tokens import Token
 from pbp.anchors.model.terms import Method
 
+_ABOVE = 6
 _TOPS = (0, 6, 9, 10, 20, 99, 100)
 _CONTESTS = (Method.HIGHEST, Method.LOWEST)
 
@@ -22,16 +23,22 @@ def leftover(
     """Quote what was not used. `unshared` are each line's tokens that went to no question."""
     if not drafts:
         return ""
-    top = min([drafts[0].line, *(each.first_line for each in tables)]) - 1
+    # With no table found, rows that were not read may stand some way above the target.
+    top = min([drafts[0].line, *(each.first_line for each in tables)]) - (1 if tables else _ABOVE)
     given = [token for draft in drafts for token in draft.tokens]
     near = [token for row in unshared[max(top, 0) :] for token in row]
     anywhere = (token for row in (given, *unshared) for token in row if token.kind == "leftover")
     rolls = any(question.terms.die for question in questions)
+    votes = any(question.terms.method.votes for question in questions)
     used = [question.table for question in questions]
     words = [
         *(token.text for token in anywhere if rolls),
         *(each.unread for each in tables if rolls),
-        *(each.words for each in tables if each.table not in used and (rolls or each.needs_a_die)),
+        *(
+            each.words
+            for each in tables
+            if each.table not in used and (rolls or votes or each.needs_a_die)
+        ),
         *(t.text for t in (*given, *near) if t.kind in {*_unused(questions)} and not _is_a_die(t)),
         *(token.text for token in given if token.kind in {*_unused_beside_a_target(questions)}),
     ]
@@ -52,8 +59,11 @@ def _unused(questions: list[WrittenQuestion]) -> Iterator[str]:
         yield from ("range", "bound")
     rows = [row for question in questions if question.table for row in question.table.rows]
     bonuses = [each for question in questions for each in question.modifiers if each.if_doubles]
-    if rows and not bonuses and all(row.kind != "doubles" for row in rows):
+    counts = rows or any(each.method.votes for each in terms)
+    if counts and not bonuses and all(row.kind != "doubles" for row in rows):
         yield "doubles"
+    if any(each.die for each in terms):
+        yield "capping"
     if not any(each.method.votes or each.one_post for each in terms):
         yield "ballots"
 

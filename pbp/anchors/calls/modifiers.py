@@ -44,6 +44,7 @@ _AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\([^)]*\w")
 _STOP = re.compile(r"[。!?]|  ")
 _MODIFYING = words.pattern("modifying")
 _ABOUT_THE_DIE = re.compile(rf"{_DIE}|[↓>][0-9]|下[0-9]|直下|[0-9]d[0-9]")
+_ON_THE_DIE = re.compile(rf"{_DIE}[にはの (]{{0,2}}\Z")
 _LINKED = words.pattern("modifier_links", after=r" ?\Z")
 _A_RESOURCE = words.pattern("resources", after=r"[ がはを:]?\Z")
 _ELSEWHERE = words.pattern("not_this_roll")
@@ -89,9 +90,10 @@ def _in_a_line(line: str, place: str) -> Iterator[Token]:
         sentence = _STOP.split(said[: match.start()])[-1] + _STOP.split(said[match.start() :])[0]
         named = bool(_MODIFYING.search(sentence) or _ABOUT_THE_DIE.search(sentence))
         resource = _A_RESOURCE.search(before) and not _MODIFYING.match(said, match.end())
+        on_the_die = _ON_THE_DIE.search(before)
         vague = not (named or _LINKED.search(before) or place == "in")
         if (
-            _ELSEWHERE.search(sentence)
+            (_ELSEWHERE.search(sentence) and not on_the_die)
             or resource
             or (place == "far" and not named)
             or (place == "near" and vague)

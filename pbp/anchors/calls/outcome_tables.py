@@ -35,7 +35,7 @@ _ROW = re.compile(
     re.IGNORECASE,
 )
 _LABEL_FIRST = re.compile(
-    rf"(?:^|(?<=[ /、]))[・*]?(?P<label>[^\W\d][^\s:(↓>/]{{0,15}}?)(?: ?[:→=(…]+ ?| +)"
+    rf"(?:^|(?<=[ /、]))[・*]?(?P<label>[★☆?\w](?<![0-9])[^\s:(↓>/]{{0,15}}?)(?: ?[:→=(…]+ ?| +)"
     rf"(?P<spans>{_N}(?:{_TO}{_N}| ?{_BOUND}))\)?(?= |/|、|\Z)"
 )
 _LABEL_ENDS = re.compile(r"  |[|│┃↓。※]|\. |>>| 下[0-9]| 直下")
@@ -142,7 +142,11 @@ def _joined(tables: list[FoundTable]) -> list[FoundTable]:
 
 
 def _stands_alone(row: Row) -> bool:
-    return row.kind == "doubles" or any(None in span for span in row.spans)
+    return (
+        row.kind == "doubles"
+        or (row.kind != "numbers" and row.label in _OTHERWISE)
+        or any(None in span for span in row.spans)
+    )
 
 
 def _with_the_opposite(rows: tuple[Row, ...]) -> tuple[Row, ...]:

@@ -28,6 +28,7 @@ _RANK = words.pattern("ranks", before=r"\W{0,9}第?[0-9]{1,3} ?")
 _RISE = re.compile(r"↑ ?[0-9]|(?<!\w)[上中][0-9](?!\w)")
 _STROKE = re.compile(r"[/\\_|]")
 _AFTER_A_FIGURE = re.compile(r"[0-9]\w{0,2}%?[ (]*↓ ?[0-9]")
+_A_RULE = words.pattern("stating", before=r" *[・*●○■□◆◇-].{0,80}", after=r"\W{0,3}")
 _WEAK = (Style.EVERYDAY, Style.PLUS, Style.NUMBER, Style.HANDING_ON)
 
 
@@ -77,6 +78,17 @@ def _was_meant(line: str, row: list[Token], token: Token, target: Target) -> boo
     if not calling or calling.start >= token.start or target.spans[0][0] <= 1:
         return False
     return not (_POSSESSIVE.match(line, token.end) or _REPLYING.search(line))
+
+
+def _has_neighbours(lines: list[str], index: int) -> bool:
+    """A polite sentence with a bullet, among others that have one, is a rule of the thread."""
+    return (
+        sum(
+            each.lstrip()[:1] == lines[index].lstrip()[0]
+            for each in lines[max(index - 1, 0) : index + 2]
+        )
+        > 1
+    )
 
 
 def _is_in_art(line: str, token: Token) -> bool:
@@ -153,6 +165,8 @@ class _Post:
     def calls(self, index: int, token: Token, target: Target) -> bool | None:
         """Return whether the candidate is a call's target, or None where that cannot be told."""
         line, style = self._lines[index], target.style
+        if _A_RULE.fullmatch(line) and _has_neighbours(self._lines, index):
+            return False
         if style is Style.BARE:
             alone = (
                 index in self._edges and len(line) < 200 and line.strip() == "↓" * line.count("↓")

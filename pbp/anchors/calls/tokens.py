@@ -27,7 +27,7 @@ _N = rf"(?:{_DIGITS}|[一二三四五六七八九十]{{1,3}})"
 _TIME_UNIT = words.any_of(words.TIME_UNITS)
 _WORDS = (
     *("no_repeats", "replacing", "runoffs", "first_answer", "first_post", "voting", "polling"),
-    *("ordering", "opposing", "tallying", "tens", "doubles"),
+    *("capping", "ordering", "opposing", "tallying", "tens", "doubles"),
     *("last_two", "seconds", "last_digit", "highest", "lowest", "comma", "reversing", "adding"),
     *("board_dice", "numbers", "extending", "free", "rejecting", "each", "counting", "other_rules"),
     "calling",
@@ -47,12 +47,13 @@ _PATTERNS = {
     "numbered": rf"{_any('anchor')}[は는:]? ?(?P<number>[0-9]{{2,4}})(?![0-9d])",
     "race": rf"(?:{_any('racing', 'any_one')}[にがで ]?(?P<votes>{_N}) ?{_any('ballots')}"
     rf"|(?P<votes2>{_N}) ?{_any('ballots')}[にをが을를가 ]{{0,2}}{_any('racing', 'until_reached')}"
+    rf"|{_any('the_same')}が(?P<votes4>{_N})[つ個回]"
     rf"|first to (?P<votes3>{_DIGITS}))",
     "nearest": rf"(?P<nearest_>{_DIGITS}) ?{_any('nearest')}"
     rf"|{_any('nearest_to')} (?P<nearest2>{_DIGITS})",
     "comers": rf"{_any('first_come')} ?(?P<comers_>{_N}) ?{_any('comers')}",
     "quorum": rf"(?P<quorum_>{_N}) ?{_any('ballots')}[が가 ]?{_any('reached')}",
-    "posts": rf"{_any('from_here')} ?(?:>>)?(?P<posts_>{_N}) ?{_POSTS}"
+    "posts": rf"{_any('from_here')} ?(?:>>)?(?P<posts_>{_N}) ?(?:{_POSTS}|[つ個件개](?!\w))"
     rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[でのを間分以内 ]{{0,4}}{_any('voting', 'tallying')})",
     "away": rf"(?:{_any('this_post')}[のから ]{{0,2}})?"
     rf"(?P<away_>{_N}) ?{_any('many_posts')} ?{_any('further')}",
@@ -198,7 +199,9 @@ def _number(digits: str) -> int:
 
 def _value(kind: str, match: re.Match[str]) -> tuple[str, Value] | None:
     if kind == "race":
-        return kind, _number(match["votes"] or match["votes2"] or match["votes3"])
+        return kind, _number(
+            match["votes"] or match["votes2"] or match["votes3"] or match["votes4"]
+        )
     if kind == "nearest":
         return kind, _number(match["nearest_"] or match["nearest2"])
     if kind in ("comers", "quorum"):

@@ -71,11 +71,49 @@ def result(call, *replies, customs=None, rulings=None):
         ("↓1 コンマ\n50以上で成功\n49以下で失敗", "「失敗」　コンマ：37"),
         ("↓1 콤마\n1~40 실패\n41~100 성공", "「실패」　コンマ：37"),
         ("コンマ↓1\n01-50 失敗\n51-00 成功\n奇数 追撃", "「失敗 / 追撃」　コンマ：37"),
+        ("↓1 コンマ+20\n01-50 失敗 / 51-00 成功", "「成功」　コンマ：37 +20 → 57"),
+        (
+            "判定↓1\n【補正】\n・武器+10\n・疲労-5\n合計+5\n01-40 失敗\n41-00 成功",
+            "「成功」　コンマ：37 +10（武器） -5（疲労） → 42",
+        ),
+        ("↓1 コンマ-50\n01-50 失敗\n51-00 成功", "「失敗」　コンマ：37 -50 → -13"),
+        ("HP-10\n↓1 コンマ\n01-50 被弾（HP-20）\n51-00 回避", "「被弾（HP-20）」　コンマ：37"),
+        ("↓1 コンマ\n30未満 失敗\n30以上 成功\n35以上 大成功", "「大成功」　コンマ：37"),
+        ("↓1 コンマ70以上で成功", "「失敗」　コンマ：37"),
+        ("↓1\n1,3,5 晴れ\n2,4,6 雨\n7,8,9,0 雪", "「雪」　コンマ一桁：7"),
+        ("失敗：01～30\n成功：31～00\n↓1", "「成功」　コンマ：37"),
         (LIST + "↓1 コンマ\n01-50 失敗\n51-00 成功", "2番「逃げる」 「失敗」　コンマ：37"),
     ],
 )
 def test_a_result_names_the_row_of_the_table(table, row):
     assert result(table, "2").endswith(f">>101 {row}")
+
+
+def test_opposed_dice_have_a_winner_and_several_have_an_order():
+    opposed = result(
+        "勇者↓1 コンマ+40\n魔王↓2 コンマ\n高い方の勝ち", "a", "b"
+    )  # commas of 37 and 74
+    assert opposed.endswith("77 対 74 で「勇者」の勝ち")
+    ranked = result("↓1～3 コンマが低い順に行動", "太郎", "次郎", "三郎")
+    assert ranked.endswith("1位 三郎（11）　2位 太郎（37）　3位 次郎（74）")
+
+
+def test_a_result_names_each_post_that_was_passed_over_but_not_a_ksk():
+    lines = result(LIST + "↓1", "眠いなあ", "ksk", "9", "2").split("\n")
+    assert lines[2:] == [
+        "※>>101 は安価下（回答と読み取れないため）",
+        "※>>103 は安価下（選択肢や範囲の外にあるため）",
+    ]
+
+
+def test_the_explanation_says_which_rule_read_which_words():
+    counted = tally(
+        thread("1.港へ向かう\n2.山へ向かう\n下1", "港に急ごうぜ"), 100, Customs(), Rulings(), "ja"
+    )
+    assert counted.explanation() == [
+        ">>100 安価先「下1」　選択肢「港へ向かう」　選択肢「山へ向かう」",
+        "　>>101 採用　選んでいる「港」→1番（1.0点）",
+    ]
 
 
 def test_a_result_has_the_words_of_a_free_option():
