@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pbp.anchors.answers import mentions
+from pbp.anchors.answers.choices import names_of, option_of
 from pbp.anchors.answers.mentions import Mention, Weight
-from pbp.anchors.answers.reader import meant_part, names_of, option_of, read, yields
+from pbp.anchors.answers.reader import meant_part, read, yields
 from pbp.anchors.language import words
 from pbp.anchors.model.form import Form, Kind, Reading
 

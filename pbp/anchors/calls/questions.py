@@ -19,9 +19,10 @@ from pbp.anchors.calls.outcome_tables import FoundTable, tables_in
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.calls.question_terms import Unclear
 from pbp.anchors.calls.sentences import DICE, TIE, meant, sentence_of
+from pbp.anchors.calls.sharing import ANYWHERE, MODIFIERS, merged, share_lists, share_words
 from pbp.anchors.calls.target_choice import MOST_QUESTIONS, Aimed, targets_in
 from pbp.anchors.calls.tokens import Style, Target, Token, first, tokens
-from pbp.anchors.calls.wanted import asks_for_own_words, asks_for_speech
+from pbp.anchors.calls.wanted import asks_for_speech
 from pbp.anchors.language import words
 from pbp.anchors.language.times import Moment
 from pbp.anchors.language.words import fold
@@ -43,15 +44,9 @@ _BELONGINGS = words.pattern("belongings", before=rf"\A{_ALONE}", after=r"\W{0,9}
 _AN_END = words.pattern("up_to", before="(?<=\\w)")
 _CHOOSING = words.pattern("choosing")
 _REPLYING = words.pattern("replying")
-_ASKING_TO_ROLL = words.pattern("asking_to_roll")
 _CLOSING = words.pattern(
     "closing", before=r"\W*", after=words.pattern("endings").pattern + r"{0,3}\W*"
 )
-_ANYWHERE = {"voting", "race", "quorum", "comers", "first_answer", "no_repeats", "runoffs", "zero"}
-_ANYWHERE |= {TIE + "first", TIE + "gm"}
-_MODIFIERS = {"modifier", "modifier_total"}
-_NEARBY = DICE | {"numbers", "polling", "calling", "free", "also_free", "counting", "tallying"}
-_NEARBY |= {"tens", "last_digit", "reversing"}
 
 
 @dataclass(frozen=True)
@@ -104,9 +99,9 @@ def read_call(body: str, number: int, thread: str | None = None) -> Said:
     try:
         aimed = targets_in(lines, found, lists, number, thread)
         drafts = _with_targets(lines, found, aimed) or _without(lines, found, lists)
-        _share_lists(drafts, lists, tables)
-        _share_words(drafts, lines, found)
-        drafts = _merged(drafts)
+        share_lists(drafts, lists, tables)
+        share_words(drafts, lines, found)
+        drafts = merged(drafts)
         questions = questions_of(drafts, lines, typed, whole)
     except Unclear as unclear:
         return replace(said, problem=unclear.problem, leftover=unclear.words)
@@ -224,8 +219,8 @@ def _on_one_line(line: str, called: list[Aimed], others: list[Token]) -> list[Dr
         after = sum(each.token.start < token.start for each in called)
         owner = drafts[max(after - 1, 0) if words_follow else min(after, len(drafts) - 1)]
         shared = (
-            (for_all and token.kind not in _MODIFIERS)
-            or token.kind in _ANYWHERE | {"since"}
+            (for_all and token.kind not in MODIFIERS)
+            or token.kind in ANYWHERE | {"since"}
             or token.kind.startswith(TIE)
         )
         for draft in drafts if shared else [owner]:
@@ -281,131 +276,3 @@ def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) ->
 def _is_in_a_list(index: int, lines: list[str]) -> bool:
     """A line among others with bullets is one of the thread's rules."""
     return sum(bool(_BULLET.match(line)) for line in lines[max(index - 1, 0) : index + 2]) > 1
-
-
-def _nearest(drafts: list[Draft], block: Listed | FoundTable) -> Draft:
-    return min(drafts, key=lambda d: max(block.first_line - d.line, d.line - block.last_line))
-
-
-def _is_for_all(drafts: list[Draft], listed: Listed) -> bool:
-    """Return whether a series such as `午前↓1`, `午後↓2` picks from the one list beside it."""
-    is_series = drafts[-1].line - drafts[0].line < len(drafts)
-    others = (first(d.tokens, *DICE, "free") or asks_for_own_words(d.words) for d in drafts)
-    return (
-        is_series and not any(others) and not drafts[0].line < listed.first_line < drafts[-1].line
-    )
-
-
-def _share_lists(drafts: list[Draft], lists: list[Listed], tables: list[FoundTable]) -> None:
-    if not drafts:
-        return
-    if len(drafts) == len(lists):
-        for draft, listed in zip(drafts, lists, strict=True):
-            draft.lists.append(listed)
-    elif len(lists) == 1 and _is_for_all(drafts, lists[0]):
-        for draft in drafts:
-            draft.lists += lists
-    else:
-        below = [listed for listed in lists if listed.first_line >= drafts[0].line]
-        for listed in (below or lists)[:MOST_QUESTIONS]:
-            _nearest(drafts, listed).lists.append(listed)
-    if len(drafts) == len(tables):
-        for draft, table in zip(drafts, tables, strict=True):
-            draft.tables.append(table)
-    elif len(tables) == 1 and not drafts[0].line < tables[0].first_line < drafts[-1].line:
-        rolling = [draft for draft in drafts if first(draft.tokens, *DICE)]
-        is_series = drafts[-1].line - drafts[0].line < len(drafts)
-        for draft in rolling or (drafts if is_series else [_nearest(drafts, tables[0])]):
-            draft.tables += tables
-    else:
-        heads = bool(tables) and drafts[0].line <= tables[0].first_line
-        for table in tables[:MOST_QUESTIONS]:
-            above = (d for d in reversed(drafts) if heads and d.line <= table.first_line)
-            next(above, _nearest(drafts, table)).tables.append(table)
-
-
-def _share_words(drafts: list[Draft], lines: list[str], found: list[list[Token]]) -> None:
-    """Give each question the words on lines that hold no target."""
-    if not drafts:
-        return
-    top = min([drafts[0].line, *(each.first_line for each in drafts[0].lists)]) - 2
-    top = min([top, *(each.first_line - 2 for each in drafts[0].tables)])
-    # `筋力↓1`, `敏捷↓2` on lines in a row are asked alike.
-    series = drafts[-1].line - drafts[0].line < len(drafts) and all(d.label for d in drafts)
-    for index, row in enumerate(found):
-        kinds = {token.kind for token in row}
-        near = index >= top and "target" not in kinds
-        ruling = kinds & {"highest", "lowest", "opposing", "range", "each"} or (
-            series and drafts[1:]
-        )
-        if not (_ASKING_TO_ROLL.search(lines[index]) or drafts[0].tables or ruling):
-            kinds.discard("board_dice")
-        timed = kinds & {"until", "vague"} and not drafts[0].targets
-        if kinds & _MODIFIERS:
-            row[:] = _share_modifiers(drafts, index, lines[index], row)
-        if kinds & _ANYWHERE:
-            owners = drafts
-        elif near and (kinds & _NEARBY or timed):
-            named = [d for d in drafts if d.label and d.label in lines[index]]
-            last = next((d for d in reversed(drafts) if d.line <= index), drafts[0])
-            for_all = series or kinds & {"each", "highest", "lowest", "ordering", "opposing"}
-            owners = drafts if for_all and len(named) != 1 else named or [last]
-        elif near and kinds & {"highest", "lowest", "ordering", "opposing", "adding"}:
-            scored = all(d.tables or first(d.tokens, *DICE) for d in drafts)
-            owners = (
-                drafts
-                if scored
-                and index >= drafts[0].line - 2
-                and len(drafts) + len(drafts[0].targets) > 2
-                else []
-            )
-        else:
-            continue
-        for draft in owners:
-            draft.tokens += row[:50]
-        if owners:
-            row[:] = [token for token in row if token.kind in ("leftover", "bound")]
-
-
-def _share_modifiers(drafts: list[Draft], index: int, line: str, row: list[Token]) -> list[Token]:
-    """A modifier on a line of its own is for the question that it names, or stands under.
-
-    Return the line's other tokens, among them as left over any modifier that could be anybody's.
-    """
-    rest, start = [], 0
-    for token in row:
-        if token.kind not in _MODIFIERS:
-            rest.append(token)
-            continue
-        before, start = line[start : token.start], token.end
-        named = [d for d in drafts if d.label and d.label.removesuffix("側")[:4] in before]
-        above = [d for d in drafts if d.line < index]
-        rolling = [d for d in drafts if d.tables or first(d.tokens, *DICE)] or drafts
-        # Below a series, such as `筋力↓1` and `敏捷↓2`, it stands under all of them.
-        is_series = drafts[-1].line - drafts[0].line < len(drafts)
-        in_its_block = above and not is_series
-        if first(row, "each") or len(rolling) == 1:
-            owners = rolling
-        else:
-            owners = named[:1] or (above[-1:] if in_its_block else [])
-        for draft in owners:
-            draft.tokens.append(token)
-        rest += [replace(token, kind="leftover")] * (not owners)
-    return rest
-
-
-def _merged(drafts: list[Draft]) -> list[Draft]:
-    """A target that is written twice is one question, unless it has two lists."""
-    by_targets: dict[tuple[int, ...], Draft] = {}
-    for draft in drafts:
-        kept = by_targets.setdefault(draft.targets, draft)
-        if kept is not draft:
-            kept.tokens += draft.tokens
-            kept.lists += draft.lists
-            kept.tables += [table for table in draft.tables if table not in kept.tables]
-            kept.label = ""
-    for draft in by_targets.values() if len(by_targets) > 1 else ():
-        draft.label = draft.label or draft.prompt
-    merged = list(by_targets.values())
-    in_columns = 1 < len({draft.line for draft in merged}) <= len(merged) / 2
-    return sorted(merged, key=lambda draft: draft.targets) if in_columns else merged

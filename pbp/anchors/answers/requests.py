@@ -1,0 +1,66 @@
+"""What a post asks to use along with its answer, as `令呪1画使って63` does."""
+
+import re
+from difflib import get_close_matches
+
+from pbp.anchors.answers import mentions
+from pbp.anchors.answers.choices import names_of
+from pbp.anchors.answers.mentions import Mention, Weight
+from pbp.anchors.language import words
+from pbp.anchors.model.form import Form, Request
+
+_USING = words.pattern("using")
+_CONDITION = words.pattern("conditions")
+_FILLER = words.pattern("passes", "lead_ins", "links")
+
+
+def asks_for(form: Form, text: str) -> bool:
+    names = names_of(*form.requests)
+    found = mentions.find(text, names, names)
+    return any(m.name and m.weight is Weight.FIRM and not m.declined for m in found)
+
+
+def loose_words(text: str, found: list[Mention]) -> list[str]:
+    """Return what is left of a post without its mentions, their endings and mere filler."""
+    edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
+    gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not _FILLER.fullmatch(word)]
+
+
+def read_requests(
+    form: Form, text: str, found: list[Mention], firm: list[Mention]
+) -> tuple[dict[str, int], str | None]:
+    """Return the post's requests, and the reason to doubt them if there is one.
+
+    No request is ever dropped silently.
+    """
+    by_name = {name: r for r in reversed(form.requests) for name in names_of(r)}
+    offered = [name for r in form.requests if r.offered for name in names_of(r)]
+    options, loose = names_of(*form.options), loose_words(text, found)
+    long_names = [name for name in by_name if len(name) > 3]
+    doubts = [
+        any(_USING.search(word) for word in loose),
+        any(get_close_matches(word[:40].lower(), long_names, 1, 0.75) for word in loose[:20]),
+        any(offered.count(mention.name or "") > 1 for mention in firm),
+        # `令呪、もったいないな 63` and `負けたら宝具使う 63` ask for nothing now.
+        loose and any(not (mention.used or mention.count) for mention in firm),
+        firm and any(_CONDITION.search(word) for word in loose),
+    ]
+    for mention in (m for m in found if m.name and m.name not in options):
+        if mention.name not in by_name:
+            doubts.append(mention.used)
+        elif mention.weight is not Weight.FIRM:
+            doubts.append(not mention.declined or bool(loose))
+
+    asked = [(by_name[mention.name or ""], mention) for mention in firm if mention.count != 0]
+    wanted: dict[Request, int] = {}
+    for request, mention in asked:
+        wanted[request] = max(wanted.get(request, 0), mention.count or 1)
+    for request, mention in asked:
+        for price, paying in ((r, m) for r, m in asked[:20] if r.key == request.paid_with):
+            # In `令呪2画で回復` the seals are the price. In `令呪1 回復` they may be a request too.
+            doubts.append(paying.count is not None and paying.after != mention.start)
+            wanted[request] = max(wanted[request], wanted.pop(price, 1))
+    if not all(request.offered for request in wanted):
+        return {}, "not_allowed"
+    return {r.key: count for r, count in wanted.items()}, "request" if any(doubts) else None
