@@ -121,7 +121,9 @@ def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: s
     if phrase.set_aside or any(veto not in label for veto in _VETO.findall(text)):
         return Manner.REFUSES
     decides = not label and _DECIDES.match(tail)
-    if phrase.is_negative != negative and not (decides and not is_negative(tail[:6])):
+    # In `欲張らず3かな` what is denied is not the number.
+    denies = phrase.is_negative if label or text.isascii() else is_negative(tail)
+    if denies != negative and not (decides and not is_negative(tail[:6])):
         return Manner.REFUSES
     if (
         phrase.asks

@@ -35,7 +35,7 @@ def _is_for_all(drafts: list[Draft], listed: Listed) -> bool:
     return (
         _is_a_series(drafts)
         and not any(others)
-        and not drafts[0].line < listed.first_line < drafts[-1].line
+        and not drafts[0].line <= listed.first_line <= drafts[-1].line
     )
 
 
@@ -76,7 +76,9 @@ def share_words(drafts: list[Draft], lines: list[str], found: list[list[Token]])
     series = _is_a_series(drafts) and all(d.label for d in drafts)
     for index, row in enumerate(found):
         kinds = {token.kind for token in row}
-        near = index >= top and "target" not in kinds
+        near = (
+            index >= top or bool(kinds & {"tens", "last_digit"} and kinds & DICE)
+        ) and "target" not in kinds
         ruling = kinds & {"highest", "lowest", "opposing", "range", "each"} or (
             series and drafts[1:]
         )
