@@ -41,7 +41,7 @@ _ONESELF = words.pattern("joining_in", after="(?<=も)")
 _PREFERS = words.pattern("preferring", before=f"(?:{_any('honorifics')}|番|번|の)? ?")
 _TOPIC = words.pattern(
     "topics",
-    before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?(?!って[みおくあやしいほ])",
+    before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?(?!って[みおくあやしいほこ])",
 )
 _LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
 _PROPOSING = words.pattern("proposing", after=rf"{_any('urging')}{{0,3}}{_LAUGH}")
@@ -57,7 +57,7 @@ _A_NOUN = re.compile(
     rf"{_ENDINGS}{{0,4}}{_SIGNS}\Z"
 )
 _NEGATION = re.compile(
-    rf"(?<!しか)(?<!じゃ)(?<!ん){_any('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
+    rf"(?<!しか)(?<!しかい)(?<!じゃ)(?<!ん){_any('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
     rf"|{_any('denials_before')}(?= )",
     re.IGNORECASE,
 )

@@ -94,7 +94,10 @@ def _abbreviates(run: str, word: str) -> bool:
 
 
 def _ends(own: list[str], piece: str) -> bool:
-    return bool(own) and own[-1] in (piece, *(particle + piece for particle in "のなとい"))
+    return bool(own) and own[-1] in (
+        piece,
+        *(particle + piece for particle in "のなといをにへでが"),
+    )
 
 
 def _is_a_given_name(piece: str, rest: str) -> bool:
@@ -110,6 +113,8 @@ def _is_a_word_in_kana(piece: str, whole: bool, label: str, own: list[str]) -> b
     for name in names:
         if name in piece or (piece in name and (len(piece) > 3 or (whole and len(piece) > 2))):
             return True
+    if len(piece) > 3 and whole:
+        return True
     lead = own[0] if own and label.startswith(own[0]) else ""
     stem = _KANA_STEM.sub("", lead) if lead == label else lead[:-1]
     return len(stem) > 1 and label.startswith(piece) and len(piece) >= min(len(stem), 3)

@@ -201,7 +201,8 @@ def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, 
             answers = any(m.weight is Weight.FIRM for m in found)
             if not answers and (is_chatter(rest) or (may_be_to_the_gm(rest) and not speaks)):
                 continue
-            doubt |= not (answers or speaks or any(m.name for m in found))
+            addressed = line[1] != " " or may_be_chatter(rest)
+            doubt |= addressed and not (answers or speaks or any(m.name for m in found))
         kept.append(line)
     return "\n".join(kept), doubt
 

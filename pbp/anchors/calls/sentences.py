@@ -8,7 +8,7 @@ stretch is looked at.
 import re
 from dataclasses import dataclass, replace
 
-from pbp.anchors.calls.tokens import Token, first
+from pbp.anchors.calls.tokens import Target, Token, first
 from pbp.anchors.language import words
 
 DICE = frozenset({"comma", "seconds", "dice", "board_dice"})
@@ -109,7 +109,9 @@ def _is_meant(line: str, row: list[Token], token: Token) -> bool:
             return False
         # A story may leave a blank to fill, in the past tense: `そこにいたのは↓1でした`.
         goes_on = line[token.end : token.end + 1].isalpha() and not _A_BLANK.match(line, token.end)
-        reports = goes_on and _REPORTED.search(line, token.end, end)
+        # A post that is named by its number and lies ahead cannot have been answered yet.
+        relative = isinstance(token.value, Target) and token.value.relative
+        reports = relative and goes_on and _REPORTED.search(line, token.end, end)
         return not (reports or _OUTCOME.match(line, token.end))
     if token.kind in ("since", "until", "vague"):
         sentence = sentence_of(line, row, token)
