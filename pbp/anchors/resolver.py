@@ -286,6 +286,8 @@ def _take(window: _Window) -> Settlement:
     """Each target takes one answer: its own, or the next below it that is free."""
     call, targets = window.call, window.call.terms.targets
     taken, closed = [*call.carried], False
+    if taken and not (targets or call.closes):  # it was decided in the thread before
+        return Settlement(call, Status.DECIDED, window.verdicts(), tuple(taken))
     corrections: set[int] = set()
     for index, post in enumerate(window.posts):
         overtime = window.out_of_time(post)

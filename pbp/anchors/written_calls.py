@@ -183,7 +183,8 @@ def settle_written(
     below = posts[bisect_right(posts, written.post.number, key=attrgetter("number")) :]
     marked = next((post.number for post in posts if post.markup and board_dice(post)), None)
     at = bisect_right(calls, written.post.number, key=attrgetter("post.number"))
-    claimed = _claimed_by_others(written, calls[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
+    others_near = calls[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+    claimed = _claimed_by_others(written, others_near)
     settled: list[Settlement] = []
     for index, question in enumerate(written.questions):
         others = [(q, written.named(q)) for q in written.questions if _apart(q.terms, question)]
@@ -202,7 +203,10 @@ def settle_written(
             carried=(carried or {}).get(index, ()),
             takes_corrections=question.terms.die is None,
         )
-        run = partial(settle, read=written.reader(index), is_own=is_own)
+        reader = written.reader(index)
+        if question.form.text and not question.form.any_post:
+            reader = partial(_unless_a_ballot, reader, written, others_near, rulings)
+        run = partial(settle, read=reader, is_own=is_own)
         window, until = below, now
         if replacement := written.replaced_by:
             window = [post for post in below if post.number <= replacement.number]
@@ -221,6 +225,28 @@ def settle_written(
         )
         settled.append(replace(settlement, verdicts=(*settlement.verdicts, *rest)))
     return settled
+
+
+def _unless_a_ballot(
+    reader: Callable[[Post], Reading],
+    written: Written,
+    calls: Sequence[Written],
+    rulings: Rulings,
+    post: Post,
+) -> Reading:
+    """Any words answer a question without options, even a ballot in another call's range."""
+    reading = reader(post)
+    is_ruled = post.number in rulings.meant or post.number in rulings.chosen.values()
+    ballots = (
+        read(question.form, post.body)
+        for other in calls
+        if other is not written
+        for question in other.questions
+        if question.options and question.terms.method.votes and post.number in other.named(question)
+    )
+    if reading.kind is Kind.ANSWER and not is_ruled and any(b.kind is Kind.ANSWER for b in ballots):
+        return Reading(Kind.AMBIGUOUS, "other_call")
+    return reading
 
 
 def _apart(terms: Terms, question: WrittenQuestion) -> bool:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
+from pbp.anchors.answers.corrections import without_apology
 from pbp.anchors.calls.options import ALPHABETS
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.die import PostDie, Source, board_dice
@@ -20,6 +21,7 @@ from pbp.render.wording import Wording
 _MOST_NOTES = 4
 """Only so many passed-over posts get a note, so that a flood does not make the bot flood."""
 _MOST_PILES = 8
+_IN_QUOTES = re.compile(r"\A[「『]([^「」『』]+)[」』]\Z")
 _ANCHOR = re.compile(r">>([0-9]+)")
 _CARRIED = re.compile(r">>(-[0-9]+)")
 _NOTES = {Kind.RULED_OUT: "ruled_out", Kind.REPEAT_WINNER: "repeat_winner"}
@@ -199,7 +201,8 @@ def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
         return str(reading.number)
     die = question.terms.die
     shown = reading.text and not (question.form.any_post and die and die.source is not Source.BOARD)
-    return wording.say("result.words", text=reading.text) if shown else ""
+    text = without_apology(reading.text or "")
+    return wording.say("result.words", text=_IN_QUOTES.sub(r"\1", text)) if shown else ""
 
 
 class Ranked(NamedTuple):
@@ -266,12 +269,17 @@ def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | Non
     return f"{local:%H:%M:%S}" if same_day else f"{local.month}/{local.day} {local:%H:%M:%S}"
 
 
-def understood(wording: Wording, question: WrittenQuestion, terms: Terms | None = None) -> str:
-    """Say in one line what the question asks, and how it is decided."""
+def understood(wording: Wording, question: WrittenQuestion, post: int | None = None) -> str:
+    """Say in one line what the question asks, and how it is decided. `post` is its call's."""
+    terms = question.terms
+    aims = () if post is None or terms.since else [post + offset for offset in terms.targets]
     form, rows = question.form, question.table.rows if question.table else ()
     return wording.say(
         "tally.understood",
-        anchor=anchor_text(wording, terms or question.terms),
+        anchor=anchor_text(wording, terms),
+        posts=sorted({*aims[:1], *aims[-1:]}),
+        tie=terms.tie,
+        tie_break=terms.tie_break,
         options=question.options,
         rows=[row_text(wording, row) for row in rows],
         modifiers=question.modifiers,
@@ -302,7 +310,7 @@ def headings_of(wording: Wording, written: Written, settlements: Sequence[Settle
             wording.say(
                 "tally.question",
                 label=question.label,
-                terms=understood(wording, question, call.terms),
+                terms=understood(wording, question, written.post.number),
                 opens=_clock(call.opens, stamped, zone),
                 closes=_clock(call.closes, stamped, zone),
                 status=str(settlement.status),

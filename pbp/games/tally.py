@@ -140,7 +140,7 @@ class Tally:
                 continue
             for ballot in () if terms.method is Method.TOTAL else taken:
                 reading, number = ballot.reading, ballot.post.number
-                by_die = terms.method.takes and terms.die and not (reading.option or question.free)
+                by_die = terms.method.takes and question.form.any_post
                 # Readers saw no numbers beside words in quotes, so theirs are the answer.
                 in_words = terms.method.takes and question.marks == "quotes" and reading.option
                 said = plain(ballot.post.body) if in_words else _value(ballot)

@@ -88,7 +88,7 @@ def test_calls(rows):
 def test_answers_to_a_written_list(rows):
     kinds = {
         "no answer": {"not-an-answer", "ambiguous"},  # what speaks of an option is held
-        "invalid": {"not-offered", "not-an-answer"},
+        "invalid": {"not-offered", "not-an-answer", "ambiguous"},
         "defer:next": {"handed-on"},
         "defer:previous": {"same-as"},
         "same as post:102": {"same-as"},

@@ -8,6 +8,10 @@ from pbp.anchors.language.words import fold
 _CORRECTING = words.pattern("correcting")
 _APOLOGY = words.pattern("apologies")
 _DECIDES = words.pattern("ballot_endings", before="(?:으?로|", after=r")\W{0,9}\Z")
+_ANSWER = re.compile(
+    rf".*{words.pattern('correcting', 'apologies').pattern}[ぁ-ゖ]{{0,4}}[、。,. 　]+"
+    r"(?:じゃあ)?(.+?)(?:で|으?로)?[!！。]*"
+)
 _NO_WORDS = re.compile(
     words.pattern("correcting", "apologies", "repeats", "anchor").pattern + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
 )
@@ -18,3 +22,9 @@ def corrects(body: str) -> bool:
     text = fold(body)[:200]
     says_so = _CORRECTING.search(text) or (_APOLOGY.search(text) and _DECIDES.search(text))
     return bool(says_so and _NO_WORDS.sub("", text))
+
+
+def without_apology(text: str) -> str:
+    """Cut `間違えた、タマで` down to `タマ`."""
+    match = _ANSWER.fullmatch(text) if corrects(text) else None
+    return match[1] if match else text

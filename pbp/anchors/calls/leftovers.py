@@ -27,12 +27,15 @@ def leftover(
     top = min([drafts[0].line, *(each.first_line for each in tables)]) - (1 if tables else _ABOVE)
     given = [token for draft in drafts for token in draft.tokens]
     near = [token for row in unshared[max(top, 0) :] for token in row]
+    start = min([drafts[0].line, *(each.first_line for each in tables)])
+    below = [token for row in unshared[start:] for token in row]
     anywhere = (token for row in (given, *unshared) for token in row if token.kind == "leftover")
     rolls = any(question.terms.die for question in questions)
     votes = any(question.terms.method.votes for question in questions)
     used = [question.table for question in questions]
     words = [
         *(token.text for token in anywhere if rolls),
+        *(t.text for t in (*given, *below) if rolls and t.kind == "capping"),
         *(each.unread for each in tables if rolls),
         *(
             each.words
@@ -62,8 +65,7 @@ def _unused(questions: list[WrittenQuestion]) -> Iterator[str]:
     counts = rows or any(each.method.votes for each in terms)
     if counts and not bonuses and all(row.kind != "doubles" for row in rows):
         yield "doubles"
-    if any(each.die for each in terms):
-        yield "capping"
+    yield "other_methods"
     if not any(each.method.votes or each.one_post for each in terms):
         yield "ballots"
 

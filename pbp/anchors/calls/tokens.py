@@ -27,7 +27,7 @@ _N = rf"(?:{_DIGITS}|[一二三四五六七八九十]{{1,3}})"
 _TIME_UNIT = words.any_of(words.TIME_UNITS)
 _WORDS = (
     *("no_repeats", "replacing", "runoffs", "first_answer", "first_post", "voting", "polling"),
-    *("capping", "ordering", "opposing", "tallying", "tens", "doubles"),
+    *("other_methods", "capping", "ordering", "opposing", "tallying", "tens", "doubles"),
     *("last_two", "seconds", "last_digit", "highest", "lowest", "comma", "reversing", "adding"),
     *("board_dice", "numbers", "extending", "free", "rejecting", "each", "counting", "other_rules"),
     "calling",
@@ -104,7 +104,7 @@ _CONTINUES = re.compile(
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
 _SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
 _IN_ANOTHER_THREAD = re.compile(
-    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')})[の의 ]{{0,2}}\Z",
+    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')}|(?<![こ本当の今現])スレ(?=の))[の의 ]{{0,2}}\Z",
     re.I,
 )
 _OF_A_THING = re.compile(rf"の(?!{_any('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")

@@ -15,6 +15,7 @@ from pbp.host.calls.surroundings import LOOK_BACK, gms_words, surroundings
 from pbp.host.calls.written import WrittenCall
 from pbp.host.play import ResultPost, carry_on
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.post import Post
 from pbp.store.rows import CallRow, CallState
 from pbp_engine.message import Illegal
@@ -86,6 +87,8 @@ def _follow_corrections(session: Session, fresh: Sequence[Post]) -> None:
             just_won = 0 < post.number - (row.decided or post.number) <= CORRECTED_WITHIN
             if row.state is CallState.SETTLED and just_won and post.poster in row.winners:
                 WrittenCall(session, row).advance()
+                if row.decided != post.number and row.state is CallState.SETTLED:
+                    session.alert(Message("alert.late_correction", post=post.number, call=row.post))
 
 
 def _offer_unsigned(session: Session, fresh: Sequence[Post]) -> None:

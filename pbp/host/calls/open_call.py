@@ -20,6 +20,7 @@ from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import the_gm
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, CallState
@@ -130,6 +131,7 @@ class OpenCall(ABC):
             row.held_at = now
             states.enter(session, row, state, held_post)
         if state.is_held and state is not CallState.OVERDUE and self._is_overtaken():
+            session.alert(Message("alert.left_without_result", call=row.post))
             states.close(session, row)
 
     def _keep_verdicts(self, settlements: Sequence[Settlement]) -> None:
@@ -148,7 +150,7 @@ class OpenCall(ABC):
     def _carried_with(self, so_far: Sequence[str]) -> list[Passage]:
         """Say that the call is from the last thread, and how it stood there."""
         lines = (from_the_last_thread(self.session.file.wording, line) for line in so_far)
-        return [self.session.notice("carried"), *map(Passage, lines)]
+        return [self.session.notice("carried_on" if so_far else "carried"), *map(Passage, lines)]
 
     def _settle_for_good(self, now: datetime | None) -> list[Settlement]:
         return self.settle(now)

@@ -45,7 +45,8 @@ def draft_call(
     """Store a call in the bot's words, which therefore does not depend on how those are read."""
     row = CallRow(session.thread.id or 0, "drafted", written=True, state=CallState.DRAFTED)
     row = session.store.save(replace(row, questions=list(questions), carried=carried or {}))
-    text = "\n".join(call_text(session.file.wording, question) for question in questions)
+    asked = (each for each in questions if each.terms.targets or not each.terms.ranks)
+    text = "\n".join(call_text(session.file.wording, question) for question in asked)
     return Passage(text, f"{DRAFTED}{row.id}")
 
 
@@ -189,10 +190,11 @@ class WrittenCall(OpenCall):
         """What is still open is put again in the bot's words, as its own name the old posts."""
         session, written = self.session, self.written
         settlements = [] if self.row.problem else self.settle(self.row.held_at)
+        goes_on = any(each.status is Status.OPEN for each in settlements)
         left = [
             (written.questions[each.call.index], *what_is_left(each, session.now))
             for each in settlements
-            if each.status is Status.OPEN
+            if each.status is Status.OPEN or (each.call.terms.ranks and goes_on)
         ]
         states.close(session, self.row)
         if not left:

@@ -33,6 +33,7 @@ _SETTLED_SHOWN = 3
 _RULED_ON = 10
 """The posts under so many of the latest calls have buttons, and so do those under an open one."""
 _MOST_BUTTONS = 20
+_JUST_AFTER = 3
 
 
 class Countdown(NamedTuple):
@@ -120,7 +121,9 @@ def _view(call: OpenCall, watching_since: datetime) -> CallView:
         row.state is CallState.UNCLEAR,
         [
             QuestionView(
-                understood(wording, q), clues_text(wording, q.clues), fields_of(wording, q)
+                understood(wording, q, row.post),
+                clues_text(wording, q.clues),
+                fields_of(wording, q),
             )
             for q in questions
         ],
@@ -244,9 +247,19 @@ def thread_panel(session: Session, *, whole: bool) -> ThreadPanel:
             verdicts[verdict.post].append((row, verdict))
 
     def view(post: Post) -> JudgedPost:
-        """A post that came too late for several calls is shown so under the last one alone."""
+        """A post is shown as late only under the last call, and those that it just missed."""
         every = verdicts[post.number]
         shown = [(row, v) for row, v in every if v.kind is not Kind.LATE or row.state.is_open]
+        judged = {row.id for row, _ in shown}
+        just_after = (
+            row
+            for row in rows[-_RULED_ON:]
+            if 0 < post.number - (row.decided or 10**9) <= _JUST_AFTER
+        )
+        if every:  # the GM's own posts have none
+            shown += [
+                (row, Verdict(post.number, Kind.LATE)) for row in just_after if row.id not in judged
+            ]
         return JudgedPost(
             post,
             [

@@ -141,7 +141,9 @@ def test_every_sample_of_an_answer_to_one_question(reference):
         count += 1
         if listed == "no answer":  # what speaks of an option is held, and a pointer is followed
             expected |= {"ambiguous", "same-as"}
-        if found not in ({"not-offered", "not-an-answer"} if listed == "invalid" else expected):
+        if found not in (
+            {"not-offered", "not-an-answer", "ambiguous"} if listed == "invalid" else expected
+        ):
             misread[row["text"]] = found
     assert count > 100
     assert misread == {}

@@ -262,3 +262,29 @@ async def test_undo_offers_no_old_roll_in_place_of_a_written_call(free):
     await story.answer("1")
     with pytest.raises(BadInput, match=f"you wrote the last call, in post {call}"):
         await story.revise(revisions.undo)
+
+
+async def test_opposed_dice_keep_the_side_that_rolled_in_the_last_thread(table):
+    story, _ = await carried(table, "灯台守↓1 コンマ+100\n船長↓29 コンマ\n高い方が勝ち", "えい")
+    for who in "ab":
+        await story.answer("おりゃ", who=who)
+    assert "で「灯台守」の勝ち" in story.last
+
+
+async def test_a_ballot_that_lands_on_another_calls_target_is_held_there(free):
+    story = await free(rulings="ask")
+    write(story, "客の名前は？ ↓3")
+    write(story, f"{LIST}↓1～2 多数決")
+    story.say("2", "a")
+    ballot = await story.answer("2で", who="b")
+    assert f"post {ballot} is ambiguous" in story.status.reason
+
+
+async def test_the_gm_hears_of_a_correction_that_came_after_the_result(free):
+    story = await free()
+    write(story, "猫の名前は？ ↓1")
+    await story.answer("ミケ")
+    correction = await story.answer("間違えた、タマで")
+    assert f"レス {correction} は" in story.alerts
+    await story.do(call_operations.rule, None, correction)
+    assert f"採用　>>{correction} 「タマ」" in story.last
