@@ -104,7 +104,8 @@ _CONTINUES = re.compile(
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
 _SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
 _IN_ANOTHER_THREAD = re.compile(
-    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')}|(?<![こ本当の今現])スレ(?=の))[の의 ]{{0,2}}\Z",
+    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')}"
+    r"|(?<![こ本当の今現])スレ(?=の))[の의 ]{0,2}\Z",
     re.I,
 )
 _OF_A_THING = re.compile(rf"の(?!{_any('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
