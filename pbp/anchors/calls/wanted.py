@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from pbp.anchors.language import words
 from pbp.anchors.model.form import Clue, Form
@@ -18,11 +19,10 @@ _NAMES = words.pattern("names", "speech", "quantities")
 _SPEECH = words.pattern("speech")
 _IN_QUOTES = re.compile(r"[「『\"“][^」』\n]{0,40}(?:↓|>>)[0-9]")
 _VERBATIM = words.pattern("verbatim")
-_NOUN = r"[一-龥々ァ-ヿa-zA-Z가-힣]{1,12}"
-_BARRED = re.compile(
-    rf"((?:[「『]?{_NOUN}[」』]?(?:[と・、,や/]|, | ?(?:이랑|랑) ?)){{0,8}}[「『]?{_NOUN}?)[」』]?"
-    rf"(?:系)? ?{words.pattern('excluding').pattern}"
-)
+_EXCLUDING = words.pattern("excluding", before="系? ?")
+_NOUN = "[一-龥々ァ-ヺーa-zA-Z가-힣]++[いきりちみしえけ]?+"
+_LISTED = re.compile(rf"(?:{_NOUN}(?:[と・、,や/]|, ))*+(?:{_NOUN})?\Z")
+_LONGEST_LIST = 60
 _NO_ANSWER = words.pattern("repeats", "voids", "calling", "comma", "voting")
 _LONGEST = words.pattern(
     "letters", before="([0-9]{1,3}) ?", after=f" ?{words.pattern('up_to', 'or_less').pattern}"
@@ -55,8 +55,12 @@ def wanted_by(context: str, post: str, *, has_die: bool) -> tuple[Form, list[Clu
         form, clues = replace(form, verbatim=True), [*clues, Clue("limit", verbatim[0])]
     if longest := _LONGEST.search(context):
         form, clues = replace(form, longest=int(longest[1])), [*clues, Clue("limit", longest[0])]
-    for match in list(_BARRED.finditer(context))[:10]:
-        barred = [word for word in re.findall(_NOUN, match[1]) if not _NO_ANSWER.match(word)]
+    for match in islice(_EXCLUDING.finditer(context), 10):
+        before = re.sub(
+            "[「」『』]", "", context[max(0, match.start() - _LONGEST_LIST) : match.start()]
+        )
+        listed = "".join(_LISTED.findall(before)[:1])
+        barred = [word for word in re.findall(_NOUN, listed) if not _NO_ANSWER.match(word)]
         form = replace(form, barred=(*form.barred, *barred))
-        clues += [Clue("limit", match[0])] * bool(barred)
+        clues += [Clue("limit", listed + match[0])] * bool(barred)
     return form, clues

@@ -106,6 +106,11 @@ def test_a_result_names_each_post_that_was_passed_over_but_not_a_ksk():
     ]
 
 
+def test_what_the_call_rules_out_is_passed_over():
+    taken = result("職業は？ 剣士・魔法使い以外で ↓1", "剣士", "魔法使いで", "盗賊").split("\n")[1]
+    assert taken == "採用　>>103 「盗賊」"
+
+
 def test_the_explanation_says_which_rule_read_which_words():
     counted = tally(
         thread("1.港へ向かう\n2.山へ向かう\n下1", "港に急ごうぜ"), 100, Customs(), Rulings(), "ja"
@@ -146,13 +151,14 @@ def test_only_a_mark_that_could_start_a_command_is_defused():
 @pytest.mark.parametrize(
     "piece",
     ["1", "1 ", "1、", "↓1 ", "↓\n", "魔力↓1\n", "明日の", "1:00から", "1-2 あ\n", "1-2 あ ", "同数なら", "連取りなら", "+1\n",
-     "乙", "更新", "次のレス\n", "1.a\n2.b\n", "所持品\n1.a\n2.b\n", "朝", " ", "(", "ルール\n", "3票先取した\n"],
+     "乙", "更新", "次のレス\n", "1.a\n2.b\n", "所持品\n1.a\n2.b\n", "朝", " ", "(", "ルール\n", "3票先取した\n",
+     "+1 ", "補正+1\n", "「あ」か", "・あ\n", "1,", "あ 1-2\n", "あ/", "以外", "戦", "逃げ ", "ア 1\n", "ミス、", "・", "・以外"],
 )  # fmt: skip
 def test_time_grows_with_length_and_no_faster(piece):
     forms = [read_call(call, 100).questions[0].form for call in ("↓1", LIST + "4.自由安価\n↓1")]
 
     def seconds(length):
-        body, start = "コンマ\n" + piece * (length // len(piece)), process_time()
+        body, start = "↓1 コンマ\n" + piece * (length // len(piece)), process_time()
         read_call(body, 100)
         for form in forms:
             read(form, body)
