@@ -64,7 +64,7 @@ class Evening:
         """Answer the open call plainly. Gives the post's number, and the number in it."""
         topic, number = self.war.topic, self.chance.randint(10, 100)
         if not self.call.dice:
-            return self.say("1"), None
+            return self.say("3" if topic == "action" else "1"), None  # rest is always on offer
         if topic == "action":
             return self.say(
                 self.chance.choice(["2 魔力石 {}", "魂喰い {}", "4 {}", "3 {}"]).format(number)
