@@ -8,6 +8,7 @@ from benchmarks import hosting, playing, reading
 
 EVERY = (
     reading.parse,
+    reading.length,
     playing.poll,
     playing.calls,
     playing.latency,

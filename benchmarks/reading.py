@@ -1,12 +1,15 @@
 """Parsing a thread, and archiving many."""
 
 import sys
+import time
 import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import samples
 from benchmarks.measure import Figure, process
+from pbp.anchors.answers.reader import read
+from pbp.anchors.calls.questions import read_call
 from pbp.boards.dat import parse_file
 
 
@@ -50,3 +53,30 @@ def archive(folder: Path) -> Iterator[Figure]:
         many.megabytes / few.megabytes,
         1.2,
     )
+
+
+_PIECES = (
+    "1", "1 ", "1、", "↓1 ", "↓\n", "魔力↓1\n", "明日の", "1:00から", "1-2 あ\n", "1-2 あ ",
+    "同数なら", "連取りなら", "+1\n", "乙", "更新", "次のレス\n", "1.a\n2.b\n", "朝", " ", "(",
+    "所持品\n1.a\n2.b\n", "ルール\n", "3票先取した\n", "+1 ", "補正+1\n", "「あ」か", "・あ\n",
+    "1,", "あ 1-2\n", "あ/", "以外", "戦", "逃げ ", "ア 1\n", "ミス、", "・", "・以外",
+)  # fmt: skip
+
+
+def length(folder: Path) -> Iterator[Figure]:
+    calls = ("↓1", "1.戦う\n2.逃げる\n3.自由安価\n↓1")
+    forms = [read_call(call, 100).questions[0].form for call in calls]
+
+    def seconds(piece: str, characters: int) -> float:
+        body, start = "↓1 コンマ\n" + piece * (characters // len(piece)), time.process_time()
+        read_call(body, 100)
+        for form in forms:
+            read(form, body)
+        return time.process_time() - start
+
+    def least(piece: str, characters: int) -> float:
+        """Readings are cached, so each round has another length."""
+        return min(seconds(piece, characters + 20 * each) for each in range(3))
+
+    ratio, piece = max((least(p, 40_000) / least(p, 4_000), p) for p in _PIECES)
+    yield Figure(f"reading a post ten times as long, at worst ({piece!r})", ratio, 15)

@@ -33,6 +33,7 @@ def leftover(
     rolls = any(question.terms.die for question in questions)
     votes = any(question.terms.method.votes for question in questions)
     used = [question.table for question in questions]
+    unused, unused_beside = {*_unused(questions)}, {*_unused_beside_a_target(questions)}
     words = [
         *(token.text for token in anywhere if rolls),
         *(t.text for t in (*given, *below) if rolls and t.kind == "capping"),
@@ -42,8 +43,8 @@ def leftover(
             for each in tables
             if each.table not in used and (rolls or votes or each.needs_a_die)
         ),
-        *(t.text for t in (*given, *near) if t.kind in {*_unused(questions)} and not _is_a_die(t)),
-        *(token.text for token in given if token.kind in {*_unused_beside_a_target(questions)}),
+        *(t.text for t in (*given, *near) if t.kind in unused and not _is_a_die(t)),
+        *(token.text for token in given if token.kind in unused_beside),
     ]
     return " / ".join([*dict.fromkeys(filter(None, words))][:5])
 

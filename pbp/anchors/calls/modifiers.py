@@ -6,6 +6,7 @@ that holds only on a condition, is left over, and so makes the call unclear.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from pbp.anchors.calls.tokens import Token
@@ -59,7 +60,7 @@ def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[st
     `top` is the first line that holds a target or a row.
     """
     found: list[list[Token]] = []
-    kept, start, headed = [], top, False
+    kept, start, headed, count = [], top, False, 0
     while start and lines[start - 1].strip():
         start -= 1
     above = [index for index in range(top) if lines[index].strip()][-_NEAR:]
@@ -74,7 +75,9 @@ def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[st
             if index in above
             else "far"
         )
-        row = [*_in_a_line(line[:500], place)] if sum(map(len, found[-_MOST:])) < _MOST else []
+        row = [*_in_a_line(line[:500], place)] if count <= _MOST else []
+        if (count := count + len(row)) > _MOST:
+            row = [replace(token, kind="leftover") for token in row]
         for token in row:
             line = line[: token.start] + " " * (token.end - token.start) + line[token.end :]
         found.append(row)

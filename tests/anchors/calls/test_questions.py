@@ -1,12 +1,10 @@
 """GMs' posts, and how each is understood."""
 
 from pathlib import Path
-from time import process_time
 
 import pytest
 from pydantic import TypeAdapter
 
-from pbp.anchors.answers.reader import read
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.boards.fields import JST
@@ -146,22 +144,3 @@ def test_a_reply_about_a_decided_call_is_no_call():
 
 def test_only_a_mark_that_could_start_a_command_is_defused():
     assert quote("Flee! Now!! !stop") == "Flee! Now!! ！stop"
-
-
-@pytest.mark.parametrize(
-    "piece",
-    ["1", "1 ", "1、", "↓1 ", "↓\n", "魔力↓1\n", "明日の", "1:00から", "1-2 あ\n", "1-2 あ ", "同数なら", "連取りなら", "+1\n",
-     "乙", "更新", "次のレス\n", "1.a\n2.b\n", "所持品\n1.a\n2.b\n", "朝", " ", "(", "ルール\n", "3票先取した\n",
-     "+1 ", "補正+1\n", "「あ」か", "・あ\n", "1,", "あ 1-2\n", "あ/", "以外", "戦", "逃げ ", "ア 1\n", "ミス、", "・", "・以外"],
-)  # fmt: skip
-def test_time_grows_with_length_and_no_faster(piece):
-    forms = [read_call(call, 100).questions[0].form for call in ("↓1", LIST + "4.自由安価\n↓1")]
-
-    def seconds(length):
-        body, start = "↓1 コンマ\n" + piece * (length // len(piece)), process_time()
-        read_call(body, 100)
-        for form in forms:
-            read(form, body)
-        return process_time() - start
-
-    assert seconds(40_000) < 25 * seconds(4_000) + 0.2
