@@ -120,7 +120,7 @@ def _score(terms: Terms, ballot: Ballot) -> int | None:
 
     Where a call names no die, the numbers that were posted compete.
     """
-    value = ballot.reading.die if terms.die else ballot.reading.number
+    value = terms.bare_value(ballot.reading)
     if value is not None and terms.near is not None:
         value = abs(value - terms.near)
     return value if value is None or terms.method is Method.HIGHEST else -value

@@ -240,7 +240,7 @@ def sum_of(key: Key, posted: int, comma: int | None = None) -> Sum:
 
 
 def fit_to_bar(ids: Iterable[str]) -> tuple[str, ...]:
-    """As many of these IDs as a call's mark can name."""
+    """Return those of the IDs that a call's mark has room for and can spell."""
     return tuple(each for each in ids if re.fullmatch(_POSTER, each))[:MOST_BARRED]
 
 

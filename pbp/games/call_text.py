@@ -31,9 +31,9 @@ class Fields:
 
 
 def call_text(wording: Wording, question: WrittenQuestion) -> str:
-    shown, form = fields_of(wording, question), question.form
+    shown = fields_of(wording, question)
     options = [OptionLine(n, "", label, None) for n, label in sorted(question.options.items())]
-    numbers = (form.least, form.most) if form.number and form.most < 10**6 else None
+    numbers = question.form.stated_range
     anchor = anchor_text(wording, question.terms)
     anchor = wording.say("part.terms", anchor=anchor, modifier=shown.modifier, numbers=numbers)
     label = "" if question.label in question.words else question.label

@@ -138,8 +138,7 @@ def _in_the_last_thread(wording: Wording, anchor: re.Match[str]) -> str:
 
 
 def terms_of_total(settlement: Settlement) -> list[int]:
-    die = settlement.call.terms.die
-    return [(b.reading.die if die else b.reading.number) or 0 for b in settlement.taken]
+    return [settlement.call.terms.bare_value(b.reading) or 0 for b in settlement.taken]
 
 
 def note_on(wording: Wording, verdict: Verdict, *, sliding: bool) -> str | None:
@@ -183,7 +182,7 @@ def notes(wording: Wording, settlements: Sequence[Settlement]) -> list[str]:
 
 def answer_text(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     """Word an answer, with the row of the call's table that its die brings."""
-    bare = reading.die if question.terms.die else reading.number
+    bare = question.terms.bare_value(reading)
     row = None if question.terms.method is Method.TOTAL else question.row(bare)
     said = _said(wording, question, reading)
     return " ".join(filter(None, [said, row and wording.say("result.words", text=row)]))
@@ -283,7 +282,7 @@ def understood(wording: Wording, question: WrittenQuestion, post: int | None = N
         options=question.options,
         rows=[row_text(wording, row) for row in rows],
         modifiers=question.modifiers,
-        numbers=(form.least, form.most) if form.number and form.most < 10**6 else None,
+        numbers=form.stated_range,
         words=form.text and not form.any_post,
         barred=form.barred,
         ranks=question.terms.ranks,

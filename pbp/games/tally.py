@@ -150,7 +150,7 @@ class Tally:
                     question.value(reading) if by_die else said,
                     option=int(reading.option) if reading.option else None,
                     die=reading.die,
-                    row=question.row(reading.die if terms.die else reading.number),
+                    row=question.row(terms.bare_value(reading)),
                     rank=ranks.get((settled.call.index, number)),
                 )
             if settled.status is Status.LAPSED:

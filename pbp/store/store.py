@@ -225,6 +225,9 @@ class Store:
 
     # The thread
 
+    def post(self, thread: ThreadRow, number: int) -> Post | None:
+        return next(iter(self.posts(thread, number, number)), None)
+
     def posts(self, thread: ThreadRow, first: int = 0, last: int = 2**62) -> list[Post]:
         return [post for line in self.lines(thread, first, last) if (post := line.post())]
 

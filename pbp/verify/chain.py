@@ -174,7 +174,9 @@ class Chain:
         return any(self.gm.wrote(at) for marked in uses for at, _ in marked)
 
     def _promised_after(self, link: Link) -> str | None:
-        """Of a digest that was spoilt and its correction, the right one is that which gets used."""
+        """Return the digest that the link promises. Of a spoilt one and its correction, it is
+        the one that gets used.
+        """
         if own := [each.mark.next for each in link.reveals]:
             used = [*filter(self._is_the_gms, own), *filter(self.ledger.is_used, own)]
             return (used or own[-1:])[0]

@@ -12,7 +12,7 @@ from pbp.dice.marks import Proof
 from pbp.verify.ledger import Ledger, Reveal
 
 _FARTHEST_RETURN = 300
-"""So many keys may pass under new IDs and one-time trips before the usual trip shows again."""
+"""A chain is followed for this many keys in search of a post that shows whose it is."""
 
 
 @dataclass
@@ -97,7 +97,7 @@ class Signer:
         ours, theirs = ([ledger.by_id[each] for each in who.ids] for who in (self, other))
         opened = (each for each in ledger.openings if each.at in other.posts)
         return any(a[0] < b[-1] and b[0] < a[-1] for a in ours for b in theirs) or any(
-            each.at < self._first or self._seed_digest not in (None, each.mark.seed_digest)
+            each.at < self._first or each.mark.seed_digest != self._seed_digest
             for each in opened
             if self._seed_digest
         )

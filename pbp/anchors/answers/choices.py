@@ -14,7 +14,7 @@ from pbp.anchors.language import words
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading
 
-_ENDINGS = words.pattern("endings").pattern
+_ENDINGS = words.one_of("endings")
 _INTENT = words.pattern("intents", after=f"{_ENDINGS}{{0,2}}\\Z")
 _FIRST_SENTENCE_ASKS = re.compile(r"[^。!「\n]*\?")
 _ADDRESSING = words.pattern("addressing")

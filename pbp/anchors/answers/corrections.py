@@ -9,11 +9,11 @@ _CORRECTING = words.pattern("correcting")
 _APOLOGY = words.pattern("apologies")
 _DECIDES = words.pattern("ballot_endings", before="(?:으?로|", after=r")\W{0,9}\Z")
 _ANSWER = re.compile(
-    rf".*{words.pattern('correcting', 'apologies').pattern}[ぁ-ゖ]{{0,4}}[、。,. 　]+"
+    rf".*{words.one_of('correcting', 'apologies')}[ぁ-ゖ]{{0,4}}[、。,. 　]+"
     r"(?:じゃあ)?(.+?)(?:で|으?로)?[!！。]*"
 )
 _NO_WORDS = re.compile(
-    words.pattern("correcting", "apologies", "repeats", "anchor").pattern + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
+    words.one_of("correcting", "apologies", "repeats", "anchor") + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
 )
 
 

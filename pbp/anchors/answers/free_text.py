@@ -10,32 +10,30 @@ from pbp.anchors.model.form import Clue, Form, Kind, Reading
 LONGEST_TEXT = 500
 TRIM = f" \t\n.,、。!・:)」】{APART}"
 
-_ENDINGS = words.pattern("endings").pattern
+_ENDINGS = words.one_of("endings")
 _SIGNS = r"[\W_0-9]{0,40}"
 _LEAD = words.pattern("lead_ins", "joining_in", after=r"\W{0,2}").pattern
 # 支援 and 加速 are also things that a hero can do, so they pass only by themselves.
 _ONLY_A_PASS = words.pattern(
     "passes",
     before=rf"\W{{0,9}}(?:{_LEAD}){{0,2}}(?:",
-    after=rf" ?){{1,9}}{words.pattern('passing').pattern}?{_ENDINGS}{{0,4}}{_SIGNS}",
+    after=rf" ?){{1,9}}{words.one_of('passing')}?{_ENDINGS}{{0,4}}{_SIGNS}",
 )
 _ENDS_IN_A_PASS = words.pattern("plain_passes", after=rf"{_ENDINGS}{{0,4}}\W{{0,9}}\Z")
-_BY_THE_WAY = words.pattern("by_the_way").pattern
+_BY_THE_WAY = words.one_of("by_the_way")
 _BEGINS_WITH_A_PASS = words.pattern("plain_passes", after=rf"(?:{_BY_THE_WAY}\W*|\W+)")
 _CHEERED = words.pattern("cheered", after=" ?").pattern
 _CHEERING = words.pattern(
     "cheers",
     before=rf"(?>{_SIGNS})(?:(?:{_CHEERED}){{0,3}}",
-    after=rf"(?:{_ENDINGS}|{words.pattern('cheer_endings').pattern}){{0,3}}(?>{_SIGNS})){{1,3}}",
+    after=rf"(?:{_ENDINGS}|{words.one_of('cheer_endings')}){{0,3}}(?>{_SIGNS})){{1,3}}",
 )
-_ABOUT_THE_CALL = words.pattern(
-    "anchor", after=f"[はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}"
-)
+_ABOUT_THE_CALL = words.pattern("anchor", after=f"[はがもの가는 ]{{0,2}}{words.one_of('remarks')}")
 _ABOUT_THE_THREAD = words.pattern("thread_words", before="(?<![ァ-ヿ])", after="(?![ァ-ヿ])")
 _TO_THE_GM = words.pattern("to_the_gm")
 _ASKS = re.compile(r"\?[!?w.。ㅋ ]{0,9}\Z")
 _MUSING = re.compile(
-    rf"{words.pattern('looking_back').pattern}|.{{6}}{words.pattern('musing').pattern}[\Wwㅋ]{{0,9}}\Z"
+    rf"{words.one_of('looking_back')}|.{{6}}{words.one_of('musing')}[\Wwㅋ]{{0,9}}\Z"
 )
 _BEFORE_A_QUANTITY = re.compile(rf"(?:{_LEAD}){{0,2}}|[^0-9]{{0,10}}[はに、 ]")
 _UNIT = re.compile(rf"[^\W\dぁ-ゖ]{{0,4}}つ?(?: ?{_ENDINGS}){{0,4}}(?:\W[^0-9]{{0,30}})?\Z", re.I)

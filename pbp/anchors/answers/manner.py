@@ -7,48 +7,47 @@ It shows in what follows the name, and in how the phrase ends.
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from pbp.anchors.language import words
+from pbp.anchors.language.words import one_of
 
 _LONGEST_PHRASE = 60
 _MOST_PHRASES = 12
 _MOST_OTHER_WORDS = 6
 
 
-def _any(*lists: str) -> str:
-    return words.pattern(*lists).pattern
-
-
 _PHRASE = re.compile(
-    rf"(?P<text>(?:[^\n。!?、,…‥()]|(?<=[0-9])[、,](?=[0-9]))+?)(?:(?P<instead>{_any('instead')})|(?P<asks>\?)"
+    rf"(?P<text>(?:[^\n。!?、,…‥()]|(?<=[0-9])[、,](?=[0-9]))+?)(?:(?P<instead>{one_of('instead')})|(?P<asks>\?)"
     rf"|(?<={'[ぁ-ゖ]'})(?<![をにへとはがの]) (?=\S)|(?=[\n。!…‥()]|\.\.)|(?<![0-9])(?=[、,])"
     r"|(?=[、,](?![0-9]))|(?<=[いだる]し|ので|けど)(?=[^ぁ-ゖ])|(?<=[いだるた]から)|\Z)"
 )
-_ENDINGS = _any("endings", "honorifics", "insisting", "closing_sounds")
+_ENDINGS = one_of("endings", "honorifics", "insisting", "closing_sounds")
 _SIGNS = r"[\W_]{0,9}"
 _ONLY_ENDINGS = re.compile(rf"(?: ?{_ENDINGS}){{0,6}}{_SIGNS}\Z", re.IGNORECASE)
 _DECIDES = words.pattern(
     "deciding",
     "insisting",
-    before=rf"(?:{_any('honorifics')}|番|번)? ?(?!で[ 一-龥ァ-ヿはもす](?<!行))",
+    before=rf"(?:{one_of('honorifics')}|番|번)? ?(?!で[ 一-龥ァ-ヿはもす](?<!行))",
 )
 _INSISTS = words.pattern(
-    "insisting", before=rf"(?:{_any('honorifics')})? ?(?!지|죠|だな|やな|だろう)"
+    "insisting", before=rf"(?:{one_of('honorifics')})? ?(?!지|죠|だな|やな|だろう)"
 )
-_A_NAME = re.compile(rf"(?:[一-龥々]{{2,6}}|[ァ-ヿ]{{3,10}})(?:{_any('honorifics')}|で)?[!。]*")
+_A_NAME = re.compile(rf"(?:[一-龥々]{{2,6}}|[ァ-ヿ]{{3,10}})(?:{one_of('honorifics')}|で)?[!。]*")
 _ONESELF = words.pattern("joining_in", after="(?<=も)")
-_PREFERS = words.pattern("preferring", before=f"(?:{_any('honorifics')}|番|번|の)? ?")
+_PREFERS = words.pattern("preferring", before=f"(?:{one_of('honorifics')}|番|번|の)? ?")
 _TOPIC = words.pattern(
     "topics",
-    before=rf"(?:{_any('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?(?!って[みおくあやしいほこ])",
+    before=rf"(?:{one_of('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?"
+    "(?!って[みおくあやしいほこ])",
 )
 _LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
-_PROPOSING = words.pattern("proposing", after=rf"{_any('urging')}{{0,3}}{_LAUGH}")
+_PROPOSING = words.pattern("proposing", after=rf"{one_of('urging')}{{0,3}}{_LAUGH}")
 _PLAIN_VERB = re.compile(
-    rf"(?:[うくぐすつぬぶむる]|(?<=[一-龥])[えけげせてねべめれ]){_any('urging')}?{_LAUGH}"
+    rf"(?:[うくぐすつぬぶむる]|(?<=[一-龥])[えけげせてねべめれ]){one_of('urging')}?{_LAUGH}"
 )
-_REMARKING = words.pattern("remarking", after=rf"{_any('urging')}?{_LAUGH}")
+_REMARKING = words.pattern("remarking", after=rf"{one_of('urging')}?{_LAUGH}")
 _HEDGING = words.pattern("hedging")
 _WONDERING = words.pattern("wondering", "suggesting", after=r"\Z")
 _A_NOUN = re.compile(
@@ -57,8 +56,8 @@ _A_NOUN = re.compile(
     rf"{_ENDINGS}{{0,4}}{_SIGNS}\Z"
 )
 _NEGATION = re.compile(
-    rf"(?<!しか)(?<!しかい)(?<!じゃ)(?<!ん){_any('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
-    rf"|{_any('denials_before')}(?= )",
+    rf"(?<!しか)(?<!しかい)(?<!じゃ)(?<!ん){one_of('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
+    rf"|{one_of('denials_before')}(?= )",
     re.IGNORECASE,
 )
 _VETO = words.pattern("refusing")
@@ -83,7 +82,7 @@ class Phrase(NamedTuple):
 
 
 def phrases_in(folded: str) -> Iterator[Phrase]:
-    for _, match in zip(range(_MOST_PHRASES), _PHRASE.finditer(folded[:1000]), strict=False):
+    for match in islice(_PHRASE.finditer(folded[:1000]), _MOST_PHRASES):
         text = match["text"].strip().lower()
         asks = bool(match["asks"]) and not _WONDERING.search(text)
         yield Phrase(text[:_LONGEST_PHRASE], asks, bool(match["instead"]))

@@ -45,7 +45,7 @@ _REASON = words.pattern("reasons", after=r"\Z")
 _WEAK_SUBJECT = words.pattern("weak_subjects", after=r"\Z")
 _DECIDING = words.pattern("deciding")
 _THE_END = re.compile(r"\W{0,12}\Z")
-_UNIT = words.pattern("count_units").pattern
+_UNIT = words.one_of("count_units")
 _COUNT = re.compile(
     rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[を을 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
     re.IGNORECASE,

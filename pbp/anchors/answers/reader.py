@@ -27,7 +27,7 @@ from pbp.anchors.answers.free_text import (
     within_limits,
 )
 from pbp.anchors.answers.mentions import Weight
-from pbp.anchors.answers.requests import asks_for, loose_words, read_requests
+from pbp.anchors.answers.requests import FILLER, asks_for, loose_words, read_requests
 from pbp.anchors.language import words
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Clue, Form, Kind, Reading
@@ -36,23 +36,23 @@ from pbp.dice import board, marks
 _QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
 _POINTER = re.compile(r">>? ?([0-9]{1,6})")
 _LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
-_ENDINGS = words.pattern("endings").pattern
+_ENDINGS = words.one_of("endings")
 # `安価遠いな` and `安価は絶対` speak of the call, and bring in no answer.
 _MARKER = words.pattern(
     "markers",
-    after=f"(?![はがもの가는 ]{{0,2}}{words.pattern('remarks').pattern}(?! ?[0-9]))(?!だった) ?",
+    after=f"(?![はがもの가는 ]{{0,2}}{words.one_of('remarks')}(?! ?[0-9]))(?!だった) ?",
 )
 _HANDING_ON = words.pattern(
     "down",
-    before=f"[ 、,]?(?:{words.pattern('anchor').pattern}は? ?)?",
-    after=rf"(?:に|へ)?(?:{words.pattern('sliding').pattern}[ぁ-ゖ]{{0,6}})?{_ENDINGS}{{0,4}}(?!\w)",
+    before=f"[ 、,]?(?:{words.one_of('anchor')}は? ?)?",
+    after=rf"(?:に|へ)?(?:{words.one_of('sliding')}[ぁ-ゖ]{{0,6}})?{_ENDINGS}{{0,4}}(?!\w)",
 ).pattern
 _CASE = words.pattern("cases", before=" ?").pattern
 _IF_REPEAT = words.pattern("repeats", after=_CASE + _HANDING_ON)
 _ON_A_CONDITION = words.pattern(
     "repeats", "voids", before=r"\(?", after=rf"{_CASE}{_HANDING_ON}\)?"
 )
-_AS_A_REPEAT = words.pattern("repeats", after=words.pattern("because").pattern + _HANDING_ON)
+_AS_A_REPEAT = words.pattern("repeats", after=words.one_of("because") + _HANDING_ON)
 _TO_NUMBER_ONE = re.compile(r"^1[ 、,]+(?=[^\W\d])(.*)", re.MULTILINE)
 _ONLY_ENDINGS = re.compile(rf"{_ENDINGS}{{1,4}}\W*", re.IGNORECASE)
 _DOWN = words.pattern("down", after=f"{_ENDINGS}{{0,4}}")
@@ -61,7 +61,6 @@ _PASS = words.pattern("passes")
 _AGREEING = words.pattern("agreeing")
 _FALLBACK = words.pattern("fallbacks")
 _DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
-_FILLER = words.pattern("passes", "lead_ins", "links")
 _ASKS_THE_GM = re.compile(r">>1(?![0-9]).*\?\W*\Z")
 _ONLY_A_POINTER = re.compile(rf">>[0-9]{{1,6}}\s?(?:これ|それ|이거)?{_ENDINGS}{{0,3}}\W{{0,9}}")
 _THE_ABOVE = words.pattern("the_above", after=f"{_ENDINGS}{{0,4}}")
@@ -196,7 +195,7 @@ def _without_the_gm(form: Form, text: str, names: frozenset[str]) -> tuple[str, 
     kept, doubt = [], False
     for line in text.split("\n"):
         rest = match[1].strip() if (match := _TO_NUMBER_ONE.match(line)) else ""
-        if rest and not _ONLY_ENDINGS.fullmatch(rest) and not _FILLER.fullmatch(rest):
+        if rest and not _ONLY_ENDINGS.fullmatch(rest) and not FILLER.fullmatch(rest):
             found = mentions.find(rest, names, frozenset())
             answers = any(m.weight is Weight.FIRM for m in found)
             if not answers and (is_chatter(rest) or (may_be_to_the_gm(rest) and not speaks)):

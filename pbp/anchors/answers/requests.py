@@ -11,7 +11,7 @@ from pbp.anchors.model.form import Form, Request
 
 _USING = words.pattern("using")
 _CONDITION = words.pattern("conditions")
-_FILLER = words.pattern("passes", "lead_ins", "links")
+FILLER = words.pattern("passes", "lead_ins", "links")
 
 
 def asks_for(form: Form, text: str) -> bool:
@@ -24,7 +24,7 @@ def loose_words(text: str, found: list[Mention]) -> list[str]:
     """Return what is left of a post without its mentions, their endings and mere filler."""
     edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
     gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not _FILLER.fullmatch(word)]
+    return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not FILLER.fullmatch(word)]
 
 
 def read_requests(

@@ -28,8 +28,8 @@ _A_REFUSAL = 0.4
 _LONGEST_PROPOSAL = 16
 _MEASURE = words.pattern("measures", "scores", "stats", after=r"[ がはも]?\Z")
 _NUMBER = re.compile(
-    rf"(?<![0-9a-z.:/+>↓#-])[0-9]{{1,3}}(?![、,][0-9]+\w)(?!번째)(?=\Z|{words.pattern('after_a_number').pattern}"
-    rf"|(?! ?{words.pattern('counters', 'count_units').pattern})(?![.:/~-][0-9])[\Wぁ-ゖ])"
+    rf"(?<![0-9a-z.:/+>↓#-])[0-9]{{1,3}}(?![、,][0-9]+\w)(?!번째)(?=\Z|{words.one_of('after_a_number')}"
+    rf"|(?! ?{words.one_of('counters', 'count_units')})(?![.:/~-][0-9])[\Wぁ-ゖ])"
 )
 _LETTER = re.compile(r"(?<![a-z0-9'])[a-v](?=\Z|[ぁ-ゖ가-힣]|一択|案|ルート| [^a-z])")
 _IN_A_WORD = re.compile(r"(?:[一-龥ァ-ヿ가-힣]|[a-z] ?|\W\Z(?<=[・^゚°´`]))\Z")

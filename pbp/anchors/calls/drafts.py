@@ -11,7 +11,7 @@ from pbp.anchors.calls.options import Listed, invites_others, unmarked_list
 from pbp.anchors.calls.outcome_tables import FoundTable
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.calls.question_terms import Unclear, die_named, numbers_asked, terms_of
-from pbp.anchors.calls.sentences import DICE, TIE, own_words
+from pbp.anchors.calls.sentences import DICE, METHODS, TIE, own_words
 from pbp.anchors.calls.tokens import Token, first, tokens
 from pbp.anchors.calls.wanted import wanted_by
 from pbp.anchors.language import words
@@ -30,17 +30,7 @@ _CHOOSING = words.pattern("choosing")
 _NO_OPTIONS = words.pattern("belongings", "rules", "examples")
 _LOWEST = words.pattern("lowest")
 _RULES = {
-    "method": {
-        "voting",
-        "polling",
-        "race",
-        "quorum",
-        "comers",
-        "first_answer",
-        "runoffs",
-        "tallying",
-    }
-    | {"highest", "lowest", "adding", "ordering", "nearest"},
+    "method": METHODS | {"highest", "lowest", "adding", "ordering", "nearest"},
     "time": {"until", "lasts", "since"},
     "die": DICE | {"tens", "last_digit", "last_two", "reversing", "zero"},
     "number": {"numbers", "range"},

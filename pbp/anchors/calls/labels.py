@@ -11,7 +11,7 @@ _PROMPT_BEGINS = re.compile("  |[|│┃。]")
 _TOPIC = words.pattern("topic_marks", before="(?<=.)", after=r"\Z")
 _OPENING = words.pattern("openings", before=r"\A")
 _NO_NOUN = re.compile(
-    rf"(?!(?<=[一-龥])[さきみりち]\Z)[ぁ-ゖ]ー?\Z|を|でも|{words.pattern('verb_endings').pattern}\Z"
+    rf"(?!(?<=[一-龥])[さきみりち]\Z)[ぁ-ゖ]ー?\Z|を|でも|{words.one_of('verb_endings')}\Z"
 )
 
 

@@ -23,11 +23,11 @@ def leftover(
     """Quote what was not used. `unshared` are each line's tokens that went to no question."""
     if not drafts:
         return ""
+    start = min([drafts[0].line, *(each.first_line for each in tables)])
     # With no table found, rows that were not read may stand some way above the target.
-    top = min([drafts[0].line, *(each.first_line for each in tables)]) - (1 if tables else _ABOVE)
+    top = start - (1 if tables else _ABOVE)
     given = [token for draft in drafts for token in draft.tokens]
     near = [token for row in unshared[max(top, 0) :] for token in row]
-    start = min([drafts[0].line, *(each.first_line for each in tables)])
     below = [token for row in unshared[start:] for token in row]
     anywhere = (token for row in (given, *unshared) for token in row if token.kind == "leftover")
     rolls = any(question.terms.die for question in questions)

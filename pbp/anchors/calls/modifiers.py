@@ -11,6 +11,7 @@ from typing import Literal
 
 from pbp.anchors.calls.tokens import Token
 from pbp.anchors.language import words
+from pbp.anchors.language.words import one_of
 from pbp.anchors.model.table import Modifier
 
 _NEAR = 3
@@ -21,24 +22,20 @@ _SIGNS: dict[str, Literal["+", "-", "×", "÷"]] = {
 }  # fmt: skip
 
 
-def _any(*lists: str) -> str:
-    return words.pattern(*lists).pattern
-
-
-_DIE = _any("comma", "row_subjects", "seconds", "board_dice")
+_DIE = one_of("comma", "row_subjects", "seconds", "board_dice")
 _SIGNED = re.compile(
     rf"(?:(?<![0-9>↓])|(?<=d[0-9])|(?<=d[0-9]{{2}})|(?<=d[0-9]{{3}})|(?=\+(?:[5-9]|[0-9]{{2}})))(?<!>)(?<!安価)"
     rf"(?P<sign>[-+×÷]|プラス|マイナス|(?<=[マ値目])[*x/]) ?(?:(?P<name>[^\W\d]{{1,8}})[(:]?)??"
     rf"(?P<amount>[0-9]{{1,6}})(?![0-9d]|[-~][0-9]|:[0-9]{{2}})(?P<percent>%)?"
     rf"|(?<![0-9↓下>d])(?P<first>[0-9]{{1,3}}) ?\+ ?(?={_DIE}|[0-9]d[0-9])"
-    rf"|(?P<worded>[0-9]{{1,3}}) ?を?(?:(?P<more>{_any('increasing')})|{_any('decreasing')})"
+    rf"|(?P<worded>[0-9]{{1,3}}) ?を?(?:(?P<more>{one_of('increasing')})|{one_of('decreasing')})"
     rf"|(?<![0-9.])(?P<times>[0-9]{{1,2}})[倍배]",
     re.IGNORECASE,
 )
 _UNNUMBERED = re.compile(rf"{_DIE} ?[-+×÷] ?[^\W\d]{{1,8}}")
 _LABEL = re.compile(r"[^\W\d][^\s,、/()【】\[\]◆※:]{0,15}(?=[ :(】]{0,2}\Z)")
 _LABEL_EDGES = re.compile(
-    rf"\A.*(?:{_DIE}|[↓下d][0-9]+)[にはの]?|(?:{_any('modifier_links')}|[はに])\Z"
+    rf"\A.*(?:{_DIE}|[↓下d][0-9]+)[にはの]?|(?:{one_of('modifier_links')}|[はに])\Z"
 )
 _SPEECH = re.compile(r"「[^「」\n]{0,200}」")
 _AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\([^)]*\w")

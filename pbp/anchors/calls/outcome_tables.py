@@ -2,31 +2,27 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from pbp.anchors.answers.free_text import as_typed
 from pbp.anchors.language import words
 from pbp.anchors.language.times import times_in, without_times
-from pbp.anchors.language.words import fold
+from pbp.anchors.language.words import fold, one_of
 from pbp.anchors.model.table import OutcomeTable, Row, Span
 
 _MOST_ROWS = 200
 _OTHERWISE = {word: other for word, [other] in words.table("opposites").items()}
 
 
-def _any(*lists: str) -> str:
-    return words.pattern(*lists).pattern
-
-
 _N = r"-?[0-9]{1,3}(?![0-9])"
-_TO = rf" ?(?:[-~ー―‐–]|{_any('starting_at')}) ?"
-_BOUND = _any("or_more", "or_less", "above", "under")
+_TO = rf" ?(?:[-~ー―‐–]|{one_of('starting_at')}) ?"
+_BOUND = one_of("or_more", "or_less", "above", "under")
 _SPAN = rf"(?:{_N}(?:{_TO}{_N}(?:まで)?| ?{_BOUND}(?: ?{_N} ?{_BOUND})?|[-~](?![^ :→=]))?|~{_N})"
 _SPANS = rf"{_SPAN}(?:(?:[,、・と]|か|, | ?or ?){_SPAN}){{0,20}}"
-_KINDS = "|".join(f"(?P<{name}>{_any(name)})" for name in ("odd", "even", "doubles", "otherwise"))
-_LINKS = rf"(?: ?{_any('row_links')})*+"
-_SUBJECT = _any("comma", "row_subjects")
+_KINDS = "|".join(f"(?P<{name}>{one_of(name)})" for name in ("odd", "even", "doubles", "otherwise"))
+_LINKS = rf"(?: ?{one_of('row_links')})*+"
+_SUBJECT = one_of("comma", "row_subjects")
 _ROW = re.compile(
     rf"(?:^|(?<=[\s(/,、。・|│┃【\[:※*◆◇■□●○])|(?={_SUBJECT}))(?<![↓>下] )"
     rf"(?P<die>{_SUBJECT}[がはの가이 ]?)?"
@@ -41,13 +37,14 @@ _LABEL_FIRST = re.compile(
 _LABEL_ENDS = re.compile(r"  |[|│┃↓。※]|\. |>>| 下[0-9]| 直下")
 _ONE_SPAN = re.compile(rf"(?P<open>~)?(?P<low>{_N})(?:{_TO}(?P<high>{_N})|(?P<on>[-~]))?")
 _BOUNDED = re.compile(
-    rf"({_N}) ?(?:({_any('or_more')})|({_any('above')})|({_any('or_less')})|{_any('under')})"
+    rf"({_N}) ?(?:({one_of('or_more')})|({one_of('above')})"
+    rf"|({one_of('or_less')})|{one_of('under')})"
 )
 _NO_LABEL = words.pattern(
     "comma", "seconds", "board_dice", "numbers", "units", "counts_as", "voting"
 )
 _A_DIE = words.pattern("comma", "seconds", "board_dice", "numbers", "anchor")
-_A_BONUS = re.compile(rf"(?:{_any('modifying')})?[-+×][0-9]+(?:{_any('modifying')}|\W)*\Z")
+_A_BONUS = re.compile(rf"(?:{one_of('modifying')})?[-+×][0-9]+(?:{one_of('modifying')}|\W)*\Z")
 _NO_OUTCOME = (_A_DIE, _A_BONUS, words.pattern("reckoned", before="(?:0+|100|最[大小高低]) ?"))
 _LIKE_A_ROW = re.compile(
     r" *(?:[0-9]{2,3}|[0-9][-~,・][0-9]+)(?![0-9d+]|は0)(?![-~][0-9]+[^ :0-9])\W"
@@ -168,11 +165,7 @@ def _options_above(run: list[_Found]) -> int:
 
 def _rows_in(index: int, line: str, typed: str) -> list[_Found]:
     plain = without_times(line, list(times_in(line))) if ":" in line else line
-    heads = [
-        match
-        for _, match in zip(range(40), _ROW.finditer(plain), strict=False)
-        if _is_a_head(match)
-    ]
+    heads = [match for match in islice(_ROW.finditer(plain), 40) if _is_a_head(match)]
     heads = [b for a, b in pairwise([None, *heads]) if b and not (a and a.end() == b.start())]
     rows = []
     for match, following in pairwise([*heads, None]):

@@ -41,7 +41,7 @@ class WrittenQuestion:
 
     def value(self, reading: Reading) -> int | None:
         """The answer's die, or else its number, with the modifiers."""
-        bare = reading.die if self.terms.die else reading.number
+        bare = self.terms.bare_value(reading)
         return None if bare is None else modified(bare, self.modifiers)
 
     def row(self, bare: int | None) -> str | None:

@@ -36,17 +36,15 @@ _QUOTATION = re.compile(r" *>(?!>| ?[0-9])")
 _BULLET = re.compile(r" *[・*※●○■□◆◇-]")
 _A_DIE = words.pattern("comma", "seconds", "board_dice", "judging", before="[0-9]d[0-9]|")
 _MAY_HOLD_ROWS = words.pattern("odd", "doubles", before="[0-9]|")
-_ALONE = rf"\W{{0,9}}{words.pattern('heading_starts').pattern}?"
+_ALONE = rf"\W{{0,9}}{words.one_of('heading_starts')}?"
 _RULES = words.pattern(
-    "rules", before=_ALONE, after=rf"(?:\W{{0,9}}\Z| ?{words.pattern('explaining').pattern})"
+    "rules", before=_ALONE, after=rf"(?:\W{{0,9}}\Z| ?{words.one_of('explaining')})"
 )
 _BELONGINGS = words.pattern("belongings", before=rf"\A{_ALONE}", after=r"\W{0,9}\Z")
 _AN_END = words.pattern("up_to", before="(?<=\\w)")
 _CHOOSING = words.pattern("choosing")
 _REPLYING = words.pattern("replying")
-_CLOSING = words.pattern(
-    "closing", before=r"\W*", after=words.pattern("endings").pattern + r"{0,3}\W*"
-)
+_CLOSING = words.pattern("closing", before=r"\W*", after=words.one_of("endings") + r"{0,3}\W*")
 
 
 @dataclass(frozen=True)

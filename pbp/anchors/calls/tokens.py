@@ -14,13 +14,9 @@ from heapq import merge
 from pbp.anchors.answers.mentions import value_of
 from pbp.anchors.language import words
 from pbp.anchors.language.times import Moment, times_in, without_times
+from pbp.anchors.language.words import one_of
 from pbp.anchors.model.table import Modifier
 from pbp.anchors.model.terms import FARTHEST
-
-
-def _any(*lists: str) -> str:
-    return words.pattern(*lists).pattern
-
 
 _DIGITS = r"[0-9]{1,12}(?![0-9])"
 _N = rf"(?:{_DIGITS}|[一二三四五六七八九十]{{1,3}})"
@@ -32,44 +28,45 @@ _WORDS = (
     *("board_dice", "numbers", "extending", "free", "rejecting", "each", "counting", "other_rules"),
     "calling",
 )
-_CASE = f" ?{_any('cases')}"
-_POSTS = _any("posts")
+_CASE = f" ?{one_of('cases')}"
+_POSTS = one_of("posts")
 _PATTERNS = {
-    "noise": rf"h?ttps?://\S+|{_any('lookalikes')}",
-    "if_tied": rf"{_any('ties')}{_CASE}|{_any('if_tied')}",
-    "if_repeat": rf"{_any('repeats')}{_CASE}",
-    "if_void": rf"{_any('voids')}{_CASE}|{_any('if_void')}",
-    "zero": rf"00? ?{_any('counts_as')} ?(?:(?P<least_>00?(?![0-9])|{_any('lowest')})"
-    rf"|100?|{_any('highest')})",
-    "also_free": rf"{_any('free')} ?{_any('also')}",
-    "handing_on": rf"{_any('handing_on')}(?! ?{_N})",
-    "from_this": rf"{_any('this_post')} ?\+(?P<from_this_>[0-9]{{1,2}})(?![0-9])",
-    "numbered": rf"{_any('anchor')}[は는:]? ?(?P<number>[0-9]{{2,4}})(?![0-9d])",
-    "race": rf"(?:{_any('racing', 'any_one')}[にがで ]?(?P<votes>{_N}) ?{_any('ballots')}"
-    rf"|(?P<votes2>{_N}) ?{_any('ballots')}[にをが을를가 ]{{0,2}}{_any('racing', 'until_reached')}"
-    rf"|{_any('the_same')}が(?P<votes4>{_N})[つ個回]"
+    "noise": rf"h?ttps?://\S+|{one_of('lookalikes')}",
+    "if_tied": rf"{one_of('ties')}{_CASE}|{one_of('if_tied')}",
+    "if_repeat": rf"{one_of('repeats')}{_CASE}",
+    "if_void": rf"{one_of('voids')}{_CASE}|{one_of('if_void')}",
+    "zero": rf"00? ?{one_of('counts_as')} ?(?:(?P<least_>00?(?![0-9])|{one_of('lowest')})"
+    rf"|100?|{one_of('highest')})",
+    "also_free": rf"{one_of('free')} ?{one_of('also')}",
+    "handing_on": rf"{one_of('handing_on')}(?! ?{_N})",
+    "from_this": rf"{one_of('this_post')} ?\+(?P<from_this_>[0-9]{{1,2}})(?![0-9])",
+    "numbered": rf"{one_of('anchor')}[は는:]? ?(?P<number>[0-9]{{2,4}})(?![0-9d])",
+    "race": rf"(?:{one_of('racing', 'any_one')}[にがで ]?(?P<votes>{_N}) ?{one_of('ballots')}"
+    rf"|(?P<votes2>{_N}) ?{one_of('ballots')}[にをが을를가 ]{{0,2}}"
+    rf"{one_of('racing', 'until_reached')}"
+    rf"|{one_of('the_same')}が(?P<votes4>{_N})[つ個回]"
     rf"|first to (?P<votes3>{_DIGITS}))",
-    "nearest": rf"(?P<nearest_>{_DIGITS}) ?{_any('nearest')}"
-    rf"|{_any('nearest_to')} (?P<nearest2>{_DIGITS})",
-    "comers": rf"{_any('first_come')} ?(?P<comers_>{_N}) ?{_any('comers')}",
-    "quorum": rf"(?P<quorum_>{_N}) ?{_any('ballots')}[が가 ]?{_any('reached')}",
-    "posts": rf"{_any('from_here')} ?(?:>>)?(?P<posts_>{_N}) ?(?:{_POSTS}|[つ個件개](?!\w))"
-    rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[でのを間分以内 ]{{0,4}}{_any('voting', 'tallying')})",
-    "away": rf"(?:{_any('this_post')}[のから ]{{0,2}})?"
-    rf"(?P<away_>{_N}) ?{_any('many_posts')} ?{_any('further')}",
-    "length": rf"(?P<ahead>{_any('from_now')} ?)?(?P<amount>{_N}) ?(?P<unit>{_TIME_UNIT})"
-    rf"(?P<span> ?{_any('time_spans')})?",
+    "nearest": rf"(?P<nearest_>{_DIGITS}) ?{one_of('nearest')}"
+    rf"|{one_of('nearest_to')} (?P<nearest2>{_DIGITS})",
+    "comers": rf"{one_of('first_come')} ?(?P<comers_>{_N}) ?{one_of('comers')}",
+    "quorum": rf"(?P<quorum_>{_N}) ?{one_of('ballots')}[が가 ]?{one_of('reached')}",
+    "posts": rf"{one_of('from_here')} ?(?:>>)?(?P<posts_>{_N}) ?(?:{_POSTS}|[つ個件개](?!\w))"
+    rf"|(?P<posts2>{_N}) ?{_POSTS}(?=[でのを間分以内 ]{{0,4}}{one_of('voting', 'tallying')})",
+    "away": rf"(?:{one_of('this_post')}[のから ]{{0,2}})?"
+    rf"(?P<away_>{_N}) ?{one_of('many_posts')} ?{one_of('further')}",
+    "length": rf"(?P<ahead>{one_of('from_now')} ?)?(?P<amount>{_N}) ?(?P<unit>{_TIME_UNIT})"
+    rf"(?P<span> ?{one_of('time_spans')})?",
     "dice": rf"(?P<count>{_DIGITS})?d(?P<sides>{_DIGITS})",
-    **{name: _any(name) for name in _WORDS},
-    "just_below": rf"{_any('just_below')}(?![0-9])|(?<=コンマ)下(?!\w)",
-    "next_post": _any("next_post"),
+    **{name: one_of(name) for name in _WORDS},
+    "just_below": rf"{one_of('just_below')}(?![0-9])|(?<=コンマ)下(?!\w)",
+    "next_post": one_of("next_post"),
     "plus_sign": r"\+(?P<plus_>[0-9]{1,2})(?![0-9])",
     "pointer": rf"(?:>(?P<thread>{_DIGITS}))?(?P<angles>>>?) ?(?P<plus>\+)?(?P<post>[0-9]+)",
     "arrow": r"(?P<arrows>↓+)(?: ?(?P<below>[0-9]+)(?![0-9]*(?:d|:)[0-9]))?",
-    "down": rf"(?P<word>{_any('downward')}) ?(?P<below2>{_N})",
-    "range": rf"(?P<least>{_DIGITS}) ?{_any('through')} ?(?P<most>{_DIGITS})",
-    "bound": rf"{_DIGITS} ?{_any('or_more', 'or_less', 'under')}(?<!\+)",
-    "ballots": rf"{_N} ?{_any('ballots')}",
+    "down": rf"(?P<word>{one_of('downward')}) ?(?P<below2>{_N})",
+    "range": rf"(?P<least>{_DIGITS}) ?{one_of('through')} ?(?P<most>{_DIGITS})",
+    "bound": rf"{_DIGITS} ?{one_of('or_more', 'or_less', 'under')}(?<!\+)",
+    "ballots": rf"{_N} ?{one_of('ballots')}",
     "digits": r"[0-9]+",
 }
 _INITIALS = words.initials(
@@ -85,7 +82,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _MORE = re.compile(
-    rf" ?(?:(?P<through>{_any('through')})|{_any('listing')}) ?(?:>>? ?\+?|↓|下)?"
+    rf" ?(?:(?P<through>{one_of('through')})|{one_of('listing')}) ?(?:>>? ?\+?|↓|下)?"
     r"(?P<number>[0-9]+)(?![0-9]*d[0-9])",
     re.IGNORECASE,
 )
@@ -94,21 +91,21 @@ _AIMING = (
     *("away", "plus_sign", "from_this"),
 )
 _FROM = words.pattern("starting_at")
-_SO_MANY = words.pattern("many_posts", before=" ?", after=f"(?!目|先|後|째| 뒤|{_any('up_to')})")
+_SO_MANY = words.pattern("many_posts", before=" ?", after=f"(?!目|先|後|째| 뒤|{one_of('up_to')})")
 _ROUGHLY = words.pattern("roughly", before=" ?")
 _UP_TO = words.pattern("up_to", "many_posts", before=" ?", after=r"(?!目|先|後|째| 뒤)")
-_UNIT = re.compile(rf"{_any('units')}(?!째)|[,.][0-9]{{3}}|\.[0-9]", re.IGNORECASE)
+_UNIT = re.compile(rf"{one_of('units')}(?!째)|[,.][0-9]{{3}}|\.[0-9]", re.IGNORECASE)
 _CONTINUES = re.compile(
-    rf"\Z|\W|{_any('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I
+    rf"\Z|\W|{one_of('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I
 )
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
 _SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
 _IN_ANOTHER_THREAD = re.compile(
-    rf"(?:{_any('other_threads')}|[0-9] ?{_any('threads')}"
+    rf"(?:{one_of('other_threads')}|[0-9] ?{one_of('threads')}"
     r"|(?<![こ本当の今現])スレ(?=の))[の의 ]{0,2}\Z",
     re.I,
 )
-_OF_A_THING = re.compile(rf"の(?!{_any('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
+_OF_A_THING = re.compile(rf"の(?!{one_of('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
 _WISH = words.pattern("wishing", before=" ?")
 _IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
 

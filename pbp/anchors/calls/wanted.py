@@ -9,7 +9,7 @@ from pbp.anchors.model.form import Clue, Form
 
 _QUANTITY = words.pattern("quantities")
 _RANGE = re.compile(
-    rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.pattern('through').pattern}|에서|以上|이상)"
+    rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.one_of('through')}|에서|以上|이상)"
     rf" ?([0-9]{{1,9}})(?![0-9:])"
 )
 _WITHIN = words.pattern(
@@ -25,7 +25,7 @@ _LISTED = re.compile(rf"(?:{_NOUN}(?:[と・、,や/]|, ))*+(?:{_NOUN})?\Z")
 _LONGEST_LIST = 60
 _NO_ANSWER = words.pattern("repeats", "voids", "calling", "comma", "voting")
 _LONGEST = words.pattern(
-    "letters", before="([0-9]{1,3}) ?", after=f" ?{words.pattern('up_to', 'or_less').pattern}"
+    "letters", before="([0-9]{1,3}) ?", after=f" ?{words.one_of('up_to', 'or_less')}"
 )
 
 

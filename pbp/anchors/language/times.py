@@ -14,7 +14,7 @@ _DATE = (
     r"(?![0-9])[日일]?"
     r"|(?P<day2>[0-3]?[0-9])[日일](?![間目간차]))(?: ?\(\w{1,3}\))?"
 )
-_HALF = words.pattern("morning", "afternoon", "night").pattern
+_HALF = words.one_of("morning", "afternoon", "night")
 _CLOCK = (
     rf"(?:(?P<half>{_HALF})の? ?)?"
     r"(?P<hour>[0-2]?[0-9]|30)(?::(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?(?![0-9])"
@@ -26,8 +26,8 @@ _INITIALS += "".join({word[0] for word in (*_DAYS_AHEAD, *_WEEKDAYS)})
 _AFTER_CLOCK = words.pattern("after_clock", before=" ?")
 _MOMENT = re.compile(
     rf"(?=[0-9{_INITIALS}])(?<![0-9↓>])(?:(?P<date>{_DATE})(?:の| at | )?)?"
-    rf"(?:(?P<clock>{_CLOCK})|(?P<noon>{words.pattern('noon').pattern})"
-    rf"|(?P<vague>{words.pattern('vague_times').pattern}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern})"
+    rf"(?:(?P<clock>{_CLOCK})|(?P<noon>{words.one_of('noon')})"
+    rf"|(?P<vague>{words.one_of('vague_times')}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern})"
     r"|(?(date)|(?!)))",
     re.IGNORECASE,
 )

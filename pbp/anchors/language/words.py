@@ -65,6 +65,10 @@ def initials(*lists: str) -> str:
     return re.escape("".join(sorted({fold(w)[0] for name in lists for w in _LISTS[name]})))
 
 
+def one_of(*lists: str) -> str:
+    """Return the part of a pattern that matches any word of these lists."""
+    return any_of(word for name in lists for word in _LISTS[name])
+
+
 def pattern(*lists: str, before: str = "", after: str = "") -> re.Pattern[str]:
-    words = any_of(word for name in lists for word in _LISTS[name])
-    return re.compile(before + words + after, re.IGNORECASE)
+    return re.compile(before + one_of(*lists) + after, re.IGNORECASE)

@@ -61,6 +61,11 @@ class Form:
     longest: int | None = None
     """The call allows this many characters."""
 
+    @property
+    def stated_range(self) -> tuple[int, int] | None:
+        """The least and the greatest number, unless the call takes any."""
+        return (self.least, self.most) if self.number and self.most < 10**6 else None
+
 
 class Clue(NamedTuple):
     """A clue says which rule read which words of a call or a post."""

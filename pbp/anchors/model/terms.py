@@ -7,6 +7,7 @@ from typing import Literal
 
 from pbp.anchors.language.times import Day, Moment
 from pbp.anchors.model.die import PostDie
+from pbp.anchors.model.form import Reading
 
 FARTHEST = 1000
 """A call may point at most this many posts below itself."""
@@ -72,6 +73,10 @@ class Terms:
     """With `Method.LOWEST`, what counts is the die's distance from this number."""
     ranks: Literal["highest", "lowest"] | None = None
     """The dice of the post's answers are ranked against each other, and this one is the best."""
+
+    def bare_value(self, reading: Reading) -> int | None:
+        """Return the answer's die if these terms have one, and else its number."""
+        return reading.die if self.die else reading.number
 
     @property
     def one_post(self) -> bool:

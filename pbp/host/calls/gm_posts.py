@@ -23,7 +23,7 @@ from pbp_engine.message import Illegal
 _MOST_ORDERS_A_POST = 10
 _MOST_OFFERED = 3
 _LATEST = 20
-"""Of what was written before the bot came, only so many posts can hold a call to offer."""
+"""The first read of a thread looks for calls to offer in this many of its last posts."""
 
 
 def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> None:

@@ -100,11 +100,7 @@ def _view(call: OpenCall, watching_since: datetime) -> CallView:
     session, row, wording = call.session, call.row, call.session.file.wording
 
     def post_at(number: int | None) -> Post | None:
-        return (
-            None
-            if number is None
-            else next(iter(session.store.posts(session.thread, number, number)), None)
-        )
+        return None if number is None else session.store.post(session.thread, number)
 
     own, held = post_at(row.post), post_at(row.held_post)
     questions = questions_to_correct(session, row, own) if row.written and own else []

@@ -54,10 +54,11 @@ def set_terms(
         session.store.save(row)
     else:
         states.enter(session, row, CallState.OPEN)
-    session.journal("ruling", place=row.place, terms=understood(wording, asked))
+    terms = understood(wording, asked)
+    session.journal("ruling", place=row.place, terms=terms)
     session.worked_out.clear()
     WrittenCall(session, row).advance(session.now)
-    return Message("gm.understood", terms=understood(wording, asked))
+    return Message("gm.understood", terms=terms)
 
 
 def questions_to_correct(session: Session, row: CallRow, post: Post) -> list[WrittenQuestion]:
@@ -72,7 +73,7 @@ def questions_to_correct(session: Session, row: CallRow, post: Post) -> list[Wri
 
 def _call_in(session: Session, number: int) -> tuple[CallRow, list[WrittenQuestion]]:
     thread = session.thread
-    post = next(iter(session.store.posts(thread, number, number)), None)
+    post = session.store.post(thread, number)
     if post is None or post.deleted:
         raise BadInput("gm.no_post_to_call", post=number)
     rows = (row for row in session.store.written_from(thread, number) if row.post == number)
