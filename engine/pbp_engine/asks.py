@@ -12,7 +12,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from pbp_engine.chance import Die
+from pbp_engine.chance import Die, Handful
 from pbp_engine.message import Illegal
 
 T = TypeVar("T")
@@ -69,23 +69,27 @@ class Ask(Generic[T]):
 class Roll(Ask[Die]):
     """A public roll's answer is its value, or with `handfuls` a list of that and each face."""
 
-    handfuls: tuple[tuple[int, int], ...] = ()
-    """Each handful is a count and a number of sides, for dice that two digits cannot show."""
+    handfuls: tuple[Handful, ...] = ()
+    """These are dice that two digits cannot show."""
+    comma: bool = False
+    """True if the answer's centiseconds are to be the roll, whatever the usual source is."""
     one_digit: bool = False
     """True if only the units of the roll are read."""
 
     def allows(self, answer: Answer) -> bool:
         if not self.handfuls:
             return isinstance(answer, int) and 0 <= answer < 100
-        dice = [range(1, sides + 1) for count, sides in self.handfuls for _ in range(count)]
-        return (
-            isinstance(answer, list)
-            and len(answer) == 1 + len(dice)
-            and all(n in possible for n, possible in zip(answer, [range(100), *dice], strict=True))
-        )
+        if not (isinstance(answer, list) and answer and 0 <= answer[0] < 100):
+            return False
+        pairs = [*zip(self.handfuls, self.read(answer).faces, strict=True)]
+        shown = all(0 < face <= handful.sides for handful, faces in pairs for face in faces)
+        return shown and sum(len(faces) for _, faces in pairs) == len(answer) - 1
 
     def read(self, answer: int | list[int]) -> Die:
-        return Die(answer) if isinstance(answer, int) else Die(answer[0], tuple(answer[1:]))
+        if isinstance(answer, int):
+            return Die(answer)
+        faces = iter(answer[1:])
+        return Die(answer[0], [each.throw(lambda _: next(faces, 0)) for each in self.handfuls])
 
 
 @dataclass

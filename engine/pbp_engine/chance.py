@@ -1,11 +1,59 @@
 """The two kinds of chance: a die that everybody saw, and a draw from the campaign's seed."""
 
 import hmac
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 T = TypeVar("T")
+
+MOST_FACES = 5000
+"""A handful ends after so many faces. No dice that may be asked for come near it."""
+
+
+def is_doubles(die: int) -> bool:
+    """Say whether both digits of a d100 or a comma are the same. 100 is 00."""
+    return die % 100 % 11 == 0
+
+
+@dataclass(frozen=True)
+class Handful:
+    """A handful is a number of dice that are alike."""
+
+    count: int
+    sides: int
+    again: tuple[int, int] | None = None
+    """Each face from the first to the last adds a die. A first above the last wraps round."""
+    comma: bool = False
+    """True for a d100 that is read from the centiseconds of the answering post."""
+
+    def __str__(self) -> str:
+        return f"{self.count}d{self.sides}" + ("r{}-{}".format(*self.again) if self.again else "")
+
+    @property
+    def kind(self) -> "Handful":
+        return replace(self, count=0)
+
+    def adds_a_die(self, face: int) -> bool:
+        if self.again is None:
+            return False
+        first, last = self.again
+        return first <= face <= last if first <= last else not last < face < first
+
+    @property
+    def chance_of_more(self) -> float:
+        if self.again is None:
+            return 0
+        return ((self.again[1] - self.again[0]) % self.sides + 1) / self.sides
+
+    def throw(self, die: Callable[[int], int]) -> list[int]:
+        """`die` takes a number of sides, and gives a face."""
+        faces: list[int] = []
+        left = self.count
+        while left and len(faces) < MOST_FACES:
+            faces.append(die(self.sides))
+            left -= not self.adds_a_die(faces[-1])
+        return faces
 
 
 @dataclass(frozen=True)
@@ -13,8 +61,8 @@ class Die:
     """A die is a value from 0 to 99, which is read only in ways that leave it uniform."""
 
     value: int
-    faces: tuple[int, ...] = ()
-    """These are the faces of the handfuls that the roll asked for."""
+    faces: Sequence[Sequence[int]] = ()
+    """These are the faces of each handful that the roll asked for."""
 
     @property
     def d100(self) -> int:
@@ -53,6 +101,9 @@ class Draw:
 
     def die(self) -> Die:
         return Die(self.below(100))
+
+    def face(self, sides: int) -> int:
+        return self.below(sides) + 1
 
     def chance(self, percent: int) -> bool:
         return self.below(100) < percent

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pbp_engine.message import Message
+
 
 @dataclass
 class Event:
@@ -13,6 +15,13 @@ class Secret(Event):
     """A secret is an event for the GM's eyes only."""
 
     event: Event
+
+
+@dataclass
+class Remark(Event):
+    """A remark tells the GM of something in their own rules that could not be done."""
+
+    message: Message
 
 
 def shown(event: Event, seen: bool) -> Event:

@@ -148,29 +148,32 @@ def play_out(
 def play_by_default(rules: Ruleset[S], state: S, seed: str) -> Iterator[Event]:
     """Play to the end and ask nobody: every ask takes its default, and the seed makes the rolls."""
     while rules.scene_name(state) is not None:
-        scene = rules.scene(state)
-        reply: object = None
-        while True:
-            try:
-                item = scene.send(reply)
-            except StopIteration:
-                break
-            if isinstance(item, Event):
-                reply = None
-                yield item
-            elif isinstance(item, Sealed):
-                reply = Draw(seed, item.place)
-            elif item.optional:
-                reply = _take(item, lambda place: None)[0]
-            else:
-                reply = {ask.place: _default(ask, seed) for ask in item.asks}
+        yield from by_default(rules.scene(state), seed)
+
+
+def by_default(scene: Scene[None], seed: str) -> Iterator[Event]:
+    reply: object = None
+    while True:
+        try:
+            item = scene.send(reply)
+        except StopIteration:
+            return
+        if isinstance(item, Event):
+            reply = None
+            yield item
+        elif isinstance(item, Sealed):
+            reply = Draw(seed, item.place)
+        elif item.optional:
+            reply = _take(item, lambda place: None)[0]
+        else:
+            reply = {ask.place: _default(ask, seed) for ask in item.asks}
 
 
 def _default(ask: Ask[Any], seed: str) -> Answer | None:
     if isinstance(ask, Roll):
         draw = Draw(seed, ask.place)
         value = draw.below(100)
-        faces = [1 + draw.below(sides) for count, sides in ask.handfuls for _ in range(count)]
+        faces = [face for handful in ask.handfuls for face in handful.throw(draw.face)]
         return [value, *faces] if faces else value
     return ask.only_answer() if ask.default is None else ask.default
 

@@ -72,6 +72,7 @@ def calls_in(
     by_gm: Sequence[Post],
     thread: str | None = None,
     known: Mapping[int, Sequence[WrittenQuestion]] | None = None,
+    read_post: Callable[[str, int, str | None], Said] = read_call,
 ) -> list[Written]:
     """Return the calls among a GM's posts, in order.
 
@@ -80,7 +81,8 @@ def calls_in(
     calls: list[Written] = []
     above = None
     for post in by_gm:
-        said = read_call(post.body, post.number, thread)
+        stored = known is not None and post.number in known
+        said = (read_call if stored else read_post)(post.body, post.number, thread)
         last = next((call for call in reversed(calls[-5:]) if call.questions), None)
         if known and post.number in known:
             call = Written(post, tuple(known[post.number]))
@@ -144,7 +146,7 @@ def _as_before(question: WrittenQuestion, last: Written) -> WrittenQuestion:
     old, terms = alike[0], question.terms
     if terms == Terms(targets=terms.targets) and (old.terms.one_post or not terms.one_post):
         terms = replace(old.terms, targets=terms.targets, until=None, until_day=None, since=None)
-    return replace(old, terms=terms)
+    return replace(old, terms=terms, keep=question.keep or old.keep)
 
 
 def _restates(call: Written, last: Written) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 
 from pbp.anchors.model.form import Kind
 from pbp.archive.parts import Chapter, Part, Story, original_of
+from pbp.archive.sheets import sheets_story
 from pbp.boards.address import Address
 from pbp.host.calls.authorship import the_gm
 from pbp.host.gm import history
@@ -23,6 +24,13 @@ def story_of(
     store, game, wording = session.store, session.file.game, session.file.wording
     threads = [thread for thread in store.threads() if thread.last >= 0]
     ended = session.row.finished and not store.unsent()
+    title = str(session.row.file["title"])
+    parts = [
+        partial(_load, session, thread, deleted, {p for part, p in withheld if part == number})
+        for number, thread in enumerate(threads, 1)
+    ]
+    if game.by_hand:
+        return Story(title, parts, sheets=sheets_story(session, threads))
     starts, battles = _contents(session, threads)
     chapters, scores = [], []
     for number, state in history.beginnings(session):
@@ -39,11 +47,8 @@ def story_of(
         else []
     )
     return Story(
-        str(session.row.file["title"]),
-        [
-            partial(_load, session, thread, deleted, {p for part, p in withheld if part == number})
-            for number, thread in enumerate(threads, 1)
-        ],
+        title,
+        parts,
         chapters,
         chart(scores),
         game.chart_title,

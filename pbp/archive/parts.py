@@ -40,6 +40,21 @@ class Chapter(NamedTuple):
     """Each battle's heading, part and post."""
 
 
+class Snapshot(NamedTuple):
+    """The public sheets as a post left them."""
+
+    part: int
+    post: int
+    changes: list[str]
+    status: str
+
+
+class SheetsStory(NamedTuple):
+    snapshots: list[Snapshot]
+    charts: list[tuple[str, Chart]]
+    """Each name of a number has a chart, with a line for each sheet that has it."""
+
+
 @dataclass
 class Story:
     title: str | None
@@ -49,6 +64,7 @@ class Story:
     chart_title: Message | None = None
     ending: str = ""
     """Every sheet, once there is nothing left to spoil."""
+    sheets: SheetsStory | None = None
 
 
 def original_of(lines: Sequence[Line], withheld: set[int]) -> Original | None:

@@ -193,6 +193,8 @@ def build(
             view = RollsView(rolls, several_threads=len(summaries) > 1)
             folder.write("rolls.html", render("rolls.html", page=view))
             folder.write("export/rolls.csv", _rolls_csv(rolls, summaries, Audience(language)))
+        if story.sheets:
+            folder.write("sheets.html", render("sheets.html"))
         for static in (WEB / "shared" / "static", WEB / "archive" / "static"):
             for path in sorted(static.iterdir()):
                 folder.write(f"static/{path.name}", path.read_bytes())

@@ -26,6 +26,7 @@ _MODULE_OF_COMMAND = {
     "board": "local",
     "check": "campaigns",
     "demo": "local",
+    "dice": "dice",
     "gm": "gm",
     "new": "campaigns",
     "odds": "odds",

@@ -33,15 +33,19 @@ if TYPE_CHECKING:
 @click.argument("name")
 @click.option("--rules", type=RULES, required=True)
 @click.option("--thread", metavar="URL", required=True)
+@click.option("--starter", "named", metavar="NAME")
 @language_option
 @config_option
-def new(name: str, rules: str, thread: str, language: str, config: Path) -> None:
+def new(name: str, rules: str, thread: str, named: str | None, language: str, config: Path) -> None:
     from pbp.games.catalog import GAMES
     from pbp.games.starter import starter
     from pbp.host.settings.editing import propose
+    from pbp_engine.schema import require
 
+    if named is not None:
+        require(named, GAMES[rules].starters, Message("terminal.new.starter"))
     proposed = propose(config, name, rules, thread)
-    proposed.save(starter(rules, language))
+    proposed.save(starter(rules, language, named))
     step = GAMES[rules].first_step(config)
     say(Message("terminal.new.written", path=proposed.entry.file, config=config, step=step))
 

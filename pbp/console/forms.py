@@ -83,5 +83,6 @@ _READERS: dict[Sort, Callable[[SentForm, str], object]] = {
     Sort.FLAG: lambda form, name: bool(form[name]),
     Sort.DURATION: SentForm.minutes,
     Sort.SETTINGS: SentForm.settings,
+    Sort.FIELDS: lambda form, name: form.changed(),
     Sort.UPLOAD: lambda form, name: form.upload(),
 }

@@ -43,6 +43,9 @@ def home_view(running: Running) -> HomeView:
         )
         for runner in running.runners
     ]
-    games = [ListedGame(name, game.title, bool(game.seat_counts)) for name, game in GAMES.items()]
+    games = []
+    for name, game in GAMES.items():
+        games.append(ListedGame(name, game.title, bool(game.seat_counts)))
+        games += (ListedGame(f"{name}/{s}", game.starter_label(s), False) for s in game.starters)
     seats = sorted({count for game in GAMES.values() for count in game.seat_counts or ()})
     return HomeView(campaigns, games, seats, secrets.token_hex(8))

@@ -21,7 +21,7 @@ from pbp.console.settings import change_settings
 from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
 from pbp.host.backup import backup
-from pbp.host.gm import draft_operations, operations, views
+from pbp.host.gm import book_panels, draft_operations, operations, views
 from pbp.host.gm.operation import Stale, perform
 from pbp.host.gm.verifying import threads_to_verify
 from pbp.host.service.runner import Runner
@@ -85,6 +85,19 @@ class Routes:
             return {"version": version} | (
                 {} if unchanged else vars(_screen(request, runner, session))
             )
+
+        return (await _answer(request, runner.transact(look))).response()
+
+    async def foresee(self, request: web.Request) -> web.Response:
+        """Show what an order would do, while the GM types it."""
+        runner, typed = await self._runner(request), request.query.get("typed", "")
+
+        def look(session: Session) -> Body:
+            return {
+                "html": _html(
+                    request, "foreseen.html", orders=[*book_panels.foresee(session, [typed])]
+                )
+            }
 
         return (await _answer(request, runner.transact(look))).response()
 
@@ -248,6 +261,7 @@ def make_app(campaigns: Running, token: str) -> web.Application:
             web.post("/new", pages.new),
             web.get("/c/{name}/", pages.campaign),
             web.get("/c/{name}/live", pages.live),
+            web.get("/c/{name}/foresee", pages.foresee),
             web.post("/c/{name}/write", pages.write),
             web.post("/c/{name}/do", pages.do),
             web.post("/c/{name}/settings", pages.settings),

@@ -19,17 +19,18 @@ from pbp.messages import Audience
 
 
 def _campaign_text(form: SentForm) -> str:
+    rules, _, name = form["rules"].partition("/")
     if form.file:
         text = decode_text(form.file, form.file_name)
         parse_toml(Path(form.file_name), text)  # for its errors, which name the line and the mend
-    elif form["rules"] in GAMES and form["language"] in LANGUAGES:
-        text = starter(form["rules"], form["language"])
+    elif rules in GAMES and name in ("", *GAMES[rules].starters) and form["language"] in LANGUAGES:
+        text = starter(rules, form["language"], name)
     else:
         raise BadInput("console.problem.choose_a_game")
     document = tomlkit.parse(text)
     if form["title"]:
         document["title"] = form["title"]
-    if not form.file and GAMES[form["rules"]].seat_counts and (seats := form.number("seats")):
+    if not form.file and GAMES[rules].seat_counts and (seats := form.number("seats")):
         document["seats"] = seats
     return tomlkit.dumps(document)
 

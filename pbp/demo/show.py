@@ -11,6 +11,7 @@ from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.console.server import console
 from pbp.demo.standins import play
+from pbp.demo.storyteller import tell
 from pbp.errors import BadInput
 from pbp.games.catalog import GAMES, read_campaign
 from pbp.games.starter import starter
@@ -44,7 +45,7 @@ async def demo(
     if plan is None:
         shown = [name for name, game in GAMES.items() if game.demo]
         raise BadInput("demo.terminal.no_demo", rules=rules, others=shown)
-    document = tomlkit.parse(starter(rules, language))
+    document = tomlkit.parse(starter(rules, language, plan.starter))
     document.update(plan.starter_changes)
     file = _write_campaign(folder, tomlkit.dumps(document))
     campaign = read_campaign(file)
@@ -63,6 +64,9 @@ async def demo(
         minds = plan.stand_ins(campaign.wording, seed)
         stand_ins = play(minds, address, players, patience, poll)
         tasks = [asyncio.create_task(stand_ins), asyncio.create_task(campaigns.done())]
+        if plan.story:
+            story, [runner] = starter(rules, language, plan.story), campaigns.runners
+            tasks.append(asyncio.create_task(tell(story, runner, 0.02 if headless else 3)))
         try:
             for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 task.result()

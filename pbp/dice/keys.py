@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NewType
 
 from pbp.dice.trips import short_trip, trip
-from pbp_engine.chance import Draw
+from pbp_engine.chance import Draw, Handful
 
 Key = NewType("Key", str)
 
@@ -41,10 +41,10 @@ def hidden(key: Key) -> int:
     return int(key[:2])
 
 
-def faces(key: Key, given: str, handfuls: Sequence[tuple[int, int]]) -> list[list[int]]:
+def faces(key: Key, given: str, handfuls: Sequence[Handful]) -> list[list[int]]:
     """Roll dice that two digits would bias. The n-th comes from HMAC-SHA-256(key, "given#n")."""
     draw = Draw(key, given)
-    return [[draw.below(sides) + 1 for _ in range(count)] for count, sides in handfuls]
+    return [handful.throw(draw.face) for handful in handfuls]
 
 
 def sha256(text: str) -> str:

@@ -7,6 +7,7 @@ They are the same in every language and use nothing that a board rewrites::
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 next=<digest>]
     [call ↓1 <start of digest> digest 2d6]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn 42+63=105→05 sums=8 next=<digest>]
+    [call ↓1 <start of digest> 3d6r5-6]
     [call ↓1 <start of digest> comma]
     [roll >>12 >>13 21:10:05.38 key=42AbCdEfGhIjKlMn comma=38 next=<digest>]
     [call ↓1 <start of digest> trip+comma not=<an ID that may not answer>]
@@ -36,6 +37,7 @@ from typing import Literal, cast
 
 from pbp.dice import keys
 from pbp.dice.keys import Key
+from pbp_engine.chance import Handful
 
 DiceSource = Literal["trip", "trip+comma", "digest", "comma", "seconds", "board"]
 
@@ -58,7 +60,7 @@ _THREAD = r"(?: thread=(?P<thread>[0-9]{1,12}))?"
 _STAMP = r"[0-9:.-]{1,16}"
 _OPEN = re.compile(rf"\[open seed=([0-9a-f]{{64}}) {_NEXT}(?: v=([1-9][0-9]{{0,2}}))?\]")
 _CLOSE = re.compile(r"\[close seed=([0-9A-Za-z]{1,64})\]")
-_HANDFUL = r"[0-9]{1,3}d[0-9]{1,7}"
+_HANDFUL = r"[0-9]{1,3}d[0-9]{1,7}(?:r[0-9]{1,7}-[0-9]{1,7})?"
 _POSTER = r"[0-9A-Za-z+/._=!-]{1,24}"
 _CALL = re.compile(
     rf"\[call ↓({_NUMBER}) ([0-9a-f]{{8}})(?: (trip\+comma|digest|comma|seconds|board))?"
@@ -112,14 +114,14 @@ class DiceCall:
     digest: str
     """The first eight digits are enough to say which key is meant."""
     source: DiceSource = "trip"
-    handfuls: tuple[tuple[int, int], ...] = ()
+    handfuls: tuple[Handful, ...] = ()
     """How many dice of how many sides, where they are not read from the roll's two digits."""
     barred: tuple[str, ...] = ()
     """These IDs won the last call, so their answers may be passed over."""
 
     def __str__(self) -> str:
         source = "" if self.source == "trip" else f" {self.source}"
-        dice = ",".join(f"{count}d{sides}" for count, sides in self.handfuls)
+        dice = ",".join(map(str, self.handfuls))
         barred = f" not={','.join(self.barred)}" if self.barred else ""
         return f"[call ↓{self.offset} {self.digest[:8]}{source} {dice}".rstrip() + f"{barred}]"
 
@@ -266,11 +268,16 @@ def dice_calls(body: str) -> list[DiceCall]:
             int(offset),
             digest,
             source or "trip",
-            tuple((int(n), int(sides)) for n, sides in re.findall("([0-9]+)d([0-9]+)", dice)),
+            tuple(map(_handful, filter(None, dice.split(",")))),
             tuple(filter(None, barred.split(","))),
         )
         for offset, digest, source, dice, barred in _CALL.findall(body)
     ]
+
+
+def _handful(written: str) -> Handful:
+    count, sides, *again = map(int, re.findall("[0-9]+", written))
+    return Handful(count, sides, (again[0], again[1]) if again else None)
 
 
 def reveals(body: str) -> list[Proof | Void]:

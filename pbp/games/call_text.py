@@ -5,14 +5,17 @@ from dataclasses import dataclass, fields, replace
 
 from pbp.anchors.calls.options import MOST_OPTIONS
 from pbp.anchors.calls.question import WrittenQuestion
-from pbp.anchors.calls.questions import read_call
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Form
 from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
+from pbp.games.call_values import read_with_values
 from pbp.games.calls import OptionLine
 from pbp.games.results import anchor_text, row_text
 from pbp.render.wording import Wording
+from pbp_engine.books.scope import Scope
+from pbp_engine.books.sheets import Books
+from pbp_engine.expressions.syntax import name_in
 
 _NUMBERED = re.compile(r"\s*([0-9０-９]{1,3})[.．、)）:：]\s*(?![0-9０-９])(.+)")
 _BARE_NUMBER = re.compile(r"\A(?=[0-9])")
@@ -28,6 +31,7 @@ class Fields:
     options: str | None = None
     modifier: str | None = None
     rows: str | None = None
+    keep: str | None = None
 
 
 def call_text(wording: Wording, question: WrittenQuestion) -> str:
@@ -36,6 +40,7 @@ def call_text(wording: Wording, question: WrittenQuestion) -> str:
     numbers = question.form.stated_range
     anchor = anchor_text(wording, question.terms)
     anchor = wording.say("part.terms", anchor=anchor, modifier=shown.modifier, numbers=numbers)
+    anchor += f" →{question.keep}" if question.keep else ""
     label = "" if question.label in question.words else question.label
     asked = wording.say("notice.call_restated", anchor=anchor, options=options, label=label)
     return "\n".join(filter(None, [question.words, asked.strip("\n"), shown.rows]))
@@ -51,21 +56,25 @@ def fields_of(wording: Wording, question: WrittenQuestion) -> Fields:
         "\n".join(f"{number}. {label}" for number, label in question.options.items()),
         " ".join(wording.say("part.modifier", m=each) for each in question.modifiers),
         "\n".join(row_text(wording, row) for row in rows),
+        question.keep or "",
     )
 
 
 def corrected(
-    wording: Wording, question: WrittenQuestion, typed: Fields, number: int
+    wording: Wording, question: WrittenQuestion, typed: Fields, number: int, books: Books
 ) -> WrittenQuestion:
     """Give the question of post `number` with what the GM has typed, or raise `BadInput`."""
     old = fields_of(wording, question)
     given = {f.name: getattr(typed, f.name) for f in fields(typed)}
     new = replace(old, **{k: _tidy(v) for k, v in given.items() if v is not None})
     options = question.options if new.options == old.options else _options(new.options or "")
-    if replace(new, options=old.options) == old:
+    if replace(new, options=old.options, keep=old.keep) == old:
         read = question
     else:
-        read = _read(wording, new, number, has_options=bool(options))
+        # A secret modifier is not shown in the form, so one that was not touched is not read again.
+        hidden = new.modifier == old.modifier and any(each.secret for each in question.modifiers)
+        read = _read(wording, replace(new, modifier="") if hidden else new, number, books, options)
+        read = replace(read, modifiers=question.modifiers) if hidden else read
     if new.rule == old.rule and read is not question:  # the form does not show all of the terms
         read = replace(
             read, terms=replace(question.terms, targets=read.terms.targets, die=read.terms.die)
@@ -75,7 +84,13 @@ def corrected(
     wanted = question.wanted if keeps else Form() if options else _without_options(read)
     marks = question.marks if options == question.options else "numbers"
     read = replace(read, label=question.label, words=question.words, clues=())
-    return replace(read, wanted=wanted, options=options, marks=marks)
+    return replace(read, wanted=wanted, options=options, marks=marks, keep=_keep(new.keep, books))
+
+
+def _keep(typed: str | None, books: Books) -> str | None:
+    """A name with its sheet may be a new one. A bare name has to be known."""
+    name = name_in((typed or "").lstrip("→ 　"))
+    return name if "." in name else str(Scope(books).locate(name)) if name else None
 
 
 def _without_options(question: WrittenQuestion) -> Form:
@@ -98,11 +113,14 @@ def _options(typed: str) -> dict[int, str]:
     return dict(enumerate(bare, 1))
 
 
-def _read(wording: Wording, typed: Fields, number: int, *, has_options: bool) -> WrittenQuestion:
+def _read(
+    wording: Wording, typed: Fields, number: int, books: Books, options: dict[int, str]
+) -> WrittenQuestion:
     """The fields are read as a call is, and each has to make a difference to the reading."""
     target = _BARE_NUMBER.sub(">>", fold(typed.target or ""))
-    listed = "\n\n1.甲\n2.乙" * has_options
-    said = read_call(f"{target} {typed.rule} {typed.modifier}\n{typed.rows}{listed}", number)
+    listed = "\n\n1.甲\n2.乙" * bool(options)
+    call = f"{target} {typed.rule} {typed.modifier}\n{typed.rows}{listed}"
+    said = read_with_values(books, call, number)
     if len(said.questions) != 1:
         problem = wording.word(said.problem or "none", "problem")
         raise BadInput("game.form.unclear", problem=problem, words=said.leftover)

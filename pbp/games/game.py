@@ -12,6 +12,9 @@ from pbp.errors import BadInput
 from pbp.post import Post
 from pbp.render.wording import Wording
 from pbp_engine.asks import Answer, Ask, Order, Question, Requests, Seat
+from pbp_engine.books.scope import Address
+from pbp_engine.books.sheets import Books
+from pbp_engine.books.system import System
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit, Ruleset
 
@@ -88,32 +91,17 @@ class Seats(Protocol[S_contra]):
         """The number of private sheets is 0 where hands are open."""
 
 
-class HandOrder(NamedTuple):
-    """The GM has told the bot to do this, in a game whose calls the GM writes."""
-
-    what: str
-    dice: str | None = None
-    purpose: str = ""
-
-
 class HandOrders(Protocol[S_contra]):
-    """A game adds this where the GM writes the calls by hand, and orders rolls."""
+    """A game adds this where the GM writes the calls by hand, and gives the keeper orders."""
 
     @property
-    def ending(self) -> HandOrder:
-        """This order ends the campaign."""
+    def ending(self) -> Answer:
+        """Given in place of an order, this ends the campaign."""
 
-    def orders_in(self, body: str) -> list[str]:
-        """Find the lines of a GM's post that are addressed to the bot: `@pbp 2d6+3`."""
+    def system(self, state: S_contra) -> System: ...
 
-    def read(self, state: S_contra, typed: str) -> HandOrder:
-        """Read one order, or raise `Illegal`."""
-
-    def step(self, state: S_contra) -> int:
-        """Orders are carried out one a step. This is the step that play has reached."""
-
-    def answers(self, state: S_contra, order: HandOrder, step: int) -> dict[str, Answer | None]:
-        """Give the answers, by place, that carry out an order at a step."""
+    def place(self, state: S_contra, ahead: int) -> str:
+        """Orders take turns. This is the place of the one so many after the present one."""
 
 
 class StandIns(Protocol):
@@ -130,6 +118,9 @@ class Demo(NamedTuple):
     """This makes the players from the campaign's wording and a seed."""
     starter_changes: Mapping[str, object] = MappingProxyType({})
     """These keys of the starter file get other values in the demo."""
+    starter: str | None = None
+    story: str | None = None
+    """Where the GM writes the calls, a stand-in GM posts the pages of this file of the game's."""
 
 
 class BattleQuery(NamedTuple):
@@ -171,6 +162,8 @@ class Game(Generic[S]):
     """A game has no seats where the thread plays as one."""
     seat_counts: range | None = None
     by_hand: HandOrders[S] | None = None
+    starters: tuple[str, ...] = ()
+    """Beside its usual starter it has these, each a ``NAME.toml.jinja`` and a `starter.NAME`."""
     demo: Demo | None = None
     usual_settings: Mapping[str, str] = MappingProxyType({})
     """``pbp new`` adds these to the campaign's entry in the configuration."""
@@ -202,6 +195,9 @@ class Game(Generic[S]):
         if "period" not in section(self.name, "en"):
             return Message("game.period", number=number)
         return self._message("period", number=number)
+
+    def starter_label(self, name: str) -> Message:
+        return self._message(f"starter.{name}")
 
     def scene_label(self, key: str) -> Message:
         return self._message(f"scene.{key}")
@@ -243,6 +239,14 @@ class Game(Generic[S]):
 
     def edits(self, state: S, subject: str, settings: Sequence[tuple[str, Any]]) -> list[Edit]:
         """Give the edits of ``pbp gm NAME edit SUBJECT KEY=VALUE…``."""
+        raise Illegal(self.nothing_to_edit)
+
+    def books(self, state: S, wording: Wording) -> Books:
+        """Give the sheets that ``pbp gm NAME values`` lists, and that ``set`` changes."""
+        return Books()
+
+    def setting(self, state: S, wording: Wording, address: Address, value: int) -> Edit:
+        """Give the edit that sets a value, in a game that takes no orders."""
         raise Illegal(self.nothing_to_edit)
 
     def insertion(self, state: S, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:

@@ -11,12 +11,14 @@ from pbp.anchors.calls.options import ALPHABETS
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.die import PostDie, Source, board_dice
 from pbp.anchors.model.form import Kind, Reading
-from pbp.anchors.model.table import Modifier, Row, is_doubles, modified
+from pbp.anchors.model.table import Modifier, Row, modified
 from pbp.anchors.model.terms import Method, Terms
 from pbp.anchors.resolver import Settlement, Status, Verdict
 from pbp.anchors.votes import Ballot, number_before_carrying, winning_ballot
 from pbp.anchors.written_calls import Written, merged_verdicts
 from pbp.render.wording import Wording
+from pbp_engine.chance import is_doubles
+from pbp_engine.expressions.terms import HIDDEN
 
 _MOST_NOTES = 4
 """Only so many passed-over posts get a note, so that a flood does not make the bot flood."""
@@ -74,7 +76,8 @@ def shows_doubles(die: PostDie, value: int) -> bool:
 def _with_terms(wording: Wording, bare: int, modifiers: Sequence[Modifier]) -> str:
     """Show each modifier that applies, and what the die comes to."""
     terms = [each for each in modifiers if each.applies(bare)]
-    return wording.say("result.modified", terms=terms, value=modified(bare, terms)) if terms else ""
+    value = HIDDEN if any(each.secret for each in terms) else modified(bare, terms)
+    return wording.say("result.modified", terms=terms, value=value) if terms else ""
 
 
 def outcome_lines(
@@ -201,7 +204,11 @@ def _said(wording: Wording, question: WrittenQuestion, reading: Reading) -> str:
     die = question.terms.die
     shown = reading.text and not (question.form.any_post and die and die.source is not Source.BOARD)
     text = without_apology(reading.text or "")
-    return wording.say("result.words", text=_IN_QUOTES.sub(r"\1", text)) if shown else ""
+    return wording.say("result.words", text=unquoted(text)) if shown else ""
+
+
+def unquoted(text: str) -> str:
+    return _IN_QUOTES.sub(r"\1", text)
 
 
 class Ranked(NamedTuple):
@@ -232,7 +239,11 @@ def _ranking_line(wording: Wording, written: Written, ranked: list[Ranked]) -> s
         own = question.label if len(written.questions) > 1 else reading.text
         return own or f"#{number_before_carrying(each.ballot.post.number)}"
 
-    places = [{"rank": each.rank, "name": name(each), "value": each.value} for each in ranked]
+    def value(each: Ranked) -> int | str:
+        modifiers = written.questions[each.question].modifiers
+        return HIDDEN if any(modifier.secret for modifier in modifiers) else each.value
+
+    places = [{"rank": each.rank, "name": name(each), "value": value(each)} for each in ranked]
     return wording.say("result.ranking", places=places)
 
 
@@ -286,7 +297,7 @@ def understood(wording: Wording, question: WrittenQuestion, post: int | None = N
         words=form.text and not form.any_post,
         barred=form.barred,
         ranks=question.terms.ranks,
-    )
+    ) + (wording.say("tally.kept", target=question.keep) if question.keep else "")
 
 
 def row_text(wording: Wording, row: Row) -> str:

@@ -12,7 +12,7 @@ from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, CallState
 from pbp_engine.asks import Answer, Order, Roll, Who
-from pbp_engine.events import Secret
+from pbp_engine.events import Remark, Secret
 from pbp_engine.play import Progress, Told
 
 
@@ -79,6 +79,8 @@ def keep_progress(session: Session, progress: Progress[Any], fresh: Iterable[Tol
     entries = []
     for told in fresh:
         event = told.event.event if isinstance(told.event, Secret) else told.event
+        if isinstance(event, Remark):
+            session.alert(event.message)
         facts = {"event": type(event).__name__, "facts": event, "scene": told.scene}
         text = session.file.wording.tell(event)
         entries.append(("event", facts | {"public": told.public, "text": text}))
@@ -101,12 +103,7 @@ def publish(
         progress = record_answers(session, progress, defaults, result)
         defaulted += [told for told in result.told[before:] if told.public][:1]
 
-    passages = list(result.lead)
-    for told in (told for told in result.told if told.public):
-        said_so = session.notice("by_default").text if told in defaulted else ""
-        if text := session.file.wording.tell(told.event) + said_so:
-            passages.append(Passage(text, tag_of(told)))
-    passages = _without_stale(session, [*passages, *result.checks, *_new_version(session)])
+    passages = passages_of(session, result, defaulted)
     session.update(finished=question is None)
     if question is None:
         closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
@@ -119,6 +116,30 @@ def publish(
         if undone and call.for_gm:
             call = replace(call, state=CallState.UNDONE)
         put_call(session, progress, passages, call)
+
+
+def passages_of(
+    session: Session, result: ResultPost, defaulted: Sequence[Told] = ()
+) -> list[Passage]:
+    passages = list(result.lead)
+    for told in (told for told in result.told if told.public):
+        said_so = session.notice("by_default").text if told in defaulted else ""
+        if text := session.file.wording.tell(told.event) + said_so:
+            passages.append(Passage(text, tag_of(told)))
+    return _without_stale(session, [*passages, *result.checks, *_new_version(session)])
+
+
+def call_text(session: Session, progress: Progress[Any]) -> str:
+    asked = progress.question and not progress.question.unprompted
+    return session.asking(progress).text() if asked else ""
+
+
+def asks_the_same(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
+    """Say whether an open call can stay. Its defaults follow from secrets, and do not count."""
+    old, new = (
+        [ask.place for ask in r.question.reach] if r.question else [] for r in (before, after)
+    )
+    return old == new and call_text(session, before) == call_text(session, after)
 
 
 def _new_version(session: Session) -> list[Passage]:

@@ -24,7 +24,10 @@ from pbp.render.layout import Passage
 from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
 from pbp_engine.asks import Order, Question, Who
+from pbp_engine.books.sheets import Books
 from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
+
+_STAMPS_SEEN = 20
 
 
 @dataclass
@@ -122,6 +125,10 @@ class Session:
     def progress(self) -> Progress[Any]:
         return advance(self.file.game.rules, self.checkpoint, self.record)
 
+    @property
+    def books(self) -> Books:
+        return self.file.game.books(self.progress().state, self.file.wording)
+
     def asking(self, progress: Progress[Any], call: CallRow | None = None) -> OpenQuestion:
         """The open question as `call` puts it, or else as a new call would."""
         if progress.question is None:
@@ -145,7 +152,9 @@ class Session:
             if for_gm or isinstance(question.asks[0], Order)
             else terms_for(self.entry, question)
         )
-        dice = dice_for(self.entry, question, terms)
+        by_comma = question.roll is not None and question.roll.comma
+        latest = self.store.posts(self.thread, self.thread.last - _STAMPS_SEEN) if by_comma else []
+        dice = dice_for(self.entry, question, terms, latest)
         return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
 
 

@@ -21,13 +21,20 @@ class Chart(NamedTuple):
     up: list[tuple[int, int]]
 
 
+def percent(chance: float) -> str:
+    """What can happen is never rounded to 0%, nor what can fail to 100%."""
+    if 0 < chance < 0.05:
+        return "<0.1%"
+    return ">99.9%" if 99.95 <= chance < 100 else f"{chance:.1f}".removesuffix(".0") + "%"
+
+
 def chart(history: Sequence[tuple[int, Mapping[str, int]]]) -> Chart | None:
     values = [value for _, scores in history for value in scores.values()]
     if not values:
         return None
     reach = max(*values, 1) - min(*values, 0)
     step: int = next(
-        n * 10**power for power in range(9) for n in (1, 2, 5) if n * 10**power * 4 >= reach
+        n * 10**power for power in range(19) for n in (1, 2, 5) if n * 10**power * 4 >= reach
     )
     low, high = min(*values, 0) // step * step, -(-max(*values, 1) // step) * step
 

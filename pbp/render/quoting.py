@@ -20,9 +20,9 @@ _SPLIT_HERE = re.compile(
 )
 
 
-def quote(text: str) -> str:
+def quote(text: str, longest: int = LONGEST_QUOTE) -> str:
     """Make the text one harmless line, for a template to put between quotation marks."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    if len(line) > LONGEST_QUOTE:
-        line = line[: LONGEST_QUOTE - 1] + "…"
+    if len(line) > longest:
+        line = line[: longest - 1] + "…"
     return _SPLIT_HERE.sub("･", _COMMAND.sub("！", line).translate(_HARMLESS))

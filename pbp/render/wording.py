@@ -15,10 +15,12 @@ from pbp.files import read_toml
 from pbp.messages import Message
 from pbp.phrases import Phrases
 from pbp.render.quoting import quote
+from pbp_engine.books.texts import written
 from pbp_engine.events import Event, Secret
 from pbp_engine.schema import suggest
 
 _MOST_SUGGESTED = 5
+_LONGEST_VALUE = 5000
 
 
 class Wording(Phrases):
@@ -34,6 +36,7 @@ class Wording(Phrases):
         super().__init__(catalogue.posts(language, rules) | self.own)
         self.jinja.globals |= {"part": self._part, "say": self.say}
         self.jinja.filters |= {"quote": quote, "signed": self._signed, "local": self.local}
+        self.jinja.filters["value"] = lambda value: quote(written(value) or "-", _LONGEST_VALUE)
 
     def say(self, name: str, /, **facts: object) -> str:
         try:

@@ -126,6 +126,8 @@ class CallRow:
     """Each question's answers from the thread before."""
     result: Json[list[str]] | None = None
     """The passages that told whose post was taken, by which a ruling finds them in a draft."""
+    kept_at: str | None = None
+    """The place of the order that put its answers into the sheets."""
     terms: Json[Terms] = field(default_factory=Terms)
     among: Json[list[str]] = field(default_factory=list)
     """The options that tied, if this is their run-off."""

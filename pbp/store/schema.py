@@ -5,6 +5,7 @@ from sqlite3 import complete_statement
 from sqlite_utils import Database, Migrations
 
 from pbp.store.version_2 import migrate
+from pbp.store.version_3 import migrate_orders
 
 MIGRATIONS = Migrations("pbp")
 
@@ -159,4 +160,7 @@ def version_3(db: Database) -> None:
     db.execute("alter table call add column questions text")
     db.execute("alter table call add column carried text not null default '{}'")
     db.execute("alter table call add column result text")
+    # The place of the order that keeps a written call's answers in the sheets.
+    db.execute("alter table call add column kept_at text")
+    migrate_orders(db)
     db.execute("create index call_by_post on call (thread, post)")

@@ -7,12 +7,13 @@ from typing import Literal
 from pbp.dice.marks import VERSION, DiceSource
 from pbp.messages import Audience, Message
 from pbp.post import Post
+from pbp_engine.chance import Handful
 
 _JSON_KEYS = (
     "call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem", "status",
     "source", "notes", "comma", "purpose", "faces",
 )  # fmt: skip
-_FACES_SHOWN = 6
+_FACES_SHOWN = 30
 _VERDICTS = {
     "ok": Message("verify.verdict.ok"),
     "failed": Message("verify.verdict.failed"),
@@ -39,7 +40,7 @@ class CheckedRoll:
     comma: int | None = None
     purpose: str | None = None
     """The call's own words for what the roll decides."""
-    handfuls: tuple[tuple[int, int], ...] = ()
+    handfuls: tuple[Handful, ...] = ()
     faces: Sequence[Sequence[int]] = ()
     """The faces of each handful, where the dice are not read from the roll's two digits."""
     answered: bool = False
@@ -82,9 +83,9 @@ class CheckedRoll:
             return ""
         if self.faces:
             return "  ".join(
-                f"{count}d{sides} [{', '.join(map(str, faces[:_FACES_SHOWN]))}"
-                f"{', …' * (count > _FACES_SHOWN)}] → {sum(faces)}"
-                for (count, sides), faces in zip(self.handfuls, self.faces, strict=True)
+                f"{handful} [{', '.join(map(str, faces[:_FACES_SHOWN]))}"
+                f"{', …' * (len(faces) > _FACES_SHOWN)}] → {sum(faces)}"
+                for handful, faces in zip(self.handfuls, self.faces, strict=True)
             )
         if self.hidden is None:
             return f"{self.source or ''} {self.posted}".strip()

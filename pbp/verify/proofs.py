@@ -31,7 +31,7 @@ def arithmetic_fault(proof: Proof, terms: DiceCall | None) -> Message | None:
         )
     if not as_called:
         return Message("verify.failed.source", source=terms.source)
-    if any(sides < 1 for _, sides in terms.handfuls) or proof.sums != tuple(
+    if any(handful.sides < 1 for handful in terms.handfuls) or proof.sums != tuple(
         map(sum, keys.faces(proof.key, made.given, terms.handfuls))
     ):
         return Message("verify.failed.dice")

@@ -12,7 +12,7 @@ import pytest
 from pbp.dice import marks
 from pbp.errors import BadInput
 from pbp.host.backup import backup, restore
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import play_operations, revisions, views
 from pbp.post import Limits
 from tests.host.calls.test_written import FREE

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import Failure
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import call_operations, draft_operations, play_operations, revisions
 from pbp.localboard.board import Refusal
 from pbp.post import Limits

@@ -1,10 +1,14 @@
 """Small wars, and playing them by script."""
 
 import copy
+from functools import partial
 
 from pbp_engine.asks import Choice, Number, Order, Requests, Roll, Text
+from pbp_engine.books.changes import changes_in
+from pbp_engine.books.orders import Advancing, GmOrder, Rolling, Setting
 from pbp_engine.domination.table import PLACES
 from pbp_engine.events import Secret
+from pbp_engine.free.ruleset import END
 from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.war import War
@@ -118,22 +122,35 @@ def random_answers(question, chance):
     return given
 
 
+def any_gm_order(chance):
+    """An order for the free starter, which has tables and no sheets."""
+    number = chance.randint(1, 9)
+    return chance.choice(
+        [
+            Rolling(do="roll", dice=chance.choice(["1d100", "3d6+1d4", "3r6>=5", "x2 d66"])),
+            Rolling(do="roll", check=chance.choice(["天気", "遭遇", "反応"])),
+            Setting(do="set", changes=changes_in(f"A.HP:={number} A.HP+=1d6")),
+            Advancing(do="next", counter=("A", "turn")),
+        ]
+    )
+
+
 def _any_answer(ask, chance):
     if isinstance(ask, Roll):
-        faces = [chance.randint(1, sides) for count, sides in ask.handfuls for _ in range(count)]
+        faces = [face for each in ask.handfuls for face in each.throw(partial(chance.randint, 1))]
         return [chance.randrange(100), *faces] if faces else chance.randrange(100)
     if isinstance(ask, Choice):
         if ask.topic in ("ending", "escape") and chance.random() < 0.8:
             return ask.default  # or most wars would end at the first defeat, and a few never
-        if ask.topic == "order" and chance.random() < 0.9:
-            return chance.choice(ask.offered[:-1])  # the last ends the campaign
         return chance.choice(ask.offered)
     if isinstance(ask, Order):
         return _any_order(ask, chance)
     if isinstance(ask, Number):
         return chance.randint(ask.least, ask.most)
+    if isinstance(ask, GmOrder):
+        return any_gm_order(chance).stored if chance.random() < 0.93 else END
     if isinstance(ask, Text):
-        return chance.choice(["1d100", "3d6+1d4"]) if ask.topic == "dice" else "a few words"
+        return "a few words"
     wanted = {o.key: chance.randint(1, o.most) for o in ask.offers if chance.random() < 0.1}
     return wanted if ask.allows(wanted) else {}
 

@@ -1,28 +1,44 @@
-"""The one scene of a free campaign: the GM asks for a roll, and the thread makes it."""
+"""The one scene of a free campaign: the GM gives an order, and the keeper of the books obeys."""
 
-from dataclasses import dataclass
-from typing import Any
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pydantic import TypeAdapter
 
-from pbp_engine.asks import Answer, Ask, Choice, Option, Question, Roll, Text, Who
-from pbp_engine.chance import Die
+from pbp_engine.asks import Answer, Question, Who
+from pbp_engine.books import triggers
+from pbp_engine.books.changes import hold_within_bounds
+from pbp_engine.books.keeper import Keeper
+from pbp_engine.books.orders import GmOrder, stored_order
+from pbp_engine.books.sheets import Books
+from pbp_engine.books.system import System
+from pbp_engine.books.telling import recap
+from pbp_engine.books.vetting import vet_system
 from pbp_engine.events import Event
 from pbp_engine.free.campaign import FreeCampaign
-from pbp_engine.free.formula import Formula
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
-from pbp_engine.scenes import Scene, if_given
+from pbp_engine.scenes import Scene
 
-DICE, TABLE, END = "dice", "table:", "end"
+END = "end"
 
 
 @dataclass
 class FreePlay:
     campaign: FreeCampaign
     step: int = 0
-    """Step 0 is the opening, and each later step is one roll."""
+    """Step 0 is the opening, and each later step is one order."""
     ended: bool = False
+    books: Books = field(default_factory=Books)
+
+    @classmethod
+    def of(cls, campaign: FreeCampaign) -> "FreePlay":
+        story = cls(campaign)
+        campaign.take_over(story.books, System())
+        vet_system(campaign, story.books)
+        triggers.prime(campaign, story.books)
+        return story
 
 
 @dataclass
@@ -31,103 +47,63 @@ class Opened(Event):
 
 
 @dataclass
-class Rolled(Event):
-    purpose: str
-    dice: str
-    faces: list[list[int]]
-    total: int
-    table: str | None = None
-    row: str | None = None
-
-
-@dataclass
 class Ended(Event):
     title: str
 
 
-class _Dice(Text):
+class _Order(GmOrder):
     def allows(self, answer: Answer) -> bool:
-        try:
-            return bool(Formula.parse(str(answer)))
-        except ValueError:
-            return False
+        return answer == END or super().allows(answer)
 
 
-def orders(campaign: FreeCampaign, step: int) -> tuple[Choice, Text, Text]:
-    """Make the asks for what the GM wants, for the dice, and for what the roll is for."""
-    dice = _Dice(f"roll{step}/dice", "dice", who=Who.GM, default="1d100")
-    purpose = Text(f"roll{step}/purpose", "purpose", who=Who.GM)
-    purposes = (purpose, _purpose_of_format_1(step))
-    tables = (Option(TABLE + table.name, purposes) for table in campaign.tables)
-    options = (Option(DICE, (dice, *purposes)), *tables, Option(END))
-    return Choice(f"roll{step}/what", "order", options, who=Who.GM, default=DICE), dice, purpose
+def order_place(step: int) -> str:
+    return f"roll{step}/what"
 
 
-def _purpose_of_format_1(step: int) -> Text:
-    """A roll that release 0.1.0 was asked for is stored at a place without its purpose."""
-    return Text(f"roll{step}/for", "purpose", who=Who.GM)
-
-
-def _roll(story: FreePlay) -> Scene[None]:
-    order, dice, purpose = orders(story.campaign, story.step)
-    what = (yield Question((order,), unprompted=True))[order.place]
-    if what == END:
+def _step(story: FreePlay) -> Scene[None]:
+    ask, place = _Order(order_place(story.step), "order", who=Who.GM), f"roll{story.step}"
+    given = (yield Question((ask,), unprompted=True))[ask.place]
+    if given == END:
         story.ended = True
         yield Ended(story.campaign.title)
-        return
-    table = next((t for t in story.campaign.tables if TABLE + t.name == what), None)
-    formula = table.formula if table else Formula.parse((yield from dice))
-    why = yield from if_given(purpose)
-    about: dict[str, Any] = {
-        "purpose": why or (yield from if_given(_purpose_of_format_1(story.step))) or "",
-        "dice": formula.text,
-        "table": table.name if table else None,
-    }
-    # Its place names what is rolled, so that a roll which survives an undo serves nothing else.
-    place = f"roll{story.step}/{about['table'] or ''}/{formula.text}" + (f"/{why}" if why else "")
-    faces = yield from _throw(place, formula, about)
-    total = formula.value([sum(handful) for handful in faces])
-    if table and table.by_last_digit:
-        total %= 10
-    yield Rolled(**about, faces=faces, total=total, row=table.row(total) if table else None)
+    else:
+        yield from Keeper(story.campaign, story.books).carry_out(stored_order(given), place)
 
 
-def _throw(place: str, formula: Formula, about: dict[str, Any]) -> Scene[list[list[int]]]:
-    """One die that two digits show fairly is read from them, as these threads are used to."""
-    match formula.handfuls:
-        case [(1, 100 | 10 | 4 as sides)]:
-            ask: Ask[Die] = Roll(place, "roll", one_digit=sides == 10, about=about)
-            die = yield from ask
-            return [[{100: die.d100, 10: die.units or 10, 4: die.d4 + 1}[sides]]]
-    die = yield from Roll(place, "roll", handfuls=formula.handfuls, about=about)
-    left = iter(die.faces)
-    return [[next(left) for _ in range(count)] for count, _ in formula.handfuls]
-
-
-_STORY = TypeAdapter(FreePlay)
+_STORY, _BOOKS = TypeAdapter(FreePlay), TypeAdapter(Books)
+_campaign = lru_cache(maxsize=16)(FreeCampaign.model_validate_json)
+"""Every checkpoint holds the campaign, which seldom changes and is slow to check."""
 
 
 class Free:
     def dump(self, state: FreePlay) -> str:
-        return _STORY.dump_json(state).decode()
+        return _STORY.dump_json(state, exclude_unset=True).decode()
 
     def load(self, text: str) -> FreePlay:
-        return _STORY.validate_json(text)
+        stored = json.loads(text)
+        campaign = _campaign(json.dumps(stored.pop("campaign")))
+        return FreePlay(campaign, books=_BOOKS.validate_python(stored.pop("books", {})), **stored)
 
     def scene_name(self, state: FreePlay) -> str | None:
         return None if state.ended else f"roll{state.step}" if state.step else "opening"
 
     def scene(self, state: FreePlay) -> Scene[None]:
         if state.step:
-            yield from _roll(state)
+            yield from _step(state)
         else:
             yield Opened(state.campaign.title)
+            if (status := recap(state.books)).sheets or status.text:
+                yield status
         state.step += 1
 
     def edit(self, state: FreePlay, edit: Edit) -> None:
         if edit.path != ("campaign",):
             raise Illegal("free.only_the_file")
-        state.campaign = FreeCampaign.model_validate(edit.value)
+        old, state.campaign = state.campaign, _campaign(json.dumps(edit.value))
+        state.campaign.take_over(state.books, old)
+        for _ in hold_within_bounds(state.books):
+            pass  # the next order reports what cannot be worked out
+        triggers.prime(state.campaign, state.books)
 
     def lasts(self, edit: Edit) -> bool:
         return True

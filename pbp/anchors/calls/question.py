@@ -24,6 +24,8 @@ class WrittenQuestion:
     modifiers: tuple[Modifier, ...] = ()
     free: bool = False
     """The question plainly asks for the player's own words, whatever lists are near."""
+    keep: str | None = None
+    """The answer is kept in this value of a sheet."""
     words: str = field(default="", compare=False)
     """The question as the GM put it, without its terms."""
     clues: tuple[Clue, ...] = field(default=(), compare=False)

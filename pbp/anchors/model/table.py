@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pbp_engine.chance import is_doubles
+from pbp_engine.expressions.terms import HIDDEN
+
 Span = tuple[int | None, int | None]
 """A span is its least number and its greatest. None leaves that end open."""
-
-
-def is_doubles(die: int) -> bool:
-    return die % 100 % 11 == 0
 
 
 @dataclass(frozen=True)
@@ -18,12 +17,14 @@ class Modifier:
     amount: int
     label: str = ""
     if_doubles: bool = False
+    secret: bool = False
+    """True if the amount is a secret value of a sheet."""
 
     def applies(self, die: int) -> bool:
         return not self.if_doubles or is_doubles(die)
 
     def __str__(self) -> str:
-        return f"{self.sign}{self.amount}"
+        return f"+{HIDDEN}" if self.secret else f"{self.sign}{self.amount}"
 
 
 def modified(die: int, modifiers: Sequence[Modifier]) -> int:

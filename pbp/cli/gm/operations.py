@@ -59,7 +59,10 @@ def _add_command(operation: Operation, **variants: Operation) -> None:
         *([click.Option(["--yes", "-y"], is_flag=True)] if asks else []),
     ]
     # An answer such as -5 is no option.
-    free_text = any(argument.sort is Sort.TEXT for argument in operation.arguments)
+    free_text = any(
+        argument.sort is Sort.TEXT or operation is operations.SET
+        for argument in operation.arguments
+    )
     settings = {"ignore_unknown_options": free_text}
     gm.add_command(click.Command(operation.name, settings, run, parameters))
 
@@ -71,6 +74,7 @@ for plain in (
     *(operations.COUNT, operations.EXTEND, operations.DISMISS, operations.RECALL),
     *(operations.CLOSE, operations.END, operations.PAUSE, operations.RESUME),
     *(operations.OVERRULE, operations.EDIT, operations.RELOAD, operations.INSERT, operations.SKIP),
+    *(operations.SET, operations.UNSET, operations.NEXT, operations.RECAP),
     *(operations.MOVE, operations.WITHHOLD),
 ):
     _add_command(plain)

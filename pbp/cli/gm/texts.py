@@ -1,4 +1,4 @@
-"""Commands whose operation takes its text from a file: the GM's story, or a saved thread."""
+"""Commands that take their text from a file: the GM's story, a sheet or a saved thread."""
 
 import sys
 from pathlib import Path
@@ -15,6 +15,8 @@ from pbp.host.gm.operation import Upload
 from pbp.messages import Message
 from pbp.render import mlt
 
+_FILE_OR_DASH = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+
 
 def _upload(path: Path) -> Upload:
     try:
@@ -22,6 +24,14 @@ def _upload(path: Path) -> Upload:
             return Upload(str(path), file.read(MOST_BYTES + 1))
     except OSError as error:
         raise BadInput(system_refusal(error)) from None
+
+
+def _file_or_pasted(path: Path) -> Upload:
+    if str(path) != "-":
+        return _upload(path)
+    if sys.stdin.isatty():
+        say(Message("gm.terminal.paste_here", windows=sys.platform == "win32"), err=True)
+    return Upload(Message("gm.pasted_text"), sys.stdin.buffer.read(MOST_BYTES + 1))
 
 
 @gm.command()
@@ -75,14 +85,19 @@ def story(
 
 
 @gm.command()
-@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.argument("file", type=_FILE_OR_DASH)
 @click.pass_obj
 def feed(target: NamedCampaign, file: Path) -> None:
-    if str(file) != "-":
-        fed = _upload(file)
-    else:
-        if sys.stdin.isatty():
-            say(Message("gm.terminal.paste_here", windows=sys.platform == "win32"), err=True)
-        fed = Upload(Message("gm.pasted_text"), sys.stdin.buffer.read(MOST_BYTES + 1))
+    fed = _file_or_pasted(file)
     desk.start(target.desk.config, target.name)
     target.run(operations.FEED, file=fed)
+
+
+@gm.command()
+@click.argument("file", type=_FILE_OR_DASH)
+@click.option("--name")
+@click.option("--secret", is_flag=True)
+@click.option("--yes", "-y", is_flag=True)
+@click.pass_obj
+def sheet(target: NamedCampaign, file: Path, name: str | None, secret: bool, yes: bool) -> None:
+    target.run(operations.SHEET, yes, file=_file_or_pasted(file), name=name, secret=secret)

@@ -10,6 +10,7 @@ from pbp.cli.gm.group import NamedCampaign, gm, say_what_is_next
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import operations, revisions, views
 from pbp.messages import Message, terminal
+from pbp_engine.books.texts import written
 
 _VERDICT_HEADINGS = [
     Message("terminal.heading.post"),
@@ -104,6 +105,34 @@ def decisions(target: NamedCampaign) -> None:
             Message("gm.terminal.others"),
         ],
         ((each.place, each.answer, ", ".join(each.others)) for each in made),
+    )
+
+
+@gm.command()
+@json_option
+@click.pass_obj
+def values(target: NamedCampaign, as_json: bool) -> None:
+    target.notice_pastes()
+    with target.opened(write=False) as session:
+        sheets = views.values(session)
+    every = [(sheet.name, view) for sheet in sheets for view in sheet.values]
+    if as_json:
+        for sheet, view in every:
+            print_json({"sheet": sheet, "name": view.name, "value": view.value})
+        return
+    headings: list[Message | str] = [Message("books.sheet"), Message("books.value"), "", ""]
+    secret = Message("gm.terminal.secret")
+    print_table(
+        headings,
+        (
+            (
+                sheet,
+                v.name,
+                written(v.value) + f"/{v.most}" * (v.most is not None),
+                (v.secret and secret) or None,
+            )
+            for sheet, v in every
+        ),
     )
 
 

@@ -13,6 +13,8 @@ from pbp.games.domination.standins import SeatedStandIns
 from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask
+from pbp_engine.books.scope import Address
+from pbp_engine.books.sheets import Books, Entry, Sheet
 from pbp_engine.domination.cards import (
     FEWEST_SEATS,
     MOST_SEATS,
@@ -76,6 +78,21 @@ class DominationGame(Game[Tabletop]):
             trip = str(value).strip().removeprefix("◆") or None
             edits.append(Edit((str(seat), key), trip if key == "trip" else value))
         return edits
+
+    def books(self, state: Tabletop, wording: Wording) -> Books:
+        return Books(
+            {
+                wording.local(state.name(player)): Sheet(
+                    values={key: Entry(value=getattr(player, key)) for key in NUMBERS}
+                )
+                for player in state.players
+                if player.master
+            }
+        )
+
+    def setting(self, state: Tabletop, wording: Wording, address: Address, value: int) -> Edit:
+        [edit] = self.edits(state, address.sheet, [(address.name, value)])
+        return edit
 
     def public_view(self, state: Tabletop, wording: Wording) -> str:
         """The template gets only what the thread may know."""

@@ -4,34 +4,64 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from pbp.games.free.orders import RollOrders
-from pbp.games.game import Game
+from pbp.games.chances import row_odds
+from pbp.games.free.standins import FreeStandIns
+from pbp.games.game import Demo, Game
 from pbp.render.wording import Wording
-from pbp_engine.asks import Ask
+from pbp_engine.asks import Question
+from pbp_engine.books.scope import views
+from pbp_engine.books.sheets import Books
+from pbp_engine.books.system import System
+from pbp_engine.books.telling import recap
+from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.free.campaign import FreeCampaign
-from pbp_engine.free.ruleset import TABLE, Free, FreePlay
+from pbp_engine.free.ruleset import END, Free, FreePlay, order_place
 from pbp_engine.message import Message
 from pbp_engine.play import Edit
+
+
+class _Orders:
+    ending = END
+
+    def system(self, state: FreePlay) -> System:
+        return state.campaign
+
+    def place(self, state: FreePlay, ahead: int) -> str:
+        return order_place(state.step + ahead)
 
 
 class FreeGame(Game[FreePlay]):
     name = "free"
     rules = Free()
     topics = MappingProxyType({"roll": "roll"})
-    by_hand = RollOrders()
+    by_hand = _Orders()
+    starters = ("adventure", "school")
+    demo = Demo(FreeStandIns, starter="adventure", story="demo")
     nothing_to_edit = Message("free.nothing_to_edit")
 
     def start(self, data: Mapping[str, Any]) -> FreePlay:
-        return FreePlay(FreeCampaign.model_validate(data))
+        return FreePlay.of(FreeCampaign.model_validate(data))
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
         return [Edit(("campaign",), dict(new))]
 
-    def names(self, state: FreePlay, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
-        return (key.removeprefix(TABLE),)
+    def books(self, state: FreePlay, wording: Wording) -> Books:
+        return state.books
+
+    def public_view(self, state: FreePlay, wording: Wording) -> str:
+        status = recap(state.books)
+        return wording.tell(status) if status.sheets or status.text else ""
 
     def gm_view(self, state: FreePlay, wording: Wording) -> str:
-        return wording.say("view.gm", title=state.campaign.title, tables=state.campaign.tables)
+        campaign, sheets = state.campaign, views(state.books)
+        tables = [table for table in campaign.tables if table.is_fixed]
+        lines = [wording.say("view.gm", title=campaign.title, tables=tables)]
+        lines += (wording.say("part.rollable", c=c) for c in campaign.rollable if c not in tables)
+        return "\n".join([*lines, *(wording.say("part.sheet", sheet=each) for each in sheets)])
+
+    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
+        roll = question.roll
+        return row_odds(wording, roll.chances) if isinstance(roll, CheckRoll) else []
 
 
 GAME = FreeGame()

@@ -12,6 +12,8 @@ from pbp.games.game import BattleQuery, Demo, Field, Game, Party, Report
 from pbp.games.grail.standins import GrailStandIns
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Question, Requests
+from pbp_engine.books.scope import Address
+from pbp_engine.books.sheets import Books, Entry, Sheet
 from pbp_engine.grail import edits
 from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.events import Figure
@@ -91,6 +93,21 @@ class GrailGame(Game[War]):
                 path[1] = find_camp(state, path[1]).name
             changes.append(Edit(("camp", camp.name, *path), value))
         return changes
+
+    def books(self, state: War, wording: Wording) -> Books:
+        books = Books()
+        for name, (camp, role) in _characters(state).items():
+            sheet = getattr(camp.sheet, role)
+            own = {"mana": camp.mana} if role == "servant" else {"seals": camp.seals}
+            numbers = {"level": sheet.level, **dict(zip(STATS, sheet.stats, strict=True)), **own}
+            values = {key: Entry(value=number) for key, number in numbers.items()}
+            books.sheets[name] = Sheet(not camp.player, values)
+        return books
+
+    def setting(self, state: War, wording: Wording, address: Address, value: int) -> Edit:
+        camp, role = _characters(state)[address.sheet]
+        of_the_camp = address.name in ("mana", "seals")
+        return Edit(("camp", camp.name, *[role] * (not of_the_camp), address.name), value)
 
     def insertion(self, state: War, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
         camps = [find_camp(state, typed).name for typed in subjects]
@@ -207,6 +224,16 @@ class GrailGame(Game[War]):
         from pbp.games.grail.odds import work_out
 
         return work_out(self.start(file.data), file.wording, query)
+
+
+def _characters(war: War) -> dict[str, tuple[Camp, str]]:
+    """Find each character's camp and role. Namesakes have their camps' names before their own."""
+    every = [(getattr(c.sheet, role).name, c, role) for c in war.camps for role in edits.ROLES]
+    names = [name for name, _, _ in every]
+    return {
+        name if names.count(name) == 1 else f"{camp.name}・{name}": (camp, role)
+        for name, camp, role in every
+    }
 
 
 def _fields(camp: Camp) -> list[Field]:

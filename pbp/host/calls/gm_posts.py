@@ -1,38 +1,39 @@
-"""Taking up what a GM writes in the thread by hand: calls, and orders for rolls."""
+"""Taking up what a GM writes in the thread by hand: calls, and orders to the bot."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from pbp.anchors.answers.corrections import corrects
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.resolver import CORRECTED_WITHIN, Status
+from pbp.anchors.written_calls import Written
 from pbp.dice import marks
-from pbp.errors import Failure
-from pbp.games.game import HandOrder, HandOrders
+from pbp.errors import BadInput
+from pbp.games.call_values import read_with_values
+from pbp.games.typed_orders import IN_A_POST
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
+from pbp.host.calls.orders import giving, read
 from pbp.host.calls.surroundings import LOOK_BACK, gms_words, surroundings
 from pbp.host.calls.written import WrittenCall
-from pbp.host.play import ResultPost, carry_on
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post
 from pbp.store.rows import CallRow, CallState
+from pbp_engine.books.changes import begins_with_a_change
 from pbp_engine.message import Illegal
 
-_MOST_ORDERS_A_POST = 10
+MOST_ORDERS_A_POST = 50
 _MOST_OFFERED = 3
 _LATEST = 20
 """The first read of a thread looks for calls to offer in this many of its last posts."""
 
 
 def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> None:
-    """Open the calls and queue the rolls in these posts, where the game leaves that to the GM.
+    """Open the calls and obey the orders in these posts, where the game leaves that to the GM.
 
     From what was written before the bot came, only a call that still awaits the GM is taken up.
     """
-    by_hand = session.file.game.by_hand
-    if by_hand is None or not fresh:
+    if session.file.game.by_hand is None or not fresh:
         return
     _follow_corrections(session, fresh)
     _offer_unsigned(session, fresh[-_LATEST:] if first_read else fresh)
@@ -41,23 +42,60 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
     start = fresh[-1 if first_read else 0].number
     session.worked_out.clear()
     _, _, by_gm, calls = surroundings(session, start)
-    drafted = {row.post: row for row in session.store.written_from(session.thread, start)}
-    for written in calls[-1:] if first_read else [c for c in calls if c.post.number >= start]:
-        post = written.post
-        if row := drafted.get(post.number):
+    if first_read:
+        for written in calls[-1:]:
+            _open(session, written, unless_dealt_with_by=by_gm[-1])
+        return
+    for post in (post for post in by_gm if post.number >= start):
+        orders = IN_A_POST.findall(post.body)
+        if orders or any(q.keep for c in session.store.written_calls() for q in c.questions or ()):
+            _bring_books_up_to(session, post, orders)
+            calls = surroundings(session, start).calls
+        for written in (call for call in calls if call.post.number == post.number):
+            _open(session, written)
+
+
+def _open(session: Session, written: Written, unless_dealt_with_by: Post | None = None) -> None:
+    post = written.post
+    for row in session.store.written_from(session.thread, post.number):
+        if row.post == post.number:
             _add_own_questions(session, row, post)
-            continue
-        call = _row_for(session, post, written.problem)
-        call.questions, call.leftover = list(written.questions) or None, written.leftover or None
-        if written.problem != "wish" and not (first_read and _dealt_with(session, call, by_gm[-1])):
-            session.store.save(call)
-    for post in () if first_read else (post for post in by_gm if post.number >= start):
-        for typed in by_hand.orders_in(post.body)[:_MOST_ORDERS_A_POST]:
+            return
+    call = _row_for(session, post, written.problem)
+    call.questions, call.leftover = list(written.questions) or None, written.leftover or None
+    over = unless_dealt_with_by and _dealt_with(session, call, unless_dealt_with_by)
+    if written.problem != "wish" and not over:
+        session.store.save(call)
+
+
+def _bring_books_up_to(session: Session, post: Post, orders: Sequence[str]) -> None:
+    """A post's call has the values that the answers above it and its own orders have left."""
+    session.worked_out.clear()
+    for row in session.store.written_calls():
+        if (row.post or 0) < post.number and any(each.keep for each in row.questions or ()):
+            WrittenCall(session, row).advance(post.time)
+    if orders and not session.row.finished:
+        _obey(session, post, orders)
+    session.worked_out.clear()
+
+
+def _obey(session: Session, post: Post, orders: Sequence[str]) -> None:
+    refused = {}
+    with giving(session) as give:
+        for nth, typed in enumerate(orders):
             try:
-                order_roll(session, typed)
-            except Illegal as error:
+                if nth == MOST_ORDERS_A_POST:
+                    raise Illegal("books.too_many_orders", most=nth)
+                give(read(session, typed))
+            except (Illegal, BadInput) as error:
                 session.journal("refusal", post=post.number, reason=error.message)
-                outbox.queue(session, [session.notice("no_such_roll", post=post.number)])
+                facts = {"post": post.number, "typed": typed, "problem": error.message}
+                session.alert(Message("books.order_refused", **facts))
+                name = "no_such_change" if begins_with_a_change(typed) else "no_such_roll"
+                refused[name] = session.notice(name, post=post.number)
+            if nth == MOST_ORDERS_A_POST:
+                break
+    outbox.queue(session, [*refused.values()])
 
 
 def _row_for(session: Session, post: Post, problem: str | None) -> CallRow:
@@ -74,7 +112,9 @@ def _row_for(session: Session, post: Post, problem: str | None) -> CallRow:
 
 def _add_own_questions(session: Session, row: CallRow, post: Post) -> None:
     """The GM may write a call of their own round one that is in the bot's words."""
-    if own := read_call(post.body, post.number, session.entry.thread.key).questions:
+    if own := read_with_values(
+        session.books, post.body, post.number, session.entry.thread.key
+    ).questions:
         row.questions = [*(row.questions or ()), *own]
         session.store.save(row)
         session.worked_out.clear()
@@ -117,28 +157,3 @@ def _dealt_with(session: Session, call: CallRow, last_by_gm: Post) -> bool:
     taken = [ballot.post.number for each in settlements for ballot in each.taken]
     waiting = any(each.status is Status.OPEN for each in settlements)
     return not waiting and last_by_gm.number > max(taken, default=call.post or 0)
-
-
-def hand_orders(session: Session) -> HandOrders[Any]:
-    if (by_hand := session.file.game.by_hand) is None:
-        raise Failure("gm.goes_by_its_rules", campaign=session.entry.name)
-    return by_hand
-
-
-def order_roll(session: Session, typed: str | None) -> None:
-    give_order(session, hand_orders(session).read(session.progress().state, typed or ""))
-
-
-def give_order(session: Session, order: HandOrder) -> None:
-    """While a roll is open, the order waits its turn at a later place."""
-    by_hand, progress = hand_orders(session), session.progress()
-    if progress.question is None:
-        raise Illegal("gm.ended", campaign=session.entry.name)
-    idle, step = progress.question.unprompted, by_hand.step(progress.state)
-    answers = by_hand.answers(progress.state, order, step)
-    while not idle and session.store.answer(next(iter(answers))) is not None:
-        answers = by_hand.answers(progress.state, order, step := step + 1)
-    session.store.put_answers(answers)
-    if idle:
-        given = {place: answer for place, answer in answers.items() if answer is not None}
-        carry_on(session, progress, given, ResultPost())

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from pbp.anchors.language.words import fold
 from pbp.anchors.written_calls import Written, calls_in
+from pbp.games.call_values import read_with_values
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.session import Session
 from pbp.post import Post
@@ -66,6 +68,9 @@ def surroundings(session: Session, number: int) -> Surroundings:
     )
     known = {row.post: row.questions for row in rows if row.post is not None and row.questions}
     by_gm = list(gms_words(session, posts, known))
-    found = Surroundings(first, posts, by_gm, calls_in(by_gm, session.entry.thread.key, known))
+    calls = calls_in(
+        by_gm, session.entry.thread.key, known, partial(read_with_values, session.books)
+    )
+    found = Surroundings(first, posts, by_gm, calls)
     session.worked_out[Surroundings] = found
     return found

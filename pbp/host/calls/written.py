@@ -19,6 +19,7 @@ from pbp.games.calls import OptionLine
 from pbp.games.results import anchor_text, headings_of, problem_text, written_result
 from pbp.host import outbox
 from pbp.host.calls import states
+from pbp.host.calls.keeping import keep_answers, take_out_answers
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.surroundings import LOOK_BACK, Surroundings, surroundings
 from pbp.host.session import Session
@@ -125,12 +126,13 @@ class WrittenCall(OpenCall):
 
     def _take_back_result(self) -> bool:
         """Withdraw the result where it is still a draft. True if the thread has seen it."""
+        take_out_answers(self.session, self.row)
         return bool(self.row.result) and not outbox.retract(self.session, self.row.result or [])
 
     def _conclude(self, settlements: Sequence[Settlement], lead: Sequence[Passage]) -> None:
         session, row = self.session, self.row
         lines = written_result(session.file.wording, self.written, settlements)
-        pairs = zip(self.written.questions, settlements, strict=True)
+        pairs = [*zip(self.written.questions, settlements, strict=True)]
         runoffs = [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]
         passages = [*lead, *map(Passage, lines)] if lines else []
         passages += [Passage("\n" + "\n".join(runoffs), STORY)] * bool(runoffs)
@@ -138,7 +140,7 @@ class WrittenCall(OpenCall):
             seen = self._take_back_result()
             correction = session.notice("result_corrected", call=row.post, lapsed=not lines)
             session.journal("result", call=row.post, text="\n".join(lines))
-            outbox.queue(session, [correction] * seen + passages)
+            keep_answers(session, row, pairs, [correction] * seen + passages)
             row.result = texts
         states.close(session, row)
 

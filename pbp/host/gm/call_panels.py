@@ -1,23 +1,28 @@
 """What the console shows of calls: how each was understood, and how it judged each post."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
 from pbp.anchors.written_calls import Written
 from pbp.games.call_text import Fields, fields_of
+from pbp.games.call_values import read_with_values
+from pbp.games.chances import written_odds
 from pbp.games.explaining import UNREAD, clues_text
 from pbp.games.results import problem_text, understood
+from pbp.games.typed_orders import IN_A_POST
 from pbp.host.calls.deadlines import next_deadline
+from pbp.host.calls.gm_posts import MOST_ORDERS_A_POST
 from pbp.host.calls.kinds import open_calls
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.written import WrittenCall
 from pbp.host.gm import views
+from pbp.host.gm.book_panels import Foreseen, foresee
 from pbp.host.gm.call_terms import questions_to_correct
 from pbp.host.gm.needs import trip_to_offer
 from pbp.host.gm.past_calls import PastCall
@@ -148,26 +153,34 @@ def calls_panel(session: Session, watching_since: datetime) -> CallsPanel:
 class DraftedCall(NamedTuple):
     text: str
     is_clear: bool
+    chances: Sequence[tuple[str, float]] = ()
 
 
-def drafted_calls(session: Session) -> list[DraftedCall]:
-    """Say how the calls in the GM's own words will be understood, before they are posted."""
-    if session.file.game.by_hand is None:
+def _own_drafts(session: Session) -> list[str]:
+    """The GM's own words that wait to be posted, where calls and orders are looked for in them."""
+    if session.file.game.by_hand is None or session.row.finished:
         return []
-    wording, number = session.file.wording, session.thread.last + 1
-    found: list[DraftedCall] = []
     drafts = (
         "\n".join(text for text, tag in row.passages if tag == STORY)
         for row in session.store.unsent()[:3]
     )
-    for words in (
-        "\n".join(session.store.scraps().get(part, "") for part in ("before", "after")),
-        *drafts,
-    ):
-        said = read_call(words, number, session.entry.thread.key)
-        labels = (wording.say("part.label", label=question.label) for question in said.questions)
-        lines = zip(labels, said.questions, strict=True)
-        found += (DraftedCall(label + understood(wording, each), True) for label, each in lines)
+    return ["\n".join(session.store.scraps().values()), *drafts]
+
+
+def drafted_orders(session: Session) -> list[Foreseen]:
+    typed = IN_A_POST.findall("\n".join(_own_drafts(session)))[:MOST_ORDERS_A_POST]
+    return [*foresee(session, typed)] if typed else []
+
+
+def drafted_calls(session: Session) -> list[DraftedCall]:
+    """Say how the calls in the GM's own words will be understood, before they are posted."""
+    wording, number = session.file.wording, session.thread.last + 1
+    found: list[DraftedCall] = []
+    for words in filter(str.strip, _own_drafts(session)):
+        said = read_with_values(session.books, words, number, session.entry.thread.key)
+        for each in said.questions:
+            text = wording.say("part.label", label=each.label) + understood(wording, each)
+            found.append(DraftedCall(text, True, written_odds(wording, each)))
         if said.problem:
             unclear = Written(Post(number), (), said.problem, said.leftover)
             found.append(DraftedCall(problem_text(wording, unclear), False))

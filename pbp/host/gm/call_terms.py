@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from pbp.anchors.calls.question import WrittenQuestion
-from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.form import Form
 from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
 from pbp.games.call_text import Fields, corrected
+from pbp.games.call_values import read_with_values
 from pbp.games.results import understood
 from pbp.host import outbox
 from pbp.host.calls import states
-from pbp.host.calls.gm_posts import hand_orders
+from pbp.host.calls.orders import hand_orders
 from pbp.host.calls.surroundings import gms_words
 from pbp.host.calls.written import WrittenCall, draft_call
 from pbp.host.outbox import story
@@ -37,7 +37,7 @@ def set_terms(
     hand_orders(session)
     wording, fields = session.file.wording, Fields(**typed)
     if post is None:
-        asked = corrected(wording, PLAINEST, fields, session.thread.last + 1)
+        asked = corrected(wording, PLAINEST, fields, session.thread.last + 1, session.books)
         asked = replace(asked, words=story.checked(words or ""))
         outbox.queue(session, [draft_call(session, [asked])])
         return Message("gm.understood", terms=understood(wording, asked))
@@ -45,7 +45,9 @@ def set_terms(
     index = (question or 1) - 1
     if index > len(questions):
         raise BadInput("gm.no_such_question", post=post, questions=len(questions))
-    asked = corrected(wording, [*questions, PLAINEST][index], fields, post)
+    asked = corrected(wording, [*questions, PLAINEST][index], fields, post, session.books)
+    if [asked.keep] != [each.keep for each in questions[index : index + 1]] and row.result:
+        row.result = [*row.result, ""]  # so that the same result is told, and kept, anew
     questions[index : index + 1] = [asked]
     row.questions, row.problem, row.leftover = questions, None, None
     row.rulings = replace(row.rulings, chosen={}, ends=None)
@@ -66,7 +68,7 @@ def questions_to_correct(session: Session, row: CallRow, post: Post) -> list[Wri
     if row.questions:
         return list(row.questions)
     [own] = gms_words(session, [post], [post.number])
-    said = read_call(own.body, own.number, session.entry.thread.key)
+    said = read_with_values(session.books, own.body, own.number, session.entry.thread.key)
     listed = [replace(PLAINEST, wanted=Form(), options=each.labels) for each in said.lists[-1:]]
     return [*(said.questions or said.guess or listed or [PLAINEST])]
 

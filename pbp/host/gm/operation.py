@@ -45,6 +45,8 @@ class Sort(Enum):
     DURATION = auto()
     SETTINGS = auto()
     """A list of KEY=VALUE."""
+    FIELDS = auto()
+    """What the GM has changed in a form, by the keys of its fields."""
     UPLOAD = auto()
 
 

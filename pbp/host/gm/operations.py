@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 
 from pbp.games.call_text import Fields
-from pbp.host.calls import gm_posts
+from pbp.host.calls import orders
 from pbp.host.gm import (
+    book_operations,
     call_operations,
     call_terms,
     draft_operations,
@@ -19,6 +20,7 @@ from pbp.host.gm.operation import Argument, Operation, Sort, Subject, Upload
 from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.render import mlt
+from pbp_engine.books.orders import Order
 
 _CALL = Argument("call", Sort.NUMBER, option="call")
 _POST = Argument("number", Sort.NUMBER, option="post", least=1)
@@ -47,6 +49,19 @@ def _revision(
         arguments,
         reads_first=True,
         changes=lambda session, **values: revisions.difference(session, propose(session, **values)),
+    )
+
+
+def _confirmed_order(name: str, make: Callable[..., Order], *arguments: Argument) -> Operation:
+    """An operation that shows what it would make of the sheets, and then gives its order."""
+    return Operation(
+        name,
+        lambda session, **values: orders.give_order(session, make(session, **values)),
+        arguments,
+        reads_first=True,
+        changes=lambda session, **values: book_operations.changes_of(
+            session, make(session, **values)
+        ),
     )
 
 
@@ -115,9 +130,49 @@ DISMISS = Operation("dismiss", call_operations.dismiss, (_CALL,), Subject.CALL)
 RECALL = Operation("recall", call_operations.recall, about=Subject.CALL, reads_first=True)
 ROLL = Operation(
     "roll",
-    gm_posts.order_roll,
-    (Argument("typed", Sort.TEXT, placeholder="[DICE|TABLE] [PURPOSE]"),),
+    orders.order_roll,
+    (Argument("typed", Sort.TEXT, placeholder="[DICE|CHECK] [PURPOSE]"),),
+    reads_first=True,
 )
+
+# The books
+SET = Operation(
+    "set",
+    book_operations.set_values,
+    (Argument("settings", Sort.SETTINGS, required=True, placeholder="SHEET.NAME=EXPR..."),),
+    reads_first=True,
+)
+SET_FIELDS = Operation(
+    "set_fields",
+    book_operations.set_fields,
+    (Argument("sheet", Sort.WORD, required=True), Argument("fields", Sort.FIELDS)),
+    reads_first=True,
+)
+SHEET = _confirmed_order(
+    "sheet",
+    book_operations.pasted_sheets,
+    _FILE,
+    Argument("name", Sort.WORD),
+    Argument("secret", Sort.FLAG),
+)
+VALUE = _confirmed_order(
+    "value",
+    book_operations.one_value,
+    Argument("sheet", Sort.WORD, required=True),
+    *(Argument(name, Sort.WORD) for name in ("name", "kind", "secrecy", "value", "min", "max")),
+)
+UNSET = _confirmed_order(
+    "unset",
+    book_operations.removal,
+    Argument("target", Sort.WORD, required=True, placeholder="SHEET[.NAME]"),
+)
+RESTYLE = _confirmed_order(
+    "restyle", book_operations.status_template, Argument("template", Sort.STORY)
+)
+NEXT = Operation(
+    "next", book_operations.next_turn, (Argument("turns", Sort.NUMBER, least=1),), reads_first=True
+)
+RECAP = Operation("recap", book_operations.post_status, reads_first=True)
 
 # Stopping and going on
 CLOSE = Operation("close", play_operations.close, about=Subject.PLAY, reads_first=True)
@@ -172,6 +227,7 @@ OPERATIONS = {
     for operation in (
         *(RELEASE, DISCARD, WRITE, POST, KEEP, IMPORT, SEND, RAISE, DROP),
         *(RULE, PASS, RULE_AGAIN, CALL, COUNT, EXTEND, DISMISS, RECALL, ROLL),
+        *(SET, SET_FIELDS, SHEET, VALUE, UNSET, RESTYLE, NEXT, RECAP),
         *(CLOSE, END, PAUSE, RESUME, SEEN),
         *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, SKIP),
         *(FEED, MOVE, WITHHOLD),

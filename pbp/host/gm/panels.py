@@ -9,7 +9,8 @@ from pbp.errors import Failure
 from pbp.games.game import Party
 from pbp.host import outbox
 from pbp.host.gm import draft_operations, history, revisions, views
-from pbp.host.gm.call_panels import LATEST_POSTS, DraftedCall, drafted_calls
+from pbp.host.gm.book_panels import Foreseen
+from pbp.host.gm.call_panels import LATEST_POSTS, DraftedCall, drafted_calls, drafted_orders
 from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -43,6 +44,7 @@ class DraftsPanel:
     problem: Message | None
     has_story: bool
     calls: list[DraftedCall]
+    orders: list[Foreseen]
     by_hand: bool = False
     """Whether the GM has to copy the next draft into the thread."""
     progress: Message | None = None
@@ -79,7 +81,8 @@ def drafts_panel(session: Session) -> DraftsPanel:
         problem = error.message
     texts = [each.text.strip("\n") for each in rows[:_LATER_DRAFTS]]
     has_story = any(session.store.scraps().values())
-    shown = len(rows), texts, previews, problem, has_story, drafted_calls(session)
+    foreseen = drafted_calls(session), drafted_orders(session)
+    shown = len(rows), texts, previews, problem, has_story, *foreseen
     if row is None:
         return DraftsPanel(*shown)
     pasting, is_opener = session.entry.posting == "paste", row.kind is PostKind.OPENER

@@ -4,23 +4,26 @@ from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host import outbox
 from pbp.host.calls import states
-from pbp.host.calls.gm_posts import give_order, hand_orders
+from pbp.host.calls.orders import hand_orders
 from pbp.host.calls.recall import call_again
 from pbp.host.gm.call_operations import no_open_call, refuse_if_paused
-from pbp.host.play import NIGHT, where_things_stand
+from pbp.host.play import NIGHT, ResultPost, carry_on, where_things_stand
 from pbp.host.session import Session
 from pbp.host.sync import catch_up
 from pbp.messages import Message
 from pbp.store.rows import PostKind
+from pbp_engine.message import Illegal
 
 
 def end(session: Session) -> None:
-    ending = hand_orders(session).ending
-    if session.store.open_call():
+    ending, progress = hand_orders(session).ending, session.progress()
+    if progress.question is None:
+        raise Illegal("gm.ended", campaign=session.entry.name)
+    if not progress.question.unprompted:
         raise Failure("gm.roll_is_open")
     for call in session.store.written_calls():
         states.close(session, call)
-    give_order(session, ending)
+    carry_on(session, progress, {progress.question.place: ending}, ResultPost())
 
 
 def close(session: Session) -> None:

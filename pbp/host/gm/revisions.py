@@ -13,15 +13,26 @@ from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.games.orders import kind_for
 from pbp.host import outbox
+from pbp.host.calls import orders
 from pbp.host.calls.recall import withdraw_call
 from pbp.host.gm.history import period_of
-from pbp.host.play import ResultPost, keep_progress, publish, tag_of, where_things_stand
+from pbp.host.play import (
+    ResultPost,
+    asks_the_same,
+    call_text,
+    keep_progress,
+    publish,
+    tag_of,
+    where_things_stand,
+)
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, PostState
 from pbp_engine import revise
 from pbp_engine.asks import Answer, Ask, Question, Roll, Who
+from pbp_engine.books.events import Rolled
+from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance
 from pbp_engine.revise import Revision
@@ -35,6 +46,8 @@ class Proposal:
     undoing: bool = False
     file: dict[str, Any] | None = None
     """The changed campaign file that it takes in."""
+    said: Sequence[Passage] = ()
+    """These tell the thread of the change, in place of the usual notice."""
 
 
 def _still_open(session: Session) -> None:
@@ -46,17 +59,29 @@ def _still_open(session: Session) -> None:
 
 def undo(session: Session, place: str | None = None) -> Proposal:
     _still_open(session)
+    record, progress = session.record, session.progress()
+    queued = [*orders.waiting(session, progress, record)]
+    if place is None and queued:
+        return Proposal(Revision(progress, progress, {queued[-1]: None}), undoing=True)
     last = session.store.last_posted_call()
-    if place is None and last and last.written and not session.store.open_call():
-        raise Illegal("gm.undo_written", post=last.post, campaign=session.entry.name)
-    revision = revise.undo(
-        session.file.game.rules,
-        session.store.checkpoints(),
-        session.record,
-        place,
-        rulings=session.entry.rulings == "ask" or session.file.game.by_hand is not None,
-    )
-    return Proposal(revision, undoing=True)
+    after_a_written_call = last and last.written and not session.store.open_call()
+    instead = Illegal("gm.undo_written", post=last and last.post, campaign=session.entry.name)
+    try:
+        revision = revise.undo(
+            session.file.game.rules,
+            session.store.checkpoints(),
+            record,
+            place,
+            rulings=session.entry.rulings == "ask" or session.file.game.by_hand is not None,
+        )
+    except Illegal as error:
+        raise instead if place is None and after_a_written_call else error from None
+    gone, _ = revision.difference(secrets=True)
+    only_rolled = bool(gone) and all(isinstance(told.event, Rolled) for told in gone)
+    if place is None and after_a_written_call and only_rolled:
+        raise instead
+    answers = {**revision.answers, **dict.fromkeys(queued)}
+    return Proposal(replace(revision, answers=answers), undoing=True)
 
 
 def undo_edit(session: Session) -> Proposal:
@@ -166,6 +191,8 @@ def decisions(session: Session) -> list[Decision]:
             if isinstance(ask, Roll) or ask.only_answer() is not None:
                 continue
             answer, asking = taken.given[ask.place], _asking(session, progress, ask)
+            if isinstance(ask, GmOrder) and GmOrder.allows(ask, answer):
+                answer = stored_order(str(answer)).typed
             chosen, others = asking.describe(answer), asking.alternatives(answer)
             found.append(Decision(ask.place, _label(session, ask), chosen, others))
     return found
@@ -178,7 +205,10 @@ def overrule(session: Session, place: str, answer: str) -> Proposal:
     if place not in asks:
         raise Illegal("gm.nothing_decided", place=place, campaign=session.entry.name)
     ask = asks[place]
-    given = _asking(session, progress, ask).ruling(answer).get(place, answer)
+    if isinstance(ask, GmOrder):
+        given: Answer = orders.read(session, answer).stored
+    else:
+        given = _asking(session, progress, ask).ruling(answer).get(place, answer)
     rules = session.file.game.rules
     return Proposal(
         revise.overrule(rules, session.store.checkpoints(), session.record, place, given)
@@ -199,11 +229,6 @@ def answer_anew(session: Session, place: str, answers: Mapping[str, Answer]) -> 
     return Proposal(revise.answer_anew(rules, store.checkpoints(), session.record, place, answers))
 
 
-def _question(session: Session, progress: Progress[Any]) -> str:
-    asked = progress.question and not progress.question.unprompted
-    return session.asking(progress).text() if asked else ""
-
-
 def _views(session: Session, proposal: Proposal) -> tuple[list[str], list[str]]:
     """The story from where it changes, the state and the open question: before and after."""
     revision, game, wording = proposal.revision, session.file.game, session.file.wording
@@ -212,11 +237,15 @@ def _views(session: Session, proposal: Proposal) -> tuple[list[str], list[str]]:
             [
                 *(wording.tell(told.event) for told in story),
                 game.gm_view(progress.state, wording),
-                _question(session, progress),
+                call_text(session, progress),
+                *(order.typed for order in orders.waiting(session, progress, record).values()),
             ]
         ).split("\n")
-        for progress, story in zip(
-            (revision.before, revision.after), revision.difference(secrets=True), strict=True
+        for progress, story, record in zip(
+            (revision.before, revision.after),
+            revision.difference(secrets=True),
+            (session.record, session.record.with_answers(revision.answers)),
+            strict=True,
         )
     )
     return before, after
@@ -271,32 +300,27 @@ def commit(
 
     retracted, added = revision.difference(secrets=False)
     restated = game.public_view(after.state, wording) != game.public_view(before.state, wording)
-    same_question = _same(before.question, after.question) and (
-        _question(session, before) == _question(session, after)
-    )
+    same_question = asks_the_same(session, before, after)
     cue = Passage(Turn.RULING.mark)
-    instead = _in_its_place(session, call or _overruled(session, proposal), lead)
+    instead = _in_its_place(session, call or _overruled(session, proposal), lead) or [
+        *proposal.said
+    ]
     if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated or instead:
-            standing = [where_things_stand(session)] * restated
+            standing = [where_things_stand(session)] * (restated and not proposal.said)
             outbox.queue(session, [*(instead or [session.notice("edited")]), *standing, cue])
         return
 
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(session, tags)
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
-    gm_only = for_gm and not (retracted or restated)
     seen = bool(tags - never_posted)
+    # An order that the thread never heard of is undone without a word.
+    unheard = bool(game.by_hand and proposal.undoing and not seen)
+    restated = restated and not unheard
+    called = (open_call := session.store.open_call()) and open_call.post is not None
+    gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
     said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
     said = instead or [*said, *[session.notice("retracted")] * bool(seen and added)]
     checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(said)
     publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)
-
-
-def _same(old: Question | None, new: Question | None) -> bool:
-    """Whether they ask the same. Their defaults follow from secrets, and do not count."""
-    return old is new or (
-        old is not None
-        and new is not None
-        and [ask.place for ask in old.reach] == [ask.place for ask in new.reach]
-    )

@@ -17,6 +17,7 @@ from pbp.post import Post
 from pbp.store.rows import PostState
 from pbp.store.store import Fate
 from pbp_engine.asks import Choice, Who
+from pbp_engine.books.scope import SheetView, views
 
 Mark = Literal[" ", "*", "#"]
 """A line's mark is blank if the thread has seen it, * if not, and # for a remark of pbp's."""
@@ -71,6 +72,14 @@ def sheets(session: Session, *, plain: bool = False) -> dict[str, str]:
         raise Failure("gm.no_sheets", campaign=session.entry.name)
     render, ending = (as_text, "txt") if plain else (partial(as_page, wording), "html")
     return {f"{session.entry.name}-seat{sheet.seat}.{ending}": render(sheet) for sheet in made}
+
+
+def values(session: Session) -> list[SheetView]:
+    """Every value, secrets and all. Until the thread has been read, they are the file's."""
+    if session.store.thread():
+        return views(session.books)
+    game = session.file.game
+    return views(game.books(game.start(session.file.data), session.file.wording))
 
 
 class LostPost(NamedTuple):

@@ -26,11 +26,18 @@ def terms_for(entry: Entry, question: Question) -> Terms:
     return entry.settle.get(ask.topic) or entry.settle.get(sort) or Terms()
 
 
-def dice_for(entry: Entry, question: Question, terms: Terms) -> DiceSource | None:
-    """The source of the call's roll, if it has one. `digest` makes what the usual one cannot."""
+def dice_for(
+    entry: Entry, question: Question, terms: Terms, latest: Sequence[Post] = ()
+) -> DiceSource | None:
+    """The source of the call's roll, if it has one. `digest` makes what the usual one cannot.
+
+    A comma is read from the answer's stamp, if the `latest` posts show that stamps have one.
+    """
     roll = question.roll
     if roll is None or not terms.one_post:
         return None
+    if roll.comma and not _lack(PostDie(Source.COMMA), latest):
+        return "comma"
     too_much = roll.handfuls or (entry.dice == "seconds" and not roll.one_digit)
     return "digest" if die_of(entry.dice) and too_much else entry.dice
 

@@ -73,6 +73,8 @@ def catch_up(session: Session, now: datetime) -> None:
 def finish(session: Session) -> None:
     session.update(restored=False)
     session.alert(Message("alert.rejoined"))
+    if session.file.game.by_hand and session.books.sheets:
+        session.alert(Message("books.restored"))
     waiting, call = session.store.unsent(), session.store.open_call()
     for row in waiting:
         outbox.rewind(session, row)

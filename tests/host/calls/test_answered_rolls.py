@@ -5,7 +5,7 @@ import pytest
 from pbp.dice import marks
 from pbp.dice.marks import Proof, Void
 from pbp.errors import BadInput
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import call_operations, play_operations, revisions
 from tests.host.calls.test_written import FREE
 from tests.host.sync.test_pasting import paste_all

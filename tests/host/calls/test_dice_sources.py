@@ -7,7 +7,7 @@ import pytest
 from freezegun import freeze_time
 
 from pbp.dice import keys
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.check import check
 from pbp.messages import ENGLISH
 from pbp.post import Thread

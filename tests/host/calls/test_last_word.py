@@ -6,7 +6,7 @@ from pbp.anchors import written_calls
 from pbp.anchors.calls.questions import Said
 from pbp.dice.trips import trip
 from pbp.errors import BadInput
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import call_operations, call_panels, operations, revisions
 from pbp.host.gm.call_terms import set_terms
 from pbp.host.outbox import story as gms_story

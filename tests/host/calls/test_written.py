@@ -9,7 +9,7 @@ import pytest
 from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import call_operations, draft_operations, play_operations, revisions
 from pbp.host.outbox.story import post as post_story
 from pbp.messages import ENGLISH

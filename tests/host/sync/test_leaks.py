@@ -2,7 +2,7 @@
 
 from pbp.dice.marks import Void
 from pbp.dice.trips import trip
-from pbp.host.calls.gm_posts import order_roll
+from pbp.host.calls.orders import order_roll
 from tests.host.calls.test_written import FREE, KEY
 from tests.host.sync.test_pasting import paste_all
 from tests.support.evening import reveals_in

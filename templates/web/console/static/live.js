@@ -36,6 +36,7 @@ async function refresh() {
     if (scrap.value !== screen.scraps[scrap.id]) scrap.value = screen.scraps[scrap.id];
     saved.set(scrap, scrap.value);
   }
+  document.dispatchEvent(new CustomEvent("pbp:drawn"));
   call(screen);
   countDown();
 }

@@ -1,0 +1,42 @@
+"""Dice that are rolled in private, with no campaign and nothing to check."""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pbp.render.wording import stock_wording
+from pbp_engine.books.attempts import Attempt
+from pbp_engine.books.scope import Scope
+from pbp_engine.books.sheets import Books
+from pbp_engine.books.telling import rolled
+from pbp_engine.expressions.binding import bind, no_names
+from pbp_engine.expressions.comments import find_dice
+from pbp_engine.expressions.operations import Value
+from pbp_engine.expressions.terms import Formula, throw_with_faces
+
+
+class PrivateRoll(NamedTuple):
+    """The fields are the keys of ``pbp dice --json``."""
+
+    value: Value
+    success: bool | None
+    text: str
+
+
+def read_dice(typed: str) -> tuple[Formula, str]:
+    """Give the formula, and the comment round it. A sum without dice can have none."""
+    expression, comment = find_dice(typed.strip(), no_names) or (typed, "")
+    return bind(expression), comment
+
+
+def throw(
+    formula: Formula, comment: str, faces: Sequence[int] | None, language: str
+) -> list[PrivateRoll]:
+    """Give a roll for each repetition, with these faces or else with fresh ones."""
+    if faces is None:
+        once = range(formula.repeats)
+        results = [formula.throw(lambda dice: secrets.randbelow(dice.sides) + 1) for _ in once]
+    else:
+        results = throw_with_faces(formula, faces)
+    made, tell = Attempt(formula, Scope(Books())), stock_wording(None, language).tell
+    return [PrivateRoll(r.total, r.success, tell(rolled(made, r, comment))) for r in results]

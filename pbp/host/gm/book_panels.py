@@ -1,0 +1,116 @@
+"""What the console shows of the books: the sheets, and what an order would do."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pbp.games.chances import bars, row_odds
+from pbp.games.typed_orders import read_order
+from pbp.host.calls import orders
+from pbp.host.session import Session
+from pbp.messages import Message
+from pbp_engine.books.events import differences
+from pbp_engine.books.keeper import attempt_of, rehearse
+from pbp_engine.books.orders import Order, Rolling, Setting
+from pbp_engine.books.scope import SheetView, views
+from pbp_engine.books.sheets import Books
+from pbp_engine.books.telling import roll_facts
+from pbp_engine.books.texts import written
+from pbp_engine.expressions.operations import Unworkable
+from pbp_engine.message import Illegal
+
+
+class ValueField(NamedTuple):
+    name: str
+    text: str
+    after: str
+    """Its most and its unit stand after the field."""
+    is_wide: bool
+    secret: bool
+    formula: str | None
+
+
+class SheetForm(NamedTuple):
+    name: str
+    secret: bool
+    fields: list[ValueField]
+
+
+@dataclass(frozen=True)
+class BooksPanel:
+    sheets: list[SheetForm]
+    checks: list[str]
+    waiting: list[str]
+    """These orders wait for the open roll."""
+    status: str
+    template: str
+
+
+def _form(sheet: SheetView) -> SheetForm:
+    fields = (
+        ValueField(
+            view.name,
+            written(view.value),
+            ("" if view.most is None else f"/{view.most}") + view.unit,
+            not isinstance(view.value, int),
+            view.secret,
+            view.formula,
+        )
+        for view in sheet.values
+    )
+    return SheetForm(sheet.name, sheet.secret, [*fields])
+
+
+def books_panel(session: Session) -> BooksPanel | None:
+    game, wording, progress = session.file.game, session.file.wording, session.progress()
+    if game.by_hand is None or session.row.finished:
+        return None
+    books = game.books(progress.state, wording)
+    sheets = views(books)
+    return BooksPanel(
+        [*map(_form, sheets)],
+        [each.name for each in game.by_hand.system(progress.state).rollable],
+        [order.typed for order in orders.waiting(session, progress, session.record).values()],
+        game.public_view(progress.state, wording),
+        books.status or "",
+    )
+
+
+class Foreseen(NamedTuple):
+    """What an order would do if it were given now."""
+
+    typed: str
+    lines: Sequence[str] = ()
+    chances: Sequence[tuple[str, float]] = ()
+    problem: Message | None = None
+
+
+def foresee(session: Session, typed: Iterable[str]) -> Iterator[Foreseen]:
+    """Each order meets the books as the ones before it would leave them."""
+    system, books, wording = orders.system_of(session), session.books, session.file.wording
+    for each in typed:
+        try:
+            order = read_order(each, system, books, wording)
+            after = rehearse(order, system, books)
+            yield _foreseen(session, order, books, after)._replace(typed=each)
+            books = after
+        except Illegal as error:
+            yield Foreseen(each, problem=error.message)
+
+
+def _foreseen(session: Session, order: Order, before: Books, after: Books) -> Foreseen:
+    from pbp_engine.expressions.odds import odds  # slow to import, and play does without
+
+    wording = session.file.wording
+    if isinstance(order, Setting) and not order.takes_a_turn:
+        told = differences(views(before), views(after), {}, order.purpose)
+        return Foreseen("", [*map(wording.tell, told)])
+    if not isinstance(order, Rolling):
+        return Foreseen("", [order.typed])
+    made = attempt_of(order, orders.system_of(session), before)
+    facts = roll_facts(made, order.purpose) | {"repeats": made.formula.repeats}
+    chances = row_odds(wording, made.chances)
+    with suppress(Unworkable):
+        chances = chances or bars(odds(made.formula).chances)
+    return Foreseen("", [wording.say("part.attempt", **facts)], chances)
