@@ -12,6 +12,7 @@ from pbp.cli import pbp
 from pbp.games.catalog import GAMES, read_campaign
 from pbp.host.settings import config
 from pbp.render.wording import load_wording
+from pbp_engine.books import rows, sheets, system
 from pbp_engine.grail import campaign, house, skills
 from pbp_engine.grail.events import Retreated
 from tests.support.process import ROOT
@@ -54,6 +55,8 @@ def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
     ("name", "model"),
     [
         ("configuration.md", config.Entry),
+        *(("sheets.md", model) for model in (system.FileSheet, system.Check, system.State)),
+        *(("sheets.md", model) for model in (system.Trigger, rows.Row, sheets.Entry)),
         *(
             ("campaign-file.md", model)
             for model in (campaign.GrailCampaign, campaign.CampSheet, campaign.Servant)

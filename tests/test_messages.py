@@ -159,7 +159,7 @@ def test_no_message_is_left_unused():
     named = {node.value for node in nodes if isinstance(node, ast.Constant)}
     by_table = re.compile(
         rf"({'|'.join(LABELS)}|gm\.verdict)\."
-        rf"|({'|'.join(RULESETS)})\.(title|first_step|chart|period|scene\.|step\.|topic\.)"
+        rf"|({'|'.join(RULESETS)})\.(title|first_step|chart|period|starter\.|scene\.|step\.|topic\.)"
     )
     keys = {key.removesuffix(FOR_CONSOLE) for key in texts("en")}
     assert sorted(key for key in keys - named if not by_table.match(key)) == []

@@ -11,7 +11,7 @@ from pbp_engine.books.scope import Scope, unknown
 from pbp_engine.books.sheets import Books, key_of, spelt
 from pbp_engine.books.system import Check, System
 from pbp_engine.books.vetting import vet_check
-from pbp_engine.expressions.comments import NearMiss, find_dice, leading
+from pbp_engine.expressions.comments import REPEAT, NearMiss, find_dice, leading
 from pbp_engine.expressions.syntax import MOST_REPEATS, fold, refuse_if_long
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import suggest
@@ -23,7 +23,6 @@ _NEXT = re.compile(
 )
 _RECAP = ("status", "recap", "ステータス", "状態", "상태", "상태창", "스테이터스")
 _VERB = re.compile(r"(set|roll)\s+")
-_REPEAT = re.compile(r"(?:repeat|rep|x)([0-9]{1,3})\s+")
 _VERSUS = re.compile(r"(?:vs\.?|対|대|→|->)\s*")
 _LONGEST_PURPOSE = 100
 
@@ -74,7 +73,7 @@ def read_order(typed: str, system: System, books: Books, wording: Wording) -> Or
 
 
 def _rolling(text: str, system: System, books: Books) -> Rolling:
-    checks, repeat = [each.name for each in system.rollable], _REPEAT.match(fold(text))
+    checks, repeat = [each.name for each in system.rollable], REPEAT.match(fold(text))
     named, rest = _leading_name(bare := text[repeat.end() if repeat else 0 :], checks)
     own, after_own = (None, bare) if named else _leading_name(bare, books.sheets)
     if own:

@@ -137,7 +137,8 @@ def call_text(session: Session, progress: Progress[Any]) -> str:
 def asks_the_same(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
     """Say whether an open call can stay. Its defaults follow from secrets, and do not count."""
     old, new = (
-        [ask.place for ask in r.question.reach] if r.question else [] for r in (before, after)
+        [ask.place for ask in question.reach if not question.unprompted] if question else None
+        for question in (before.question, after.question)
     )
     return old == new and call_text(session, before) == call_text(session, after)
 

@@ -1,5 +1,8 @@
 """Campaigns as format version 1 stored them. What they must do is what their threads promise."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,10 +12,12 @@ from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.games.catalog import read_campaign
 from pbp.games.grail.standins import GrailStandIns
+from pbp.host.calls.orders import order_roll
 from pbp.host.gm import revisions
 from pbp.host.outbox import story
 from pbp.post import Limits
 from pbp.verify.replay import replay
+from pbp_engine.play import advance
 from tests.support.process import pbp_async
 
 STORED = Path(__file__).with_name("version-1")
@@ -94,3 +99,17 @@ async def test_a_campaign_of_version_1_is_held_to_version_2_from_its_next_post(r
     await war.roll(33, "デュランダル {}")
     versions = [mark.version for post in war.posts if (mark := marks.opening(post.body))]
     assert (versions, len(war.report().campaigns), war.report().fails) == ([1, 2], 1, False)
+
+
+async def test_a_d66_that_the_release_rolled_keeps_its_66_sides(table, tmp_path_factory):
+    stored = shutil.copytree(STORED / "free", tmp_path_factory.mktemp("old") / "free")
+    with closing(sqlite3.connect(stored / "war.db")) as db, db:
+        db.execute("""update answer set value = '"1d66"' where place = 'roll1/dice'""")
+        db.execute("""insert into answer values ('roll1/for', '"운"'), ('roll1//1d66', '[5,8]')""")
+    thread = await table(limits=ROOMY, stored=stored, gm_trip=trip("gm-secret-key-1"))
+    with thread.gm() as war:
+        first = [*war.store.checkpoints()][-1]
+        played = advance(war.file.game.rules, first, war.record)
+    assert (played.told[-1].event.purpose, played.told[-1].event.total) == ("운", 8)
+    await thread.do(order_roll, "1d66")
+    assert " 2d6]" in thread.last

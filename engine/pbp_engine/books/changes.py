@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from pbp_engine.books.scope import OTHER, OWN, Absent, Address, Ambiguous, Scope, addresses
+from pbp_engine.books.scope import OTHER, OWN, Absent, Address, Ambiguous, Scope, addresses, nearest
 from pbp_engine.books.sheets import BookName, Books, Entry, Stored, items_in, number_in, spelt
 from pbp_engine.expressions.binding import bind
-from pbp_engine.expressions.comments import NearMiss, leading
+from pbp_engine.expressions.comments import NearMiss, has_dice, leading
 from pbp_engine.expressions.operations import (
     Kind,
     Unworkable,
@@ -37,8 +37,11 @@ _HEAD = re.compile(
 )
 _NESTED = re.compile(r'"[^"]*"|「[^」]*」|『[^』]*』|\([^()]*\)|\[[^\[\]]*\]')
 _TURNS = re.compile(r"(.*[0-9)])\s*(?:ターン|턴|turns?)\Z")
+_REASON = re.compile(r"\s+(?:#|※|//)")
 _A_SUM = re.compile(r"""\A["'「『\[{]|[+*/(]""")
 _SIGNS = tuple("=+-*/<>")
+_A_SLIP = 0.8
+"""Names such as 所持金 and 所持品 are less alike than this."""
 _FLAGS = {"○": True, "×": False}
 
 
@@ -54,7 +57,9 @@ class Change(Strict):
 
 
 def begins_with_a_change(typed: str) -> bool:
-    return _HEAD.match(fold(typed)) is not None
+    """Dice are no name, so `d20+5` and `コンマ+10` are no changes."""
+    head = _HEAD.match(fold(typed))
+    return head is not None and not has_dice(head["target"])
 
 
 def changes_in(typed: str) -> list[Change]:
@@ -64,8 +69,7 @@ def changes_in(typed: str) -> list[Change]:
     flat = fold(typed)
     while (flatter := _NESTED.sub(lambda inside: "\0" * len(inside[0]), flat)) != flat:
         flat = flatter
-    # A name after a sign belongs to the sum before it, as in `HP = 最大HP-5`.
-    heads = [h for h in _HEAD.finditer(flat) if not flat[: h.start()].rstrip(" ").endswith(_SIGNS)]
+    heads = [h for h in _HEAD.finditer(flat) if _begins_anew(flat, h)]
     if not heads or heads[0].start():
         raise Illegal("books.no_change", typed=typed)
     return [
@@ -77,6 +81,12 @@ def changes_in(typed: str) -> list[Change]:
         for head, following in pairwise([*heads, None])
         if head
     ]
+
+
+def _begins_anew(flat: str, head: re.Match[str]) -> bool:
+    """The last name is no new change in `HP = 最大HP-5`, nor in `所持品+=縄、鉄の剣+1`."""
+    before = flat[: head.start()].rstrip(" ")
+    return not before.endswith(_SIGNS) and not (head["short"] and before.endswith(","))
 
 
 def _as_changes(given: Any) -> Any:
@@ -115,16 +125,19 @@ class Prepared:
 
 def _locate(change: Change, scope: Scope, *, may_add: bool) -> tuple[Address, bool]:
     """Find the value, or the place for a new one. A near miss is a slip, unless `:=` insists."""
+    sheet, _, name = change.target.rpartition(".")
     try:
         return scope.locate(change.target), False
-    except (Ambiguous, Absent):
+    except Absent:
         raise
     except Illegal as error:
-        sheet, _, name = change.target.rpartition(".")
-        adds = may_add and change.sign == "=" and not isinstance(error, NearMiss)
         if not (sheet or scope.own) or change.sign not in ("=", ":="):
             raise
-        if not (adds or change.sign == ":="):
+        if known := spelt(sheet or scope.own or "", scope.books.sheets):
+            slip = bool(nearest(name, scope.books.sheets[known].values, _A_SLIP))
+        else:
+            slip = isinstance(error, NearMiss)
+        if change.sign == "=" and (slip or isinstance(error, Ambiguous) or not may_add):
             raise Illegal("books.or_add_it", problem=error.message, name=change.target) from None
     whose = {**dict.fromkeys(("", *OWN), scope.own), **dict.fromkeys(OTHER, scope.other)}
     sheet = whose.get(sheet) or sheet
@@ -176,7 +189,7 @@ def _given(value: Value, old: Value | None) -> Value:
         if (count := number_in(value)) is None:
             raise Illegal("books.answer_is_no_number", answer=value)
         return count
-    return str(value) if isinstance(old, str | tuple) else value
+    return str(value) if isinstance(old, str | tuple) and isinstance(value, int) else value
 
 
 def prepare(change: Change, scope: Scope, *, may_add: bool = False) -> Prepared:
@@ -214,7 +227,10 @@ def prepare(change: Change, scope: Scope, *, may_add: bool = False) -> Prepared:
 
 
 def without_comment(change: Change, scope: Scope) -> tuple[Change, str]:
-    """Take the GM's reason off the end of a change to a number: `HP-=5 罠`."""
+    """Take the GM's reason off the end: any words after a number, and otherwise those after #."""
+    if marked := _REASON.search(fold(change.source)):
+        source, reason = change.source[: marked.start()], change.source[marked.end() :]
+        return change.model_copy(update={"source": source}), reason
     try:
         address = scope.locate(change.target)
     except Illegal:

@@ -22,7 +22,7 @@ from pbp_engine.books.orders import (
     stored_order,
 )
 from pbp_engine.books.rows import Effects
-from pbp_engine.books.scope import Address, Scope, addresses, at, vet_sheets, views
+from pbp_engine.books.scope import Address, Scope, addresses, at, nearest, vet_sheets, views
 from pbp_engine.books.sheets import Books, Entry, spelt
 from pbp_engine.books.system import System
 from pbp_engine.books.telling import recap, roll_facts, rolled
@@ -40,6 +40,7 @@ from pbp_engine.schema import require
 
 MOST_FIRINGS = 100
 DEEPEST_ROLL = 20
+_ALIKE = 0.5
 _SHEET = Message("books.sheet")
 
 
@@ -204,6 +205,10 @@ class Keeper:
             )
             yield rolled(made, result, label)
             amount, ready = result.value, prepared()
+        sheet = self._books.sheets.get(ready.address.sheet)
+        unsure = sheet.values if sheet and ready.is_new and ready.sign == "=" else ()
+        if like := nearest(ready.address.name, unsure, _ALIKE):
+            yield Secret(Remark(Message("books.added_alike", name=str(ready.address), like=like)))
         self._aimed_at[ready.address] = ready.apply(self._books, amount)
         for _ in hold_within_bounds(self._books):
             pass  # `_tell` reports the faults

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -37,8 +37,14 @@ class Absent(NearMiss):
     """The name is of `self` or `enemy`, and nobody is that."""
 
 
+def nearest(name: str, known: Iterable[str], alike: float) -> str | None:
+    spellings = {key_of(each): each for each in known}
+    near = difflib.get_close_matches(key_of(name), spellings, 1, alike)
+    return spellings[near[0]] if near else None
+
+
 def unknown(what: Message, name: str, known: list[str]) -> Illegal:
-    near = difflib.get_close_matches(key_of(name), map(key_of, known), 1, _ALIKE)
+    near = nearest(name, known, _ALIKE)
     mend = suggest(name, dict.fromkeys(known))
     return (NearMiss if near else Illegal)("engine.unknown", what=what, word=name, mend=mend)
 
@@ -116,12 +122,18 @@ class Scope:
         found = [Address(s, each) for s in sheets if (each := spelt(name, self._names_on(s)))]
         if own := [each for each in found if each.sheet == self.own]:
             return own[0]
-        if len(sheets) > 1 and self.own and found:
-            # A rule for one fighter must not borrow from another.
-            found = [each for each in found if each.sheet != self.other]
+        if len(sheets) > 1 and self.own and found and not self.anybody:
+            names, found = found, [each for each in found if not self._is_a_peer(each.sheet)]
+            if not found:
+                raise Ambiguous("books.not_own", sheet=self.own, name=name, other=str(names[0]))
         if len(found) > 1 and not self.anybody:
             raise Ambiguous("books.whose", name=name, names=[*map(str, found[:6])])
         return next(iter(found), None)
+
+    def _is_a_peer(self, sheet: str) -> bool:
+        """A bare name may be the calendar's, but one fighter must not borrow from another."""
+        own, theirs = (self.books.sheets[name].values for name in (self.own or sheet, sheet))
+        return sheet == self.other or not own.keys().isdisjoint(theirs)
 
     def entry(self, address: Address) -> Entry:
         if entry := self.books.sheets[address.sheet].values.get(address.name):

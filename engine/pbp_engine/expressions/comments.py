@@ -24,6 +24,7 @@ _ENDS = (
 _MAY_BEGIN = re.compile(r"\A|(?<=\s)(?=\S)|(?<=[^\x00-\x7f]|:)(?=[0-9a-z(])")
 _GOES_ON = re.compile(r"\s*(?:[-+*/%<>=@≦≧≤≥≠)\]]|!=)|\.[0-9]|[a-z]{1,2}(?![a-z])|[a-z]+[0-9]|\[")
 _PUNCTUATION = re.compile(r"\s*(?:-+>?\s|//)|\s+-+>?(?=\D)|\s*[#:,;]")
+REPEAT = re.compile(r"(?:repeat|rep|x)([0-9]+)\s+")
 _AFTER_A_NAME = re.compile("[でをにの]|判定|チェック|판정|으?로")
 _MOST_BEGINNINGS = 30
 
@@ -62,6 +63,8 @@ def find_dice(typed: str, lookup: Lookup) -> Commented | None:
             parse(typed)
         expression, comment = leading(typed[start:], lookup)
         lead = typed[: len(before.rstrip("-:,> "))]
+        if repeat := REPEAT.match(fold(lead) + " "):
+            expression, lead = repeat[0] + expression, lead[repeat.end() :]
         return Commented(expression, " ".join([*lead.split(), *comment.split()]))
     return None
 
