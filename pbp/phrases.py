@@ -1,5 +1,6 @@
 """Filling in the catalogue's templates, for posts and for messages alike."""
 
+import re
 from collections.abc import Mapping
 
 from jinja2 import DictLoader, StrictUndefined
@@ -23,6 +24,7 @@ class Phrases:
             "word": self.word,
             "named": self.named,
             "particle": particle,
+            "particles": particles,
             "typed": self.typed,
         }
 
@@ -52,6 +54,10 @@ class Phrases:
 
 _CLOSING_SIGNS = "’”」』)]'\"` "
 _DIGIT_SOUNDS = dict(zip("0123456789", "영일이삼사오육칠팔구", strict=True))
+_OPEN_PARTICLES = {
+    "이(가)": ("이", "가"), "은(는)": ("은", "는"), "을(를)": ("을", "를"), "과(와)": ("과", "와"),
+    "(으)로": ("으로", "로"),
+}  # fmt: skip
 _RIEUL = 8
 """The final ㄹ, after which 으로 is 로."""
 
@@ -66,3 +72,12 @@ def particle(word: object, after_consonant: str, after_vowel: str) -> str:
     final = (ord(last) - ord("가")) % 28
     closed = final and not (final == _RIEUL and after_consonant == "으로")
     return f"{word}{after_consonant if closed else after_vowel}"
+
+
+def particles(text: str) -> str:
+    """Settle each particle that a GM has left open, as in `청명이(가)`."""
+
+    def settled(match: re.Match[str]) -> str:
+        return particle(match[1], *_OPEN_PARTICLES[match[2]])
+
+    return re.sub(f"(.)({'|'.join(map(re.escape, _OPEN_PARTICLES))})", settled, text)

@@ -21,15 +21,23 @@ from pbp_engine.message import Illegal, Message
 S = TypeVar("S")
 
 _MOST_LISTED = 40
+_LOOK_ALIKES = str.maketrans("カロエタトニハ", "力口工夕卜二八")
+
+
+def nearest(word: object, known: Iterable[str], alike: float = 0.5) -> str | None:
+    def folded(name: object) -> str:
+        return unicodedata.normalize("NFKC", str(name)).lower().translate(_LOOK_ALIKES)
+
+    spellings = {folded(name): name for name in known}
+    near = difflib.get_close_matches(folded(word), spellings, n=1, cutoff=alike)
+    return spellings[near[0]] if near else None
 
 
 def suggest(word: object, known: Iterable[str]) -> Message:
     """Offer the known word that is nearest to a mistyped one, or else list the known ones."""
     known = list(known)
-    typed = unicodedata.normalize("NFKC", str(word)).lower()
-    folded = {unicodedata.normalize("NFKC", name).lower(): name for name in known}
-    if nearest := difflib.get_close_matches(typed, folded, n=1, cutoff=0.5):
-        return Message("engine.did_you_mean", word=folded[nearest[0]])
+    if near := nearest(word, known):
+        return Message("engine.did_you_mean", word=near)
     if not known:
         return Message("engine.none_defined")
     return Message("engine.one_of", words=known[:_MOST_LISTED], more=len(known[_MOST_LISTED:]))

@@ -89,8 +89,13 @@ def corrected(
 
 def _keep(typed: str | None, books: Books) -> str | None:
     """A name with its sheet may be a new one. A bare name has to be known."""
-    name = name_in((typed or "").lstrip("→ 　"))
-    return name if "." in name else str(Scope(books).locate(name)) if name else None
+    typed = (typed or "").lstrip("→ 　")
+    sign = re.search(r"[-+*/]=?\Z", fold(typed))
+    name = name_in(typed[: sign.start()] if sign else typed)
+    if not name:
+        return None
+    found = name if "." in name and not sign else str(Scope(books).locate(name))
+    return found + (f"{sign[0][0]}=" if sign else "")
 
 
 def _without_options(question: WrittenQuestion) -> Form:

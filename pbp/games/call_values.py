@@ -22,11 +22,12 @@ from pbp.anchors.votes import Ballot
 from pbp.games.results import terms_of_total, unquoted
 from pbp.games.typed_orders import IN_A_POST
 from pbp.render.quoting import quote
+from pbp_engine.books.applying import check_new_name
 from pbp_engine.books.changes import Change
-from pbp_engine.books.scope import Ambiguous, Scope
+from pbp_engine.books.scope import Scope, addresses
 from pbp_engine.books.sheets import Books, spelt
 from pbp_engine.expressions.binding import bind
-from pbp_engine.expressions.comments import leading
+from pbp_engine.expressions.comments import NearMiss, leading
 from pbp_engine.expressions.operations import LONGEST_TEXT, Value
 from pbp_engine.expressions.syntax import fold, name_in, parse
 from pbp_engine.message import Illegal
@@ -35,15 +36,32 @@ _PART = r"(?:[^\W\d][\w・]{0,60}|\{[^{}]{1,200}\})"
 _NAME = rf"{_PART}(?:\.{_PART})?"
 _BOUNDS = "以下|以上|未満|이하|이상|미만"
 _TERM = rf"(?:{_NAME}|\([^()]{{1,200}}\))(?:[*/](?:[0-9]{{1,9}}|{_NAME})){{0,5}}"
-_KEEP = re.compile(rf"(?:→|⇒|->|=>) ?({_NAME})")
+_KEEP = re.compile(rf"(?:→|⇒|->|=>) ?({_NAME})(?: ?([-+*/]=?)(?![0-9>]))?")
 _ADDED = re.compile(rf"([-+]) ?({_TERM})")
+_IN_BRACKETS = re.compile(r"(?<=[-+＋－])([ 　]?)[【\[［]([^【】\[\]［］]{1,80})[】\]］]")
+_MORE = words.pattern("increasing", before="増|上昇|回復|증가|상승|회복|더함|추가|")
+_LESS = words.pattern("decreasing", before="減|감소|차감|뺌|")
+_WORDED = words.pattern(
+    "increasing", "decreasing", "modifying", before=r"[】\])]?[値分]?[をの을를]? ?"
+)
 _IN_A_ROW = re.compile(
     rf"(?<![\w.])(?P<bound>[\w・.*/{{}}]{{1,80}}?)(?= ?(?:{_BOUNDS}))"
     rf"|(?<=[0-9][~〜]){_TERM}|\{{[^{{}}]{{1,200}}\}}"
 )
+_PARTICLE = re.compile("[にへをでか]|[에을를]|으?로")
 _DOTTED = re.compile(rf"({_PART})\.{_PART}")
 _OF_THE_DIE = words.pattern("comma", "seconds", "board_dice", "modifying", before=r"\A ?\+|d[0-9]|")
 _LONGEST_LINE = 500
+
+
+def _dotted(match: re.Match[str]) -> str:
+    return match[0].rstrip()[:-1] + "."
+
+
+def _value_of(name: str, books: Books) -> Value | None:
+    with suppress(Illegal):
+        return Scope(books)(name).value
+    return None
 
 
 class _Keep(NamedTuple):
@@ -58,15 +76,36 @@ class _Reader:
     keeps: list[_Keep] = field(default_factory=list)
     modifiers: list[Modifier] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+    """These values were not used, which matters only beside a die."""
     aim: str | None = None
 
     def line(self, typed: str) -> str:
         if len(typed) > _LONGEST_LINE:
             return typed
+        typed = _IN_BRACKETS.sub(self._braced, typed)
+        for sheet in self.scope.books.sheets:
+            typed = re.sub(rf"(?<=[-+＋－→⇒]){re.escape(sheet)}(?:の|의 ?)", _dotted, typed)
         typed = self._numbers_in_rows(self._modifiers(self._keeps(typed)))
+        if _OF_THE_DIE.search(fold(typed)) and not re.search("[-+][0-9]", fold(typed)):
+            self.mentions += self._values_in_words(fold(typed))
         left = (m for m in _DOTTED.finditer(fold(typed)) if self._ends_in_a_sheet(m[1]))
-        self.unread += (typed[slice(*match.span())] for match in left)
+        self.mentions += (typed[slice(*match.span())] for match in left)
         return typed
+
+    def _braced(self, match: re.Match[str]) -> str:
+        return f"{match[1]}{{{match[2]}}}" if self._number(f"{{{match[2]}}}") else match[0]
+
+    def _values_in_words(self, folded: str) -> list[str]:
+        """Find a value that is to be added in words, as in `コンマに筋力を足す`."""
+        names = {fold(each.name) for each in addresses(self.scope.books)}
+        worded = (match for match in _WORDED.finditer(folded))
+        return [
+            name + match[0]
+            for match in worded
+            for name in sorted(names)
+            if folded[: match.start()].endswith(name)
+        ]
 
     def _ends_in_a_sheet(self, word: str) -> bool:
         return any(spelt(name_in(word[at:]), self.scope.books.sheets) for at in range(len(word)))
@@ -75,29 +114,49 @@ class _Reader:
         def aims(text: str) -> list[str]:
             return [token.text for token in tokens(words.fold(text)) if token.kind == "target"]
 
-        on_the_line = aims(typed)
-        for match in _KEEP.finditer(fold(typed)):
+        on_the_line, folded = aims(typed), fold(typed)
+        for match in _KEEP.finditer(folded):
             name = name_in(typed[slice(*match.span(1))])
-            if target := self._target(name, beside_an_aim=bool(on_the_line)):
+            if not (on_the_line or spelt(name.rpartition(".")[0], self.scope.books.sheets)):
+                continue  # an arrow is also a story's
+            if target := self._target(name, ends_the_line=not folded[match.end() :].strip()):
+                # Where a line has one arrow, a word such as 加算 anywhere in it is about that.
+                said = folded if len(_KEEP.findall(folded)) == 1 else match[0]
                 nearest = aims(typed[: match.start()])[-1:] or on_the_line
-                self.keeps.append(_Keep(target, nearest[0] if nearest else self.aim))
+                sign = self._sign(
+                    target, match[2], said.replace(fold(target.partition(".")[2]), "")
+                )
+                self.keeps.append(_Keep(target + sign, nearest[0] if nearest else self.aim))
                 typed = typed[: match.start()] + " " * len(match[0]) + typed[match.end() :]
         self.aim = on_the_line[-1] if on_the_line else self.aim
         return typed
 
-    def _target(self, name: str, *, beside_an_aim: bool) -> str | None:
-        """An arrow is also a story's, so it must point at a value or stand beside a target."""
-        sheet, _, _ = name.rpartition(".")
-        if not (beside_an_aim or spelt(sheet, self.scope.books.sheets)):
-            return None
-        try:
-            return str(self.scope.locate(name))
-        except Ambiguous:
-            self.unread.append(name)
-        except Illegal:
+    def _target(self, name: str, *, ends_the_line: bool) -> str | None:
+        """Give the value that the name stands for, or a new one's name. A near miss is neither."""
+        cuts = [len(name), *(match.start() for match in _PARTICLE.finditer(name))]
+        for cut in sorted(cuts, reverse=True):
             with suppress(Illegal):
-                return str(self.scope.locate(leading(name, self.scope).expression))
-        return name if sheet else None
+                return str(self.scope.locate(name[:cut]))
+        try:
+            check_new_name(name, self.scope)
+        except Illegal as error:
+            if (
+                "." in name
+                or isinstance(error, NearMiss)
+                or (ends_the_line and self.scope.books.sheets)
+            ):
+                self.unread.append(f"→{name}")
+            return None
+        return name
+
+    def _sign(self, target: str, written: str | None, said: str) -> str:
+        old = _value_of(target, self.scope.books)
+        signs = {written[0]} if written else set()
+        if not signs and isinstance(old, int):
+            signs = {sign for sign, word in (("+", _MORE), ("-", _LESS)) if word.search(said)}
+        if len(signs) > 1 or (signs and old is None):
+            self.unread.append(f"→{target}{written or ''}")
+        return f"{signs.pop()}=" if signs else ""
 
     def _number(self, typed: str) -> tuple[int, bool, int] | None:
         """Give the value of the sum that the text begins with, its secrecy and its length."""
@@ -119,7 +178,9 @@ class _Reader:
                 found.append((match, term[: read[2]], *read))
         for match, label, value, secret, _ in found:
             value = -value if match[1] == "-" else value
-            modifier = Modifier("-" if value < 0 else "+", abs(value), name_in(label))
+            modifier = Modifier(
+                "-" if value < 0 else "+", abs(value), name_in(label).strip("()（）")
+            )
             self.modifiers.append(replace(modifier, secret=secret))
         for (match, *_, length), modifier in zip(found[::-1], self.modifiers[::-1], strict=False):
             number = f" {modifier.sign}{modifier.amount} "
@@ -134,7 +195,7 @@ class _Reader:
             for at in starts[: 4 if match["bound"] else 1]:
                 read = self._number(typed[at:end])
                 if read and read[1]:
-                    self.unread.append(typed[at:end])
+                    self.mentions.append(typed[at:end])
                 elif read:
                     typed = f"{typed[:at]}{read[0]}{typed[at + read[2] :]}"
                     break
@@ -172,14 +233,16 @@ def read_with_values(books: Books, body: str, number: int, thread: str | None = 
     said = read_call(body, number, thread)
     if not (asked := said.questions or said.guess):
         return said
-    mentions, reader.unread = reader.unread, []
     # Questions that share a modifier, as `各自+筋力`, each get its name.
     shared = sum(len(each.modifiers) for each in asked) > len(reader.modifiers)
     used = [_labelled(each, [*reader.modifiers] if shared else reader.modifiers) for each in asked]
     labels = {modifier.label for each in used for modifier in each.modifiers}
     questions = tuple(_keeping(used, reader))
     if any(each.terms.die for each in questions):
-        reader.unread += [*mentions, *(m.label for m in reader.modifiers if m.label not in labels)]
+        reader.unread += [
+            *reader.mentions,
+            *(m.label for m in reader.modifiers if m.label not in labels),
+        ]
     if said.questions and not reader.unread:
         return replace(said, questions=questions)
     leftover = " / ".join(dict.fromkeys(reader.unread)) or said.leftover
@@ -202,9 +265,10 @@ def change_for(question: WrittenQuestion, settled: Settlement, books: Books) -> 
     """Give the change that keeps the question's answer. A list gets it as one more item."""
     if question.keep is None or settled.status is not Status.DECIDED:
         return None
-    old: Value | None = None
-    with suppress(Illegal):
-        old = Scope(books)(question.keep).value
+    target = (
+        question.keep.rstrip("=").rstrip("-+*/") if question.keep.endswith("=") else question.keep
+    )
+    sign, old = question.keep[len(target) :], _value_of(target, books)
     as_a_number = isinstance(old, int)
     answers = [_answer(question, ballot, as_a_number=as_a_number) for ballot in settled.taken]
     if question.terms.method is Method.TOTAL:
@@ -213,7 +277,8 @@ def change_for(question: WrittenQuestion, settled: Settlement, books: Books) -> 
     # Wherever a reader's words are posted later, they must stay words.
     texts = tuple(quote(str(answer), LONGEST_TEXT * 3 // 4) for answer in answers)
     if isinstance(old, tuple):
-        return Change(target=question.keep, sign="+=", value=texts)
+        return Change.model_validate({"target": target, "sign": sign or "+=", "value": texts})
     value = answers[0] if isinstance(answers[0], int) else texts[0]
     several = texts if old is None else "、".join(texts)
-    return Change(target=question.keep, sign=":=", value=several if answers[1:] else value)
+    given = several if answers[1:] else value
+    return Change.model_validate({"target": target, "sign": sign or ":=", "value": given})

@@ -10,7 +10,7 @@ from pbp.catalogue import LANGUAGES
 from pbp.errors import BadInput
 from pbp.files import beside, explain, read_toml
 from pbp.games import RULESETS
-from pbp.games.game import Game
+from pbp.games.game import Game, Played
 from pbp.render.wording import Wording, load_wording
 from pbp_engine.message import Message
 from pbp_engine.schema import suggest
@@ -37,11 +37,13 @@ class CampaignFile:
         return str(self.data["title"])
 
 
-def read_campaign(path: Path) -> CampaignFile:
-    return parse_campaign(path, read_toml(path))
+def read_campaign(path: Path, played: Played = lambda game: None) -> CampaignFile:
+    return parse_campaign(path, read_toml(path), played)
 
 
-def parse_campaign(path: Path, data: dict[str, Any]) -> CampaignFile:
+def parse_campaign(
+    path: Path, data: dict[str, Any], played: Played = lambda game: None
+) -> CampaignFile:
     rules = _one_of(path, "rules", data.pop("rules", None), list(GAMES), data)
     language = _one_of(path, "language", data.pop("language", "ja"), list(LANGUAGES), data)
     own = data.pop("templates", None)
@@ -49,7 +51,7 @@ def parse_campaign(path: Path, data: dict[str, Any]) -> CampaignFile:
         raise BadInput("game.bad_templates", path=path)
     data = GAMES[rules].gather(data, path.parent)
     try:
-        GAMES[rules].start(data)
+        GAMES[rules].vet(data, played)
     except ValueError as error:
         raise BadInput(
             "file.problem", path=path, problem=_misspelt_key(data) or explain(error, data)

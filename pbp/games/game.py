@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 S = TypeVar("S")
 S_contra = TypeVar("S_contra", contravariant=True)
 
+Played = Callable[["Game[Any]"], Any]
+"""This gives the state of the campaign under way, or None if there is none of that game."""
+
 
 class SeatSheet(NamedTuple):
     """One player is told this in private."""
@@ -173,6 +176,8 @@ class Game(Generic[S]):
     """``insert`` can put in these scenes."""
     steps: tuple[str, ...] = ()
     """``skip`` can name these steps."""
+    value_spellings: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """``set`` also knows a value by these words."""
     free_edits: bool = False
     """True if an edit of a party takes keys beyond its fields."""
     nothing_to_edit: Message = Message("game.nothing_to_edit")
@@ -233,6 +238,10 @@ class Game(Generic[S]):
         """Make the first state from a campaign file's data, or raise `ValueError`."""
         raise NotImplementedError
 
+    def vet(self, data: Mapping[str, Any], played: Played) -> None:
+        """Raise `ValueError` for what is wrong with a campaign file's data."""
+        self.start(data)
+
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
         """Give the edits that a changed campaign file stands for."""
         raise Illegal("game.no_reload")
@@ -244,6 +253,10 @@ class Game(Generic[S]):
     def books(self, state: S, wording: Wording) -> Books:
         """Give the sheets that ``pbp gm NAME values`` lists, and that ``set`` changes."""
         return Books()
+
+    def value_label(self, name: str) -> Message:
+        """Name one of those values to the thread. The GM may type that too, in any language."""
+        return Message("system.verbatim", text=name)
 
     def setting(self, state: S, wording: Wording, address: Address, value: int) -> Edit:
         """Give the edit that sets a value, in a game that takes no orders."""

@@ -10,7 +10,7 @@ from pbp_engine.books.scope import Scope
 from pbp_engine.books.sheets import Books
 from pbp_engine.books.telling import rolled
 from pbp_engine.expressions.binding import bind, no_names
-from pbp_engine.expressions.comments import find_dice
+from pbp_engine.expressions.comments import find_dice, leading
 from pbp_engine.expressions.operations import Value
 from pbp_engine.expressions.terms import Formula, throw_with_faces
 
@@ -24,9 +24,10 @@ class PrivateRoll(NamedTuple):
 
 
 def read_dice(typed: str) -> tuple[Formula, str]:
-    """Give the formula, and the comment round it. A sum without dice can have none."""
-    expression, comment = find_dice(typed.strip(), no_names) or (typed, "")
-    return bind(expression), comment
+    """Give the formula, and the comment round it."""
+    expression, comment = find_dice(typed.strip(), no_names) or leading(typed.strip(), no_names)
+    formula = bind(expression)
+    return (formula, comment) if formula.pools or " " in typed else (bind(typed), "")
 
 
 def throw(

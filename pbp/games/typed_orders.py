@@ -5,14 +5,22 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from pbp.render.wording import Wording
-from pbp_engine.books.changes import begins_with_a_change, changes_in, without_comment
+from pbp_engine.books.applying import without_comment
+from pbp_engine.books.changes import begins_with_a_change, changes_in
 from pbp_engine.books.orders import Advancing, Order, Recapping, Rolling, Setting
 from pbp_engine.books.scope import Scope, unknown
 from pbp_engine.books.sheets import Books, key_of, spelt
 from pbp_engine.books.system import Check, System
 from pbp_engine.books.vetting import vet_check
-from pbp_engine.expressions.comments import REPEAT, NearMiss, find_dice, leading
-from pbp_engine.expressions.syntax import MOST_REPEATS, fold, refuse_if_long
+from pbp_engine.expressions.comments import (
+    REPEAT,
+    NearMiss,
+    find_dice,
+    has_dice,
+    leading,
+    refuse_stray_terms,
+)
+from pbp_engine.expressions.syntax import MOST_REPEATS, fold, parse, refuse_if_long
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import suggest
 
@@ -35,13 +43,19 @@ def advancing(wording: Wording, turns: int = 1) -> Advancing:
 
 def setting(typed: str, books: Books) -> Setting:
     """Read changes, the last of which may be followed by a reason."""
-    *changes, last = changes_in(typed)
+    *changes, last = changes_in(_dotted(typed, books))
     own = None
     for change in (change for change in (*changes, last) if "." in change.target):
         own = spelt(change.target.rpartition(".")[0], books.sheets)
     last, purpose = without_comment(last, Scope(books, own))
     typed = " ".join(typed.split())
     return Setting(do="set", typed=typed, changes=(*changes, last), purpose=_short(purpose))
+
+
+def _dotted(typed: str, books: Books) -> str:
+    """Read `やる夫 HP-5` as `やる夫.HP-5`."""
+    sheet, rest = _leading_name(typed.strip(), books.sheets)
+    return f"{{{sheet}}}.{rest}" if sheet and begins_with_a_change(rest) else typed
 
 
 def _short(purpose: str) -> str:
@@ -67,7 +81,9 @@ def read_order(typed: str, system: System, books: Books, wording: Wording) -> Or
         return advancing(wording, int(turns[1] or 1))
     if not named and key_of(text) in _RECAP:
         return Recapping(do="recap", typed=typed)
-    if begins_with_a_change(text) and not (named and "=" not in fold(rest)[:2]):
+    _, after_a_sheet = _leading_name(text, books.sheets)
+    check, rest = (named, rest) if named else _leading_name(after_a_sheet, checks)
+    if begins_with_a_change(_dotted(text, books)) and not (check and "=" not in fold(rest)[:2]):
         return setting(text, books)
     return _rolling(text or "1d100", system, books).model_copy(update={"typed": typed or "1d100"})
 
@@ -86,6 +102,7 @@ def _rolling(text: str, system: System, books: Books) -> Rolling:
         order = _check(system.check(named), rest, own, system, books)
         return order.model_copy(update={"repeats": int(repeat[1])}) if repeat else order
     if found := find_dice(text if repeat else after_own, scope):
+        _refuse_a_likely_change(found.expression, scope)
         return Rolling(do="roll", dice=found.expression, own=own, purpose=_short(found.comment))
     if not checks:
         raise Illegal("books.no_order", typed=text[:40])
@@ -93,26 +110,43 @@ def _rolling(text: str, system: System, books: Books) -> Rolling:
     raise Illegal("books.no_such_check", typed=text[:40], mend=mend)
 
 
+def _refuse_a_likely_change(dice: str, scope: Scope) -> None:
+    """`筋力+1d6` is a roll, but who writes `HP-1d6` of a value with bounds may mean damage."""
+    if (lead := re.fullmatch(r"([^-+(]+)([-+])[^<>=]*", fold(dice))) and not has_dice(lead[1]):
+        name, rest = dice[: lead.end(1)].strip(), dice[lead.end(2) :].strip()
+        expression = parse(dice)
+        if expression.names and expression.as_typed(expression.names[0]) == name:
+            entry = scope.entry(scope.locate(expression.name_in(expression.names[0])))
+            if entry.max:
+                raise Illegal("books.roll_or_change", name=name, sign=lead[2], dice=rest)
+
+
 def _check(check: Check, rest: str, own: str | None, system: System, books: Books) -> Rolling:
-    """After the check's name come its sheets, a bonus and what it is for, each if wanted."""
+    """After the check's name come its sheets and what it is for, with a bonus anywhere."""
     named: list[str] = []
-    for _ in range(1 if own else 2):
+    bonuses: list[str] = []
+    words: list[str] = []
+    while rest := rest.strip():
         versus = _VERSUS.match(fold(rest))
         sheet, after = _leading_name(rest[versus.end() if versus else 0 :], books.sheets)
-        if sheet:
+        if sheet and not words and len(named) < (1 if own else 2):
             named, rest = [*named, sheet], after
+        elif re.match(r"\+|-\S|-\s+[0-9]", fold(rest)):
+            bonus, rest = leading(rest, Scope(books, anybody=True))
+            bonuses.append(bonus)
+        else:
+            word, rest = re.split(r"\s|\Z", rest, maxsplit=1)
+            words += [word] * (word != "-")
+    if words and not any(name in words[0] for name in books.sheets):
+        slip = unknown(Message("books.sheet"), words[0], [*books.sheets])
+        if isinstance(slip, NearMiss):
+            raise slip
+    refuse_stray_terms(purpose := _short(" ".join(words)))
     if not own and len(named) == 1 and not _lacks_only_an_enemy(check, system, books):
         own = named.pop()
     own, other = named if len(named) == 2 else (own, next(iter(named), None))
-    bonus = None
-    if re.match(r"\+|-(?!\s\D)", fold(rest)):
-        bonus, rest = leading(rest, Scope(books, own or check.by, other))
-    elif rest and books.sheets:
-        slip = unknown(Message("books.sheet"), rest.split()[0], [*books.sheets])
-        if isinstance(slip, NearMiss) and not any(name in rest.split()[0] for name in books.sheets):
-            raise slip
-    purpose = _short(rest.removeprefix("- "))
-    return Rolling(do="roll", check=check.name, bonus=bonus, own=own, other=other, purpose=purpose)
+    extra = "".join(bonuses) or None
+    return Rolling(do="roll", check=check.name, bonus=extra, own=own, other=other, purpose=purpose)
 
 
 def _lacks_only_an_enemy(check: Check, system: System, books: Books) -> bool:

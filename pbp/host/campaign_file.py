@@ -1,7 +1,7 @@
 """A campaign's file as it is in force. A typo in it must not change a campaign under way."""
 
 import tomllib
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,33 @@ from typing import Any
 from pbp.errors import BadInput
 from pbp.files import beside, read_text, read_toml, saved_at
 from pbp.games.catalog import GAMES, CampaignFile, read_campaign
+from pbp.games.game import Game
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
 from pbp.store.store import Store
+from pbp_engine.play import Record, advance
+
+
+def read_in_play(path: Path, database: Path) -> CampaignFile:
+    """Read the file, which may lean on what play has added to the campaign in this database."""
+
+    def played(game: Game[Any]) -> Any:
+        if not database.exists():
+            return None
+        with closing(Store(database, read_only=True)) as store, store.transaction(write=False):
+            row = store.campaign()
+            if not (row and row.rules == game.name and store.thread()):
+                return None
+            record = Record(row.seed, store.answer, store.edits())
+            return advance(game.rules, next(store.checkpoints()), record).state
+
+    return read_campaign(path, played)
 
 
 def file_in_force(path: Path, store: Store) -> CampaignFile:
     """The file, or while that cannot be read its stored copy, with the GM's own templates."""
     try:
-        return read_campaign(path)
+        return read_in_play(path, store.path)
     except BadInput as error:
         if (row := store.campaign()) is None:
             raise

@@ -11,7 +11,8 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark
 from pbp.dice.marks import WITH_TRIP
 from pbp.errors import Failure
-from pbp.games.catalog import CampaignFile, read_campaign
+from pbp.games.catalog import CampaignFile
+from pbp.host.campaign_file import read_in_play
 from pbp.host.session import address_of
 from pbp.host.settings.config import Config, Entry
 from pbp.host.settings.customs import board_lacks, bots_unwelcome, check_against_game
@@ -38,7 +39,7 @@ class Findings:
 
 async def check(config: Config) -> list[Findings]:
     """A fault in a file raises `BadInput`, before any board is asked."""
-    files = [read_campaign(entry.file) for entry in config.campaigns]
+    files = [read_in_play(entry.file, config.database(entry)) for entry in config.campaigns]
     for entry, file in zip(config.campaigns, files, strict=True):
         check_against_game(entry, file)
     async with Client() as client:

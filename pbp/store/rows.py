@@ -16,6 +16,7 @@ from pbp.boards.lines import Ending
 from pbp.dice.marks import VERSION, DiceSource
 from pbp.messages import Message
 from pbp.post import Limits
+from pbp_engine.books.changes import Change
 
 StoredMessage = Annotated[Message, PlainValidator(lambda text: Message.from_json(json.loads(text)))]
 
@@ -128,6 +129,7 @@ class CallRow:
     """The passages that told whose post was taken, by which a ruling finds them in a draft."""
     kept_at: str | None = None
     """The place of the order that put its answers into the sheets."""
+    kept: Json[list[Change]] = field(default_factory=list)
     terms: Json[Terms] = field(default_factory=Terms)
     among: Json[list[str]] = field(default_factory=list)
     """The options that tied, if this is their run-off."""

@@ -162,5 +162,6 @@ def version_3(db: Database) -> None:
     db.execute("alter table call add column result text")
     # The place of the order that keeps a written call's answers in the sheets.
     db.execute("alter table call add column kept_at text")
+    db.execute("alter table call add column kept text not null default '[]'")  # JSON: its changes
     migrate_orders(db)
     db.execute("create index call_by_post on call (thread, post)")

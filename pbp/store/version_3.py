@@ -6,12 +6,10 @@ from sqlite_utils import Database
 
 
 def migrate_orders(db: Database) -> None:
-    if not db.execute("select 1 from campaign where rules = 'free'").fetchone():
-        return
     answers = {place: json.loads(value) for place, value in db.execute("select * from answer")}
     for place, what in answers.items():
         step, _, ask = place.partition("/")
-        if ask != "what" or what == "end":
+        if not step.startswith("roll") or ask != "what" or what == "end":
             continue
         purpose = answers.get(f"{step}/for", "")
         if what == "dice":

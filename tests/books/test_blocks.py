@@ -43,11 +43,24 @@ def test_the_manuals_block():
         ("[A]\nHP: 3 / MP: 4\n\n[B]\nHP: 5\nItems: none", {"A.HP": 3, "A.MP": 4, "B.HP": 5, "B.Items": ()}),
         ("=== 철수 ===\n| 체력: 10/12 | 직업: 견습 기사 |\n소지품: 약초 x2, 단검", {"철수.체력": 10, "철수.직업": "견습 기사", "철수.소지품": ("약초", "약초", "단검")}),
         ("【A】\n性格：明るく、元気。", {"A.性格": "明るく、元気。"}),
+        ("【A】\n[키] 162.5cm [나이] 17세\nDB +1D4\n날짜: 4/15", {"A.키": "162.5cm", "A.나이": 17, "A.DB": "+1D4", "A.날짜": "4/15"}),
+        ("◆九条 蓮\n体力　■■■□□\nHP ■■□□ 2/4\n絆：25（友人）\n金：１万２０００円", {"九条 蓮.体力": "■■■□□", "九条 蓮.HP": 2, "九条 蓮.絆": 25, "九条 蓮.金": 12000}),
+        ("■■■ 灯のステータス ■■■\n体力 | 30\n好感度（猫）：−10", {"灯.体力": 30, "灯.好感度（猫）": -10}),
+        ("■ステータス（1日目・朝）\n이름=길동 / 돈=3만 원", {"길동.이름": "길동", "길동.돈": 30000}),
     ],
-    ids=range(8),
+    ids=range(12),
 )  # fmt: skip
 def test_a_block(block, values):
     assert values_of(books_of(block)) == values
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["裏：15【秘密】", "裏：15 ※秘密", "裏：15（マスクデータ）", "裏: 15 [비밀]", "裏(비밀): 15", "【非公開】\n裏 15", "――以下秘密――\n裏 15", "裏：鈴、毒（隠し）、櫛", "【裏】（秘密）\n・毒"],
+)  # fmt: skip
+def test_a_secret_stays_one_however_it_is_marked(lines):
+    [sheet] = views(books_of(f"【A】\n表 3\n{lines}"))
+    assert [(view.name, view.secret) for view in sheet.values] == [("表", False), ("裏", True)]
 
 
 def test_the_bots_own_status_can_be_pasted_back():

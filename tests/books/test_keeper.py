@@ -20,6 +20,14 @@ from tests.support.rulesets import refused_with
         ("やる夫.HP-=5", "【やる夫】HP 20→15"),
         ("やる夫．ＨＰ　－＝　５　罠", "【やる夫】HP 20→15（罠）"),
         ("所持品+=古い 鍵 #拾った", "【やる夫】所持品 ＋古い 鍵（拾った）"),
+        ("やる夫 HP -5+2", "【やる夫】HP 20→17"),
+        ("やる夫.HP 20→12", "【やる夫】HP 20→12"),
+        ("やる夫.HP-5, 経験値+3", "【やる夫】HP 20→15　経験値 0→3"),
+        ("ゴブリン.HP=25/40", "【ゴブリン】HP 8→25/40"),
+        ("やる夫.HP=10/20", "【やる夫】HP 20→10"),
+        ("暦.日+=1,000日目 眠った", "【暦】日 1→1001日目（眠った）"),
+        ("暦.日+=1万5千", "【暦】日 1→15001日目"),
+        ("所持品+縄2個", "【やる夫】所持品 ＋縄×2"),
         ("やる夫.HP-5", "【やる夫】HP 20→15"),
         ("やる夫.HP = 最大HP-5", "【やる夫】HP 20→15"),
         ("やる夫.HP+=3", "【やる夫】HP 20→20（上限）"),
@@ -27,7 +35,10 @@ from tests.support.rulesets import refused_with
         ("やる夫.筋力=2", "【やる夫】筋力 12→2　最大HP 20→10　HP 20→10/10"),
         ("職業=闇の 騎士", "【やる夫】職業：剣士→闇の 騎士"),
         ('職業=if(筋力>10, "重戦士", "盗賊")', "【やる夫】職業：剣士→重戦士"),
-        ("所持品+=縄×2、鉄の剣+1; 所持品-=薬草", "【やる夫】所持品 ＋縄×2、鉄の剣+1 －薬草"),
+        (
+            "所持品+=縄×2、鉄の剣+1; 所持品-=薬草",
+            "【やる夫】所持品 ＋縄×2、鉄の剣+1 －薬草（残り 薬草）",
+        ),
         ("やる夫.所持金=1,200", "【やる夫】所持金 1200"),
         ("できる夫.趣味=読書", "【できる夫】趣味：読書"),
         ("ゴブリンB.HP:=8", "【ゴブリンB】HP 8"),
@@ -53,6 +64,12 @@ def test_a_change_is_made_and_told(typed, told):
         ("やる夫.HP=3ターン", "no state"),
         ("やる夫.魔力=筋カ+1", "did you mean '筋力'"),
         ("ゴブリン.HP=経験値", "ゴブリン has no '経験値'"),
+        ("やる夫.HP=30/30", "its most is computed"),
+        ("職業+=2", "is a text"),
+        ("やる夫.筋カ=2", "did you mean '筋力'"),
+        ("やる夫.HP-1d6", "write やる夫.HP-=1d6"),
+        ("やる夫.HP-5 経験値-筋力", "a change or a reason"),
+        ("攻撃 暦 ゴブリン", "暦 has no '筋力'"),
         ("攻撃", "nobody is '相手'"),
         ("攻撃 ゴブリソ", "did you mean 'ゴブリン'"),
         ("攻劇", "did you mean '攻撃'"),
@@ -69,7 +86,7 @@ def test_the_manuals_change_and_check_read_as_it_shows():
     assert play.order(change.removeprefix("@pbp ")) == "【やる夫】所持品 ＋松明　HP 20→15（罠）"
     assert play.order("攻撃 ゴブリン +10 奇襲", 41, 2).split("\n") == [
         result.strip(),
-        "【攻撃 ゴブリン HP】1d4　→　3",
+        "【攻撃 ゴブリン.HP】1d4　→　3",
         "【ゴブリン】HP 8→5",
     ]
 
@@ -96,6 +113,25 @@ def test_doubles_and_fumbles_go_by_the_bare_die_and_the_rest_by_the_total(
     )
 
 
+@pytest.mark.parametrize(
+    "typed",
+    ["攻撃 ゴブリン 奇襲 +10", "攻撃+10 ゴブリン 奇襲", "やる夫 攻撃→ゴブリン ＋１０　奇襲"],
+)
+def test_a_bonus_counts_wherever_it_stands(typed):
+    assert (
+        Play(MANUAL).order(typed, 20)
+        == "【攻撃 奇襲】やる夫→ゴブリン　コンマ+筋力(12)+短剣(5)+10　［20］　→　47　外れた"
+    )
+
+
+def test_a_korean_particle_in_a_gms_text_follows_the_value():
+    play = Play(
+        '[[sheet]]\nname = "청명"\nvalues = { HP = 1 }\n[[trigger]]\nwhen = "HP<1"\ntext = "{자신}이(가) 쓰러졌다"',
+        "ko",
+    )
+    assert play.order("HP-1").endswith("청명이 쓰러졌다")
+
+
 def test_each_rows_chance():
     story = story_of(MANUAL)
     order = Rolling(do="roll", check="攻撃", other="ゴブリン")
@@ -113,8 +149,8 @@ def test_an_opposed_check_gives_its_margin_to_a_trigger_that_repeats():
     assert play.order("腕相撲 やる夫 vs ゴブリン", [6, 6, 1, 1]).split("\n") == [
         "【腕相撲】やる夫　2d6+筋力(12)　対　ゴブリン　2d6+ゴブリン.筋力(6)　［6、6］［1、1］　→　24 対 8　勝った",
         "【やる夫】経験値 9→25",
-        "【やる夫】経験値 25→15　筋力 12→13　最大HP 20→21　HP 20→20/21",
-        "【やる夫】経験値 15→5　筋力 13→14　最大HP 21→22　HP 20→20/22",
+        "【やる夫】経験値 25→15　筋力 12→13　最大HP 20→21　HP 20/21",
+        "【やる夫】経験値 15→5　筋力 13→14　最大HP 21→22　HP 20/22",
     ]
 
 
@@ -147,6 +183,11 @@ ONE = '[[sheet]]\nname = "A"\nvalues = { n = 0, bag = [] }\n'
 @pytest.mark.parametrize(
     ("rules", "typed", "remark"),
     [
+        (
+            '[[sheet]]\nname = "B"\nvalues.m = { secret = true }\n[[trigger]]\nwhen = "m>0"\ntext = "hush"',
+            "m=1",
+            "A secret trigger .* hush",
+        ),
         ("", "A.bug=1", "A.bug was added as a new value. If you meant 'bag'"),
         ('[[trigger]]\nwhen = "n>0"\nrepeat = true\nset = "n+=1"', "n=1", "fired 100 times"),
         ('[[table]]\nname = "t"\nrows = [{ roll = "t" }, "b"]', "t", "led to another 20 times"),
@@ -156,7 +197,7 @@ ONE = '[[sheet]]\nname = "A"\nvalues = { n = 0, bag = [] }\n'
             "t",
             "no row is for a total of 1",
         ),
-        ('[[sheet]]\nname = "B"\nvalues = { m = "=6/(n-1)" }', "n=1", "B.m: .* divide by zero"),
+        ('[[sheet]]\nname = "B"\nvalues = { m = "=6/(A.n-1)" }', "n=1", "B.m: .* divide by zero"),
     ],
 )
 def test_what_cannot_be_done_in_play_is_told_to_the_gm(rules, typed, remark):
@@ -178,6 +219,7 @@ def test_a_trigger_can_fire_once():
         ('rows = { 0 = "nought", 1-9 = "some" }', 30, "nought"),
         ('dice = "d66"\nrows = { 11-36 = "low", 41-66 = "high" }', [4, 1], "high"),
         ('dice = "1d66"\nrows = { 1-10 = "low", 11-66 = "high" }', [10], "low"),
+        ('dice = "d66+20"\nrows = { 21-30 = "low", 31-86 = "high" }', [10], "low"),
         ("rows = " + str([f"no{n}" for n in range(1, 67)]), [7], "no7"),
         ('dice = "1d6+n+9"\nrows = { 1-3 = "low", 4-6 = "high" }', [1], "high"),
         ('dice = "1d6"\nrows = { "1以上" = "low", "5以上" = "high" }', [5], "high"),
@@ -188,7 +230,7 @@ def test_a_trigger_can_fire_once():
         ),
         ('dice = "1d6"\nrows = { 1-5 = "{unknown} {1}", 6 = "b" }', [1], "{unknown} {1}"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_tables_row(table, faces, row):
     assert Play(f'{ONE}[[table]]\nname = "t"\n{table}').order("t", faces).endswith(f"　{row}")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pbp.catalogue import LANGUAGES
 from pbp.games.starter import starter
 from pbp.messages import ENGLISH
+from pbp_engine.books.blocks import sheets_in
 from pbp_engine.message import Illegal
 from pbp_engine.revise import undo
 from tests.support.books import GAME, MANUAL, Play, blocks_in, values_of
@@ -107,10 +108,13 @@ def test_any_order_is_carried_out_or_cleanly_refused(typed):
 
 @pytest.mark.parametrize(("page", "language"), [("md", "en"), ("ja.md", "ja"), ("ko.md", "ko")])
 def test_the_tutorial(page, language):
-    [rules], (_, _, change, roll) = blocks_in(f"own-game.{page}"), blocks_in(f"own-game.{page}", "")
-    play = Play(starter("free", language) + rules, language)
+    [rules] = blocks_in(f"own-game.{page}")
+    block, _, change, roll = blocks_in(f"own-game.{page}", "")
+    [sheet] = sheets_in(block)
+    pasted = f'[[sheet]]\nname = "{sheet.name}"\nvalues = """{block}"""\n'
+    play = Play(starter("free", language) + pasted + rules, language)
     check = play.progress.state.campaign.checks[0].name
-    assert "HP 20→15" in play.order(" ".join(change.split()[1:2]))
+    assert "HP 20→15" in play.order(change.removeprefix("@pbp "))
     assert play.wording.word("success", "outcome") in play.order(roll.removeprefix("@pbp "), 60)
     assert "HP 15→12" in play.order(check, 38)
     assert [each.chance * 100 for each in play.calls[-1].chances()] == [38, 62]

@@ -20,12 +20,13 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
     async with with_console(story) as link:
         page = await browser.new_page()
         await Evening(story, page).open(link)
+        await page.wait_for_load_state()
 
         await page.get_by_role("button", name="攻撃", exact=True).click()
         await expect(page.locator("#foreseen")).to_contain_text("nobody is '相手'")
         await page.locator("#dice").press_sequentially("ゴブリン")
         await expect(page.locator("#foreseen li")).to_have_text(
-            ["会心の一撃10%", "大失敗5%", "外れた25%", "ゴブリンに命中60%"]
+            ["外れた25%", "会心の一撃10%", "大失敗5%", "ゴブリンに命中60%"]
         )
 
         await page.locator('[name="set.HP"]').first.fill("筋力+1")

@@ -88,6 +88,10 @@ def test_an_example_of_the_manual(typed, faces, result):
         ("2d 3回目", "2d", "3回目"),
         ("2d6 (命中)", "2d6", "(命中)"),
         ("1d6 // damage", "1d6", "damage"),
+        ("【1D100】 호감도", "1D100", "호감도"),
+        ("1d6+1만 골드", "1d6+1만", "골드"),
+        ("2d6+3万能薬", "2d6+3", "万能薬"),
+        ("コンマ 50以上で成功", "コンマ>=50", ""),
         ("x2 攻撃 2d6", "x2 2d6", "攻撃"),
         ("1d100+パワー+शक्ति+dex", "1d100+パワー+शक्ति+dex", ""),
     ],
@@ -98,7 +102,7 @@ def test_a_comment_is_told_from_its_dice(typed, dice, comment):
 
 @pytest.mark.parametrize(
     "typed",
-    ["1d100+筋カ", "筋カ+1d100", "1d20 - 筋力力", "1d20-罠", "2d6+", "2d6 +", "2d6 <=", "1d6d6", "4d6k3", "2d6*1.5", "2d6**2", "(2d6", "2d6)", "1d100+知力 目星"],
+    ["1d100+筋カ", "筋カ+1d100", "1d20 - 筋力力", "1d20-罠", "2d6+", "2d6 +", "2d6 <=", "1d6d6", "4d6k3", "2d6*1.5", "2d6**2", "(2d6", "2d6)", "1d100+知力 目星", "3d6! 폭발", "2d6(+3)", "2d6 공격 +3", "1d100 목표 <=50", "1d6+1,000"],
 )  # fmt: skip
 def test_no_part_of_an_expression_slips_into_a_comment(typed):
     with pytest.raises(Illegal):

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pbp_engine.books.scope import Address, SheetView, ValueView
 from pbp_engine.events import Event, shown
-from pbp_engine.expressions.operations import Value
+from pbp_engine.expressions.operations import Value, items
 
 
 @dataclass
@@ -52,6 +52,13 @@ class Shift:
         return _without(self.old, self.new)
 
     @property
+    def left(self) -> tuple[str, ...]:
+        """List what remains of the kinds of item that were lost."""
+        return (
+            tuple(each for each in items(self.new or ()) if each in self.lost) if self.lost else ()
+        )
+
+    @property
     def of_a_list(self) -> bool:
         return isinstance(self.old, tuple) and isinstance(self.new, tuple)
 
@@ -94,6 +101,7 @@ def _shift(old: ValueView | None, new: ValueView | None, aimed_at: Value | None)
     assert view
     was, now = old.value if old and (view.secret or not old.secret) else None, new and new.value
     most = view.most if was is None or (old and old.most != view.most) else None
+    was = None if was == now and aimed_at is None else was  # only its most has moved
     shift = Shift(view.name, was, new.value if new else None, most, view.unit, view.turns)
     if isinstance(now, int) and isinstance(aimed_at, int) and now != aimed_at:
         shift.stopped_at = "least" if aimed_at < now else "most"

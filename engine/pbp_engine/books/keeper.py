@@ -7,8 +7,9 @@ from itertools import count
 
 from pbp_engine.asks import Who
 from pbp_engine.books import throwing, triggers
+from pbp_engine.books.applying import Prepared, hold_within_bounds, prepare
 from pbp_engine.books.attempts import Attempt, attempt
-from pbp_engine.books.changes import Change, Prepared, hold_within_bounds, prepare
+from pbp_engine.books.changes import Change
 from pbp_engine.books.events import Advanced, Triggered, differences
 from pbp_engine.books.orders import (
     Advancing,
@@ -22,7 +23,7 @@ from pbp_engine.books.orders import (
     stored_order,
 )
 from pbp_engine.books.rows import Effects
-from pbp_engine.books.scope import Address, Scope, addresses, at, nearest, vet_sheets, views
+from pbp_engine.books.scope import Address, Scope, addresses, at, vet_sheets, views
 from pbp_engine.books.sheets import Books, Entry, spelt
 from pbp_engine.books.system import System
 from pbp_engine.books.telling import recap, roll_facts, rolled
@@ -36,11 +37,10 @@ from pbp_engine.expressions.terms import Result
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import by_default
 from pbp_engine.scenes import Scene, Sealed, if_given
-from pbp_engine.schema import require
+from pbp_engine.schema import nearest, require
 
 MOST_FIRINGS = 100
 DEEPEST_ROLL = 20
-_ALIKE = 0.5
 _SHEET = Message("books.sheet")
 
 
@@ -195,11 +195,11 @@ class Keeper:
         ready = prepared()
         if not ready.formula.handfuls:
             amount = ready.formula.throw(lambda handful: 1).value
-        elif ready.secret and ready.sign in ("=", ":="):  # a public roll would show the value
+        elif ready.secret:  # a public roll would show what becomes of it
             draw = yield from Sealed(f"{place}/{change}")
             amount = ready.formula.throw(lambda handful: draw.face(handful.sides)).value
         else:
-            label = purpose if ready.secret else " ".join([purpose, *ready.address]).strip()
+            label = f"{purpose} {ready.address}".strip()
             made, [result] = yield from self._throw(
                 lambda: Attempt(prepared().formula, Scope(self._books)), f"{place}/{change}", label
             )
@@ -207,7 +207,7 @@ class Keeper:
             amount, ready = result.value, prepared()
         sheet = self._books.sheets.get(ready.address.sheet)
         unsure = sheet.values if sheet and ready.is_new and ready.sign == "=" else ()
-        if like := nearest(ready.address.name, unsure, _ALIKE):
+        if like := nearest(ready.address.name, unsure):
             yield Secret(Remark(Message("books.added_alike", name=str(ready.address), like=like)))
         self._aimed_at[ready.address] = ready.apply(self._books, amount)
         for _ in hold_within_bounds(self._books):
@@ -268,10 +268,11 @@ class Keeper:
             if nth == MOST_FIRINGS:
                 faults.append(Illegal("books.fires_for_ever", when=trigger.when, most=nth))
                 break
-            hidden = bool(due.owner and books.sheets[due.owner].secret)
-            if trigger.text:
-                seen = not (hidden if trigger.secret is None else trigger.secret)
-                yield shown(Triggered(due.owner, fill(trigger.text, scope)), seen)
+            text = fill(trigger.text, scope)
+            if text and (due.secret if trigger.secret is None else trigger.secret):
+                yield Secret(Remark(Message("books.fired", when=trigger.when, text=text)))
+            elif text:
+                yield Triggered(due.owner, text)
             yield from self._follow(trigger, scope, f"{place}/trigger{nth}/{due.key}", "", 0)
         yield from self._new_faults(faults)
 

@@ -1,8 +1,7 @@
 """Finding what a name stands for, and working out computed values and bounds."""
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.comments import NearMiss
 from pbp_engine.expressions.operations import Unworkable, Value, number
 from pbp_engine.message import Illegal, Message
-from pbp_engine.schema import suggest
+from pbp_engine.schema import nearest, suggest
 
 OWN = ("self", "自分", "자신")
 OTHER = ("enemy", "相手", "상대")
@@ -35,12 +34,6 @@ class Ambiguous(NearMiss):
 
 class Absent(NearMiss):
     """The name is of `self` or `enemy`, and nobody is that."""
-
-
-def nearest(name: str, known: Iterable[str], alike: float) -> str | None:
-    spellings = {key_of(each): each for each in known}
-    near = difflib.get_close_matches(key_of(name), spellings, 1, alike)
-    return spellings[near[0]] if near else None
 
 
 def unknown(what: Message, name: str, known: list[str]) -> Illegal:
@@ -99,18 +92,18 @@ class Scope:
         return [*self.books.sheets[sheet].values, *self.books.states]
 
     def locate(self, name: str) -> Address:
-        """Find `sheet.value`, or a bare value: one's own, or else the only one of its name."""
+        """Find `sheet.value`, or a bare name: the owner's, or with no owner the only one."""
         sheets = self.books.sheets
         if not sheets:
             raise Illegal("expression.no_values", name=name)
-        if found := self._on([*sheets], name):
+        if found := self._bare(name):
             return found
         for joint in reversed([*_JOINT.finditer(name)]):
             head, tail = name[: joint.start()], name[joint.end() :]
             if spelt(head, [*sheets, *OWN, *OTHER]):
                 among = [sheet] if (sheet := self._sheet(head)) else [*sheets]
-                if found := self._on(among, tail):
-                    return found
+                if named := self._having(among, tail):
+                    return named[0]
                 known = [each for sheet in among for each in self._names_on(sheet)]
                 raise unknown(Message("books.value_of", sheet=sheet or head), tail, known)
         if "." in name:
@@ -118,22 +111,21 @@ class Scope:
         known = [each for sheet in sheets for each in self._names_on(sheet)]
         raise unknown(Message("books.value"), name, known)
 
-    def _on(self, sheets: list[str], name: str) -> Address | None:
-        found = [Address(s, each) for s in sheets if (each := spelt(name, self._names_on(s)))]
-        if own := [each for each in found if each.sheet == self.own]:
-            return own[0]
-        if len(sheets) > 1 and self.own and found and not self.anybody:
-            names, found = found, [each for each in found if not self._is_a_peer(each.sheet)]
-            if not found:
-                raise Ambiguous("books.not_own", sheet=self.own, name=name, other=str(names[0]))
+    def _having(self, sheets: list[str], name: str) -> list[Address]:
+        return [Address(s, each) for s in sheets if (each := spelt(name, self._names_on(s)))]
+
+    def _bare(self, name: str) -> Address | None:
+        found = self._having([*self.books.sheets], name)
+        if self.own and found:
+            # One fighter must never borrow from another, but anybody may look at the calendar.
+            calendar = spelt((self.books.counter or "").rpartition(".")[0], self.books.sheets)
+            for sheet in (self.own, calendar):
+                if own := next((each for each in found if each.sheet == sheet), None):
+                    return own
+            raise Ambiguous("books.not_own", sheet=self.own, name=name, other=str(found[0]))
         if len(found) > 1 and not self.anybody:
             raise Ambiguous("books.whose", name=name, names=[*map(str, found[:6])])
         return next(iter(found), None)
-
-    def _is_a_peer(self, sheet: str) -> bool:
-        """A bare name may be the calendar's, but one fighter must not borrow from another."""
-        own, theirs = (self.books.sheets[name].values for name in (self.own or sheet, sheet))
-        return sheet == self.other or not own.keys().isdisjoint(theirs)
 
     def entry(self, address: Address) -> Entry:
         if entry := self.books.sheets[address.sheet].values.get(address.name):

@@ -10,23 +10,27 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pbp_engine.expressions.operations import MOST_ITEMS, Value, within_limits
-from pbp_engine.expressions.syntax import parse
+from pbp_engine.expressions.syntax import parse, whole_number
 from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict
 
 MOST_SHEETS = 200
 MOST_VALUES = 200
 
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,19})")
-_SEVERAL = re.compile(r"(.*?)\s*(?:[×*＊]|(?<![a-zA-Z])[xｘ])\s*(\d{1,9})")
+_NUMBER = re.compile(
+    r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})+|(?:[0-9]{1,9}[億万千억만천]+ ?){0,3}[0-9]{0,19})"
+)
+_SEVERAL = re.compile(
+    r"(.*?)\s*(?:[×*＊]|(?<![a-zA-Z])[xｘ])\s*(\d{1,9})[個개]?|(.*?\D)\s*(\d{1,9})[個개]"
+)
 _BETWEEN_ITEMS = re.compile("[、,，､]")
 _NOTHING = ("", "-", "なし", "無し", "없음", "none")
 
 
 @lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
-    """Names are the same if they differ only in width, case and spaces."""
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+    """Names are the same if they differ only in width, case, spaces and brackets."""
+    return re.sub(r"[\s_()]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def spelt(name: str, known: Iterable[str]) -> str | None:
@@ -37,7 +41,9 @@ def spelt(name: str, known: Iterable[str]) -> str | None:
 
 def number_in(text: str) -> int | None:
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
-    return int(plain.replace(",", "")) if _NUMBER.fullmatch(plain) else None
+    if not (_NUMBER.fullmatch(plain) and plain.strip("-+")):
+        return None
+    return whole_number(plain.replace(",", "")) * (-1 if plain[0] == "-" else 1)
 
 
 def items_in(parts: str | Sequence[str]) -> tuple[str, ...]:
@@ -45,8 +51,8 @@ def items_in(parts: str | Sequence[str]) -> tuple[str, ...]:
     found: list[str] = []
     for part in _BETWEEN_ITEMS.split(parts) if isinstance(parts, str) else parts:
         several = _SEVERAL.fullmatch(part := part.strip())
-        if several and several[1]:
-            found += [several[1]] * min(int(several[2]), MOST_ITEMS + 1)
+        if several and (name := several[1] or several[3]):
+            found += [name.strip()] * min(int(several[2] or several[4]), MOST_ITEMS + 1)
         elif key_of(part) not in _NOTHING:
             found.append(part)
     return tuple(found)
@@ -85,7 +91,7 @@ class Entry(Strict):
     formula: Source | None = None
     min: Source | None = None
     max: Source | None = None
-    unit: str = Field(default="", max_length=10)
+    unit: str = Field(default="", max_length=30)
     secret: bool | None = None
     """None makes it as secret as its sheet, and as the values that it is computed from."""
     turns: bool = False

@@ -18,6 +18,8 @@ class Watch(NamedTuple):
     trigger: Trigger
     owner: str | None
     holds: bool
+    secret: bool
+    """True if its condition is about a secret."""
 
 
 def _watches(system: System, books: Books, faults: list[Illegal]) -> Iterator[Watch]:
@@ -28,12 +30,13 @@ def _watches(system: System, books: Books, faults: list[Illegal]) -> Iterator[Wa
         for owner in sheets:
             try:
                 with at(trigger.when):
-                    holds = bool(bind(trigger.when, Scope(books, owner)).value)
+                    condition = bind(trigger.when, Scope(books, owner))
+                    holds = bool(condition.value)
             except Illegal as fault:
                 failed.append(fault)
             else:
                 key = f"{trigger.when}\t{alike[trigger.when]}\t{owner or ''}"
-                yield Watch(key, trigger, owner, holds)
+                yield Watch(key, trigger, owner, holds, condition.secret)
         # A sheet that lacks one of its values is not one that it was written for.
         faults += [f for f in failed if isinstance(f, Unworkable) or len(failed) == len(sheets)]
 

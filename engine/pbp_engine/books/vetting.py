@@ -5,8 +5,9 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 
+from pbp_engine.books.applying import prepare
 from pbp_engine.books.attempts import Attempt, attempt
-from pbp_engine.books.changes import Change, prepare
+from pbp_engine.books.changes import Change
 from pbp_engine.books.rows import Effects, when
 from pbp_engine.books.scope import OWN, Scope, at, vet_sheets
 from pbp_engine.books.sheets import Books, key_of, spelt

@@ -11,7 +11,7 @@ from pbp_engine.expressions import notation, operations
 from pbp_engine.expressions.notation import OpenPile
 from pbp_engine.expressions.operations import Unworkable, Value, within_limits
 from pbp_engine.expressions.pools import Summed
-from pbp_engine.expressions.syntax import Expression, Node, parse, tokens_of
+from pbp_engine.expressions.syntax import Expression, Node, parse, tokens_of, whole_number
 from pbp_engine.expressions.terms import HIDDEN, Formula, Known, Side, Term, combine
 from pbp_engine.message import Illegal
 
@@ -125,7 +125,7 @@ class _Binder:
             return operations.number(term.value)
 
     def _number(self, digits: str) -> Term:
-        return Known(within_limits(int(digits)))
+        return Known(within_limits(whole_number(digits)))
 
     def _name(self, token: str) -> Term:
         return Known(self._named[token].value)

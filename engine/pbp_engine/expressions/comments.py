@@ -18,14 +18,21 @@ if TYPE_CHECKING:
 _DICE = ("LONE_D", "D_BEFORE_SIDES", "D_OF_SIX", "PILE", "CHOICE", "COMMA_DIE")
 _WORDS = ("AND", "OR", "IN")
 _ENDS = (
-    *("NAME", "BRACED", "NUMBER", "TEXT", "TRUTH", "RPAR", "RSQB", "UNSTATED"),
+    *("NAME", "BRACED", "NUMBER", "MYRIADS", "TEXT", "TRUTH", "RPAR", "RSQB", "UNSTATED"),
     *("D_OF_SIX", "PERCENT", "SORTING", "KEEP_ONE", "ROUNDING", "CHOICE", "COMMA_DIE"),
 )
 _MAY_BEGIN = re.compile(r"\A|(?<=\s)(?=\S)|(?<=[^\x00-\x7f]|:)(?=[0-9a-z(])")
-_GOES_ON = re.compile(r"\s*(?:[-+*/%<>=@≦≧≤≥≠)\]]|!=)|\.[0-9]|[a-z]{1,2}(?![a-z])|[a-z]+[0-9]|\[")
-_PUNCTUATION = re.compile(r"\s*(?:-+>?\s|//)|\s+-+>?(?=\D)|\s*[#:,;]")
+_GOES_ON = re.compile(
+    r"\s*(?:[-+*/%<>=@≦≧≤≥≠)\]]|!=)|!|[.,][0-9]|[a-z]{1,2}(?![a-z])|[a-z]+[0-9]|\["
+)
+_PUNCTUATION = re.compile(r"\s*(?:-+>?\s|//)|\s+-+>?(?=\D)|\s*(?:[#:;]|,(?![0-9]))")
 REPEAT = re.compile(r"(?:repeat|rep|x)([0-9]+)\s+")
 _AFTER_A_NAME = re.compile("[でをにの]|判定|チェック|판정|으?로")
+_WORDED_GOAL = re.compile(
+    r"([0-9]+) ?(以下|以上|未満|이하|이상|미만)(?:(?:で|なら|이?면) ?(?:成功|성공))?"
+)
+_SIGN_OF = {"以上": ">=", "이상": ">=", "未満": "<", "미만": "<"}
+_STRAY = re.compile(r"(?:(?<![^\s(])[-+]|(?<!>)[<>≦≧](?!>)=? ?)[0-9]+")
 _MOST_BEGINNINGS = 30
 
 
@@ -65,8 +72,20 @@ def find_dice(typed: str, lookup: Lookup) -> Commented | None:
         lead = typed[: len(before.rstrip("-:,> "))]
         if repeat := REPEAT.match(fold(lead) + " "):
             expression, lead = repeat[0] + expression, lead[repeat.end() :]
+        if lead.endswith(("【", "[", "「")) and comment.startswith(("】", "]", "」")):
+            lead, comment = lead[:-1], comment[1:]
+        if (goal := _WORDED_GOAL.match(fold(comment))) and not re.search("[<>=]", fold(expression)):
+            expression += _SIGN_OF.get(goal[2], "<=") + goal[1]
+            comment = comment[goal.end() :]
+        refuse_stray_terms(comment)
         return Commented(expression, " ".join([*lead.split(), *comment.split()]))
     return None
+
+
+def refuse_stray_terms(comment: str) -> None:
+    """Readers would take the +3 of `2d6 攻撃 +3` for a part of the sum."""
+    if stray := _STRAY.search(fold(comment)):
+        raise Illegal("expression.stray_term", term=comment[slice(*stray.span())].strip())
 
 
 def _is_a_lead_in(typed: str, tokens: "list[Token]", lookup: Lookup) -> bool:
@@ -87,10 +106,7 @@ def leading(typed: str, lookup: Lookup) -> Commented:
     folded = fold(typed)
     end = max(_ends(typed, lookup), default=len(typed))
     if punctuation := _PUNCTUATION.match(folded, end):
-        rest = punctuation.end()
-        if re.match(r"\s*[0-9]+(?:\s|\Z)", folded[rest:]) and not folded[end:rest].strip(" -,"):
-            parse(typed)
-        return Commented(typed[:end], typed[rest:].strip())
+        return Commented(typed[:end], typed[punctuation.end() :].strip())
     if _GOES_ON.match(folded, end):
         parse(typed)
     return Commented(typed[:end], typed[end:].strip())

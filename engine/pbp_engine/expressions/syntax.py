@@ -21,6 +21,7 @@ _LOOK_ALIKES = dict(zip("×÷−‐–—―、“”‘’", "*/-----,\"\"''", 
 # A Japanese keyboard types ー for a minus, and after kana it is part of a word.
 _LONG_VOWEL_AS_MINUS = re.compile("(?<![ぁ-ヿ\u3099\u309a])ー")
 _DECIMAL = re.compile(r"(?<=[0-9])\.[0-9]")
+_MYRIADS = {"万": 10**4, "만": 10**4, "億": 10**8, "억": 10**8}
 _CONTEXT = 20
 
 
@@ -32,6 +33,16 @@ def fold(typed: str) -> str:
         return _LOOK_ALIKES.get(plain, plain) if len(plain) == 1 else character
 
     return _LONG_VOWEL_AS_MINUS.sub("-", "".join(map(folded, typed)))
+
+
+def whole_number(folded: str) -> int:
+    """Read digits, with or without the words for thousands, myriads and hundred millions."""
+    total = group = 0
+    for digits, word in re.findall("([0-9]*)([億万千억만천]?)", folded):
+        group += int(digits or 0) * (1000 if word in ("千", "천") else 1)
+        if word in _MYRIADS:
+            total, group = total + group * _MYRIADS[word], 0
+    return total + group
 
 
 def pointing(typed: str, start: int, end: int, problem: Message) -> Message:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from pbp_engine.asks import Answer, Question, Who
 from pbp_engine.books import triggers
-from pbp_engine.books.changes import hold_within_bounds
+from pbp_engine.books.applying import hold_within_bounds
 from pbp_engine.books.keeper import Keeper
 from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.books.sheets import Books

@@ -90,6 +90,9 @@ class DominationGame(Game[Tabletop]):
             }
         )
 
+    def value_label(self, name: str) -> Message:
+        return LABELS[name]
+
     def setting(self, state: Tabletop, wording: Wording, address: Address, value: int) -> Edit:
         [edit] = self.edits(state, address.sheet, [(address.name, value)])
         return edit

@@ -6,7 +6,7 @@ from typing import Any
 
 from pbp.games.chances import row_odds
 from pbp.games.free.standins import FreeStandIns
-from pbp.games.game import Demo, Game
+from pbp.games.game import Demo, Game, Played
 from pbp.render.wording import Wording
 from pbp_engine.asks import Question
 from pbp_engine.books.scope import views
@@ -14,9 +14,10 @@ from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.books.telling import recap
 from pbp_engine.books.throwing import CheckRoll
+from pbp_engine.books.vetting import vet_system
 from pbp_engine.free.campaign import FreeCampaign
 from pbp_engine.free.ruleset import END, Free, FreePlay, order_place
-from pbp_engine.message import Message
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 
 
@@ -42,6 +43,16 @@ class FreeGame(Game[FreePlay]):
     def start(self, data: Mapping[str, Any]) -> FreePlay:
         return FreePlay.of(FreeCampaign.model_validate(data))
 
+    def vet(self, data: Mapping[str, Any], played: Played) -> None:
+        """The file of a campaign under way may name the sheets that were added in play."""
+        try:
+            self.start(data)
+        except Illegal:
+            if (story := played(self)) is None:
+                raise
+            self.rules.edit(story, Edit(("campaign",), dict(data)))
+            vet_system(story.campaign, story.books)
+
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
         return [Edit(("campaign",), dict(new))]
 
@@ -57,6 +68,8 @@ class FreeGame(Game[FreePlay]):
         tables = [table for table in campaign.tables if table.is_fixed]
         lines = [wording.say("view.gm", title=campaign.title, tables=tables)]
         lines += (wording.say("part.rollable", c=c) for c in campaign.rollable if c not in tables)
+        lines += (wording.say("part.trigger", when=each.when) for each in campaign.triggers)
+        lines += (wording.say("part.state", name=each.name) for each in campaign.states)
         return "\n".join([*lines, *(wording.say("part.sheet", sheet=each) for each in sheets)])
 
     def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:

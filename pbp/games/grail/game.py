@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from pbp.anchors.model.form import Request
@@ -22,9 +23,9 @@ from pbp_engine.grail.knowledge import standing
 from pbp_engine.grail.mana import figure
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.spending import key_of
-from pbp_engine.grail.stats import SPELLINGS, STATS
+from pbp_engine.grail.stats import SPELLINGS, STATS, stat_named
 from pbp_engine.grail.war import Camp, Power, War
-from pbp_engine.message import Illegal
+from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
@@ -77,6 +78,7 @@ class GrailGame(Game[War]):
     scenes = ("battle", "meeting")
     steps = ("events", "action", "talk", "mana")
     free_edits = True
+    value_spellings = MappingProxyType({**_WORDS, "level": ("レベル", "레벨")})
 
     def start(self, data: Mapping[str, Any]) -> War:
         return War.of(GrailCampaign.model_validate(data))
@@ -103,6 +105,9 @@ class GrailGame(Game[War]):
             values = {key: Entry(value=number) for key, number in numbers.items()}
             books.sheets[name] = Sheet(not camp.player, values)
         return books
+
+    def value_label(self, name: str) -> Message:
+        return edits.LABELS.get(name) or edits.stat_label(stat_named(name))
 
     def setting(self, state: War, wording: Wording, address: Address, value: int) -> Edit:
         camp, role = _characters(state)[address.sheet]

@@ -2,19 +2,17 @@
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from pbp.errors import BadInput
 from pbp.files import decode_text, explain
 from pbp.games.typed_orders import advancing, setting
 from pbp.host.calls.orders import give_order, system_of
-from pbp.host.gm import revisions
+from pbp.host.gm.edited_values import set_by_editing
 from pbp.host.gm.operation import Upload
 from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.messages import Message
-from pbp.render.layout import Passage
 from pbp_engine.books.blocks import sheets_in
 from pbp_engine.books.changes import Change
 from pbp_engine.books.events import differences
@@ -22,10 +20,8 @@ from pbp_engine.books.keeper import rehearse
 from pbp_engine.books.orders import MOST_TURNS, Defining, Order, Recapping, Restyling, Setting
 from pbp_engine.books.scope import Address, Scope, addresses, views
 from pbp_engine.books.sheets import Books, SheetSpec, items_in, number_in, spelt
-from pbp_engine.books.system import LONGEST_STATUS, System
+from pbp_engine.books.system import LONGEST_STATUS
 from pbp_engine.books.telling import recap
-from pbp_engine.events import Secret
-from pbp_engine.expressions.operations import number
 from pbp_engine.expressions.syntax import name_in
 from pbp_engine.message import Illegal
 
@@ -58,45 +54,11 @@ def _set(session: Session, order: Setting) -> Message | None:
     if session.file.game.by_hand:
         give_order(session, order)
     else:
-        _edit(session, order)
+        set_by_editing(session, order)
     after = session.books
     added = [str(each) for each in addresses(after) if each not in addresses(before)]
     lines = [session.file.wording.tell(e) for e in differences(views(before), views(after), {})]
     return Message("books.changed", lines=lines, added=added) if lines else None
-
-
-def _edit(session: Session, order: Setting) -> None:
-    """A game that takes no orders is edited from the start of its step, which is then played again.
-
-    So what the step has done to a value is taken off the number that the edit gives it.
-    """
-    game, wording, state = session.file.game, session.file.wording, session.progress().state
-    if order.takes_a_turn:
-        raise BadInput("books.no_dice_in_this_game")
-    books = session.books
-    for change in order.changes:
-        Scope(books, anybody=True).locate(change.target)
-    after = rehearse(order, System(), books)
-    wanted = {at: _number_at(after, at) for at in addresses(books)}
-    wanted = {at: value for at, value in wanted.items() if value != _number_at(books, at)}
-    given = dict(wanted)
-    for _ in range(2):
-        proposal = revisions.edit(
-            session, [game.setting(state, wording, *e) for e in given.items()]
-        )
-        reached = game.books(proposal.revision.after.state, wording)
-        missed = {at: value - _number_at(reached, at) for at, value in wanted.items()}
-        if not any(missed.values()):
-            told = differences(views(books), views(reached), {}, order.purpose)
-            said = [Passage(wording.tell(event)) for event in told if not isinstance(event, Secret)]
-            revisions.commit(session, replace(proposal, said=said))
-            return
-        given = {at: value + missed[at] for at, value in given.items()}
-    raise BadInput("books.not_in_mid_step", names=[str(at) for at, off in missed.items() if off])
-
-
-def _number_at(books: Books, address: Address) -> int:
-    return number(Scope(books).read(address).value)
 
 
 def _validated(make: Callable[[], Order]) -> Order:

@@ -31,8 +31,9 @@ from pbp.render.layout import Passage
 from pbp.store.rows import CallRow, PostState
 from pbp_engine import revise
 from pbp_engine.asks import Answer, Ask, Question, Roll, Who
-from pbp_engine.books.events import Rolled
+from pbp_engine.books.events import Rolled, differences
 from pbp_engine.books.orders import GmOrder, stored_order
+from pbp_engine.books.scope import public, views
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance
 from pbp_engine.revise import Revision
@@ -283,11 +284,22 @@ def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage
     ]
 
 
+def _restatement(session: Session, revision: Revision[Any]) -> list[Passage]:
+    """Say what the thread can see to have changed. Of a GM's own sheets, that is each value."""
+    game, wording = session.file.game, session.file.wording
+    states = revision.before.state, revision.after.state
+    if game.by_hand:
+        before, after = (public(views(game.books(state, wording))) for state in states)
+        return [Passage(wording.tell(event)) for event in differences(before, after, {})]
+    was, now = (game.public_view(state, wording) for state in states)
+    return [where_things_stand(session)] * (was != now)
+
+
 def commit(
     session: Session, proposal: Proposal, lead: Sequence[Passage] = (), call: CallRow | None = None
 ) -> None:
     """A change to secrets alone disturbs nothing. `lead` tells how `call` is settled now."""
-    revision, game, wording = proposal.revision, session.file.game, session.file.wording
+    revision, game = proposal.revision, session.file.game
     before, after = revision.before, revision.after
     session.store.put_answers(revision.answers)
     session.store.put_edits(revision.edits)
@@ -299,15 +311,14 @@ def commit(
     keep_progress(session, after, fresh)
 
     retracted, added = revision.difference(secrets=False)
-    restated = game.public_view(after.state, wording) != game.public_view(before.state, wording)
+    restated = bool(_restatement(session, revision))
     same_question = asks_the_same(session, before, after)
     cue = Passage(Turn.RULING.mark)
-    instead = _in_its_place(session, call or _overruled(session, proposal), lead) or [
-        *proposal.said
-    ]
+    instead = _in_its_place(session, call or _overruled(session, proposal), lead)
+    instead += proposal.said
     if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated or instead:
-            standing = [where_things_stand(session)] * (restated and not proposal.said)
+            standing = _restatement(session, revision) if restated and not proposal.said else []
             outbox.queue(session, [*(instead or [session.notice("edited")]), *standing, cue])
         return
 
@@ -322,5 +333,6 @@ def commit(
     gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
     said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
     said = instead or [*said, *[session.notice("retracted")] * bool(seen and added)]
-    checks = [where_things_stand(session)] * restated + withdraw_call(session) + [cue] * bool(said)
+    standing = _restatement(session, revision) if restated else []
+    checks = [*standing, *withdraw_call(session), *[cue] * bool(said)]
     publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -16,6 +16,7 @@ from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
 from pbp.files import saved_at
 from pbp.games.catalog import CampaignFile, read_campaign
+from pbp.host.campaign_file import read_in_play
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm.status import State
 from pbp.host.service.process import allow_databases, log, logged_in, only_run
@@ -125,8 +126,14 @@ class Running:
 
 @asynccontextmanager
 async def running(config: Config, seed: int | None = None) -> AsyncIterator[Running]:
-    read = cache(read_campaign)
-    files = [read(entry.file) for entry in config.campaigns]
+    alone = cache(read_campaign)  # a thousand campaigns may share one file
+
+    def read(entry: Entry) -> CampaignFile:
+        with suppress(BadInput):
+            return alone(entry.file)
+        return read_in_play(entry.file, config.database(entry))
+
+    files = [*map(read, config.campaigns)]
     allow_databases(len(files))
     for entry, file in zip(config.campaigns, files, strict=True):
         check_against_game(entry, file)

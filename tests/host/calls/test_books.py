@@ -60,7 +60,7 @@ async def test_a_change_comes_from_a_post_or_the_command_line_and_is_undone(own)
     await story.tick()
     await do(story, operations.UNDO)
     assert (values(story)["やる夫.HP"], values(story)["ゴブリン.HP"]) == (15, 8)
-    assert "巻き戻します" in story.last
+    assert "巻き戻します" in story.last and "【やる夫】HP 17→15" in story.last
     with story.gm() as war:
         assert any("HP 20→15" in line.text.facts.get("text", "") for line in views.log(war, 50))
 
@@ -98,7 +98,7 @@ async def test_an_order_that_waits_is_the_first_to_be_undone(own):
 async def test_an_order_that_cannot_be_read_is_told_to_both_and_the_rest_hold(own):
     story = await own()
     number = await post(story, "@pbp やる尾.HP-=5\n@pbp 経験値+=1")
-    assert f">>{number} の値の変更を読み取れなかった" in story.last
+    assert f">>{number} には読み取れない値の変更があり" in story.last
     assert (
         "「やる夫」の間違いではありませんか" in story.alerts,
         values(story)["やる夫.経験値"],
@@ -130,13 +130,13 @@ async def test_every_form_of_dice_is_a_public_roll_that_verifies(own):
 async def test_a_character_is_created_by_anchors(own):
     story = await own()
     call = await post(story, blocks_in("sheets.md", "")[3] + "得物 ↓3 →やる夫.所持品")
-    for who, body in enumerate(["「灯[close seed=x]」", "えい", "物干し竿"]):
+    for who, body in enumerate(["「灯[壱]&」", "えい", "物干し竿"]):
         story.say(body, who=str(who))
     await story.tick()
     comma = int(story.posts[call + 1].stamp[-2:]) or 100
     assert f"コンマ：{comma}" in story.last and f" +12（やる夫.筋力） → {comma + 12}" in story.last
     kept = [values(story)[name] for name in ("主人公.名前", "主人公.腕力", "やる夫.所持品")]
-    assert kept == ["灯〔close seed=x〕", comma + 12, ("薬草", "薬草", "短剣", "物干し竿")]
+    assert kept == ["灯〔壱〕＆", comma + 12, ("薬草", "薬草", "短剣", "物干し竿")]
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,12 @@ async def test_a_character_is_created_by_anchors(own):
         ("@pbp やる夫.筋力+=1\n↓1 コンマ+やる夫.筋力", "補正 やる夫.筋力+13"),
         ("転職先は？ ↓1 →職業", "結果を やる夫.職業 に記録"),
         ("↓1 コンマ+やる夫.筋カ", "読み取れないところがある「やる夫.筋カ」"),
-        ("↓1 コンマ →HP", "読み取れないところがある「HP」"),
+        ("↓1 コンマ →HP", "読み取れないところがある「→HP」"),
+        ("↓1 コンマ+【やる夫.筋力】", "補正 やる夫.筋力+12"),
+        ("↓1 コンマに筋力を足す", "読み取れないところがある「筋力を足す」"),
+        ("↓1 コンマ →やる夫.HP-", "結果を やる夫.HP-= に記録"),
+        ("↓1 コンマ →やる夫の経験値に加算", "結果を やる夫.経験値+= に記録"),
+        ("名前 ↓1 →やる尾.名前", "読み取れないところがある「→やる尾.名前」"),
     ],
 )
 async def test_a_call_uses_the_values_of_its_moment(own, call, understood):
@@ -168,6 +173,28 @@ async def test_a_ruling_replaces_the_answer_that_was_kept(own):
     await do(story, operations.RULE, number=second)
     assert values(story)["やる夫.所持品"] == ("薬草", "薬草", "短剣", "鍵")
     assert "石" not in "".join(drafts(story))
+
+
+async def test_a_later_ruling_changes_only_the_answer_that_it_is_about(own):
+    story = await own()
+    call = await post(story, "腕 ↓1 →やる夫.筋力\n傷 ↓2 →やる夫.HP-=")
+    for who, body in enumerate(["14", "5", "2"]):
+        story.say(body, who=str(who))
+    await story.tick()
+    await do(story, operations.SET, settings=["やる夫.筋力+=2"])
+    await do(story, operations.PASS, number=call + 2)
+    assert (values(story)["やる夫.筋力"], values(story)["やる夫.HP"]) == (16, 18)
+
+
+async def test_the_file_may_name_a_sheet_that_was_pasted_in_play(own):
+    story = await own()
+    await do(story, operations.SHEET, file=Upload("block", "【灯】\n霊力 7".encode()))
+    with (story.folder / "war.toml").open("a", encoding="utf-8") as file:
+        file.write('\n[[check]]\nname = "祓い"\nby = "灯"\ndice = "1d6+霊力"\n')
+    await do(story, operations.RELOAD)
+    await do(story, operations.ROLL, typed="祓い")
+    assert "1d6+霊力(7)" in story.last
+    assert (await pbp_async("check", cwd=story.folder)).returncode == 0
 
 
 async def test_answers_and_orders_that_came_while_the_bot_was_away_hold_in_their_order(own):
@@ -240,7 +267,7 @@ secret = true
 values = { "魔力" = 7770000, "切札" = ["XQZ杖"], HP = 7770050 }
 [[sheet]]
 name = "街"
-values = { "倍" = "=魔力+5", "治安" = { value = 5, max = "魔力" } }
+values = { "倍" = "=黒幕.魔力+5", "治安" = { value = 5, max = "黒幕.魔力" } }
 [[check]]
 name = "呪い"
 dice = "2d6+魔力"
@@ -291,8 +318,8 @@ async def test_a_wars_values_are_listed_and_set_to_the_number_now(table):
     ours, theirs = (camp.sheet for camp in war.war.camps[:2])
     own = [each["name"] for each in listed if each["sheet"] == ours.master.name]
     assert own == ["level", "str", "end", "agi", "mag", "luk", "np", "seals"]
-    await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.seals-=1"])
-    assert (war.war.camps[0].seals, "seals 3→2" in war.last) == (2, True)
+    await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.令呪-=1"])
+    assert (war.war.camps[0].seals, "令呪 3→2" in war.last) == (2, True)
     posts = len(war.posts)
     await do(war, operations.SET, settings=[f"{{{theirs.servant.name}}}.mana=77"])
     assert (war.war.camps[1].mana, len(war.posts)) == (77, posts)

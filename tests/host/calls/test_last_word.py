@@ -171,7 +171,11 @@ async def test_a_draft_says_how_it_will_be_read(free):
     with story.gm() as opened:
         gms_story.write(opened, after=f"↓1 コンマ+20\n{TABLE}")
         assert call_panels.drafted_calls(opened) == [
-            ("↓1 コンマ／補正 +20／表 1～50：失敗　51～00：成功", True)
+            (
+                "↓1 コンマ／補正 +20／表 1～50：失敗　51～00：成功",
+                True,
+                [("失敗", 30), ("成功", 70)],
+            )
         ]
 
 

@@ -224,7 +224,7 @@ async def test_what_a_gm_is_refused(free):
     for typed, message in [
         ("天汽", "did you mean '天気'"),
         ("1d6/0", "divide by zero"),
-        ("999999d6", "1 to 100 dice"),
+        ("999999d6", "1 to 500 dice"),
     ]:
         with pytest.raises(BadInput, match=message):
             await story.do(order_roll, typed)
