@@ -11,6 +11,7 @@ EVERY = (
     reading.length,
     playing.poll,
     playing.calls,
+    playing.books,
     playing.latency,
     playing.opening,
     playing.start,

@@ -6,22 +6,30 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from benchmarks import samples
 from benchmarks.measure import Figure, process
+from pbp.games.catalog import GAMES
 from pbp.games.grail.standins import GrailStandIns
 from pbp.games.starter import starter
+from pbp.games.typed_orders import read_order
 from pbp.host.gm import draft_operations, views
 from pbp.host.gm.status import status_of
 from pbp.host.service.runner import Runner
 from pbp.host.session import loaded
+from pbp.render.wording import stock_wording
 from pbp.store.store import Store
+from pbp_engine.books.keeper import rehearse
+from pbp_engine.expressions.binding import bind
+from pbp_engine.expressions.odds import odds
+from pbp_engine.message import Illegal
 
 
 async def _paste(board: samples.Board, runner: Runner) -> str:
@@ -77,6 +85,36 @@ def calls(folder: Path) -> Iterator[Figure]:
 
     few, many = (min(asyncio.run(seconds(n, each)) for each in range(3)) for n in (30, 300))
     yield Figure(f"300 calls that are read at once ({many:.2f} s) / 30", many / few, 12)
+
+
+def books(folder: Path) -> Iterator[Figure]:
+    """Time the texts that are slowest to answer, and the slowest odds that are not refused."""
+
+    def slowest(work: Callable[[str], object], texts: list[str]) -> float:
+        times = []
+        for text in texts:
+            start = time.perf_counter()
+            with suppress(Illegal):
+                work(text)
+            times.append(time.perf_counter() - start)
+        return max(times)
+
+    game, data = GAMES["free"], tomllib.loads(starter("free", "ja", "adventure"))
+    story = game.start({k: v for k, v in data.items() if k not in ("rules", "language")})
+    wording = stock_wording("free", "ja")
+    pieces = ["1+", "(", "1d6+", "a ", "あ1", "HP-1 ", "if(1,", "- ", "{", "筋力+", "x1 ", "1 or "]
+    texts = [(piece * 500)[:495] + end for piece in pieces for end in ("", "1d6")]
+    ordered = slowest(
+        lambda text: rehearse(
+            read_order(text, story.campaign, story.books, wording), story.campaign, story.books
+        ),
+        texts,
+    )
+    yield Figure(f"the slowest of {len(texts)} orders of 500 characters, in s", ordered, 1)
+    dice = ["17d100", "280d6", "20d10kh5", "30d20kh15", "1d300*1d300", "10r6>=2", "5u20[11]"]
+    dice += ["1d100000", "choice4[1-20]", "100d100", "500d2kh250"]
+    reckoned = slowest(lambda text: odds(bind(text)), dice)
+    yield Figure(f"the slowest odds of {len(dice)} large rolls, in s", reckoned, 3)
 
 
 def latency(folder: Path) -> Iterator[Figure]:

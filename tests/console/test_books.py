@@ -29,6 +29,7 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
             ["外れた25%", "会心の一撃10%", "大失敗5%", "ゴブリンに命中60%"]
         )
 
+        await page.locator("#books summary", has_text="やる夫").click()
         await page.locator('[name="set.HP"]').first.fill("筋力+1")
         await page.locator('[name="set.職業"]').fill("<b>勇者</b> HP=1")
         await page.locator('[name="set.職業"]').press("Enter")

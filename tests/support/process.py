@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 ENVIRONMENT = os.environ | {
     "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "engine")]),
     "PBP_LANGUAGE": "en",
+    "PYTHONDONTWRITEBYTECODE": "",  # or each of some hundred processes compiles all of pbp anew
 }
 COMMAND = [sys.executable, "-m", "pbp"]
 

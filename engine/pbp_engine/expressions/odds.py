@@ -5,7 +5,7 @@ billion is left, and that rest is counted as if it had stopped there.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -88,19 +88,23 @@ class _Reckoner:
     def _sum(self, count: int, one: Die) -> Die:
         reach = one.max_outcome() - one.min_outcome() + 1
         digits = math.log10(one.denominator()) * count
-        self.spend(count * (count - 1) / 2 * reach * len(one) * (1 + digits / 300))
+        self.spend(count * (count - 1) / 6 * reach * len(one) * (1 + digits / 300))
         total: Die = count @ one
         return total
 
     def _one_of(self, pile: Pile, handful: Handful) -> Die:
         """Give what one die adds to the pile's value, with all the dice that it brings."""
-        faces, again = self._sides(handful.sides), handful.chance_of_more
         worth = int if pile.letter == "u" or not pile.counts else pile.succeeds
-        chain = self._map(lambda face: int(worth(face)), faces)
+        again = handful.chance_of_more
+        self.spend(handful.sides * _STEPS_A_RESULT)
+        faces = Counter(
+            (int(worth(face)), handful.adds_a_die(face)) for face in range(1, handful.sides + 1)
+        )
+        chain: Die = icepool.Die([value for value, _ in faces], times=[*faces.values()])
         for _ in range(math.ceil(math.log(_NEGLIGIBLE, again)) if again else 0):
-            chain = self._map(
-                lambda face, more: worth(face) + more * handful.adds_a_die(face), faces, chain
-            )
+            self.spend(sum(len(chain) if more else 1 for _, more in faces) * _STEPS_A_RESULT)
+            further = [value + chain if more else value for value, more in faces]
+            chain = icepool.Die(further, times=[*faces.values()])
         if pile.letter == "u" and pile.counts:
             return self._map(lambda total: int(pile.succeeds(total)), chain)
         return chain

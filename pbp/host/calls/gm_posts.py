@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pbp.anchors.answers.corrections import corrects
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.resolver import CORRECTED_WITHIN, Status
-from pbp.anchors.written_calls import Written
 from pbp.dice import marks
 from pbp.errors import BadInput
 from pbp.games.call_values import read_with_values
@@ -42,38 +41,41 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
     start = fresh[-1 if first_read else 0].number
     session.worked_out.clear()
     _, _, by_gm, calls = surroundings(session, start)
-    if first_read:
-        for written in calls[-1:]:
-            _open(session, written, unless_dealt_with_by=by_gm[-1])
-        return
-    for post in (post for post in by_gm if post.number >= start):
-        orders = IN_A_POST.findall(post.body)
-        if orders or any(q.keep for c in session.store.written_calls() for q in c.questions or ()):
-            _bring_books_up_to(session, post, orders)
-            calls = surroundings(session, start).calls
-        for written in (call for call in calls if call.post.number == post.number):
-            _open(session, written)
-
-
-def _open(session: Session, written: Written, unless_dealt_with_by: Post | None = None) -> None:
-    post = written.post
-    for row in session.store.written_from(session.thread, post.number):
-        if row.post == post.number:
+    drafted = {row.post: row for row in session.store.written_from(session.thread, start)}
+    found = {call.post.number: call for call in (calls[-1:] if first_read else calls)}
+    keeping = [row for row in session.store.written_calls() if _keeps_answers(row)]
+    books_moved = False
+    for post in (post for post in by_gm if first_read or post.number >= start):
+        orders = [] if first_read else IN_A_POST.findall(post.body)
+        if orders or (keeping and not first_read):
+            _bring_books_up_to(session, post, keeping, orders)
+            keeping, books_moved = [row for row in keeping if row.state.is_open], True
+        if books_moved and post.number in found:
+            found = {call.post.number: call for call in surroundings(session, start).calls}
+            books_moved = False
+        if (written := found.get(post.number)) is None:
+            continue
+        if row := drafted.get(post.number):
             _add_own_questions(session, row, post)
-            return
-    call = _row_for(session, post, written.problem)
-    call.questions, call.leftover = list(written.questions) or None, written.leftover or None
-    over = unless_dealt_with_by and _dealt_with(session, call, unless_dealt_with_by)
-    if written.problem != "wish" and not over:
-        session.store.save(call)
+            keeping = [each for each in keeping if each.id != row.id] + [row] * _keeps_answers(row)
+            continue
+        call = _row_for(session, post, written.problem)
+        call.questions, call.leftover = list(written.questions) or None, written.leftover or None
+        if written.problem != "wish" and not (first_read and _dealt_with(session, call, by_gm[-1])):
+            session.store.save(call)
+            keeping += [call] * _keeps_answers(call)
 
 
-def _bring_books_up_to(session: Session, post: Post, orders: Sequence[str]) -> None:
+def _keeps_answers(row: CallRow) -> bool:
+    return any(question.keep for question in row.questions or ())
+
+
+def _bring_books_up_to(
+    session: Session, post: Post, keeping: Sequence[CallRow], orders: Sequence[str]
+) -> None:
     """A post's call has the values that the answers above it and its own orders have left."""
-    session.worked_out.clear()
-    for row in session.store.written_calls():
-        if (row.post or 0) < post.number and any(each.keep for each in row.questions or ()):
-            WrittenCall(session, row).advance(post.time)
+    for row in (row for row in keeping if (row.post or 0) < post.number):
+        WrittenCall(session, row).advance(post.time)
     if orders and not session.row.finished:
         _obey(session, post, orders)
     session.worked_out.clear()
