@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pbp.archive.parts import SheetsStory, Snapshot
+from pbp.dice import marks
 from pbp.host.session import Session
 from pbp.render.chart import chart
 from pbp.store.rows import PostState, ThreadRow
@@ -25,15 +26,18 @@ def _posted(
 ) -> Iterator[tuple[Place, list[SheetView]]]:
     """Yield the sheets after each scene that has been posted, up to the first that is a draft."""
     store, game, wording = session.store, session.file.game, session.file.wording
+    checkpoints = [*store.checkpoints()][::-1]
     places = {
-        _scene_of(tag) or ("opening" if row.id == 1 else ""): (part, row.post)
+        checkpoints[0].scene if part == 1 and marks.opening(text) else _scene_of(tag): (
+            part,
+            row.post,
+        )
         for part, thread in enumerate(threads, 1)
         for row in store.posted_in(thread)
         if row.state is PostState.SENT and row.post is not None
-        for _, tag in row.passages
+        for text, tag in row.passages
     }
     waiting = {_scene_of(tag) for row in store.unsent(None) for _, tag in row.passages}
-    checkpoints = [*store.checkpoints()][::-1]
     for scene, following in zip(checkpoints, [*checkpoints[1:], None], strict=True):
         if scene.scene in waiting:
             return

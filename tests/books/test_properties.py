@@ -1,6 +1,7 @@
 """What holds of any play with the starters."""
 
 import random
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -57,6 +58,13 @@ def test_a_starter_plays_without_a_fault_and_undo_restores_every_value(name, lan
         play.answers |= revision.answers
         del play.checkpoints[-1]
         assert revision.after.state.books == before
+
+
+def test_a_file_with_decomposed_letters_is_the_same_game():
+    text = starter("free", "ko", "school")
+    plays = [Play(unicodedata.normalize(form, text), "ko") for form in ("NFC", "NFD")]
+    told = [unicodedata.normalize("NFC", play.order("선물 지호", [6, 6])) for play in plays]
+    assert (told[0], plays[0].values) == (told[1], plays[1].values)
 
 
 PIECES = [

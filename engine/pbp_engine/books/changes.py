@@ -1,6 +1,7 @@
 """Changes to values as they are written: `やる夫.HP-=5`, `所持品+=薬草`, `HP 20→15`."""
 
 import re
+import unicodedata
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -48,7 +49,7 @@ def begins_with_a_change(typed: str) -> bool:
 
 def changes_in(typed: str) -> list[Change]:
     """Read one change or several, which stand apart by spaces, commas or semicolons."""
-    typed = typed.strip()
+    typed = unicodedata.normalize("NFC", typed.strip())
     refuse_if_long(max(typed.split("\n"), key=len))
     flat = fold(typed)
     while (flatter := _NESTED.sub(lambda inside: "\0" * len(inside[0]), flat)) != flat:

@@ -60,10 +60,10 @@ def items_in(parts: str | Sequence[str]) -> tuple[str, ...]:
 
 def _value(given: Any) -> Value:
     if isinstance(given, list | tuple) and all(type(each) in (str, int) for each in given):
-        return within_limits(tuple(map(str, given)))
+        return within_limits(tuple(unicodedata.normalize("NFC", str(each)) for each in given))
     if not isinstance(given, int | str):
         raise Illegal("books.no_value", given=given)
-    return within_limits(given)
+    return within_limits(unicodedata.normalize("NFC", given) if isinstance(given, str) else given)
 
 
 def _source(given: Any) -> str:

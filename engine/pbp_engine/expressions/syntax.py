@@ -128,7 +128,7 @@ def parse(typed: str) -> Expression:
     """Read the whole text as one expression, or raise `Illegal`."""
     from lark import UnexpectedInput
 
-    refuse_if_long(typed)
+    refuse_if_long(typed := unicodedata.normalize("NFC", typed))
     if not typed.strip():
         raise Illegal("expression.empty")
     try:
