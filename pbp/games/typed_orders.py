@@ -66,7 +66,7 @@ def _leading_name(text: str, names: Collection[str]) -> tuple[str | None, str]:
     """Take the longest of the names off the start of the text, if one stands there by itself."""
     ends = (gap.start() for gap in re.finditer(r"[\s+→]|-(?=[0-9>])|\Z", fold(text)))
     for end in reversed([*ends][:20]):
-        if name := text[:end] if text[:end] in names else spelt(text[:end], names):
+        if name := spelt(text[:end], names):
             return name, text[end:].strip()
     return None, text
 
@@ -116,7 +116,7 @@ def _refuse_a_likely_change(dice: str, scope: Scope) -> None:
         name, rest = dice[: lead.end(1)].strip(), dice[lead.end(2) :].strip()
         expression = parse(dice)
         if expression.names and expression.as_typed(expression.names[0]) == name:
-            entry = scope.entry(scope.locate(expression.name_in(expression.names[0])))
+            entry = scope.entry(scope.locate(expression.spelt_names[0][1]))
             if entry.max:
                 raise Illegal("books.roll_or_change", name=name, sign=lead[2], dice=rest)
 

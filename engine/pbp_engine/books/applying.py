@@ -1,7 +1,6 @@
 """Making a change: finding its value, reading its amount by that value's kind, and bounds."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -224,16 +223,18 @@ def without_comment(change: Change, scope: Scope) -> tuple[Change, str]:
     return change.model_copy(update={"source": source}), comment
 
 
-def hold_within_bounds(books: Books) -> Iterator[Illegal]:
-    """Bring every number within its bounds, which may have moved. Yield what cannot be done."""
-    scope = Scope(books)
+def hold_within_bounds(books: Books) -> list[Illegal]:
+    """Bring every number within its bounds, which may have moved. List what cannot be done."""
+    scope, faults = Scope(books), []
     for address in addresses(books):
         entry = scope.entry(address)
+        if not (entry.formula or entry.min or entry.max or entry.turns):
+            continue
         try:
             value = scope.read(address).value
-            bounded = (entry.min or entry.max or entry.turns) and not entry.formula
-            if bounded and (held := scope.held(address, value)) != value:
+            if not entry.formula and (held := scope.held(address, value)) != value:
                 books.put(*address, entry.model_copy(update={"value": held}))
                 scope = Scope(books)
         except Illegal as error:
-            yield error
+            faults.append(error)
+    return faults

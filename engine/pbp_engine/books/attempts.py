@@ -85,9 +85,9 @@ class Attempt:
 
     def _key(self, key: str) -> str:
         condition = when(key).condition
-        names = parse(condition).names if condition else []
-        own = (name for name in names if key_of(name) not in FACT_NAMED)
-        return HIDDEN if any(self.scope(name.strip("{}")).secret for name in own) else key
+        names = parse(condition).spelt_names if condition else []
+        own = (name for _, name in names if key_of(name) not in FACT_NAMED)
+        return HIDDEN if any(self.scope(name).secret for name in own) else key
 
     def chances(self) -> list[RowChance]:
         """Give the chance of each row, or raise `Unworkable` if there are too many outcomes."""

@@ -63,7 +63,9 @@ class Keeper:
         self._seen = views(books)
         self._aimed_at: dict[Address, Value] = {}
         self._told_already: set[Address] = set()
-        self._known_faults = {fault.message for fault in hold_within_bounds(books)}
+        unworkable = any(view.value is None for sheet in self._seen for view in sheet.values)
+        self._known_faults = {f.message for f in hold_within_bounds(books)} if unworkable else set()
+        self._has_news = False
 
     def carry_out(self, order: Order, place: str) -> Scene[None]:
         try:
@@ -99,12 +101,14 @@ class Keeper:
                 vet_status(self._books)
 
     def _tell(self, purpose: str = "") -> Iterator[Event]:
-        faults = {fault.message: fault for fault in hold_within_bounds(self._books)}
+        if not self._has_news:
+            return
+        faults, self._has_news = hold_within_bounds(self._books), False
         before, self._seen = self._seen, views(self._books)
         aimed_at, self._aimed_at = self._aimed_at, {}
         told, self._told_already = self._told_already, set()
         yield from differences(before, self._seen, aimed_at, purpose, told)
-        yield from self._new_faults(list(faults.values()))
+        yield from self._new_faults(faults)
 
     def _new_faults(self, faults: Sequence[Illegal]) -> Iterator[Event]:
         for fault in (each for each in faults if each.message not in self._known_faults):
@@ -210,8 +214,8 @@ class Keeper:
         if like := nearest(ready.address.name, unsure):
             yield Secret(Remark(Message("books.added_alike", name=str(ready.address), like=like)))
         self._aimed_at[ready.address] = ready.apply(self._books, amount)
-        for _ in hold_within_bounds(self._books):
-            pass  # `_tell` reports the faults
+        self._has_news = True
+        hold_within_bounds(self._books)  # `_tell` reports the faults
         return ready.address.sheet
 
     def _define(self, order: Defining) -> None:
@@ -226,7 +230,7 @@ class Keeper:
         for spec in order.sheets:
             books.take(spec)
         vet_sheets(books)
-        self._books.sheets = books.sheets
+        self._books.sheets, self._has_news = books.sheets, True
         if order.removed:
             triggers.prime(self._system, self._books)
 
@@ -243,7 +247,7 @@ class Keeper:
             entry = scope.entry(address := scope.locate(books.counter))
             turn = scope.held(address, number(entry.value) + 1)
         books.put(*address, entry.model_copy(update={"value": turn}))
-        self._told_already.add(address)
+        self._told_already, self._has_news = {address}, True
         yield shown(Advanced(address.name, turn, entry.unit), not scope.read(address).secret)
         yield from self._tell()
         each_turn = {state.name: state.each_turn for state in self._system.states}

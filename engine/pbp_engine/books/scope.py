@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pbp_engine.books.sheets import Books, Entry, key_of, spelt
+from pbp_engine.books.sheets import Books, Entry, key_of, number_in, spelt
 from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.comments import NearMiss
 from pbp_engine.expressions.operations import Unworkable, Value, number
@@ -115,13 +115,14 @@ class Scope:
         return [Address(s, each) for s in sheets if (each := spelt(name, self._names_on(s)))]
 
     def _bare(self, name: str) -> Address | None:
+        if self.own in self.books.sheets and (own := self._having([self.own], name)):
+            return own[0]
         found = self._having([*self.books.sheets], name)
         if self.own and found:
             # One fighter must never borrow from another, but anybody may look at the calendar.
             calendar = spelt((self.books.counter or "").rpartition(".")[0], self.books.sheets)
-            for sheet in (self.own, calendar):
-                if own := next((each for each in found if each.sheet == sheet), None):
-                    return own
+            if shared := next((each for each in found if each.sheet == calendar), None):
+                return shared
             raise Ambiguous("books.not_own", sheet=self.own, name=name, other=str(found[0]))
         if len(found) > 1 and not self.anybody:
             raise Ambiguous("books.whose", name=name, names=[*map(str, found[:6])])
@@ -150,11 +151,10 @@ class Scope:
             raise Illegal("books.circle", names=[*map(str, chain[chain.index(address) :])])
         if len(chain) > LONGEST_CHAIN:
             raise Illegal("books.long_chain", most=LONGEST_CHAIN)
+        if (plain := number_in(source)) is not None:  # as most bounds are, and parsing is slow
+            return Named(plain, address.name)
         owner = Scope(self.books, address.sheet, _computed=self._computed, _chain=chain)
-        if self._chain:
-            formula = bind(source, owner)
-            return Named(formula.value, address.name, formula.secret)
-        with at(str(address)):
+        with nullcontext() if self._chain else at(str(address)):
             formula = bind(source, owner)
             return Named(formula.value, address.name, formula.secret)
 
@@ -197,13 +197,12 @@ class SheetView:
 
 def _view(scope: Scope, address: Address) -> ValueView:
     entry = scope.entry(address)
-    view = ValueView(address.name, None, None, entry.unit, True, entry.turns, entry.formula)
+    value, most, secret = None, None, True
     with suppress(Illegal):
         value, _, secret = scope.read(address)
-        view = replace(view, value=value, secret=secret)
-        if (most := scope.bounds(address)[1]) and (secret or not most.secret):
-            view = replace(view, most=number(most.value))
-    return view
+        if entry.max and (bound := scope.bounds(address)[1]) and (secret or not bound.secret):
+            most = number(bound.value)
+    return ValueView(address.name, value, most, entry.unit, secret, entry.turns, entry.formula)
 
 
 def addresses(books: Books) -> list[Address]:

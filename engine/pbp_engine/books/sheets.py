@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any, Self
@@ -33,12 +33,15 @@ def key_of(name: str) -> str:
     return re.sub(r"[\s_()]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def spelt(name: str, known: Iterable[str]) -> str | None:
+def spelt(name: str, known: Collection[str]) -> str | None:
     """Give the known name that this one is a spelling of."""
+    if name in known:
+        return name
     wanted = key_of(name)
     return next((each for each in known if key_of(each) == wanted), None)
 
 
+@lru_cache(maxsize=1024)
 def number_in(text: str) -> int | None:
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
     if not (_NUMBER.fullmatch(plain) and plain.strip("-+")):

@@ -167,7 +167,7 @@ class System(Strict):
 
     def check(self, name: str) -> Check:
         known = {each.name: each for each in self.rollable}
-        if found := name if name in known else spelt(name, known):
+        if found := spelt(name, known):
             return known[found]
         what, mend = Message("books.check"), suggest(name, known)
         raise Illegal("engine.unknown", what=what, word=name, mend=mend)

@@ -77,8 +77,7 @@ def vet_check(system: System, check: Check, scope: Scope, seen: set[str] | None 
 
 def owners(trigger: Trigger, books: Books) -> Iterator[str | None]:
     """A trigger watches each sheet that has the first value that it names without a sheet."""
-    expression = parse(trigger.when)
-    for name in map(expression.name_in, expression.names):
+    for _, name in parse(trigger.when).spelt_names:
         sheet, _, bare = name.rpartition(".")
         if not sheet or key_of(sheet) in OWN:
             having = books.sheets.items()

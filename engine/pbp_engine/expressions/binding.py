@@ -1,10 +1,10 @@
 """Giving an expression's names their values, which makes a formula of it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from pbp_engine.expressions import notation, operations
@@ -43,7 +43,29 @@ def no_names(name: str) -> Named:
 
 def bind(typed: str, lookup: Lookup = no_names, *, plain_66: bool = False) -> Formula:
     """With `plain_66`, a d66 has 66 sides, as it had in release 0.1.0."""
-    return _Binder(parse(typed), lookup, plain_66).formula()
+    expression = parse(typed)
+    named: list[tuple[Named, type]] = []
+    for token, name in expression.spelt_names:
+        try:
+            found = lookup(name)
+        except Illegal as error:
+            raise _pointed(expression, token, error) from None
+        named.append((found, type(found.value)))  # to a cache, True is 1
+    return _formula(expression.typed, tuple(named), plain_66)
+
+
+@lru_cache(maxsize=4096)
+def _formula(typed: str, named: tuple[tuple[Named, type], ...], plain_66: bool) -> Formula:
+    """Every computed value is bound after each change, and most are as they were."""
+    expression = parse(typed)
+    by_token = {str(token): each for token, (each, _) in zip(expression.names, named, strict=True)}
+    return _Binder(expression, by_token, plain_66).formula()
+
+
+def _pointed(expression: Expression, part: "Node | Token", error: Illegal) -> Illegal:
+    if error.message.key == "expression.at":
+        return error
+    return type(error)(expression.at(part, error.message))
 
 
 def _sign(token: str) -> str:
@@ -57,21 +79,15 @@ def _parts(children: Sequence[Any]) -> list[Node]:
 class _Binder:
     """Each rule of the grammar has a method of its name, which takes the rule's children."""
 
-    def __init__(self, expression: Expression, lookup: Lookup, plain_66: bool) -> None:
-        self._expression, self._plain_66 = expression, plain_66
-        self._named: dict[str, Named] = {}
-        for token in expression.names:
-            with self._pointing_at(token):
-                self._named[token] = lookup(expression.name_in(token))
+    def __init__(self, expression: Expression, named: Mapping[str, Named], plain_66: bool) -> None:
+        self._expression, self._named, self._plain_66 = expression, named, plain_66
 
     @contextmanager
     def _pointing_at(self, part: "Node | Token") -> Iterator[None]:
         try:
             yield
         except Illegal as error:
-            if error.message.key == "expression.at":
-                raise
-            raise type(error)(self._expression.at(part, error.message)) from None
+            raise _pointed(self._expression, part, error) from None
 
     def formula(self) -> Formula:
         tree, repeats = self._expression.tree, self._expression.repeats or 1

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from pbp_engine.message import Illegal, Message
@@ -77,12 +77,14 @@ class Expression:
     def as_typed(self, part: "Node | Token") -> str:
         return self.typed[slice(*span_of(part))]
 
-    def name_in(self, token: "Token") -> str:
-        return name_in(self.as_typed(token))
-
-    @property
+    @cached_property
     def names(self) -> "list[Token]":
         return [token for token in tokens_of(self.tree) if token.type in ("NAME", "BRACED")]
+
+    @cached_property
+    def spelt_names(self) -> "list[tuple[Token, str]]":
+        """Each name's token, with the name as the GM spelt it."""
+        return [(token, name_in(self.as_typed(token))) for token in self.names]
 
     def at(self, part: "Node | Token", problem: Message) -> Message:
         return pointing(self.typed, *span_of(part), problem)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -154,7 +155,7 @@ class Formula:
         goal = _throw(self.goal.term, roll, thrown)
         return Result(total, goal, bool(work_out(self.sign, [total, goal])), thrown)
 
-    @property
+    @cached_property
     def value(self) -> Value:
         """Give the value of a formula that holds no dice, or raise `Illegal`."""
 

@@ -101,8 +101,7 @@ class Free:
             raise Illegal("free.only_the_file")
         old, state.campaign = state.campaign, _campaign(json.dumps(edit.value))
         state.campaign.take_over(state.books, old)
-        for _ in hold_within_bounds(state.books):
-            pass  # the next order reports what cannot be worked out
+        hold_within_bounds(state.books)
         triggers.prime(state.campaign, state.books)
 
     def lasts(self, edit: Edit) -> bool:

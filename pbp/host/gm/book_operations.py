@@ -55,8 +55,8 @@ def _set(session: Session, order: Setting) -> Message | None:
         give_order(session, order)
     else:
         set_by_editing(session, order)
-    after = session.books
-    added = [str(each) for each in addresses(after) if each not in addresses(before)]
+    after, known = session.books, set(addresses(before))
+    added = [str(each) for each in addresses(after) if each not in known]
     lines = [session.file.wording.tell(e) for e in differences(views(before), views(after), {})]
     return Message("books.changed", lines=lines, added=added) if lines else None
 

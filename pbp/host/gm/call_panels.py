@@ -222,7 +222,7 @@ def _to_rule_under(session: Session, rows: list[CallRow]) -> dict[int | None, Op
     for row in (row for row in rows[-_RULED_ON:] if row.state is CallState.SETTLED):
         if row.written and row.questions:
             calls[row.id] = WrittenCall(session, row)
-        elif not row.written and row.decided:
+        elif not (row.written or session.file.game.by_hand) and row.decided:  # there, only rolls
             with suppress(Illegal):  # it is too long ago, or was undone
                 past = PastCall(session, row)
                 calls |= {row.id: past} if past.has_a_choice else {}

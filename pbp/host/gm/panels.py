@@ -139,7 +139,7 @@ def state_panel(session: Session) -> StatePanel:
         for secrets in (False, True)
     )
     return StatePanel(
-        game.public_view(state, wording),
+        "" if game.by_hand and not session.row.finished else game.public_view(state, wording),
         game.parties(state, wording),
         public,
         whole if whole != public else None,
