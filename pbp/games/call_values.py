@@ -49,6 +49,7 @@ _IN_A_ROW = re.compile(
     rf"|(?<=[0-9][~〜]){_TERM}|\{{[^{{}}]{{1,200}}\}}"
 )
 _PARTICLE = re.compile("[にへをでか]|[에을를]|으?로")
+_AFTER_A_QUOTE = re.compile(r"(?<=[」』])(?:で|でお願いします|だな|으?로)[!！。.]?\Z")
 _DOTTED = re.compile(rf"({_PART})\.{_PART}")
 _OF_THE_DIE = words.pattern("comma", "seconds", "board_dice", "modifying", before=r"\A ?\+|d[0-9]|")
 _LONGEST_LINE = 500
@@ -119,7 +120,8 @@ class _Reader:
             name = name_in(typed[slice(*match.span(1))])
             if not (on_the_line or spelt(name.rpartition(".")[0], self.scope.books.sheets)):
                 continue  # an arrow is also a story's
-            if target := self._target(name, ends_the_line=not folded[match.end() :].strip()):
+            apart = folded[: match.start()].endswith(" ") and not folded[match.end() :].strip()
+            if target := self._target(name, stands_apart=apart):
                 # Where a line has one arrow, a word such as 加算 anywhere in it is about that.
                 said = folded if len(_KEEP.findall(folded)) == 1 else match[0]
                 nearest = aims(typed[: match.start()])[-1:] or on_the_line
@@ -131,7 +133,7 @@ class _Reader:
         self.aim = on_the_line[-1] if on_the_line else self.aim
         return typed
 
-    def _target(self, name: str, *, ends_the_line: bool) -> str | None:
+    def _target(self, name: str, *, stands_apart: bool) -> str | None:
         """Give the value that the name stands for, or a new one's name. A near miss is neither."""
         cuts = [len(name), *(match.start() for match in _PARTICLE.finditer(name))]
         for cut in sorted(cuts, reverse=True):
@@ -143,7 +145,7 @@ class _Reader:
             if (
                 "." in name
                 or isinstance(error, NearMiss)
-                or (ends_the_line and self.scope.books.sheets)
+                or (stands_apart and self.scope.books.sheets)
             ):
                 self.unread.append(f"→{name}")
             return None
@@ -245,20 +247,28 @@ def read_with_values(books: Books, body: str, number: int, thread: str | None = 
         ]
     if said.questions and not reader.unread:
         return replace(said, questions=questions)
-    leftover = " / ".join(dict.fromkeys(reader.unread)) or said.leftover
+    unread = [*dict.fromkeys(reader.unread)]
+    shortest = (each for each in unread if sum(other in each for other in unread) == 1)
+    leftover = " / ".join(shortest) or said.leftover
     return replace(said, questions=(), problem="leftover", leftover=leftover, guess=questions)
 
 
 def _answer(question: WrittenQuestion, ballot: Ballot, *, as_a_number: bool) -> Value:
     reading = ballot.reading
-    by_die = question.terms.method.takes and question.form.any_post
+    # In a contest of dice, a text gets the winner's words and a number the winning die.
+    wants_the_die = as_a_number and question.terms.die and not question.form.quantity
+    by_die = (question.terms.method.takes and question.form.any_post) or wants_the_die
     value = question.value(reading) if by_die else reading.number
     row = question.row(question.terms.bare_value(reading)) if value is not None else None
     if reading.option and not (as_a_number and value is not None):
         return reading.text or question.options[int(reading.option)]
     if value is not None:
         return value if as_a_number else row or value
-    return unquoted(without_apology(reading.text or "")) or question.value(reading) or 0
+    return (
+        unquoted(_AFTER_A_QUOTE.sub("", without_apology(reading.text or "")))
+        or question.value(reading)
+        or 0
+    )
 
 
 def change_for(question: WrittenQuestion, settled: Settlement, books: Books) -> Change | None:

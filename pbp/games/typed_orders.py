@@ -31,6 +31,7 @@ _NEXT = re.compile(
 )
 _RECAP = ("status", "recap", "ステータス", "状態", "상태", "상태창", "스테이터스")
 _VERB = re.compile(r"(set|roll)\s+")
+_IN_BRACKETS = re.compile(r"\A[(（【]([^()（）【】]+)[)）】]\Z")
 _VERSUS = re.compile(r"(?:vs\.?|対|대|→|->)\s*")
 _LONGEST_PURPOSE = 100
 
@@ -43,7 +44,7 @@ def advancing(wording: Wording, turns: int = 1) -> Advancing:
 
 def setting(typed: str, books: Books) -> Setting:
     """Read changes, the last of which may be followed by a reason."""
-    *changes, last = changes_in(_dotted(typed, books))
+    *changes, last = changes_in(_dotted(typed, books, may_roll=False))
     own = None
     for change in (change for change in (*changes, last) if "." in change.target):
         own = spelt(change.target.rpartition(".")[0], books.sheets)
@@ -52,14 +53,16 @@ def setting(typed: str, books: Books) -> Setting:
     return Setting(do="set", typed=typed, changes=(*changes, last), purpose=_short(purpose))
 
 
-def _dotted(typed: str, books: Books) -> str:
+def _dotted(typed: str, books: Books, *, may_roll: bool = True) -> str:
     """Read `やる夫 HP-5` as `やる夫.HP-5`."""
     sheet, rest = _leading_name(typed.strip(), books.sheets)
-    return f"{{{sheet}}}.{rest}" if sheet and begins_with_a_change(rest) else typed
+    return (
+        f"{{{sheet}}}.{rest}" if sheet and begins_with_a_change(rest, may_roll=may_roll) else typed
+    )
 
 
 def _short(purpose: str) -> str:
-    return purpose.strip()[:_LONGEST_PURPOSE]
+    return _IN_BRACKETS.sub(r"\1", purpose.strip())[:_LONGEST_PURPOSE]
 
 
 def _leading_name(text: str, names: Collection[str]) -> tuple[str | None, str]:

@@ -9,7 +9,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host.calls.orders import order_roll
-from pbp.host.gm import call_operations, draft_operations, play_operations, revisions
+from pbp.host.gm import call_operations, committing, draft_operations, play_operations, revisions
 from pbp.localboard.board import Refusal
 from pbp.post import Limits
 from tests.support.rulesets import starter_data
@@ -80,7 +80,7 @@ class Evening:
 
     def withdraw(self):
         def revise(propose, *arguments):
-            return lambda opened: revisions.commit(opened, propose(opened, *arguments))
+            return lambda opened: committing.commit(opened, propose(opened, *arguments))
 
         ways = [
             call_operations.recall,

@@ -15,7 +15,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import keys
 from pbp.games.catalog import read_campaign
 from pbp.host.delivery.throttle import Throttle
-from pbp.host.gm import desk, draft_operations, needs, revisions, views
+from pbp.host.gm import committing, desk, draft_operations, needs, views
 from pbp.host.gm.operation import perform
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
@@ -141,7 +141,7 @@ class Table:
         )
 
     async def revise(self, propose, *arguments):
-        await self.do(lambda war: revisions.commit(war, propose(war, *arguments)))
+        await self.do(lambda war: committing.commit(war, propose(war, *arguments)))
 
     @property
     def drafts(self):

@@ -151,6 +151,8 @@ def prepare(change: Change, scope: Scope, *, may_add: bool = False) -> Prepared:
     if scope.own is None and address.sheet in scope.books.sheets:
         scope = Scope(scope.books, address.sheet, scope.other, scope.facts, scope.anybody)
     source, old = change.source, None if is_new else entry.value
+    if change.was not in (None, old) and old is not None:
+        raise Unworkable("books.was_otherwise", name=str(address), value=old, said=change.was)
     if not isinstance(old, str | tuple) and (lasting := _TURNS.match(fold(source))):
         source, old = source[: lasting.end(1)], old or 0
         entry = Entry(turns=True) if is_new else entry

@@ -34,6 +34,8 @@ _GAUGE = re.compile(
 )
 _BULLET = re.compile(r"[\s|｜│┃║]*(?:[・･●○◇◆□■├└┣┗]|[-*] )")
 _WORDS = re.compile(rf"{NAME}(?: {NAME}){{0,2}}(?: ?\([^()]*\))?")
+_ALL_IN_BRACKETS = re.compile(rf"(?:{NAME}\([0-9]+\) *)+")
+_NAME_AND_LEVEL = re.compile(rf"({NAME})\s+(?=(?:[LＬ][vVｖＶ]|レベル|레벨)[.．:：\s]*\d)")
 _STATUS = "ステータス|能力値?|パラメー?タ|状態|状況|情報|装備|스탯|스테이터스|능력치?|상태창?|장비"
 _SECTION = re.compile(rf"(?:現在の?|基本)?(?:{_STATUS}|stats|status|equipment)(?: ?\(.*\))?")
 _WHOSE_STATUS = re.compile(rf"(.+)(?:の|의 ?)(?:{_STATUS})")
@@ -79,6 +81,12 @@ class _Reader:
                 raise Illegal("books.unread_line", line=number, text=cell)
 
     def _cell(self, cell: str, *, bulleted: bool) -> bool:
+        if _ALL_IN_BRACKETS.fullmatch(fold(cell)):
+            cell = re.sub("[)）]", " ", re.sub("[(（]", "：", cell)).strip()
+        begins = not (self._heading or self.sheets[-1].values)
+        if begins and (lead := _NAME_AND_LEVEL.match(cell)):
+            self._head(lead[1])
+            cell = cell[lead.end() :]
         if heading := HEADING.match(fold(cell)):
             name, rest = cell[slice(*heading.span(1))].strip(), cell[heading.end() :].strip()
             if not without_secret_marks(rest)[0].strip():
@@ -107,7 +115,12 @@ class _Reader:
         begun = self._named or self.sheets[-1].name or self.sheets[-1].values
         words, marks = without_secret_marks(cell)
         is_a_number = type(entry_of("", words.strip()).get("value")) is int
-        name = self._heading if (begun or is_a_number) and not self._is_a_section() else None
+        is_its_name = key_of(self._heading or "") in _OWN_NAME
+        name = (
+            self._heading
+            if (begun or is_a_number or is_its_name) and not self._is_a_section()
+            else None
+        )
         is_title = _SECTION.fullmatch(fold(words)) or LISTS.fullmatch(key_of(words))
         if name and (bulleted or LISTS.fullmatch(key_of(name))) and not is_title:
             self._put(name, {"value": ()})

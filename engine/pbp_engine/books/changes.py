@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from pbp_engine.books.sheets import Stored
+from pbp_engine.books.sheets import Stored, number_in
 from pbp_engine.expressions.comments import has_dice
 from pbp_engine.expressions.syntax import fold, name_in, refuse_if_long
 from pbp_engine.message import Illegal
@@ -18,7 +18,8 @@ Sign = Literal["=", "+=", "-=", "*=", "/=", ":="]
 _PART = r"(?:[^\W\d][\w・\u0300-\u1cff\u3099\u309a]*|\{[^{}]+\})"
 _HEAD = re.compile(
     rf"(?:\A:?|(?<=[\s;,]))(?P<target>{_PART}(?:\.{_PART})?)"
-    r"(?:\s*(?P<sign>[-+*/:]?=)(?![=<>])|\s*(?P<short>[-+*])|\s+-?[0-9,]+\s*→|\s*:(?=\s*-?[0-9]))"
+    r"(?:\s*(?P<sign>[-+*/:]?=)(?![=<>])|\s*(?P<short>[-+*])|\s+(?P<was>-?[0-9,]+)\s*→"
+    r"|\s*:(?=\s*-?[0-9]))"
 )
 _A_NUMBER = re.compile(r"[0-9]+(?:[\s;,]|\Z)")
 _AFTER_A_NUMBER = re.compile(r"[-+=→] ?[0-9]+,\Z")
@@ -34,17 +35,19 @@ class Change(Strict):
     """A value that a reader gave is never read as an expression."""
     short: bool = False
     """True if it has no equals sign. `HP-5+2` then takes off 3, as it reads."""
+    was: int | None = None
+    """In `HP 20→15` the GM says what the value has been."""
 
     def __str__(self) -> str:
         return f"{self.target}{self.sign}{self.source if self.value is None else self.value}"
 
 
-def begins_with_a_change(typed: str) -> bool:
+def begins_with_a_change(typed: str, *, may_roll: bool = True) -> bool:
     """Without an equals sign, whatever holds dice is a roll: `d20+5`, `筋力+1d6`."""
     head = _HEAD.match(fold(typed))
     if head is None or has_dice(head["target"]):
         return False
-    return not (head["short"] and has_dice(typed))
+    return not (may_roll and head["short"] and has_dice(typed))
 
 
 def changes_in(typed: str) -> list[Change]:
@@ -62,6 +65,7 @@ def changes_in(typed: str) -> list[Change]:
             target=name_in(typed[slice(*head.span("target"))]),
             sign=head["sign"] or (head["short"] or "") + "=",  # type: ignore[arg-type]
             short=bool(head["short"]),
+            was=number_in(head["was"] or ""),
             source=typed[head.end() : following and following.start()].strip(" 　\n;；,，、"),
         )
         for head, following in pairwise([*heads, None])

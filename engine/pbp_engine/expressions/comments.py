@@ -21,7 +21,7 @@ _ENDS = (
     *("NAME", "BRACED", "NUMBER", "MYRIADS", "TEXT", "TRUTH", "RPAR", "RSQB", "UNSTATED"),
     *("D_OF_SIX", "PERCENT", "SORTING", "KEEP_ONE", "ROUNDING", "CHOICE", "COMMA_DIE"),
 )
-_MAY_BEGIN = re.compile(r"\A|(?<=\s)(?=\S)|(?<=[^\x00-\x7f]|:)(?=[0-9a-z(])")
+_MAY_BEGIN = re.compile(r"\A|(?<=\s)(?=\S)|(?<=[^\x00-\x7f]|[:!])(?=[0-9a-z(])")
 _GOES_ON = re.compile(
     r"\s*(?:[-+*/%<>=@≦≧≤≥≠)\]]|!=)|!|[.,][0-9]|[a-z]{1,2}(?![a-z])|[a-z]+[0-9]|\["
 )
@@ -69,7 +69,7 @@ def find_dice(typed: str, lookup: Lookup) -> Commented | None:
         if before.endswith(("+", "*", "/", "<", "=", "(")) or re.search(r"[0-9)]-\Z", before):
             parse(typed)
         expression, comment = leading(typed[start:], lookup)
-        lead = typed[: len(before.rstrip("-:,> "))]
+        lead = typed[: len(before.rstrip("-:,>! "))]
         if repeat := REPEAT.match(fold(lead) + " "):
             expression, lead = repeat[0] + expression, lead[repeat.end() :]
         if lead.endswith(("【", "[", "「")) and comment.startswith(("】", "]", "」")):

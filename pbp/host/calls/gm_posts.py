@@ -11,7 +11,7 @@ from pbp.games.call_values import read_with_values
 from pbp.games.typed_orders import IN_A_POST
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
-from pbp.host.calls.orders import giving, read
+from pbp.host.calls.orders import giving
 from pbp.host.calls.surroundings import LOOK_BACK, gms_words, surroundings
 from pbp.host.calls.written import WrittenCall
 from pbp.host.session import Session
@@ -88,7 +88,7 @@ def _obey(session: Session, post: Post, orders: Sequence[str]) -> None:
             try:
                 if nth == MOST_ORDERS_A_POST:
                     raise Illegal("books.too_many_orders", most=nth)
-                give(read(session, typed))
+                give(typed)
             except (Illegal, BadInput) as error:
                 session.journal("refusal", post=post.number, reason=error.message)
                 facts = {"post": post.number, "typed": typed, "problem": error.message}

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import count, takewhile
 from typing import Any
 
+from pbp.dice.board import rolled_in
 from pbp.errors import Failure
 from pbp.games.game import HandOrders
 from pbp.games.typed_orders import read_order
@@ -27,8 +28,10 @@ from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import PostState
 from pbp_engine.books.keeper import rehearse
-from pbp_engine.books.orders import Order, stored_order
+from pbp_engine.books.orders import Order, Setting, stored_order
+from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
+from pbp_engine.expressions.operations import Unworkable
 from pbp_engine.message import Illegal
 from pbp_engine.play import Progress, Record
 
@@ -43,8 +46,11 @@ def system_of(session: Session) -> System:
     return hand_orders(session).system(session.progress().state)
 
 
-def read(session: Session, typed: str) -> Order:
-    return read_order(story.checked(typed), system_of(session), session.books, session.file.wording)
+def read(session: Session, typed: str, books: Books | None = None) -> Order:
+    if rolled_in(typed):
+        raise Illegal("books.board_rolled")
+    books = books or session.books
+    return read_order(story.checked(typed), system_of(session), books, session.file.wording)
 
 
 def waiting(session: Session, progress: Progress[Any], record: Record) -> dict[str, Order]:
@@ -56,24 +62,43 @@ def waiting(session: Session, progress: Progress[Any], record: Record) -> dict[s
 
 
 @contextmanager
-def giving(session: Session, lead: Sequence[Passage] = ()) -> Iterator[Callable[[Order], str]]:
-    """Yield a function that gives an order and returns its place. One post tells them all."""
+def giving(
+    session: Session, lead: Sequence[Passage] = ()
+) -> Iterator[Callable[[Order | str], str]]:
+    """Yield a function that gives an order and returns its place. One post tells them all.
+
+    They keep their sequence: once one waits for a roll, the rest are `in_line` behind it, and are
+    checked against the books as those before them might leave them.
+    """
     session.require_thread()
     by_hand, before, result = hand_orders(session), session.progress(), ResultPost(list(lead))
     if before.question is None:
         raise Illegal("gm.ended", campaign=session.entry.name)
 
-    def give(order: Order) -> str:
-        now = session.progress()
+    in_line: Books | None = None
+
+    def give(given: Order | str) -> str:
+        nonlocal in_line
+        now, books = session.progress(), in_line or session.books
         assert now.question
-        rehearse(order, by_hand.system(now.state), session.books)
-        if order.takes_a_turn and not now.question.unprompted:
+        order = read(session, given, books) if isinstance(given, str) else given
+        try:
+            books = rehearse(order, by_hand.system(now.state), books)
+        except Unworkable:
+            # The rolls before a change may yet make it work.
+            if in_line is None or not isinstance(order, Setting):
+                raise
+        waits = not now.question.unprompted and (order.takes_a_turn or in_line is not None)
+        if waits:
             place = by_hand.place(now.state, 1 + len(waiting(session, now, session.record)))
             session.store.put_answers({place: order.stored})
+            in_line = books
             return place
         # The last thing that a scene does before a roll is to look for such an order.
         place = (now.question if now.question.unprompted else now.taken[-1].question).place
-        record_answers(session, now, {place: order.stored}, result)
+        opened = record_answers(session, now, {place: order.stored}, result).question
+        if now.question.unprompted and opened and not opened.unprompted:
+            in_line = books
         return place
 
     yield give

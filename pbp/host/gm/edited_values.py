@@ -6,7 +6,7 @@ from typing import Any
 from pbp.catalogue import LANGUAGES
 from pbp.errors import BadInput
 from pbp.games.game import Game
-from pbp.host.gm import revisions
+from pbp.host.gm import committing, revisions
 from pbp.host.session import Session
 from pbp.messages import Audience
 from pbp.render.layout import Passage
@@ -45,7 +45,7 @@ def set_by_editing(session: Session, order: Setting) -> None:
         if not any(missed.values()):
             told = differences(views(books), views(reached), {}, order.purpose)
             said = [_labelled(session, event) for event in told if isinstance(event, ValuesChanged)]
-            revisions.commit(session, replace(proposal, said=said))
+            committing.commit(session, replace(proposal, said=said))
             return
         given = {at: value + missed[at] for at, value in given.items()}
     raise BadInput("books.not_in_mid_step", names=[str(at) for at, off in missed.items() if off])

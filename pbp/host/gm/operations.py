@@ -9,6 +9,7 @@ from pbp.host.gm import (
     book_operations,
     call_operations,
     call_terms,
+    committing,
     draft_operations,
     needs,
     play_operations,
@@ -40,12 +41,12 @@ def _loss_of(text_of: Callable[..., str]) -> Callable[..., list[str]]:
 
 
 def _revision(
-    name: str, propose: Callable[..., revisions.Proposal], *arguments: Argument
+    name: str, propose: Callable[..., committing.Proposal], *arguments: Argument
 ) -> Operation:
     """An operation that winds play back, changes the record and plays forward again."""
     return Operation(
         name,
-        lambda session, **values: revisions.commit(session, propose(session, **values)),
+        lambda session, **values: committing.commit(session, propose(session, **values)),
         arguments,
         reads_first=True,
         changes=lambda session, **values: revisions.difference(session, propose(session, **values)),

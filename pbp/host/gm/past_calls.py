@@ -11,7 +11,7 @@ from pbp.errors import BadInput
 from pbp.games.calls import OpenQuestion
 from pbp.games.results import notes, outcome_lines
 from pbp.host.calls.asked import ThreadCall
-from pbp.host.gm import revisions
+from pbp.host.gm import committing, revisions
 from pbp.post import Post
 from pbp.render.layout import Passage
 from pbp_engine.asks import Roll
@@ -31,7 +31,7 @@ class PastCall(ThreadCall):
         if not self.has_a_choice:
             raise BadInput("gm.only_a_roll", post=self.row.post)
 
-    def proposal(self) -> revisions.Proposal:
+    def proposal(self) -> committing.Proposal:
         """What the call comes to under its rulings. With no answer left, it is called again."""
         [settlement] = self.settle(self.session.now)
         if settlement.status is not Status.DECIDED:
@@ -47,7 +47,7 @@ class PastCall(ThreadCall):
         said = [] if row.terms.one_post else outcome_lines(wording, settlement, self._asking.label)
         said = said or [session.notice("taken", post=taken).text]
         lines = [*said * bool(taken), *notes(wording, settlements)]
-        revisions.commit(session, proposal, [Passage(line) for line in lines], row)
+        committing.commit(session, proposal, [Passage(line) for line in lines], row)
         session.store.put_verdicts(row, merged_verdicts(settlements))
         row.decided, row.winners, row.result = taken, barred_from_next_call(settlements), lines
         session.store.save(row)

@@ -6,7 +6,7 @@ from pbp.dice import marks
 from pbp.dice.marks import Proof, Void
 from pbp.errors import BadInput
 from pbp.host.calls.orders import order_roll
-from pbp.host.gm import call_operations, play_operations, revisions
+from pbp.host.gm import call_operations, committing, play_operations, revisions
 from tests.host.calls.test_written import FREE
 from tests.host.sync.test_pasting import paste_all
 from tests.support.evening import reveals_in
@@ -15,8 +15,8 @@ from tests.support.wars import QUIET
 WITHDRAWALS = {
     "recall": call_operations.recall,
     "close": play_operations.close,
-    "undo": lambda war: revisions.commit(war, revisions.undo(war)),
-    "edit": lambda war: revisions.commit(war, revisions.set_values(war, "A", [("mana", 160)])),
+    "undo": lambda war: committing.commit(war, revisions.undo(war)),
+    "edit": lambda war: committing.commit(war, revisions.set_values(war, "A", [("mana", 160)])),
 }
 
 

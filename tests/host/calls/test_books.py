@@ -87,6 +87,36 @@ async def test_a_change_holds_at_once_while_a_roll_is_open(own):
     assert [roll.verdict for roll in story.rolls()] == ["withdrawn", "ok"]
 
 
+async def test_the_orders_of_one_post_keep_their_sequence(own):
+    story = await own()
+    lines = ["やる夫.筋力+=20", "1d100+やる夫.筋力", "やる夫.筋力-=20", "やる夫.運=3", "1d100+運"]
+    await post(story, "\n".join(f"@pbp {line}" for line in lines))
+    await story.roll(40)
+    assert "やる夫.筋力(32)　［40］　→　72\n【やる夫】筋力 32→12" in story.last
+    assert "1d100+運(3) を振ります" in story.last
+
+
+async def test_an_undo_names_its_roll_and_repeats_no_other(own):
+    story = await own()
+    await do(story, operations.ROLL, typed="1d100 罠")
+    await do(story, operations.SET, settings=["経験値=1"])
+    await story.roll(40)
+    await do(story, operations.UNDO)
+    assert ("経験値 1→0" in story.last, "罠" in story.last) == (True, False)
+    await do(story, operations.UNDO)
+    assert "※取り消し：【罠】1d100" in story.last
+
+
+async def test_a_contest_keeps_its_die_in_a_number_and_its_words_in_a_text(own):
+    story = await own()
+    for target in ("ゴブリン.筋力", "やる夫.職業"):
+        call = await post(story, f"↓1～2 コンマ最大 →{target}")
+        story.say("「騎士」で", who="a")
+        await story.answer("「騎士」で", who="b")
+        commas = [int(each.stamp[-2:]) or 100 for each in story.posts[call : call + 2]]
+        assert values(story)[target] == (max(commas) if target.endswith("筋力") else "騎士")
+
+
 async def test_an_order_that_waits_is_the_first_to_be_undone(own):
     story = await own()
     await post(story, "@pbp 1d100\n@pbp 次へ")

@@ -1,0 +1,145 @@
+"""Storing a revision that the GM has agreed to, and telling the thread what it has changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pbp.dice.marks import Turn
+from pbp.host import outbox
+from pbp.host.calls.recall import withdraw_call
+from pbp.host.play import (
+    ResultPost,
+    asks_the_same,
+    keep_progress,
+    publish,
+    tag_of,
+    where_things_stand,
+)
+from pbp.host.session import Session
+from pbp.render.layout import Passage
+from pbp.store.rows import CallRow
+from pbp_engine.asks import Who
+from pbp_engine.books.events import Rolled, differences
+from pbp_engine.books.scope import public, views
+from pbp_engine.books.throwing import CheckRoll
+from pbp_engine.play import Told
+from pbp_engine.revise import Revision
+
+
+@dataclass(frozen=True)
+class Proposal:
+    revision: Revision[Any]
+    undoing: bool = False
+    file: dict[str, Any] | None = None
+    """The changed campaign file that it takes in."""
+    said: Sequence[Passage] = ()
+    """These tell the thread of the change, in place of the usual notice."""
+
+
+def _overruled(session: Session, proposal: Proposal) -> CallRow | None:
+    """The call whose answer the proposal replaces."""
+    calls = (
+        ()
+        if proposal.undoing or not proposal.revision.answers
+        else session.store.calls_in(session.thread)
+    )
+    return next(
+        (c for c in reversed(calls) if c.result and c.place in proposal.revision.answers), None
+    )
+
+
+def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage]) -> list[Passage]:
+    """Say whose answer counts now, where a draft may no longer say that the old one was taken."""
+    if call is None:
+        return []
+    rolled = call.roll is not None and session.store.answer(call.roll) is not None
+    seen = not outbox.retract(session, call.result or [])
+    correction = session.notice("result_corrected", call=call.post, lapsed=False)
+    return [
+        *[correction] * seen,
+        *(lead or [session.notice("overruled", call=call.post)]),
+        *[session.notice("roll_kept")] * rolled,
+    ]
+
+
+def _restatement(session: Session, revision: Revision[Any]) -> list[Passage]:
+    """Say what the thread can see to have changed. Of a GM's own sheets, that is each value."""
+    game, wording = session.file.game, session.file.wording
+    states = revision.before.state, revision.after.state
+    if game.by_hand:
+        before, after = (public(views(game.books(state, wording))) for state in states)
+        return [Passage(wording.tell(event)) for event in differences(before, after, {})]
+    was, now = (game.public_view(state, wording) for state in states)
+    return [where_things_stand(session)] * (was != now)
+
+
+def _without_repeats(
+    session: Session, retracted: list[Told], added: list[Told]
+) -> tuple[list[Told], list[Told], bool]:
+    """An undone order leaves the roll after it as it was, which need not be posted again.
+
+    Also say whether anything that is added is new.
+    """
+    old = [told.event for told in retracted[len(retracted) - len(added) :]]
+    if not (session.file.game.by_hand and added and old == [told.event for told in added]):
+        return retracted, added, bool(added)
+    drafted = {passage.tag for passage in outbox.passages_of(session.store.unsent())}
+    if drafted & {tag_of(told) for told in retracted[-len(added) :]}:
+        return retracted, added, False
+    return retracted[: -len(added)], [], False
+
+
+def _rolls_undone(
+    session: Session, revision: Revision[Any], retracted: Sequence[Told]
+) -> list[Passage]:
+    """Name the GM's own roll that no longer counts, whether it was made or only called."""
+    made = [vars(told.event) for told in retracted if isinstance(told.event, Rolled)]
+    called = revision.before.question and revision.before.question.roll
+    is_over = revision.after.question and revision.after.question.unprompted
+    rolls = made or ([dict(called.about)] if isinstance(called, CheckRoll) else [])
+    return [session.notice("roll_undone", roll=facts) for facts in rolls[:1] if is_over]
+
+
+def commit(
+    session: Session, proposal: Proposal, lead: Sequence[Passage] = (), call: CallRow | None = None
+) -> None:
+    """A change to secrets alone disturbs nothing. `lead` tells how `call` is settled now."""
+    revision, game = proposal.revision, session.file.game
+    before, after = revision.before, revision.after
+    session.store.put_answers(revision.answers)
+    session.store.put_edits(revision.edits)
+    if proposal.file is not None:
+        session.update(file=proposal.file)
+    gone, fresh = revision.difference(secrets=True)
+    kind = "undo" if proposal.undoing else "edit"
+    session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
+    keep_progress(session, after, fresh)
+
+    retracted, added = revision.difference(secrets=False)
+    restated = bool(_restatement(session, revision))
+    same_question = asks_the_same(session, before, after)
+    cue = Passage(Turn.RULING.mark)
+    instead = _in_its_place(session, call or _overruled(session, proposal), lead)
+    instead += proposal.said
+    if same_question and not (retracted or added or (restated and session.row.closed)):
+        if restated or instead:
+            standing = _restatement(session, revision) if restated and not proposal.said else []
+            outbox.queue(session, [*(instead or [session.notice("edited")]), *standing, cue])
+        return
+
+    retracted, added, is_new = _without_repeats(session, retracted, added)
+    tags = {tag_of(told) for told in retracted}
+    kept, never_posted = outbox.take_back(session, tags)
+    for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
+    seen = bool(tags - never_posted)
+    # An order that the thread never heard of is undone without a word.
+    unheard = bool(game.by_hand and proposal.undoing and not seen)
+    restated = restated and not unheard
+    called = (open_call := session.store.open_call()) and open_call.post is not None
+    gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
+    said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
+    said = instead or [*said, *[session.notice("retracted")] * bool(seen and is_new)]
+    said += _rolls_undone(session, revision, retracted) if said and proposal.undoing else []
+    standing = _restatement(session, revision) if restated else []
+    checks = [*standing, *withdraw_call(session), *[cue] * bool(said)]
+    publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)
