@@ -64,7 +64,7 @@ def test_korean_ansi(tmp_path):
 )
 def test_stats_as_gms_type_them(tmp_path, stats):
     file = read_campaign(saved(tmp_path, CAMPAIGN.replace(STATS, stats)))
-    assert file.game.start(file.data).player.sheet.servant.stats == (50, 40, 30, 20, 10, 60)
+    assert file.game.start(file.data).player.servant.stats == (50, 40, 30, 20, 10, 60)
 
 
 def with_skill(text):

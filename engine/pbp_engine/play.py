@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from pbp_engine.asks import Answer, Answers, Ask, Question, Roll
 from pbp_engine.chance import Draw
 from pbp_engine.events import Event, Secret
 from pbp_engine.message import Illegal
-from pbp_engine.scenes import Scene, Sealed
+from pbp_engine.scenes import Interval, Scene, Sealed
 
 S = TypeVar("S")
 
@@ -56,6 +57,7 @@ class Record:
     seed: str
     answer: Lookup = lambda place: None
     edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
+    """Edits are kept by their point: the start of a scene, or an interval in one."""
 
     def with_answers(self, changes: Mapping[str, Answer | None]) -> "Record":
         """Make a record in which these places have other answers, or with None no answer."""
@@ -63,7 +65,7 @@ class Record:
         return replace(self, answer=lambda p: changes[p] if p in changes else before(p))
 
     def with_edits(self, changes: Mapping[str, Sequence[Edit]]) -> "Record":
-        """Make a record in which these scenes have these edits, and no others."""
+        """Make a record in which these points have these edits, and no others."""
         return replace(self, edits={**self.edits, **changes})
 
 
@@ -99,6 +101,8 @@ class Progress(Generic[S]):
     """This question is still open. There is none when the game is over."""
     state: S
     """The state is as it stands at that question. It is to look at, never to store."""
+    points: tuple[str, ...]
+    """Play has passed these scenes' starts and intervals, in this order."""
 
 
 def first_checkpoint(rules: Ruleset[S], state: S) -> Checkpoint:
@@ -114,20 +118,55 @@ def advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progre
     checkpoints = [checkpoint]
     told: list[Told] = []
     taken: list[Taken] = []
-    while True:
-        name = checkpoints[-1].scene
-        for edit in record.edits.get(name, ()):
+    points: list[str] = []
+
+    def pass_point(point: str) -> None:
+        points.append(point)
+        for edit in record.edits.get(point, ()):
             rules.edit(state, edit)
+
+    while True:
+        pass_point(name := checkpoints[-1].scene)
         index, question = 0, None
         for item in _run(rules.scene(state), record.seed, record.answer, taken):
             if isinstance(item, Question):
                 question = item
                 break
-            told.append(Told(name, index, item))
-            index += told[-1].public
+            if isinstance(item, Interval):
+                pass_point(item.place)
+            else:
+                told.append(Told(name, index, item))
+                index += told[-1].public
         if question or (following := rules.scene_name(state)) is None:
-            return Progress(tuple(checkpoints), tuple(told), tuple(taken), question, state)
+            return Progress((*checkpoints,), (*told,), (*taken,), question, state, (*points,))
         checkpoints.append(Checkpoint(following, rules.dump(state)))
+
+
+def look_ahead(
+    rules: Ruleset[S],
+    checkpoint: Checkpoint,
+    record: Record,
+    guess: Callable[[S, Question], Answers | None],
+) -> list[Taken]:
+    """List what would be decided past the open question, for as long as `guess` has an answer."""
+    state, guessed = rules.load(checkpoint.state), dict[str, Answer]()
+    taken: list[Taken] = []
+    passed = None
+
+    def lookup(place: str) -> Answer | None:
+        return guessed[place] if place in guessed else record.answer(place)
+
+    while (name := rules.scene_name(state)) is not None:
+        for item in chain([Interval(name)], _run(rules.scene(state), record.seed, lookup, taken)):
+            if isinstance(item, Interval):
+                for edit in record.edits.get(item.place, ()):
+                    rules.edit(state, edit)
+            elif isinstance(item, Question):
+                passed = len(taken) if passed is None else passed
+                if not (answers := guess(state, item)):
+                    return taken[passed:]
+                guessed |= answers
+    return taken[passed:] if passed is not None else []
 
 
 def play_out(
@@ -141,7 +180,7 @@ def play_out(
                 given = player(item)
                 item.check(given)
                 answers.update(given)
-            else:
+            elif isinstance(item, Event):
                 yield item
 
 
@@ -151,7 +190,7 @@ def play_by_default(rules: Ruleset[S], state: S, seed: str) -> Iterator[Event]:
         yield from by_default(rules.scene(state), seed)
 
 
-def by_default(scene: Scene[None], seed: str) -> Iterator[Event]:
+def by_default(scene: Scene[Any], seed: str) -> Iterator[Event]:
     reply: object = None
     while True:
         try:
@@ -163,6 +202,8 @@ def by_default(scene: Scene[None], seed: str) -> Iterator[Event]:
             yield item
         elif isinstance(item, Sealed):
             reply = Draw(seed, item.place)
+        elif isinstance(item, Interval):
+            reply = None
         elif item.optional:
             reply = _take(item, lambda place: None)[0]
         else:
@@ -180,7 +221,7 @@ def _default(ask: Ask[Any], seed: str) -> Answer | None:
 
 def _run(
     scene: Scene[None], seed: str, lookup: Lookup, taken: list[Taken] | None = None
-) -> Iterator[Event | Question]:
+) -> Iterator[Event | Question | Interval]:
     """A question is yielded, with only its open asks, again and again until it is answered."""
     reply: object = None
     while True:
@@ -188,7 +229,7 @@ def _run(
             item = scene.send(reply)
         except StopIteration:
             return
-        if isinstance(item, Event):
+        if isinstance(item, Event | Interval):
             reply = None
             yield item
         elif isinstance(item, Sealed):

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Generic, TypeVar
 
 from pbp_engine.asks import Answer, Choice, Roll, Who
+from pbp_engine.books.orders import is_an_order
 from pbp_engine.message import Illegal
 from pbp_engine.play import Checkpoint, Edit, Progress, Record, Ruleset, Taken, Told, advance
 
@@ -23,7 +24,7 @@ class Revision(Generic[S]):
     answers: Mapping[str, Answer | None] = field(default_factory=dict)
     """The answers at these places change. None forgets one."""
     edits: Mapping[str, Sequence[Edit]] = field(default_factory=dict)
-    """The edits of these scenes change, and each is listed with all that it now has."""
+    """The edits at these points change, and each is listed with all that it now has."""
 
     def difference(self, *, secrets: bool) -> tuple[list[Told], list[Told]]:
         """List what no longer happened and what happens instead, from where the runs part."""
@@ -47,33 +48,48 @@ def _revision(
         return advance(rules, before.checkpoints[0], record.with_answers(answers).with_edits(edits))
 
     after = rerun(edits)
-    # An edit in a scene that is now in the future must not lie in wait there.
-    reached = [checkpoint.scene for checkpoint in after.checkpoints]
-    ahead = [c.scene for c in before.checkpoints if c.scene not in reached]
-    if stranded := {scene: record.edits[scene] for scene in ahead if record.edits.get(scene)}:
+    # An edit at a point that is now in the future must not lie in wait there.
+    ahead = [point for point in before.points if point not in after.points]
+    if stranded := {point: record.edits[point] for point in ahead if record.edits.get(point)}:
         lasting = [edit for made in stranded.values() for edit in made if rules.lasts(edit)]
-        current = edits.get(reached[-1], record.edits.get(reached[-1], ()))
-        edits = {**edits, **dict.fromkeys(stranded, ()), reached[-1]: (*current, *lasting)}
+        now = after.points[-1]
+        current = edits.get(now, record.edits.get(now, ()))
+        edits = {**edits, **dict.fromkeys(stranded, ()), now: (*current, *lasting)}
         after = rerun(edits)
     return Revision(before, after, answers, edits)
 
 
 def edit(
-    rules: Ruleset[S], checkpoint: Checkpoint, record: Record, edits: Sequence[Edit]
+    rules: Ruleset[S],
+    checkpoint: Checkpoint,
+    record: Record,
+    edits: Sequence[Edit],
+    *,
+    now: bool = False,
 ) -> Revision[S]:
-    """Change the state as it was before the current scene, and play that scene again."""
-    changed = {checkpoint.scene: (*record.edits.get(checkpoint.scene, ()), *edits)}
-    return _revision(rules, advance(rules, checkpoint, record), record, {}, changed)
+    """Change the state at the checkpoint, or `now` at the latest interval, and play on again."""
+    before = advance(rules, checkpoint, record)
+    start, latest = checkpoint.scene, before.points[-1]
+    added = {latest if now else start: tuple(edits)}
+    # What the GM has changed since the checkpoint must not win over what they say now.
+    since = (point for point in before.points[1:] if record.edits.get(point) or record.answer(point))
+    if not now and any(since):
+        added[latest] = tuple(each for each in edits if rules.lasts(each))
+    changed = {point: (*record.edits.get(point, ()), *new) for point, new in added.items()}
+    return _revision(rules, before, record, {}, changed)
 
 
 def undo_edit(rules: Ruleset[S], newest_first: Iterable[Checkpoint], record: Record) -> Revision[S]:
     """Take back the last edit that is part of the story, such as an inserted battle."""
+    if all(rules.lasts(edit) for made in record.edits.values() for edit in made):
+        raise Illegal("engine.no_edit_to_undo")
     for checkpoint in newest_first:
-        made = list(record.edits.get(checkpoint.scene, ()))
-        if passing := [index for index, edit in enumerate(made) if not rules.lasts(edit)]:
-            del made[passing[-1]]
-            before = advance(rules, checkpoint, record)
-            return _revision(rules, before, record, {}, {checkpoint.scene: made})
+        before = advance(rules, checkpoint, record)
+        for point in reversed(before.points):
+            made = list(record.edits.get(point, ()))
+            if passing := [index for index, edit in enumerate(made) if not rules.lasts(edit)]:
+                del made[passing[-1]]
+                return _revision(rules, before, record, {}, {point: made})
     raise Illegal("engine.no_edit_to_undo")
 
 
@@ -167,5 +183,5 @@ def _decisions(all_taken: Sequence[Taken], rulings: bool) -> list[int]:
         if taken.recorded
         and not _rolls(taken)
         and taken.question.place not in follow_ups
-        and (rulings or taken.question.who is not Who.GM)
+        and (rulings or taken.question.who is not Who.GM or is_an_order(taken.question))
     ]

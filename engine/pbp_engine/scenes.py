@@ -1,12 +1,13 @@
 """The words that scenes are written in."""
 
 from collections.abc import Generator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 from pbp_engine.asks import Ask, Question, Requests
 from pbp_engine.chance import Draw
-from pbp_engine.events import Event
+from pbp_engine.events import Event, Secret
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -22,7 +23,14 @@ class Sealed:
         return (yield self)
 
 
-Scene: TypeAlias = Generator[Event | Question | Sealed, Any, T]
+@dataclass
+class Interval:
+    """A scene can take the GM's edits here, so that they leave what it has told as it is."""
+
+    place: str
+
+
+Scene: TypeAlias = Generator[Event | Question | Sealed | Interval, Any, T]
 
 
 def together(first: Ask[T], second: Ask[U]) -> Scene[tuple[T, U]]:
@@ -48,3 +56,13 @@ def if_given(ask: Ask[T]) -> Scene[T | None]:
     """Collect what came with an earlier answer, where it is not worth a call of its own."""
     given = yield Question((ask,), optional=True)
     return ask.read(given[ask.place]) if ask.place in given else None
+
+
+def unheard(scene: Scene[None]) -> Scene[None]:
+    """Play a scene whose events only the GM is told."""
+    reply = None
+    with suppress(StopIteration):
+        while True:
+            item = scene.send(reply)
+            is_public = isinstance(item, Event) and not isinstance(item, Secret)
+            reply = yield Secret(item) if is_public else item  # type: ignore[arg-type]

@@ -9,6 +9,7 @@ from pbp.console.settings import SettingsPanel, settings_panel
 from pbp.host.gm import book_panels, call_panels, panels
 from pbp.host.gm.needs import NeedKind
 from pbp.host.gm.operation import Subject, stamps
+from pbp.host.gm.plans import PlanView, planned
 from pbp.host.gm.status import CampaignStatus, status_of
 from pbp.host.session import Session
 from pbp.messages import Audience
@@ -16,7 +17,7 @@ from pbp.render.html import body_html
 from pbp.render.web import environment
 
 _ALWAYS = ("bar", "needs", "settings")
-_ONCE_STARTED = ("call", "bot", "preview", "queue", "books", "state", "past", "thread")
+_ONCE_STARTED = ("call", "bot", "preview", "queue", "plans", "books", "state", "past", "thread")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Play:
     calls: call_panels.CallsPanel
     drafts: panels.DraftsPanel
     queue: panels.QueuePanel
+    plans: list[PlanView]
     books: book_panels.BooksPanel | None
     state: panels.StatePanel
     past: panels.PastPanel
@@ -61,6 +63,7 @@ def _view(session: Session, watching_since: datetime, whole: bool) -> CampaignVi
             call_panels.calls_panel(session, watching_since),
             panels.drafts_panel(session),
             panels.queue_panel(session),
+            planned(session),
             book_panels.books_panel(session),
             panels.state_panel(session),
             panels.past_panel(session),

@@ -37,6 +37,7 @@ class OptionLine(NamedTuple):
     key: str
     label: str
     about: object
+    cost: int = 0
 
 
 def _first(kind: type[A], asks: tuple[Ask[Any], ...]) -> A | None:
@@ -87,7 +88,9 @@ class OpenQuestion:
             if self._offered(option)
         ]
         offers = [
-            OptionLine(offer.most, offer.key, self.names(requests, offer.key)[0], offer.about)
+            OptionLine(
+                offer.most, offer.key, self.names(requests, offer.key)[0], offer.about, offer.cost
+            )
             for offer in (requests.offers if requests else ())
             if requests
         ]

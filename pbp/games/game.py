@@ -9,14 +9,18 @@ from pbp.anchors.model.form import Reading, Request
 from pbp.catalogue import section
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
+from pbp.games.chances import row_odds
 from pbp.post import Post
 from pbp.render.wording import Wording
-from pbp_engine.asks import Answer, Ask, Order, Question, Requests, Seat
-from pbp_engine.books.scope import Address
+from pbp_engine.asks import Answer, Ask, Choice, Order, Question, Requests, Seat
+from pbp_engine.books.events import differences
+from pbp_engine.books.orders import Order as KeepersOrder
+from pbp_engine.books.scope import Address, public, views
 from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
+from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.message import Illegal, Message
-from pbp_engine.play import Edit, Ruleset
+from pbp_engine.play import Edit, Progress, Record, Ruleset
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -94,17 +98,32 @@ class Seats(Protocol[S_contra]):
         """The number of private sheets is 0 where hands are open."""
 
 
-class HandOrders(Protocol[S_contra]):
-    """A game adds this where the GM writes the calls by hand, and gives the keeper orders."""
+class Directing(Protocol[S_contra]):
+    """A game adds this where the GM can write calls by hand, and give the keeper orders."""
 
     @property
-    def ending(self) -> Answer:
-        """Given in place of an order, this ends the campaign."""
+    def ending(self) -> Answer | None:
+        """Given in place of an order, this ends the campaign. Without it, only the rules do."""
 
     def system(self, state: S_contra) -> System: ...
 
     def place(self, state: S_contra, ahead: int) -> str:
         """Orders take turns. This is the place of the one so many after the present one."""
+
+    def vet(self, order: KeepersOrder) -> None:
+        """Raise `Illegal` for an order that the game has no use for."""
+
+
+class Plan(NamedTuple):
+    """A plan is a choice that play will make for the GM, unless the GM makes it first."""
+
+    ask: Choice
+    answers: Mapping[str, Answer]
+    """These are the answer, and that of any ask which follows from it."""
+    fixed: bool
+    """True if the GM has made it."""
+    depending: Mapping[str, str] = MappingProxyType({})
+    """Where it depends on the thread's answer, this gives it for each."""
 
 
 class StandIns(Protocol):
@@ -164,7 +183,9 @@ class Game(Generic[S]):
     seats: Seats[S] | None = None
     """A game has no seats where the thread plays as one."""
     seat_counts: range | None = None
-    by_hand: HandOrders[S] | None = None
+    directing: Directing[S] | None = None
+    by_hand: bool = False
+    """True if the GM writes every call, and the rules ask for nothing by themselves."""
     starters: tuple[str, ...] = ()
     """Beside its usual starter it has these, each a ``NAME.toml.jinja`` and a `starter.NAME`."""
     demo: Demo | None = None
@@ -176,8 +197,6 @@ class Game(Generic[S]):
     """``insert`` can put in these scenes."""
     steps: tuple[str, ...] = ()
     """``skip`` can name these steps."""
-    value_spellings: Mapping[str, Sequence[str]] = MappingProxyType({})
-    """``set`` also knows a value by these words."""
     free_edits: bool = False
     """True if an edit of a party takes keys beyond its fields."""
     nothing_to_edit: Message = Message("game.nothing_to_edit")
@@ -254,15 +273,33 @@ class Game(Generic[S]):
         """Give the sheets that ``pbp gm NAME values`` lists, and that ``set`` changes."""
         return Books()
 
-    def value_label(self, name: str) -> Message:
-        """Name one of those values to the thread. The GM may type that too, in any language."""
-        return Message("system.verbatim", text=name)
+    def pasted(self, state: S, block: str, name: str | None) -> list[Edit]:
+        """Give the edits of a pasted block, if it is a sheet of the game's own kind."""
+        return []
+
+    def cast(self, state: S) -> list[tuple[str, str]]:
+        """List with their roles all who can be put into a battle or a contract."""
+        return []
+
+    def contract(self, state: S, servant: str, master: str | None) -> Edit:
+        """Give the edit that makes a contract, or with no master breaks one."""
+        raise Illegal(self.nothing_to_edit)
+
+    def changes_told(self, before: S, after: S, wording: Wording) -> list[str]:
+        """Tell the thread each thing that it can see an edit to have changed."""
+        old, new = (public(views(self.books(state, wording))) for state in (before, after))
+        return [*map(wording.tell, differences(old, new, {}))]
+
+    def plans(self, progress: Progress[S], record: Record) -> list[Plan]:
+        return []
 
     def setting(self, state: S, wording: Wording, address: Address, value: int) -> Edit:
         """Give the edit that sets a value, in a game that takes no orders."""
         raise Illegal(self.nothing_to_edit)
 
-    def insertion(self, state: S, scene: str, subjects: Sequence[str], *, waits: bool) -> Edit:
+    def insertion(
+        self, state: S, scene: str, subjects: Sequence[str], *, waits: bool, at_home: bool = False
+    ) -> Edit:
         """Give the edit that puts in a scene: at once, or if it `waits`, after the current one."""
         raise Illegal(self.nothing_to_edit)
 
@@ -291,7 +328,8 @@ class Game(Generic[S]):
 
     def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
         """Give the chance in percent that each answer has, by all that the GM knows."""
-        return []
+        roll = question.roll
+        return row_odds(wording, roll.chances) if isinstance(roll, CheckRoll) else []
 
     def simulate(self, file: "CampaignFile", simulation: "Simulation") -> Report:
         """Play the campaign many times with nobody at the table, for ``pbp simulate``."""

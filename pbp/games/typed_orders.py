@@ -7,7 +7,15 @@ from contextlib import suppress
 from pbp.render.wording import Wording
 from pbp_engine.books.applying import without_comment
 from pbp_engine.books.changes import begins_with_a_change, changes_in
-from pbp_engine.books.orders import Advancing, Order, Recapping, Rolling, Setting
+from pbp_engine.books.orders import (
+    MOST_BONUS,
+    Advancing,
+    Favouring,
+    Order,
+    Recapping,
+    Rolling,
+    Setting,
+)
 from pbp_engine.books.scope import Scope, unknown
 from pbp_engine.books.sheets import Books, key_of, spelt
 from pbp_engine.books.system import Check, System
@@ -30,6 +38,8 @@ _NEXT = re.compile(
     r"(?:next(?:turn|day)?|次へ|次の日|翌日|次の?ターン|다음(?:날|턴)?|이튿날)([0-9]{1,2})?"
 )
 _RECAP = ("status", "recap", "ステータス", "状態", "상태", "상태창", "스테이터스")
+_BONUS = re.compile(r"(bonus|補正|ボーナス|보너스|보정)[\s:]*(?=[-+0-9])")
+_AMOUNT = re.compile(r"([-+]?) ?([0-9]{1,18})%?(?![0-9.]|d[0-9]|\s*[-+*/]\s*[0-9])")
 _VERB = re.compile(r"(set|roll)\s+")
 _IN_BRACKETS = re.compile(r"\A[(（【]([^()（）【】]+)[)）】]\Z")
 _VERSUS = re.compile(r"(?:vs\.?|対|대|→|->)\s*")
@@ -51,6 +61,16 @@ def setting(typed: str, books: Books) -> Setting:
     last, purpose = without_comment(last, Scope(books, own))
     typed = " ".join(typed.split())
     return Setting(do="set", typed=typed, changes=(*changes, last), purpose=_short(purpose))
+
+
+def favouring(typed: str, wording: Wording) -> Favouring:
+    """Read a bonus as its amount and then its reason."""
+    match = _AMOUNT.match(fold(typed := typed.strip()))
+    if not (match and 0 < int(match[2]) <= MOST_BONUS):
+        raise Illegal("books.bad_bonus", typed=typed[:40], most=MOST_BONUS)
+    amount, word = int(match[1] + match[2]), wording.word("bonus", "counter")
+    reason = _short(" ".join(typed[match.end() :].split()))
+    return Favouring(do="bonus", typed=f"{word} {typed}", amount=amount, reason=reason or word)
 
 
 def _dotted(typed: str, books: Books, *, may_roll: bool = True) -> str:
@@ -84,6 +104,9 @@ def read_order(typed: str, system: System, books: Books, wording: Wording) -> Or
         return advancing(wording, int(turns[1] or 1))
     if not named and key_of(text) in _RECAP:
         return Recapping(do="recap", typed=typed)
+    bonus = _BONUS.match(fold(text))
+    if bonus and not (named or any(books.name_on(sheet, bonus[1]) for sheet in books.sheets)):
+        return favouring(text[bonus.end() :], wording)
     _, after_a_sheet = _leading_name(text, books.sheets)
     check, rest = (named, rest) if named else _leading_name(after_a_sheet, checks)
     if begins_with_a_change(_dotted(text, books)) and not (check and "=" not in fold(rest)[:2]):

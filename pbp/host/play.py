@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
+from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
 from pbp.host.session import Session
-from pbp.render.layout import Passage
-from pbp.store.rows import CallRow, CallState
-from pbp_engine.asks import Answer, Order, Roll, Who
+from pbp.render.layout import STORY, Passage
+from pbp.store.rows import CallRow, CallState, PostState
+from pbp_engine.asks import Answer, Choice, Order, Question, Roll, Who
+from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.events import Remark, Secret
 from pbp_engine.play import Progress, Told
 
@@ -30,6 +32,8 @@ class ResultPost:
 STANDING = "standing"
 NIGHT = "night"
 """These two tag passages of which only the latest is true."""
+TAKEN = "taken"
+"""This tags a line that only says whose post was taken, which is not worth a post."""
 AGAIN = "again"
 """This tags what is said only because a call is put again."""
 
@@ -109,13 +113,38 @@ def publish(
         closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
         ending = [Passage(text, outbox.ENDING) for text in (*_record(session), closing)]
         outbox.queue(session, [*passages, *ending])
-    elif session.row.closed or question.unprompted:
+    elif session.row.closed or question.unprompted or waits_for_the_gm(session, question):
         outbox.queue(session, passages)
     else:
         call = session.new_call(question)
         if undone and call.for_gm:
             call = replace(call, state=CallState.UNDONE)
         put_call(session, progress, passages, call)
+
+
+def is_the_gms_roll(question: Question | None) -> bool:
+    return question is not None and isinstance(question.roll, CheckRoll)
+
+
+def gm_is_calling(session: Session) -> bool:
+    """Say whether a call of the GM's own is open, or waits to be posted."""
+    if any(row.problem != "unsigned" for row in session.store.written_calls()):
+        return True
+    number, key = session.thread.last + 1, session.entry.thread.key
+    unsent = [row for row in session.store.unsent() if row.call is None]
+    return any(
+        (tag or "").startswith(outbox.DRAFTED)
+        or (tag == STORY and read_call(text, number, key).questions)
+        for row in unsent
+        for text, tag in row.passages
+    )
+
+
+def waits_for_the_gm(session: Session, question: Question) -> bool:
+    """The rules' own call waits while the GM has one, so that no post answers both."""
+    game = session.file.game
+    is_the_rules = question.who is Who.THREAD and not is_the_gms_roll(question)
+    return game.directing is not None and is_the_rules and gm_is_calling(session)
 
 
 def passages_of(
@@ -134,13 +163,31 @@ def call_text(session: Session, progress: Progress[Any]) -> str:
     return session.asking(progress).text() if asked else ""
 
 
+def _shape(question: Question | None) -> list[object] | None:
+    """The shape of a question is all that a reader's answer to it goes by."""
+    if question is None:
+        return None
+    asks = () if question.unprompted else question.reach
+    return [(ask.place, isinstance(ask, Choice) and _numbered(ask)) for ask in asks]
+
+
+def _numbered(choice: Choice) -> list[tuple[int, str]]:
+    return [(number, each.key) for number, each in enumerate(choice.options) if each.offered]
+
+
 def asks_the_same(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
     """Say whether an open call can stay. Its defaults follow from secrets, and do not count."""
-    old, new = (
-        [ask.place for ask in question.reach if not question.unprompted] if question else None
-        for question in (before.question, after.question)
-    )
-    return old == new and call_text(session, before) == call_text(session, after)
+    same_shape = _shape(before.question) == _shape(after.question)
+    return same_shape and call_text(session, before) == call_text(session, after)
+
+
+def can_stay(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
+    """A call of the rules that the thread has seen can stay though its figures have changed."""
+    call = session.store.open_call()
+    is_seen = call is not None and (call.post is not None or call.for_gm)
+    if is_seen and not is_the_gms_roll(after.question):
+        return _shape(before.question) == _shape(after.question)
+    return asks_the_same(session, before, after)
 
 
 def _new_version(session: Session) -> list[Passage]:
@@ -185,7 +232,11 @@ def put_call(
     """Store a new call, and queue its post after `result`."""
     session.store.save(call)
     if call.for_gm:
-        outbox.queue(session, result)
+        if all(each.tag == TAKEN for each in result):
+            call.result = [each.text for each in result]  # it is told with the ruling's outcome
+            session.store.save(call)
+        else:
+            outbox.queue(session, result)
         return
     asking = session.asking(progress, call)
     if asking.roll:
@@ -202,7 +253,9 @@ def put_call(
         result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
         outbox.queue(session, [*result, passage], call)
     # A line that only says whose post was taken is no result to tell a story round.
-    elif session.entry.posting == "auto" or all(told.tag in (None, AGAIN) for told in result):
+    elif session.entry.posting == "auto" or all(
+        told.tag in (None, TAKEN, AGAIN) for told in result
+    ):
         outbox.queue(session, [*result, passage], call)
     else:  # so that the GM can tell the story in between
         outbox.queue(session, result)
@@ -252,3 +305,22 @@ def open_play(session: Session) -> None:
     lead = [Passage(tell(told.event)) for told in first if told.public]
     lead += [session.notice("opening", dice=session.entry.dice), opening_mark(session)]
     publish(session, progress, ResultPost(lead, list(progress.told[len(first) :])))
+
+
+def opening_can_change(session: Session) -> bool:
+    """Say whether all that waits to be posted is the opening, and nothing has come of it yet."""
+    store, rows = session.store, session.store.unsent(None)
+    untouched = all(row.state is not PostState.SENDING and not row.tries for row in rows)
+    own = any(tag in (STORY, NIGHT) for row in rows for _, tag in row.passages)
+    if session.row.restored or store.last_sent() or own or not (rows and untouched):
+        return False
+    is_played = any(not place.startswith("opening/") for place in store.answers())
+    return not (is_played or store.written_calls() or gm_is_calling(session))
+
+
+def open_again(session: Session) -> None:
+    """Draft the opening anew, after a change that was made before the thread has seen it."""
+    *_, first = session.store.checkpoints()
+    session.store.put_checkpoints([first])
+    outbox.withdraw(session, *session.store.unsent(None))
+    open_play(session)

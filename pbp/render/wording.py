@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import TemplateError, TemplateNotFound, TemplateSyntaxError, UndefinedError
@@ -14,6 +14,7 @@ from pbp.errors import BadInput, Failure
 from pbp.files import read_toml
 from pbp.messages import Message
 from pbp.phrases import Phrases
+from pbp.render.formulas import formula
 from pbp.render.quoting import quote
 from pbp_engine.books.texts import written
 from pbp_engine.events import Event, Secret
@@ -36,6 +37,7 @@ class Wording(Phrases):
         super().__init__(catalogue.posts(language, rules) | self.own)
         self.jinja.globals |= {"part": self._part, "say": self.say}
         self.jinja.filters |= {"quote": quote, "signed": self._signed, "local": self.local}
+        self.jinja.filters["formula"] = partial(formula, self)
         self.jinja.filters["value"] = lambda value: quote(written(value) or "-", _LONGEST_VALUE)
 
     def say(self, name: str, /, **facts: object) -> str:
@@ -58,7 +60,11 @@ class Wording(Phrases):
     def _part(self, name: str, /, **facts: object) -> str:
         return self.say(f"part.{name}", **facts)
 
-    def _signed(self, number: float) -> str:
+    def _signed(self, number: float | str) -> str:
+        if isinstance(number, str):
+            return self.word("plus", "sign") + self.word("formula", "sign").format(
+                formula(self, number)
+            )
         number = round(number)
         sign = "zero" if number == 0 else "plus" if number > 0 else "minus"
         return f"{self.word(sign, 'sign')}{abs(number)}"

@@ -5,7 +5,7 @@ from sqlite3 import complete_statement
 from sqlite_utils import Database, Migrations
 
 from pbp.store.version_2 import migrate
-from pbp.store.version_3 import migrate_orders
+from pbp.store.version_3 import migrate_orders, migrate_wars
 
 MIGRATIONS = Migrations("pbp")
 
@@ -164,4 +164,5 @@ def version_3(db: Database) -> None:
     db.execute("alter table call add column kept_at text")
     db.execute("alter table call add column kept text not null default '[]'")  # JSON: its changes
     migrate_orders(db)
+    migrate_wars(db)
     db.execute("create index call_by_post on call (thread, post)")

@@ -4,8 +4,7 @@ import pytest
 
 from pbp_engine.asks import Who
 from pbp_engine.grail import events
-from pbp_engine.grail.house import House
-from pbp_engine.grail.mana import figure, shortfall_penalty
+from pbp_engine.grail.sides import figure
 from tests.support.wars import (
     ATTACK,
     BAD,
@@ -74,7 +73,7 @@ def test_coming_upon_a_fight(choice, seen):
     script.answer("onlooker", choice)
     assert script.events(events.BattleBegan, secret=True)
     assert bool(script.events(events.BattleBegan)) is seen
-    assert script.camp("B").stats_known is seen
+    assert script.camp("B").lead.stats_known is seen
 
 
 def test_joining_a_side_offers_it_as_a_sub():
@@ -123,7 +122,7 @@ def test_scouting_succeeds_at_50(value, known):
     script = at("action").answer("action", "scout")
     assert [ask.topic for ask in script.question.asks] == ["scout_target", "chance"]
     script.force("day1/action/scout/target", "camp:B").force("day1/action/roll", value)
-    assert script.camp("B").stats_known is known
+    assert script.camp("B").lead.stats_known is known
 
 
 def test_no_target_is_asked_for_once_the_roll_has_failed():
@@ -237,12 +236,13 @@ def test_an_alliance_ends_when_only_allies_are_left():
     ("mana", "penalty"), [(10, 0), (0, 0), (-19, 0), (-20, 5), (-45, 10), (-100, 25), (-101, 25)]
 )
 def test_each_full_20_below_zero_takes_5(mana, penalty):
-    assert shortfall_penalty(mana, House()) == penalty
+    script = Script(campaign(camp("A", servant={"mana": mana}), camp("B")))
+    assert script.camp("A").servant.penalty == penalty
 
 
 def test_a_shortfall_lowers_stats_to_zero_at_least_and_never_the_level():
     script = at("action", camp("A", (50, 8, 0, 0, 0, 0), servant={"mana": -45}))
-    seen = figure(script.war, script.camp("A"), "servant")
+    seen = figure(script.camp("A").servant)
     assert (seen.stats[:2], seen.level) == ((40, 0), 60)
 
 
@@ -311,4 +311,4 @@ def test_a_war_under_way_is_brought_in():
     assert began == events.DayBegan(
         9, events.Standing(-30, 180, 5, 1, ("familiar",), 2, (("B", "truce"),))
     )
-    assert (script.ask.place, script.camp("B").stats_known) == ("day9/action", True)
+    assert (script.ask.place, script.camp("B").lead.stats_known) == ("day9/action", True)

@@ -121,7 +121,7 @@ def test_any_war(seed):
             seals += event.count * ((event.giver is None) - (event.taker is None))
         assert sum(camp.seals for camp in war.camps) == seals
         assert all(0 <= camp.seals <= 3 for camp in war.camps)
-        assert all(camp.mana <= camp.sheet.servant.level * 3 for camp in war.camps)
+        assert all(camp.mana <= camp.servant.sheet.level * 3 for camp in war.camps)
         if isinstance(event, events.OddsSet):
             check_printed_sum(stock_wording("grail", "en").tell(event))
         if event is told:

@@ -11,7 +11,7 @@ import pytest
 from pbp_engine.asks import Who
 from pbp_engine.grail import events
 from pbp_engine.grail.campaign import GrailCampaign
-from pbp_engine.grail.skills import Kind
+from pbp_engine.grail.effects import Kind
 from tests.support.rulesets import starter_data
 from tests.support.wars import ATTACK, Script, camp, campaign, compare, fight, skill
 
@@ -161,7 +161,7 @@ def test_a_masters_skill_costs_nothing_if_the_master_stays_out():
     ours = camp("A", master={"skills": [skill("S", effect("rate", 10), timing="prepare", uses=1)]})
     script = fight(ours, prepare={"use_S": 1})
     assert script.events(events.PowerIdle)
-    assert not script.camp("A").used
+    assert not script.camp("A").lead.used
 
 
 @pytest.mark.parametrize(("known", "label"), [([], None), (["Might"], "Might")])

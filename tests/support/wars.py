@@ -11,7 +11,7 @@ from pbp_engine.events import Secret
 from pbp_engine.free.ruleset import END
 from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.ruleset import Grail
-from pbp_engine.grail.war import War
+from pbp_engine.grail.starting import start
 from pbp_engine.play import Record, advance, first_checkpoint
 
 QUIET, ATTACK, MEETING, ONLOOKER, LUCKY, BAD = 33, 3, 13, 83, 43, 93
@@ -47,7 +47,7 @@ class Script:
 
     def __init__(self, data, seed="seed", **overruled):
         self.rules = Grail()
-        self.start = first_checkpoint(self.rules, War.of(GrailCampaign.model_validate(data)))
+        self.start = first_checkpoint(self.rules, start(GrailCampaign.model_validate(data)))
         self.answers = dict(overruled)
         self.record = Record(seed, self.answers.get)
         self._run()

@@ -1,20 +1,21 @@
 """One attempt at a check or at plain dice: its formula, the rows that it brings and their odds."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from pbp_engine.books.rows import FACT_NAMED, FACTS, rows_for, when
 from pbp_engine.books.scope import Scope, at
-from pbp_engine.books.sheets import key_of
+from pbp_engine.books.sheets import Bonus, key_of
 from pbp_engine.books.system import Check
 from pbp_engine.books.texts import fill
 from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.operations import Value, number, work_out
 from pbp_engine.expressions.pools import Thrown
 from pbp_engine.expressions.syntax import fold, parse
-from pbp_engine.expressions.terms import HIDDEN, Formula, Known, Result
+from pbp_engine.expressions.terms import HIDDEN, Formula, Known, Result, Side, combine
 from pbp_engine.message import Illegal
 
 _MOST_ROWS_SHOWN = 12
@@ -131,6 +132,20 @@ def _with_modifier(formula: Formula, label: str, source: str, scope: Scope) -> F
         return formula
     text = f"{'-' if amount < 0 else '+'}{label}({abs(amount)})" if label else f"{amount:+}"
     return formula.plus(side.term, text, secret=False)
+
+
+def with_bonuses(made: Attempt, bonuses: Sequence[Bonus]) -> Attempt:
+    """A bonus helps. Where the dice must come under a goal, it is therefore added to the goal."""
+    formula = made.formula
+    for amount, reason in bonuses:
+        text = f"{'-' if amount < 0 else '+'}{reason}({abs(amount)})"
+        if formula.goal and formula.sign in ("<", "<="):
+            term, shown, secret = formula.goal
+            goal = Side(combine("+", term, Known(amount)), shown + text, secret)
+            formula = replace(formula, goal=goal)
+        else:
+            formula = formula.plus(Known(amount), text, secret=False)
+    return replace(made, formula=formula)
 
 
 def attempt(

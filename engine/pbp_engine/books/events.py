@@ -83,6 +83,12 @@ class Triggered(Event):
 
 
 @dataclass
+class BonusGiven(Event):
+    amount: int
+    reason: str
+
+
+@dataclass
 class Advanced(Event):
     name: str
     turn: int

@@ -8,12 +8,13 @@ from itertools import count
 from pbp_engine.asks import Who
 from pbp_engine.books import throwing, triggers
 from pbp_engine.books.applying import Prepared, hold_within_bounds, prepare
-from pbp_engine.books.attempts import Attempt, attempt
+from pbp_engine.books.attempts import Attempt, attempt, with_bonuses
 from pbp_engine.books.changes import Change
-from pbp_engine.books.events import Advanced, Triggered, differences
+from pbp_engine.books.events import Advanced, BonusGiven, Triggered, differences
 from pbp_engine.books.orders import (
     Advancing,
     Defining,
+    Favouring,
     GmOrder,
     Order,
     Recapping,
@@ -23,14 +24,15 @@ from pbp_engine.books.orders import (
     stored_order,
 )
 from pbp_engine.books.rows import Effects
-from pbp_engine.books.scope import Address, Scope, addresses, at, vet_sheets, views
-from pbp_engine.books.sheets import Books, Entry, spelt
-from pbp_engine.books.system import System
+from pbp_engine.books.scope import Address, Scope, at, states_in, vet_sheets, views
+from pbp_engine.books.sheets import Bonus, Books, Entry, spelt
+from pbp_engine.books.system import System, Table
 from pbp_engine.books.telling import recap, roll_facts, rolled
 from pbp_engine.books.texts import fill
 from pbp_engine.books.vetting import scope_for, vet_check, vet_status
 from pbp_engine.chance import Handful
 from pbp_engine.events import Event, Remark, Secret, shown
+from pbp_engine.expressions.binding import bind
 from pbp_engine.expressions.operations import Unworkable, Value, number
 from pbp_engine.expressions.syntax import fold
 from pbp_engine.expressions.terms import Result
@@ -41,7 +43,15 @@ from pbp_engine.schema import nearest, require
 
 MOST_FIRINGS = 100
 DEEPEST_ROLL = 20
+MOST_BONUSES = 20
 _SHEET = Message("books.sheet")
+
+
+def _takes_bonuses(made: Attempt) -> bool:
+    """A table is no check, and what a secret sheet rolls is not the thread's."""
+    owner = made.scope.books.sheets.get(made.scope.own or "")
+    is_a_number = isinstance(made.formula.total.term.samples[0], int)
+    return is_a_number and not (isinstance(made.check, Table) or (owner and owner.secret))
 
 
 def attempt_of(order: Rolling, system: System, books: Books) -> Attempt:
@@ -52,7 +62,8 @@ def attempt_of(order: Rolling, system: System, books: Books) -> Attempt:
     scope = scope_for(check, scope) if check else scope
     made = attempt(scope, check, order.dice, order.bonus, plain_66=order.of_format_1)
     repeats = order.repeats or made.formula.repeats
-    return replace(made, formula=replace(made.formula, repeats=repeats))
+    made = replace(made, formula=replace(made.formula, repeats=repeats))
+    return with_bonuses(made, books.bonuses) if _takes_bonuses(made) else made
 
 
 class Keeper:
@@ -73,7 +84,7 @@ class Keeper:
         except Illegal as fault:
             yield _remark(fault, order.typed)
         yield from self._tell()
-        yield from self._fire_triggers(place)
+        yield from self.fire_triggers(place)
 
     def obey(self, order: Order, place: str) -> Scene[None]:
         """Do what the order itself says, or raise `Illegal`."""
@@ -99,6 +110,28 @@ class Keeper:
             case Restyling():
                 self._books.status = order.template
                 vet_status(self._books)
+            case Favouring():
+                if len(self._books.bonuses) == MOST_BONUSES:
+                    raise Illegal("books.too_many_bonuses", most=MOST_BONUSES)
+                self._books.bonuses = [*self._books.bonuses, Bonus(order.amount, order.reason)]
+                yield BonusGiven(order.amount, order.reason)
+
+    def follow(self, effects: Effects, scope: Scope, place: str, purpose: str = "") -> Scene[None]:
+        """Do what a ruleset's own rule says, with all that follows from it."""
+        yield from self._follow(effects, scope, place, purpose, 0)
+        yield from self.fire_triggers(place)
+
+    def throw(self, dice: str, times: int, place: str, purpose: str) -> Scene[list[Value]]:
+        """Have the thread roll these dice so many times in one post."""
+
+        def make() -> Attempt:
+            formula = bind(dice, scope := Scope(self._books))
+            return Attempt(replace(formula, repeats=times), scope)
+
+        made, results = yield from self._throw(make, place, purpose)
+        for result in results:
+            yield rolled(made, result, purpose)
+        return [result.value for result in results]
 
     def _tell(self, purpose: str = "") -> Iterator[Event]:
         if not self._has_news:
@@ -117,7 +150,7 @@ class Keeper:
 
     # Rolls
 
-    def _meanwhile(self, place: str) -> Scene[None]:
+    def meanwhile(self, place: str) -> Scene[None]:
         """Carry out the orders that the GM gave while the roll at this place was open."""
         for nth in count():
             ask = GmOrder(f"{place}/meanwhile{nth}", "order", who=Who.GM)
@@ -130,14 +163,14 @@ class Keeper:
     ) -> Scene[tuple[Attempt, list[Result]]]:
         """The attempt is made anew after the GM's orders, so that it has the values as they are."""
         yield from self._tell()
-        yield from self._meanwhile(place)
+        yield from self.meanwhile(place)
         made = make()
         calls = throwing.calls_for(made.formula)
         faces: list[tuple[Handful, Sequence[int]]] = []
         for nth, handfuls in enumerate(calls):
             here = place if plainly else f"{place}/{nth}/{','.join(map(str, handfuls))}"
             if nth:
-                yield from self._meanwhile(here)
+                yield from self.meanwhile(here)
             about = roll_facts(made, purpose) | {
                 "rows": [] if nth else made.listed_rows(),
                 "nth": nth + 1,
@@ -158,6 +191,8 @@ class Keeper:
         made, results = yield from self._throw(
             make, place, order.purpose, plainly=order.of_format_1
         )
+        if _takes_bonuses(made):
+            self._books.bonuses = []
         for nth, result in enumerate(results):
             made = replace(made, scope=made.scope.fresh())
             facts = made.facts_of(result)
@@ -229,6 +264,9 @@ class Keeper:
                 books.sheets[address.sheet].values.pop(address.name, None)
         for spec in order.sheets:
             books.take(spec)
+        for sheet, name in books.ruled.values:
+            if sheet not in books.sheets or name not in books.sheets[sheet].values:
+                raise Illegal("books.only_its_number", name=f"{sheet}.{name}")
         vet_sheets(books)
         self._books.sheets, self._has_news = books.sheets, True
         if order.removed:
@@ -250,9 +288,13 @@ class Keeper:
         self._told_already, self._has_news = {address}, True
         yield shown(Advanced(address.name, turn, entry.unit), not scope.read(address).secret)
         yield from self._tell()
+        yield from self.wear_off(states_in(books), place)
+
+    def wear_off(self, states: Sequence[Address], place: str) -> Scene[None]:
+        """Let a turn pass for these states."""
+        books, scope = self._books, Scope(self._books)
         each_turn = {state.name: state.each_turn for state in self._system.states}
-        lasting = [a for a in addresses(books) if scope.entry(a).turns and scope.entry(a).value]
-        for state in lasting:
+        for state in states:
             label = "" if scope.read(state).secret else state.name
             effects = Effects(set=each_turn.get(state.name, ()))
             passing = (Change(target=str(state), sign="-=", source="1"),)
@@ -260,9 +302,9 @@ class Keeper:
             yield from self._follow(
                 effects, Scope(books, state.sheet), f"{place}/{state}", label, 0
             )
-        yield from self._fire_triggers(place)
+        yield from self.fire_triggers(place)
 
-    def _fire_triggers(self, place: str) -> Scene[None]:
+    def fire_triggers(self, place: str) -> Scene[None]:
         books = self._books
         faults: list[Illegal] = []
         for nth in count():

@@ -5,13 +5,14 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
-from pbp_engine.asks import Answer, Text
+from pbp_engine.asks import Answer, Question, Text
 from pbp_engine.books.changes import Change
 from pbp_engine.books.sheets import SheetSpec
 from pbp_engine.expressions.comments import has_dice
 from pbp_engine.schema import Strict
 
 MOST_TURNS = 99
+MOST_BONUS = 9999
 
 
 class _Order(Strict):
@@ -82,7 +83,13 @@ class Restyling(_Order):
     template: str | None
 
 
-Order: TypeAlias = Rolling | Setting | Defining | Advancing | Recapping | Restyling
+class Favouring(_Order):
+    do: Literal["bonus"]
+    amount: int = Field(ge=-MOST_BONUS, le=MOST_BONUS)
+    reason: str
+
+
+Order: TypeAlias = Rolling | Setting | Defining | Advancing | Recapping | Restyling | Favouring
 _ORDER: TypeAdapter[Order] = TypeAdapter(
     Annotated[Order, Field(discriminator="do")], config={"defer_build": True}
 )
@@ -98,3 +105,7 @@ class GmOrder(Text):
 
     def allows(self, answer: Answer) -> bool:
         return isinstance(answer, str) and answer.startswith("{")
+
+
+def is_an_order(question: Question) -> bool:
+    return isinstance(question.asks[0], GmOrder)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pbp_engine.books.sheets import Books, Entry, key_of, number_in, spelt
+from pbp_engine.books.sheets import CEILING, Books, Entry, key_of, number_in, spelt
 from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.comments import NearMiss
 from pbp_engine.expressions.operations import Unworkable, Value, number
@@ -73,9 +73,22 @@ class Scope:
             return self.facts[key]
         if key in (*OWN, *OTHER):
             return Named(self._sheet(name) or name, name)
+        if key in (constants := self.books.ruled.constants) and not self._bare(name):
+            return Named(constants[key], name)
         address = self.locate(name)
         label = address.name if address.sheet == self.own or "." not in name else str(address)
-        return self.read(address)._replace(label=label)
+        return self.read(address)._replace(
+            label=name if address in self.books.ruled.values else label
+        )
+
+    def _pointed_to(self, name: str) -> str | None:
+        """Give the sheet that the owner's text of this name names, as `拠点` does in `拠点.霊脈`."""
+        if key_of(name) in self.facts:
+            return spelt(str(self.facts[key_of(name)].value), self.books.sheets)
+        for address in self._having([self.own], name) if self.own in self.books.sheets else ():
+            if isinstance(value := self.read(address).value, str):
+                return spelt(value, self.books.sheets)
+        return None
 
     def _sheet(self, name: str) -> str | None:
         """Give the sheet that the word stands for. None is any sheet."""
@@ -100,19 +113,22 @@ class Scope:
             return found
         for joint in reversed([*_JOINT.finditer(name)]):
             head, tail = name[: joint.start()], name[joint.end() :]
+            if not spelt(head, [*sheets, *OWN, *OTHER]):
+                head = self._pointed_to(head) or head
             if spelt(head, [*sheets, *OWN, *OTHER]):
                 among = [sheet] if (sheet := self._sheet(head)) else [*sheets]
                 if named := self._having(among, tail):
                     return named[0]
                 known = [each for sheet in among for each in self._names_on(sheet)]
+                known += self.facts if self.books.ruled.values else ()
                 raise unknown(Message("books.value_of", sheet=sheet or head), tail, known)
         if "." in name:
             self._sheet(name.rpartition(".")[0])
         known = [each for sheet in sheets for each in self._names_on(sheet)]
-        raise unknown(Message("books.value"), name, known)
+        raise unknown(Message("books.value"), name, [*known, *self.facts])
 
     def _having(self, sheets: list[str], name: str) -> list[Address]:
-        return [Address(s, each) for s in sheets if (each := spelt(name, self._names_on(s)))]
+        return [Address(s, each) for s in sheets if (each := self.books.name_on(s, name))]
 
     def _bare(self, name: str) -> Address | None:
         if self.own in self.books.sheets and (own := self._having([self.own], name)):
@@ -202,11 +218,17 @@ def _view(scope: Scope, address: Address) -> ValueView:
         value, _, secret = scope.read(address)
         if entry.max and (bound := scope.bounds(address)[1]) and (secret or not bound.secret):
             most = number(bound.value)
+    most = None if most == CEILING and address in scope.books.ruled.values else most
     return ValueView(address.name, value, most, entry.unit, secret, entry.turns, entry.formula)
 
 
 def addresses(books: Books) -> list[Address]:
     return [Address(name, each) for name, sheet in books.sheets.items() for each in sheet.values]
+
+
+def states_in(books: Books) -> list[Address]:
+    entries = ((each, books.sheets[each.sheet].values[each.name]) for each in addresses(books))
+    return [address for address, entry in entries if entry.turns and entry.value]
 
 
 def views(books: Books) -> list[SheetView]:

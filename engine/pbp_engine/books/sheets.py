@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -16,6 +16,8 @@ from pbp_engine.schema import Name, Strict
 
 MOST_SHEETS = 200
 MOST_VALUES = 200
+CEILING = 9999
+"""A ruleset's value with no limit in the rules has this one, which is not worth showing."""
 
 _NUMBER = re.compile(
     r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})+|(?:[0-9]{1,9}[億万千억만천]+ ?){0,3}[0-9]{0,19})"
@@ -147,6 +149,22 @@ class Sheet:
     values: dict[str, Entry] = field(default_factory=dict)
 
 
+class Bonus(NamedTuple):
+    amount: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """A ruleset lends the books some values of its own, whose numbers alone the GM can change."""
+
+    values: frozenset[tuple[str, str]] = frozenset()
+    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each of these words, by its key, stands for the first of its names that a sheet has."""
+    constants: Mapping[str, int] = field(default_factory=dict)
+    """Any expression can use these, such as the day."""
+
+
 @dataclass
 class Books:
     sheets: dict[str, Sheet] = field(default_factory=dict)
@@ -157,10 +175,24 @@ class Books:
     counter: str | None = None
     status: str | None = None
     """This is the GM's template for the status post."""
+    bonuses: list[Bonus] = field(default_factory=list)
+    """These wait for the next check or battle."""
+    ruled: Annotated[Ruled, Field(exclude=True)] = field(default_factory=Ruled)
+
+    def name_on(self, sheet: str, typed: str) -> str | None:
+        """Give the name of the value or the state that this is a spelling of."""
+        names = [*self.sheets[sheet].values, *self.states]
+        ruled = (each for each in self.ruled.spellings.get(key_of(typed), ()) if each in names)
+        return spelt(typed, names) or next(ruled, None)
 
     def put(self, sheet: str, name: str, entry: Entry) -> None:
         values = self.sheet(sheet).values
-        values[spelt(name, values) or name] = entry
+        name = spelt(name, values) or name
+        if (spelt(sheet, self.sheets), name) in self.ruled.values:
+            renumbered = values[name].model_copy(update={"value": entry.value})
+            if type(entry.value) is not int or vars(entry) != vars(renumbered):
+                raise Illegal("books.only_its_number", name=f"{sheet}.{name}")
+        values[name] = entry
         if len(values) > MOST_VALUES:
             raise Illegal("books.too_many_values", sheet=sheet, most=MOST_VALUES)
 
@@ -175,8 +207,9 @@ class Books:
         """Add what the spec states. What it leaves out, such as that a value is secret, stays."""
         sheet = self.sheet(spec.name)
         sheet.secret = sheet.secret if spec.secret is None else spec.secret
-        for name, entry in spec.values.items():
-            old = sheet.values.get(spelt(name, sheet.values) or name, Entry())
+        for typed, entry in spec.values.items():
+            name = self.name_on(spelt(spec.name, self.sheets) or spec.name, typed) or typed
+            old = sheet.values.get(name, Entry())
             stated = entry.model_dump(exclude_unset=True)
             dropped = {"formula": None} if "value" in stated else {}
             dropped |= {"value": 0} if stated.get("formula") else {}  # type: ignore[dict-item]

@@ -79,12 +79,10 @@ def owners(trigger: Trigger, books: Books) -> Iterator[str | None]:
     """A trigger watches each sheet that has the first value that it names without a sheet."""
     for _, name in parse(trigger.when).spelt_names:
         sheet, _, bare = name.rpartition(".")
-        if not sheet or key_of(sheet) in OWN:
-            having = books.sheets.items()
-            found = [s for s, sheet in having if spelt(bare, [*sheet.values, *books.states])]
-            if found:
-                yield from found
-                return
+        found = [each for each in books.sheets if books.name_on(each, bare)]
+        if found and (not sheet or key_of(sheet) in OWN):
+            yield from found
+            return
     yield None
 
 

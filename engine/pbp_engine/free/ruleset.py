@@ -19,7 +19,7 @@ from pbp_engine.events import Event
 from pbp_engine.free.campaign import FreeCampaign
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
-from pbp_engine.scenes import Scene
+from pbp_engine.scenes import Scene, unheard
 
 END = "end"
 
@@ -91,6 +91,7 @@ class Free:
         if state.step:
             yield from _step(state)
         else:
+            yield from unheard(Keeper(state.campaign, state.books).meanwhile("opening"))
             yield Opened(state.campaign.title)
             if (status := recap(state.books)).sheets or status.text:
                 yield status

@@ -1,45 +1,69 @@
 """A battle, phase by phase. The same scene plays the thread's and those that it never sees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
-from itertools import count
+from functools import cache, lru_cache, partial
 from typing import TypeVar
 
-from pbp_engine.asks import Ask, Choice, Offer, Option, Roll, options
+from pbp_engine.asks import Ask, Choice, Option, Roll, options
 from pbp_engine.chance import Die
 from pbp_engine.grail import tactics
-from pbp_engine.grail.elimination import eliminate
-from pbp_engine.grail.events import (
-    BattleBegan,
-    BattleDecided,
-    Cause,
-    StatsPicked,
-    ThirdPicked,
-)
-from pbp_engine.grail.fight import (
-    Fight,
-    StruckDown,
-    Withdrawn,
-    declare,
-    grant,
-    requests,
-    retreat,
-    rule_on,
-    show_odds,
-)
-from pbp_engine.grail.mana import battle_upkeep, change_mana, shortfall_penalty
-from pbp_engine.grail.odds import face_off, third_chooser
-from pbp_engine.grail.sides import Matchup, Side, line_ups
-from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, option_of, pass_seal
+from pbp_engine.grail.camps import Camp
+from pbp_engine.grail.declaring import grant, requests, rule_on
+from pbp_engine.grail.deeds import tries
+from pbp_engine.grail.directing import directions
+from pbp_engine.grail.events import AllyAttacked, BattleBegan, StatsPicked, StayedOut, ThirdPicked
+from pbp_engine.grail.fight import Fight, StruckDown, Withdrawn, set_off, show_side, summon
+from pbp_engine.grail.mana import battle_upkeep, change_mana
+from pbp_engine.grail.matchup import Matchup
+from pbp_engine.grail.odds import Term, face_off, third_chooser
+from pbp_engine.grail.resolution import defeat, resolve, sealed
+from pbp_engine.grail.sides import Side, Team, other_line_ups, usual_line_ups
+from pbp_engine.grail.spending import PowerOffer
 from pbp_engine.grail.stats import STATS, Stat
-from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed, with_requests
 
 T = TypeVar("T")
 
 _STAT: dict[str, Stat] = {stat: stat for stat in STATS}
+
+
+def attack(
+    war: War,
+    place: str,
+    attacker: Camp,
+    defender: Camp,
+    *,
+    at_home: bool = False,
+    mutual: bool = False,
+) -> Scene[None]:
+    """One camp sets upon another. If that is the thread's ally, the thread may come to its aid.
+
+    Where the attack is `mutual`, either camp may be that ally.
+    """
+    thread, enemy, ally = war.player, attacker, defender
+    if mutual and war.stance(thread, attacker) == "allied":
+        enemy, ally = defender, attacker
+    if (
+        war.stance(thread, ally) == "allied"
+        and not (enemy.player or thread.out or war.of_format_1)
+        and war.stance(thread, enemy) != "allied"
+    ):
+        enemy.hidden = False
+        yield AllyAttacked(ally.name, enemy.name)
+        yield from directions(war, f"{place}/help")
+        if enemy.out or ally.out:
+            return
+        about = {"ally": ally.name, "attacker": enemy.name}
+        ask = Choice(f"{place}/help", "help", options("help", "stay"), default="stay", about=about)
+        if (yield from ask) == "help":
+            war.set_stance(enemy, ally, "hostile")
+            yield from battle(war, place, enemy, thread, at_home=at_home, aided=ally)
+            return
+        yield StayedOut(ally.name)
+    yield from battle(war, place, attacker, defender, at_home=at_home)
 
 
 def battle(
@@ -51,40 +75,66 @@ def battle(
     at_home: bool = False,
     watched: bool = False,
     helper: Camp | None = None,
+    aided: Camp | None = None,
+    teams: tuple[Team, Team] = ((), ()),
 ) -> Scene[None]:
-    """`at_home` is the defender's, and `helper` sides with the attacker for this battle only."""
-    war.set_stance(attacker, defender, "hostile")
-    attack = Side.alone(attacker, _friends(war, attacker, defender, helper))
-    defence = Side.alone(defender, _friends(war, defender, attacker, None), at_home=at_home)
-    ours, theirs = (defence, attack) if defender.player else (attack, defence)
-    seen = watched or ours.camp.player
-    matchup = Matchup(war, ours, theirs, masked=seen)
-    fight = Fight(war, f"{place}/battle/{theirs.camp.name}", matchup, seen)
+    """`at_home` is the defender's. `helper` sides with the attacker, and `aided` with the defender.
 
-    yield fight.tell(BattleBegan(war.day, attacker.name, defender.name, at_home, defender.player))
+    A side for which the GM has composed one of the `teams` fights with that, and no other friend.
+    """
+    war.set_stance(attacker, defender, "hostile")
+    others = {helper, aided, *[fighter.camp for team in teams for fighter in team]}
+    offence = _side(war, attacker, defender, teams[0], helper, others, attacking=True)
+    defence = _side(war, defender, attacker, teams[1], aided, others, at_home=at_home)
+    ours, theirs = (defence, offence) if defender.player else (offence, defence)
+    seen = watched or ours.camp.player
+    if seen:
+        attacker.hidden = defender.hidden = False
+    if not all(camp.plain for camp in (*ours.camps, *theirs.camps)) or not war.setup.plain_items:
+        draw = yield from Sealed(f"{place}/battle/luck")
+        ours, theirs = (side.noting(luck=str(draw.below(2**62))) for side in (ours, theirs))
+    composed = [camp for camp, team in zip((attacker, defender), teams, strict=True) if team]
+    place, matchup = (
+        f"{place}/battle/{theirs.camp.name}",
+        Matchup(war, ours, theirs, seen and war.directed),
+    )
+    fight = Fight(war, place, matchup, seen, ours.camp, theirs.camp, composed)
+
+    if war.directed:
+        names, helping = (attacker.name, defender.name), aided.name if aided else None
+        yield fight.tell(BattleBegan(war.day, *names, at_home, defender.player, helping))
     with suppress(Withdrawn):
         try:
             yield from _prepare(fight)
             yield from _select_stats(fight)
-            yield from _resolve(fight)
+            yield from resolve(fight, _roll_third)
         except StruckDown as struck:
             fight.joined = True
-            yield from _escape(fight, struck.loser, f"{fight.place}/struck", only_seals=True)
-            yield from _fall(fight, struck.loser, "instant_death")
-    yield from _pay(fight)
+            yield from defeat(fight, struck.loser, f"{fight.place}/struck", "instant_death")
+    yield from _wind_up(fight)
 
 
-def _friends(war: War, camp: Camp, enemy: Camp, helper: Camp | None) -> list[Camp]:
+def _side(
+    war: War,
+    camp: Camp,
+    enemy: Camp,
+    team: Team,
+    friend: Camp | None,
+    others: set[Camp | None],
+    **how: bool,
+) -> Side:
     """Allies come unless they have a pact with the enemy too. The thread is never drafted."""
+    if team:
+        friends = dict.fromkeys(fighter.camp for fighter in team if fighter.camp is not camp)
+        return Side.alone(camp, [*friends], **how).fielding(team)
     allies = [
         ally
         for ally in war.rivals_of(camp)
-        if ally not in (enemy, helper)
-        and not ally.player
-        and war.stance(camp, ally) == "allied"
+        if war.stance(camp, ally) == "allied"
+        and not (ally is enemy or ally.player or ally in others)
         and war.stance(enemy, ally) not in PACTS
     ]
-    return [helper, *allies] if helper else allies
+    return Side.alone(camp, [friend, *allies] if friend else allies, **how)
 
 
 def _prepare(fight: Fight) -> Scene[None]:
@@ -92,71 +142,106 @@ def _prepare(fight: Fight) -> Scene[None]:
         yield from _take_the_field(fight, camp)
     fight.joined = True
     for camp in (fight.theirs, fight.ours):
-        for skill in fight.matchup.in_force(camp):
+        if fight.matchup.side(camp).terms.luck:
+            yield from _try_what_is_always_on(fight, camp)
+        for skill, _ in fight.matchup.in_force(camp):
             if skill.free_text and skill.timing == "always":
                 yield from rule_on(fight, camp, skill)
+    if fight.has_moment("battle"):
+        for camp in (fight.theirs, fight.ours):
+            yield from summon(fight, camp, (yield from set_off(fight, camp, "battle")))
+            yield from fight.refresh()
+
+
+def _try_what_is_always_on(fight: Fight, camp: Camp) -> Scene[None]:
+    for power in fight.matchup.side(camp).in_play:
+        skill, place = power.skill, f"{fight.place}/{camp.name}/{power.name}"
+        is_due = skill.timing == "always" and skill.chance is not None and skill.standing
+        if is_due and not (
+            yield from tries(fight.stage(camp, power), power, skill.chance, place, fight.seen)
+        ):
+            side = fight.matchup.side(camp)
+            fight.change(side.noting(failed=(*side.terms.failed, skill.name)))
+
+
+def _line_ups(fight: Fight, side: Side) -> tuple[dict[str, Team], str]:
+    """List the ways to field a side, and name the one that it takes if nobody says."""
+    if side.camp in fight.composed:
+        return {"composed": side.fighters}, "composed"
+    teams = usual_line_ups(side)
+    best = tactics.best_line_up(fight.matchup, side, teams)
+    if fight.war.of_format_1:
+        teams |= {
+            key: team for key, team in other_line_ups(side).items() if key == "master\tservant"
+        }
+    elif fight.war.directed:
+        teams |= other_line_ups(side)
+    return teams, best
 
 
 def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     place = f"{fight.place}/prepare/{camp.name}"
-    war, side = fight.war, fight.matchup.side(camp)
-    teams = line_ups(war, side)
-    best = tactics.best_line_up(fight.matchup, side, teams)
-    if best != "servant":  # so that the default requests suit the default line-up
+    if fight.waits_for(camp):
+        yield from fight.pause(place)
+    side = fight.matchup.side(camp)
+    teams, best = _line_ups(fight, side)
+    if teams[best] != side.fighters:  # so that the default requests suit the default line-up
         fight.change(side.fielding(teams[best]))
 
-    def with_figures(ask: Choice) -> Choice:
-        formed = (Option(key, about=side.fielding(team).formed(war)) for key, team in teams.items())
-        return replace(ask, options=tuple(formed))
-
-    # What can wait for the final roll is accepted now, but not worth listing.
     extras = requests(fight, camp, f"{place}/requests")
-    later = [o.key for o in extras.offers if o.key == "seal" or _timing(o.about) == "roll"]
-    about = {"camp": camp.name, "later": later}
-    ask = Choice(
-        place,
-        "line_up",
-        options(*teams),
-        default=best,
-        about=about,
-        in_full=with_figures if camp.player else None,
-        **fight.asked(camp),
-    )
+
+    def with_figures(ask: Choice) -> Choice:
+        formed = (Option(key, about=side.fielding(team).formed()) for key, team in teams.items())
+        # What can wait for the final roll is accepted now, but not worth listing.
+        later = [o.key for o in extras.offers if o.key in ("seal", "command") or _can_wait(o.about)]
+        return replace(ask, options=tuple(formed), about={"camp": camp.name, "later": later})
+
+    offered = _plain_options(*teams)
+    ask = Choice(place, "line_up", offered, default=best, in_full=with_figures, **fight.asked(camp))
     key, granted = yield from with_requests(ask, extras)
     if key is not None:
         if key != best:
             fight.change(side.fielding(teams[key]))
-        if fight.seen:
-            _reveal(war, fight.matchup.side(camp))
-        yield fight.tell(fight.matchup.side(camp).formed(war))
+        yield from show_side(fight, camp)
     yield from grant(fight, camp, granted)
+    if key is None:  # its retreat has failed
+        yield from show_side(fight, camp)
 
 
-def _timing(about: object) -> str | None:
-    return about.skill.timing if isinstance(about, PowerOffer) else None
+_plain_options = lru_cache(maxsize=256)(options)
 
 
-def _reveal(war: War, side: Side) -> None:
-    for fighter in (fighter for fighter in side.fighters if not fighter.camp.player):
-        fighter.camp.stats_known = True
-        war.player.find(fighter.camp)
+def _can_wait(about: object) -> bool:
+    return isinstance(about, PowerOffer) and about.skill.timing in ("roll", "reaction")
 
 
 def _select_stats(fight: Fight) -> Scene[None]:
-    ask = _stat_choice(fight, fight.ours, "stat")
-    first = yield from _with_extras(fight, ask)
-    fight.picks.append(_STAT[first])
-    fight.picks.append(_STAT[(yield from _stat_choice(fight, fight.theirs, "reply"))])
+    if fight.war.directed:
+        make = partial(_stat_choice, fight, fight.ours, "stat")
+        fight.picks.append(_STAT[(yield from _with_extras(fight, "stat", make))])
+    else:
+        yield from _pick(fight, fight.ours, "stat")
+    yield from _pick(fight, fight.theirs, "reply")
     names = (fight.ours.name, fight.theirs.name)
-    yield fight.tell(StatsPicked(tuple(zip(names, fight.picks, strict=True))))
+    if fight.war.directed:
+        yield fight.tell(StatsPicked(tuple(zip(names, fight.picks, strict=True))))
 
     forces = fight.matchup.forces
     if chooser := third_chooser(*forces):
         camp = fight.ours if chooser is forces[0] else fight.theirs
-        fight.picks.append(_STAT[(yield from _stat_choice(fight, camp, "third_choice"))])
+        yield from _pick(fight, camp, "third_choice")
         yield fight.tell(ThirdPicked(fight.picks[2], camp.name))
     else:
-        yield from _roll_third(fight, f"{fight.place}/third")
+        yield from _roll_third(fight, "third")
+
+
+def _pick(fight: Fight, camp: Camp, topic: str) -> Scene[None]:
+    if not fight.war.directed:
+        fight.picks.append(tactics.best_stat(fight.matchup, camp, fight.picks))
+        return
+    if fight.waits_for(camp):
+        yield from fight.pause(f"{fight.place}/{topic}")
+    fight.picks.append(_STAT[(yield from _stat_choice(fight, camp, topic))])
 
 
 def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
@@ -177,159 +262,62 @@ def _stats_left(*picks: Stat) -> tuple[Option, ...]:
 
 
 def _with_face_off(fight: Fight, camp: Camp, ask: Choice) -> Choice:
-    own, enemy = fight.matchup.forces[:: 1 if camp is fight.ours else -1]
+    ours, theirs = fight.matchup.forces
     if camp.player:
-        own, enemy = own.known(), enemy.known()
-    pairs = zip(ask.options, face_off(own, enemy), strict=True)
+        ours, theirs = ours.known(), theirs.known()
+    values = (
+        pair[:: 1 if camp is fight.ours else -1] for pair in face_off(ours, theirs, (*fight.picks,))
+    )
     about = dict(ask.about)
     if fight.ours.player:
         left = (stat for stat in STATS if stat not in fight.picks)
+        replies = (tactics.best_stat(fight.matchup, fight.theirs, [stat]) for stat in STATS)
+        about["replies"] = dict(zip(STATS, replies, strict=True))
         about["chances"] = {s: tactics.chance(fight.matchup, camp, [*fight.picks, s]) for s in left}
-    return replace(ask, options=tuple(replace(o, about=values) for o, values in pairs), about=about)
+    pairs = zip(ask.options, values, strict=True)
+    return replace(ask, options=tuple(replace(o, about=pair) for o, pair in pairs), about=about)
 
 
-def _roll_third(fight: Fight, place: str) -> Scene[None]:
+def _roll_third(fight: Fight, name: str) -> Scene[None]:
     again = len(fight.picks) == 3
     del fight.picks[2:]
-    among: Sequence[Stat] = tuple(stat for stat in STATS if stat not in fight.picks)
-    roll = Roll(place, "third", about={"among": among, "again": again})
-    die = yield from (_with_extras(fight, roll) if fight.ours.player else _sealed(roll))
+    among = tuple([stat for stat in STATS if stat not in fight.picks])
+    roll = Roll(f"{fight.place}/{name}", "third", about={"among": among, "again": again})
+    die: Die = yield from (
+        _with_extras(fight, name, lambda: roll) if fight.ours.player else sealed(roll)
+    )
     fight.picks.append(among[die.d4])
-    yield fight.tell(ThirdPicked(fight.picks[2], None, die.value, tuple(among)))
+    if fight.war.directed:
+        yield fight.tell(ThirdPicked(fight.picks[2], None, die.value, among))
 
 
-def _with_extras(fight: Fight, ask: Ask[T]) -> Scene[T]:
+def _with_extras(fight: Fight, name: str, make: Callable[[], Ask[T]]) -> Scene[T]:
     """The thread may spend or flee at any call, while a rival does so only at its own turns."""
-    if not fight.ours.player:
-        return (yield from ask)
-    extras = requests(fight, fight.ours, f"{ask.place}/requests")
-    answer, granted = yield from with_requests(ask, extras)
-    yield from grant(fight, fight.ours, granted)
-    assert answer is not None, "only a retreat stands alone here, and it ends the battle"
-    return answer
+    if not (fight.ours.player and fight.war.directed):
+        return (yield from make())
+    nth = 0
+    while True:  # a retreat stands in place of the answer, and may fail
+        nth += 1
+        place = f"{fight.place}/{name}/requests{nth if nth > 1 else ''}"
+        yield from fight.pause(place)
+        answer, granted = yield from with_requests(make(), requests(fight, fight.ours, place))
+        yield from grant(fight, fight.ours, granted)
+        if answer is not None:
+            return answer
 
 
-def _resolve(fight: Fight) -> Scene[None]:
-    for attempt in count(1):
-        place = f"{fight.place}/odds{attempt}"
-        theirs = requests(fight, fight.theirs, f"{place}/{fight.theirs.name}", "declare")
-        if not theirs.presumed or (theirs.default and theirs.stands_alone(theirs.default)):
-            yield from show_odds(fight)  # or nobody would see what it is that they turn down
-        die, again = None, (yield from grant(fight, fight.theirs, (yield from theirs)))
-        if not again:
-            die, again = yield from _last_word(fight, place)
-        if not again:
-            break
-        yield from _roll_third(fight, f"{fight.place}/third{attempt + 1}")
-
-    for attempt in count(1):
-        rate = (yield from show_odds(fight)).rate
-        if not 0 < rate < 100:
-            die = None
-        elif die is None:
-            roll = _result_roll(fight, rate, attempt)
-            die = yield from (roll if fight.ours.player else _sealed(roll))
-        won = die.d100 <= rate if die else rate == 100
-        winner, loser = (fight.ours, fight.theirs) if won else (fight.theirs, fight.ours)
-        thread_won = won if fight.ours.player else None
-        yield fight.tell(BattleDecided(winner.name, rate, die.d100 if die else None, thread_won))
-        place = f"{fight.place}/defeat{attempt}"
-        if not (yield from _escape(fight, loser, place, may_reroll=die is not None)):
-            break
-        die = None
-    yield from _fall(fight, loser, "battle")
-
-
-def _last_word(fight: Fight, place: str) -> Scene[tuple[Die | None, bool]]:
-    """Our side sees the rate, and rolls or does something about it."""
-    odds = yield from show_odds(fight)
-    if odds.rate == 100:
-        return None, False
-    if odds.rate > 0:
-        roll = _result_roll(fight, odds.rate)
-        extras = requests(fight, fight.ours, f"{place}/requests")
-        if fight.ours.player:
-            die, granted = yield from with_requests(roll, extras)
-        else:
-            die, granted = (yield from _sealed(roll)), (yield from extras)
-        return die, (yield from grant(fight, fight.ours, granted))
-    ask = requests(fight, fight.ours, f"{place}/hopeless", "hopeless")
-    helps = [offer for offer in ask.offers if _could_help(fight, offer, odds.sweep)]
-    if not helps:
-        return None, False
-    ask = replace(ask, offers=tuple(o for o in ask.offers if o in helps or o.alone))
-    return None, (yield from grant(fight, fight.ours, (yield from ask)))
-
-
-def _could_help(fight: Fight, offer: Offer, sweep: bool) -> bool:
-    """A retreat does not count: it is offered after the defeat in any case."""
-    if offer.key == "seal_mana":
-        return shortfall_penalty(fight.ours.mana, fight.war.house) > 0
-    if not isinstance(offer.about, PowerOffer):
-        return offer.key == "reroll" or (offer.key == "seal" and not sweep)
-    kinds = offer.about.skill.kinds
-    return bool(kinds & {"reroll_third", "instant_death", "stat"}) or not (
-        sweep or "retreat" in kinds
-    )
-
-
-def _result_roll(fight: Fight, rate: int, attempt: int = 1) -> Roll:
-    place = f"{fight.place}/result{attempt if attempt > 1 else ''}"
-    return Roll(place, "result", about={"rate": rate})
-
-
-def _sealed(roll: Roll) -> Scene[Die]:
-    """Make a roll from the seed, in a battle that the thread is not in."""
-    return (yield from Sealed(roll.place)).die()
-
-
-def _take_seal(fight: Fight, loser: Camp, *, fleeing_by_one: bool) -> Scene[None]:
-    winner = fight.matchup.enemy(loser).camp
-    takes = fight.matchup.has(winner, "take_seal") and loser.seals > fleeing_by_one
-    if takes and can_pass_seal(fight.war, loser, winner):
-        yield from pass_seal(fight.war, loser, winner, seen=fight.seen)
-
-
-def _escape(
-    fight: Fight, loser: Camp, place: str, *, may_reroll: bool = False, only_seals: bool = False
-) -> Scene[bool]:
-    """The loser gets away if it can. Return True if it has the result rolled again."""
-    powers = {
-        key_of(power): power
-        for power in ([] if only_seals else fight.usable(loser, "defeat"))
-        if "retreat" in power.skill.kinds or may_reroll
-    }
-    ways = [option_of(power) for power in powers.values()]
-    ways += [Option("retreat")] * (loser.seals > 0) + [Option("yield")]
-    way = yield from Choice(
-        f"{place}/{loser.name}",
-        "escape",
-        tuple(ways),
-        default=ways[0].key,
-        about={"camp": loser.name, "seals": loser.seals},
-        **fight.asked(loser),
-    )
-    power = powers.get(way)
-    if power and "retreat" not in power.skill.kinds:
-        yield from declare(fight, loser, power)
-        return True
-    yield from _take_seal(fight, loser, fleeing_by_one=way == "retreat")
-    if way != "yield":
-        yield from retreat(fight, loser, power)
-    return False
-
-
-def _fall(fight: Fight, loser: Camp, cause: Cause) -> Scene[None]:
-    yield from eliminate(fight.war, fight.place, loser, cause, seen=fight.seen)
-
-
-def _pay(fight: Fight) -> Scene[None]:
+def _wind_up(fight: Fight) -> Scene[None]:
     war = fight.war
+    if fight.joined and not war.decided and fight.has_moment("after_battle"):
+        for camp in (fight.ours, fight.theirs):
+            yield from set_off(fight, camp, "after_battle")
+    if fight.ours.player and fight.told:
+        war.books.bonuses = war.books.bonuses[len(fight.matchup.ours.terms.bonuses) :]
     for side in (fight.matchup.ours, fight.matchup.theirs):
-        for camp in (side.camp, *side.friends):
-            terms = side.owed(camp)
-            if fight.joined and (camp, "servant") in side.fighters:
-                camp.fought = True
-                terms = battle_upkeep(war, camp) + terms
-            if terms and not camp.out and not war.decided:
-                yield from change_mana(war, camp, "battle", terms)
+        for servant in [servant for camp in side.camps for servant in camp.servants]:
+            terms = [Term("skill", -n, p.skill.name) for p, n in fight.debts if p.payer is servant]
+            if fight.joined and servant in side.fighters:
+                servant.fought = True
+                terms = battle_upkeep(war, servant) + terms
+            if terms and not (servant.camp.out or servant.camp.off_stage or war.decided):
+                yield change_mana(servant, "battle", terms)

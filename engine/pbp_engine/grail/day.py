@@ -1,63 +1,102 @@
 """The day's cycle, and how a war begins and ends."""
 
-from itertools import combinations
-from typing import Literal
+from contextlib import suppress
 
-from pbp_engine.asks import Choice, Option, Who, options
+from pbp_engine.asks import Choice, Who, options
 from pbp_engine.grail.actions import action_step
 from pbp_engine.grail.battle import battle
-from pbp_engine.grail.campaign import STEPS
-from pbp_engine.grail.deciding import asked
-from pbp_engine.grail.elimination import eliminate
+from pbp_engine.grail.camps import Camp
+from pbp_engine.grail.directing import Decided, directions, keeping, remarks
 from pbp_engine.grail.encounters import meeting, random_events, rivals_meet
-from pbp_engine.grail.events import DayBegan, StepSkipped, WarBegan, WarEnded, WarExtended
-from pbp_engine.grail.knowledge import change_stance, standing
-from pbp_engine.grail.mana import change_mana, figure, peaceful_upkeep, vanishes
-from pbp_engine.grail.spending import key_of, option_of, spend_seals, use_power
+from pbp_engine.grail.events import (
+    DayBegan,
+    PrologueBegan,
+    StepSkipped,
+    WarBegan,
+    WarEnded,
+    WarExtended,
+)
+from pbp_engine.grail.facts import apply_own_rules
+from pbp_engine.grail.knowledge import standing
+from pbp_engine.grail.nights import dawn, dusk, mana_check, states_of
+from pbp_engine.grail.prologue import prologue_step
+from pbp_engine.grail.sides import figure
 from pbp_engine.grail.talk import talk_step
-from pbp_engine.grail.war import PACTS, Camp, War
-from pbp_engine.scenes import Scene
+from pbp_engine.grail.war import War
+from pbp_engine.scenes import Scene, unheard
 
 
 def scene_name(war: War) -> str | None:
     if war.over:
         return None
     if not war.begun:
-        return "opening"
+        return "opening" if war.prologue is None else f"prologue{war.prologue + 1}"
     again = f"+{war.interludes_played}" if war.interludes_played else ""
-    return f"day{war.day}/{war.step}{again}"
+    return war.step_place + again
 
 
 def scene(war: War) -> Scene[None]:
-    if not war.begun:
-        yield from _opening(war)
-    elif war.decided:
-        pass  # by an edit
-    elif war.interludes and not war.interludes[0].waits:
-        yield from _interlude(war)
-    else:
-        yield from _step(war)
+    war.faults.clear()
+    apply_own_rules(war)
+    with suppress(Decided):
+        if not war.begun:
+            yield from _before_the_war(war)
+        elif war.decided:
+            pass  # by an edit
+        elif war.interludes and not war.interludes[0].waits:
+            yield from _interlude(war)
+        else:
+            yield from _step(war)
+    if war.faults:
+        yield from remarks(war)
+    war.of_format_1 = False
     if war.decided and not war.over:
-        last = war.standing[0] if len(war.standing) == 1 else None
-        yield from _end(war, last, lost=war.player.out)
+        left = war.contenders
+        yield from _end(war, left[0] if len(left) == 1 else None, lost=war.player.out)
 
 
-def _opening(war: War) -> Scene[None]:
-    camp = war.player
-    yield WarBegan(
-        war.setup.title,
+def _before_the_war(war: War) -> Scene[None]:
+    prologue = war.setup.prologue
+    if war.prologue is None:
+        full = {each: each.mana for each in war.characters.values() if each.mana == each.cap}
+        yield from unheard(directions(war, "opening"))
+        for each in (each for each, mana in full.items() if each.mana == mana):
+            each.mana = each.cap  # its level may have been set
+        if prologue.on and prologue.steps and war.directed:
+            war.prologue = 0
+            yield PrologueBegan(war.setup.title, war.player.name)
+            return
+    elif prologue.on and war.prologue < len(prologue.steps):
+        yield from prologue_step(war, f"prologue{war.prologue + 1}", prologue.steps[war.prologue])
+        war.prologue += 1
+        for servant in war.player.servants:
+            servant.mana = servant.cap
+        return
+    war.prologue, war.begun = None, True
+    yield _opening(war)
+    if war.phase_index:
+        war.wearing = states_of(war)
+        yield DayBegan(war.day, standing(war))
+
+
+def _opening(war: War) -> WarBegan:
+    camp, setup, lead = war.player, war.setup, war.player.lead.sheet
+    first = next(iter(lead.noble_phantasms), None)
+    sheets = [member.sheet for member in camp.members]
+    return WarBegan(
+        setup.title,
         war.day,
         war.last_day,
         camp.name,
-        (figure(war, camp, "servant"), figure(war, camp, "master")),
-        (camp.sheet.servant.skills, camp.sheet.master.skills),
-        camp.sheet.servant.phantasm,
-        camp.sheet.servant.true_name,
-        tuple(rival.name for rival in war.rivals_of(camp)),
+        tuple(map(figure, camp.members)),
+        tuple(sheet.skills for sheet in sheets),
+        first,
+        lead.true_name,
+        tuple(rival.name for rival in war.rivals_of(camp) if not rival.hidden),
+        tuple(tuple(p for p in sheet.noble_phantasms if p is not first) for sheet in sheets),
+        tuple(sheet.notes for sheet in sheets),
+        (*setup.every_servant.skills, *setup.every_master.skills),
     )
-    war.begun = True
-    if war.step != "events":
-        yield DayBegan(war.day, standing(war))
 
 
 def _interlude(war: War) -> Scene[None]:
@@ -65,10 +104,12 @@ def _interlude(war: War) -> Scene[None]:
     war.interludes_played += 1
     place = f"day{war.day}/inserted{war.interludes_played}"
     one, other = (war.camp(name) for name in interlude.camps)
+    present = {key: each for key, each in war.characters.items() if not each.camp.out}
+    ours, theirs = (tuple(present[k] for k in team if k in present) for team in interlude.teams)
     if one.out or other.out:
         return
     if interlude.kind == "battle":
-        yield from battle(war, place, one, other)
+        yield from battle(war, place, one, other, at_home=interlude.at_home, teams=(ours, theirs))
     elif one.player or other.player:
         yield from meeting(war, place, other if one.player else one)
     else:
@@ -76,9 +117,11 @@ def _interlude(war: War) -> Scene[None]:
 
 
 def _step(war: War) -> Scene[None]:
-    place = f"day{war.day}/{war.step}"
-    if war.step == "events":
-        yield from _dawn(war)
+    place = war.step_place
+    if war.phase_index == 0:
+        yield from dawn(war)
+    if war.decided:
+        return
     if war.step in war.skips:
         war.skips.remove(war.step)
         yield StepSkipped(war.step)
@@ -87,81 +130,32 @@ def _step(war: War) -> Scene[None]:
     elif war.step == "action":
         yield from action_step(war, place)
     elif war.step == "mana":
-        yield from _mana_check(war, place)
+        yield from mana_check(war, place)
     elif not war.player.out:
         yield from talk_step(war, place)
+    if war.setup.triggers and not war.decided:
+        here = f"{place}/triggers"
+        yield from keeping(war, here, lambda keeper, _: keeper.fire_triggers(here))
 
     for interlude in war.interludes:
         interlude.waits = False
     if war.decided:
         return
-    if war.step != "mana":
-        war.step = STEPS[STEPS.index(war.step) + 1]
+    if (following := war.phase_index + 1) < len(war.house.steps):
+        war.go_to_phase(following)
         return
-    if war.day >= war.last_day:
+    yield from dusk(war)
+    if war.day >= war.last_day and not war.decided:
         yield from _time_is_up(war)
-    if not war.over:
-        war.day, war.step, war.interludes_played = war.day + 1, "events", 0
-        for camp in war.camps:
-            camp.fought = False
-
-
-def _dawn(war: War) -> Scene[None]:
-    pacts = any(relation.stance in PACTS for relation in war.relations.values())
-    pairs = [(a, b, war.relation(a, b)) for a, b in combinations(war.standing, 2)] if pacts else []
-    # Only one camp can have the Grail, so pacts end when nobody else is left to fight.
-    only_friends = all(relation and relation.stance in PACTS for _, _, relation in pairs)
-    for one, other, relation in pairs:
-        expired = relation and relation.until is not None and relation.until < war.day
-        if expired or only_friends:
-            lapsed: Literal["truce", "alliance"] = "truce" if expired else "alliance"
-            yield from change_stance(war, one, other, "neutral", lapsed)
-    yield DayBegan(war.day, standing(war))
-
-
-def _mana_check(war: War, place: str) -> Scene[None]:
-    for camp in (war.player, *war.rivals_of(war.player)):
-        if camp.out:
-            continue
-        terms = [] if camp.fought else peaceful_upkeep(war, camp)
-        yield from change_mana(war, camp, "fought" if camp.fought else "peace", terms)
-        if vanishes(camp.mana, war.house):
-            yield from _rescue(war, f"{place}/{camp.name}", camp)
-        if vanishes(camp.mana, war.house):
-            yield from eliminate(war, f"{place}/{camp.name}", camp, "mana", seen=camp.player)
-
-
-def _rescue(war: War, place: str, camp: Camp) -> Scene[None]:
-    used: list[str] = []
-    while vanishes(camp.mana, war.house):
-        needed = -((camp.mana - war.house.vanish_below) // war.house.seal_mana)
-        seals = min(needed, camp.seals)
-        powers = {
-            key_of(power): power
-            for power in war.powers(camp)
-            if power.skill.amount("mana") > power.skill.mana
-            and (power.source == "item" or key_of(power) not in used)
-        }
-        ways = [option_of(power) for power in powers.values()]
-        ways += [Option("seal_mana", about=seals)] * (seals > 0) + [Option("yield")]
-        way = yield from Choice(
-            f"{place}/rescue{len(used) + 1}",
-            "rescue",
-            tuple(ways),
-            default=ways[0].key,
-            about={"camp": camp.name, "mana": camp.mana, "least": war.house.vanish_below},
-            **asked(war, camp),
-        )
-        if way == "yield":
-            return
-        used.append(way)
-        if way == "seal_mana":
-            yield from spend_seals(war, camp, "mana", seals)
-        else:
-            yield from use_power(war, powers[way])
+    if not (war.over or war.decided):
+        war.day, war.interludes_played = war.day + 1, 0
+        war.go_to_phase(0)
 
 
 def _time_is_up(war: War) -> Scene[None]:
+    yield from directions(war, f"day{war.day}/ending")
+    if war.day < war.last_day:  # by an edit
+        return
     winners = {f"camp:{camp.name}": camp for camp in war.standing}
     endings = options("undecided", "extend", *winners)
     ruling = yield from Choice(

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from pbp_engine.books.scope import SheetView
 from pbp_engine.events import Event
+from pbp_engine.grail.camps import Source
 from pbp_engine.grail.house import Stance
 from pbp_engine.grail.odds import Odds, Term
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.stats import Stat
-from pbp_engine.grail.war import Source
 
-SealUse = Literal["retreat", "mana", "rate", "reroll", "command"]
-Cause = Literal["battle", "instant_death", "mana"]
+Cause = Literal["battle", "instant_death", "mana", "masterless", "power"]
+Luck = Literal["critical", "fumble"] | None
 
 
 class Figure(NamedTuple):
@@ -34,6 +35,38 @@ class Standing(NamedTuple):
     items: tuple[str, ...]
     camps_left: int
     stances: tuple[tuple[str, Stance], ...]
+    has_servant: bool = True
+    has_master: bool = True
+    others: tuple[tuple[str, int, int], ...] = ()
+    """Each further servant comes with its mana and its cap."""
+    resting: tuple[tuple[str, int], ...] = ()
+    """Each of these skills can be used again from its day."""
+    sheets: tuple[SheetView, ...] = ()
+    """These are the GM's own values of the camp's members, and their states."""
+
+
+class Scaling(NamedTuple):
+    """One power has made another weaker or stronger."""
+
+    by: str | None
+    target: str | None
+    percent: int
+    points: int
+
+
+@dataclass
+class PrologueBegan(Event):
+    title: str
+    camp: str
+
+
+@dataclass
+class Created(Event):
+    """The thread has answered a question of the prologue."""
+
+    ask: str
+    answer: str
+    text: str = ""
 
 
 @dataclass
@@ -48,6 +81,11 @@ class WarBegan(Event):
     phantasm: Skill | None
     true_name: str | None
     rivals: tuple[str, ...]
+    phantasms: tuple[tuple[Skill, ...], ...] = ()
+    """Each of the figures has here its Noble Phantasms but for `phantasm`, and its notes below."""
+    notes: tuple[tuple[str, ...], ...] = ()
+    common: tuple[Skill, ...] = ()
+    """Every servant or every master has these skills."""
 
 
 @dataclass
@@ -99,6 +137,7 @@ class Acted(Event):
     action: str
     target: str | None = None
     text: str = ""
+    phase: str | None = None
 
 
 @dataclass
@@ -113,6 +152,7 @@ class Tried(Event):
     rate: int
     die: int | None
     success: bool
+    luck: Luck = None
 
 
 @dataclass
@@ -145,6 +185,7 @@ class Spoke(Event):
     topic: str | None = None
     text: str = ""
     at_meeting: bool = False
+    phase: str | None = None
 
 
 @dataclass
@@ -172,12 +213,15 @@ class ManaChanged(Event):
     after: int
     cap: int
     penalty: int
+    named: bool = False
+    """True if the camp has several servants, so that this one has to be named."""
 
 
 @dataclass
 class SealsSpent(Event):
     camp: str
-    use: SealUse
+    use: str
+    """The use is one of those that have a price, or "power" where a power costs seals."""
     count: int
     left: int | None
     """The count is None for a rival, whose seals the thread cannot count."""
@@ -211,6 +255,79 @@ class PowerUsed(Event):
 
 
 @dataclass
+class PowerTried(Event):
+    """A power, or one of its effects, works only by chance."""
+
+    name: str
+    chance: int
+    die: int
+    success: bool
+
+
+@dataclass
+class PowerWorked(Event):
+    """A power has worked by itself, at its moment."""
+
+    user: str
+    skill: Skill
+    is_new: bool
+    """True if the thread has only now learned of it."""
+
+
+@dataclass
+class StateLaid(Event):
+    target: str
+    name: str
+    skill: Skill | None
+    until: int
+
+
+@dataclass
+class Drained(Event):
+    """The thread has seen a rival's mana change, and does not know how much is left."""
+
+    servant: str
+    amount: int
+
+
+@dataclass
+class Survived(Event):
+    camp: str
+
+
+@dataclass
+class AllyAttacked(Event):
+    ally: str
+    attacker: str
+
+
+@dataclass
+class StayedOut(Event):
+    ally: str
+
+
+@dataclass
+class BrokenOff(Event):
+    """The GM has changed who is in the war, so that the battle cannot go on."""
+
+
+@dataclass
+class CommandRuled(Event):
+    camp: str
+    worth: int
+
+
+@dataclass
+class Perished(Event):
+    """One character has fallen, and no camp with it."""
+
+    name: str | None
+    """The name is None for a master whom the thread has not seen."""
+    camp: str | None
+    """The camp is None where the thread knows only that some servant is gone."""
+
+
+@dataclass
 class PowerIdle(Event):
     """A power was asked for, but cannot work here, and so costs nothing."""
 
@@ -224,6 +341,8 @@ class BattleBegan(Event):
     defender: str
     at_home: bool
     on_the_thread: bool
+    helping: str | None = None
+    """The thread has come to the aid of this ally."""
 
 
 @dataclass
@@ -257,6 +376,7 @@ class OddsSet(Event):
     compared: bool
     """The comparisons are new, and not only the terms."""
     cancelled: tuple[tuple[str | None, str | None], ...]
+    scalings: tuple[Scaling, ...] = ()
 
 
 @dataclass
@@ -276,6 +396,7 @@ class BattleDecided(Event):
     rate: int
     die: int | None
     thread_won: bool | None
+    luck: Luck = None
 
 
 @dataclass
@@ -295,6 +416,7 @@ class Eliminated(Event):
     cause: Cause | None
     """The cause is None where the thread did not see it."""
     camps_left: int
+    had_a_servant: bool = True
 
 
 @dataclass

@@ -1,34 +1,30 @@
-"""A battle under way, and what a side may declare in it."""
+"""A battle under way, and what happens at its moments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from pbp_engine.asks import Number, Offer, Requests, Who
-from pbp_engine.events import Event, shown
-from pbp_engine.grail import tactics
+from pbp_engine.events import Event, Secret
+from pbp_engine.expressions.operations import Value
+from pbp_engine.grail.camps import Camp, Power
 from pbp_engine.grail.deciding import Answerer, asked
-from pbp_engine.grail.events import OddsSet, PowerIdle, Retreated, Struck
-from pbp_engine.grail.muster import IN_THE_SUMS
-from pbp_engine.grail.odds import Odds, win_rate
-from pbp_engine.grail.sides import Matchup, Side
-from pbp_engine.grail.skills import Skill, Timing
-from pbp_engine.grail.spending import (
-    PowerOffer,
-    SealOffer,
-    key_of,
-    offer_of,
-    seal_mana_offer,
-    spend_seals,
-    use_power,
-)
+from pbp_engine.grail.deeds import Outcome, at_moment
+from pbp_engine.grail.directing import directions
+from pbp_engine.grail.effects import Moment, Timing
+from pbp_engine.grail.events import BrokenOff, OddsSet
+from pbp_engine.grail.facts import Stage
+from pbp_engine.grail.matchup import Matchup, with_summoned
+from pbp_engine.grail.muster import applies
+from pbp_engine.grail.odds import Odds, outcome_of
+from pbp_engine.grail.picks import Picks
+from pbp_engine.grail.sides import Side
+from pbp_engine.grail.spending import can_pay
 from pbp_engine.grail.stats import Stat
-from pbp_engine.grail.war import Camp, Power, War
-from pbp_engine.scenes import Scene, Sealed
+from pbp_engine.grail.war import War
+from pbp_engine.scenes import Scene
 
 
 class Withdrawn(Exception):
-    """A side has retreated, which ends the battle wherever it stands."""
+    """A side has left the field, which ends the battle wherever it stands."""
 
 
 class StruckDown(Exception):
@@ -42,196 +38,166 @@ class Fight:
     place: str
     matchup: Matchup
     seen: bool
+    ours: Camp
+    """Our camp is the thread's if that is fighting, and otherwise the attacker."""
+    theirs: Camp
+    composed: Sequence[Camp] = ()
+    """The GM has said who fights for these camps."""
     picks: list[Stat] = field(default_factory=list)
     joined: bool = False
     """Both sides have taken the field, so their servants pay for a battle."""
-    told: Odds | None = None
-
-    @property
-    def ours(self) -> Camp:
-        """Our camp is the thread's if that is fighting, and otherwise the attacker."""
-        return self.matchup.ours.camp
-
-    @property
-    def theirs(self) -> Camp:
-        return self.matchup.theirs.camp
+    debts: list[tuple[Power, int]] = field(default_factory=list)
+    """This much mana is owed for each power that has been declared."""
+    commands: int = 0
+    """So many commands by a seal have been put to the GM."""
+    told: OddsSet | None = None
 
     def tell(self, event: Event) -> Event:
-        return shown(event, self.seen)
+        return event if self.seen else Secret(event)
 
     def asked(self, camp: Camp) -> Answerer:
         return asked(self.war, camp, facing_thread=self.ours.player)
 
+    def other(self, camp: Camp) -> Camp:
+        return self.theirs if camp is self.ours else self.ours
+
     def change(self, side: Side) -> None:
         self.matchup = self.matchup.with_side(side)
 
+    def refresh(self) -> Scene[None]:
+        """Work the sums out anew, since the GM or a skill may have changed anything."""
+        ours, theirs = self.matchup.ours, self.matchup.theirs
+        for side in (ours, theirs):
+            if side.camp.out or any(f.camp.out or f.camp not in side.camps for f in side.fighters):
+                yield self.tell(BrokenOff())
+                raise Withdrawn
+        if self.ours.player and self.war.books.bonuses:
+            ours = ours.noting(bonuses=tuple(self.war.books.bonuses))
+        self.matchup = Matchup(self.war, ours, theirs, self.matchup.masked)
+
+    def waits_for(self, camp: Camp) -> bool:
+        """Say whether play stops for this camp's choices, so that the GM may direct meanwhile."""
+        return self.war.directed and not self.asked(camp)["presumed"]
+
+    def pause(self, place: str) -> Scene[None]:
+        yield from directions(self.war, place)
+        yield from self.refresh()
+
+    def odds(self) -> Odds:
+        return self.matchup.muster.odds(tuple(self.picks))
+
+    def picks_of(self, camp: Camp) -> Picks | None:
+        if len(self.picks) < 3:
+            return None
+        picks = outcome_of(self.odds().comparisons)
+        return picks if camp is self.ours else picks.turned()
+
+    def stage(self, camp: Camp, power: Power) -> Stage:
+        return self.matchup.stage(camp, power, None if power.skill.plain else self.picks_of(camp))
+
+    def held(self, camp: Camp) -> list[Power]:
+        """List the powers that a side has left. Whoever is there can declare one, fighting or not."""
+        war, side = self.war, self.matchup.side(camp)
+        powers = war.powers(camp)
+        for friend in side.friends:
+            if friend.off_stage or camp in self.composed or war.stance(camp, friend) == "allied":
+                # Only the side's own camp spends seals and items.
+                own = (
+                    p for p in war.powers(friend) if p.source != "item" and not p.skill.seal_cost
+                )
+                powers += own
+        return (
+            [power for power in powers if self.is_at_hand(side, power)]
+            if war.of_format_1
+            else powers
+        )
+
+    def is_at_hand(self, side: Side, power: Power) -> bool:
+        """Say whether a side that nobody directs thinks of using the power."""
+        return side.takes_part(power) or (power.owner.camp is side.camp and not self.joined)
+
     def usable(self, camp: Camp, *timings: Timing) -> list[Power]:
-        """List the camp's powers and those of allies that take part. Each works once a battle."""
-        side = self.matchup.side(camp)
-        powers = self.war.powers(camp)
-        for ally in side.friends:
-            if self.war.stance(camp, ally) == "allied":
-                powers += [power for power in self.war.powers(ally) if side.takes_part(power)]
+        """List what a side can declare now. Each power works once a battle."""
+        matchup, side = self.matchup, self.matchup.side(camp)
         usable: dict[str, Power] = {}
-        for power in powers:
-            # Its own servant always fights, and before the line-up is known the master may.
-            if (
-                power.skill.timing in timings
-                and (power.source != "master" or not self.joined or side.takes_part(power))
-                and self.matchup.applies(camp, power.skill)
+        for power in self.held(camp):
+            skill = power.skill
+            if skill.timing not in timings or skill.name in usable:
+                continue
+            if skill.plain and skill.timing != "reaction":
+                if not skill.conditional or applies(skill, side, matchup.enemy(camp)):
+                    usable[skill.name] = power
+            elif matchup.applies(camp, power, self.picks_of(camp)) and can_pay(
+                self.stage(camp, power), power
             ):
-                usable.setdefault(power.skill.name, power)
+                usable[skill.name] = power
         for power in side.declared:
-            usable.pop(power.skill.name, None)
+            if power.source != "item" or side.declared.count(power) >= camp.house.item_stack:
+                usable.pop(power.skill.name, None)
+        if matchup.muster.holds[camp is self.ours] is not None:
+            return [power for power in usable.values() if "retreat" not in power.skill.kinds]
         return list(usable.values())
 
+    def surcharge(self, camp: Camp) -> int:
+        """A side that is held pays this many seals more to retreat."""
+        holds = self.matchup.muster.holds[camp is self.ours]
+        return max(0, holds or 0)
 
-def requests(fight: Fight, camp: Camp, place: str, topic: str = "requests") -> Requests:
-    """Offer all that a side may ask for at this point of the battle."""
-    war, picks = fight.war, fight.picks
-    compared = len(picks) == 3
-    timings: list[Timing] = ["defeat"] if fight.joined else ["defeat", "prepare"]
-    if compared or camp.player:  # the thread need not wait for the roll to say so
-        timings.append("roll")
-    powers = fight.usable(camp, *timings)
-    offers = []
-    for power in powers:
-        kinds = power.skill.kinds
-        if power.skill.timing == "defeat":
-            if "retreat" in kinds:
-                offers.append(offer_of(power, alone=True))
-        elif "reroll_third" in kinds:
-            if compared:
-                offers.append(offer_of(power, alone=True))
-        else:
-            offers.append(offer_of(power))
-    if camp.seals:
-        if "roll" in timings:
-            about_seals = SealOffer(war.house.seal_rate)
-            offers.append(Offer("seal", most=camp.seals, cost=1, about=about_seals))
-        offers += seal_mana_offer(war, camp)
-        if compared:
-            offers.append(Offer("reroll", cost=1, alone=True))
-        offers.append(Offer("retreat", cost=1, alone=True))
-    plans_now = offers and (compared or not fight.joined)
-    default = tactics.plan(fight.matchup, camp, picks, offers, powers) if plans_now else {}
-    about = {"camp": camp.name, "seals": camp.seals, "mana": camp.mana}
-    return Requests(
-        place,
-        topic,
-        tuple(offers),
-        camp.seals,
-        default=default,
-        about=about,
-        in_full=partial(_with_forecasts, fight, camp, powers) if camp.player else None,
-        **fight.asked(camp),
-    )
+    def retreat_price(self, camp: Camp) -> int:
+        return camp.house.seal_prices["retreat"] + self.surcharge(camp)
+
+    def has_moment(self, *moments: Timing) -> bool:
+        if not self.war.has_moments:
+            return False
+        sides = self.matchup.ours, self.matchup.theirs
+        return any(not c.moments.isdisjoint(moments) for side in sides for c in side.camps)
 
 
-def _with_forecasts(fight: Fight, camp: Camp, powers: list[Power], ask: Requests) -> Requests:
-    by_key = {key_of(power): power for power in powers}
-
-    def with_forecast(offer: Offer) -> Offer:
-        if offer.alone or not isinstance(offer.about, PowerOffer | SealOffer):
-            return offer
-        odds = _forecast(fight, camp, by_key.get(offer.key))
-        return replace(offer, about=offer.about._replace(odds=odds))
-
-    return replace(ask, offers=tuple(map(with_forecast, ask.offers)))
-
-
-def _forecast(fight: Fight, camp: Camp, power: Power | None) -> tuple[float, float] | None:
-    """Give the camp's chance without and with a power. No power stands for one more seal."""
-    if power and not power.skill.kinds & IN_THE_SUMS:
-        return None
-    compared = len(fight.picks) == 3
-    if not compared and (power is None or power.skill.timing != "prepare"):
-        return None
+def show_side(fight: Fight, camp: Camp) -> Iterator[Event]:
     side = fight.matchup.side(camp)
-    trial = side.declaring(power) if power else side.spending(1)
-    before, after = (
-        tactics.chance(matchup, camp, fight.picks, blind=not compared)
-        for matchup in (fight.matchup, fight.matchup.with_side(trial))
-    )
-    return before, after
+    for fighter in side.fighters if fight.seen else ():
+        if not fighter.camp.player:
+            fighter.stats_known = True
+            fight.war.player.find(fighter.camp)
+    if fight.war.directed:
+        yield fight.tell(side.formed())
 
 
-def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
-    """Carry out a side's requests. Return True if the third stat is to be rolled again."""
-    if not granted:
-        return False
-    war = fight.war
-    powers = [p for p in fight.usable(camp, "prepare", "roll", "defeat") if key_of(p) in granted]
-    escape = next((power for power in powers if "retreat" in power.skill.kinds), None)
-    if escape or "retreat" in granted:
-        yield from retreat(fight, camp, escape)
-    if count := granted.get("seal_mana"):
-        yield from spend_seals(war, camp, "mana", count, seen=fight.seen)
-    if count := granted.get("seal"):
-        yield from spend_seals(war, camp, "rate", count, seen=fight.seen)
+def summon(fight: Fight, camp: Camp, outcomes: Sequence[Outcome]) -> Scene[None]:
+    for stage, effect in (each for each in outcomes if each.effect.kind == "summon"):
         side = fight.matchup.side(camp)
-        fight.change(side.spending(count))
-    for power in powers:
-        yield from declare(fight, camp, power)
-    if "reroll" in granted:
-        yield from spend_seals(war, camp, "reroll", seen=fight.seen)
-    if "seal_mana" in granted:
-        fight.change(fight.matchup.side(camp))  # a shortfall may have lifted
-    return "reroll" in granted or any("reroll_third" in power.skill.kinds for power in powers)
+        if (joined := with_summoned(side, stage, effect)) is not side:
+            fight.change(joined)
+            yield from show_side(fight, camp)
 
 
-def declare(fight: Fight, camp: Camp, power: Power) -> Scene[None]:
-    side = fight.matchup.side(camp)
-    if not side.takes_part(power):
-        yield shown(PowerIdle(power.name), camp.player)
-        return
-    yield from use_power(fight.war, power, seen=fight.seen, owed=True)
-    fight.change(side.declaring(power))
-    if power.skill.free_text:
-        yield from rule_on(fight, camp, power.skill)
-    enemy = fight.matchup.enemy(camp)
-    chance = power.skill.amount("instant_death")
-    if chance and power.skill in fight.matchup.in_force(camp):
-        draw = yield from Sealed(f"{fight.place}/{camp.name}/{power.name}")
-        die = None if fight.matchup.has(enemy.camp, "ward") else draw.die().d100
-        success = die is not None and die <= chance
-        yield fight.tell(Struck(enemy.fighters[0].sheet.name, chance, die, success))
-        if success:
-            raise StruckDown(enemy.camp)
+def set_off(
+    fight: Fight, camp: Camp, moment: Moment, roll: Mapping[str, Value] | None = None, nth: int = 1
+) -> Scene[list[Outcome]]:
+    """Set off what a side's powers do at this moment."""
+    side, enemy = fight.matchup.side(camp), fight.matchup.enemy(camp)
+    in_force = {held.skill.name for held in fight.matchup.in_force(camp)}
+    timed = (p for p in fight.held(camp) if p.skill.timing == moment and side.takes_part(p))
+    powers = [power for power in side.in_play if power.name in in_force]
+    powers += [power for power in timed if applies(power.skill, side, enemy)]
+    picks, matchup = fight.picks_of(camp) or Picks(), fight.matchup
 
+    def stage_of(power: Power) -> Stage:
+        return replace(matchup.stage(camp, power, picks), roll=roll or {})
 
-def rule_on(fight: Fight, camp: Camp, skill: Skill) -> Scene[None]:
-    """Ask the GM what a free-text skill adds to its side's rate."""
-    worth = yield from Number(
-        f"{fight.place}/{camp.name}/{skill.name}/worth",
-        "skill_worth",
-        -100,
-        100,
-        who=Who.GM,
-        default=fight.war.house.free_text_rate,
-        presumed=not fight.seen,
-        about={"camp": camp.name, "skill": skill},
-    )
-    side = fight.matchup.side(camp)
-    fight.change(side._replace(rulings=(*side.rulings, (skill.name, worth))))
-
-
-def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
-    if power:
-        yield from declare(fight, camp, power)
-    else:
-        yield from spend_seals(fight.war, camp, "retreat", seen=fight.seen)
-    yield fight.tell(Retreated(camp.name))
-    raise Withdrawn
+    place = f"{fight.place}/{camp.name}{nth if nth > 1 else ''}"
+    return (yield from at_moment(moment, place, powers, stage_of, fight.seen))
 
 
 def show_odds(fight: Fight) -> Scene[Odds]:
     """Work out the rate, and tell it if it is not what was last told."""
-    matchup = fight.matchup
-    odds = win_rate(*matchup.forces, tuple(fight.picks), matchup.scoring)
-    if odds != fight.told:
-        compared = fight.told is None or fight.told.comparisons != odds.comparisons
-        names = fight.ours.name, fight.theirs.name
-        yield fight.tell(OddsSet(*names, odds, compared, matchup.muster.cancelled))
-        fight.told = odds
+    odds, muster, told = fight.odds(), fight.matchup.muster, fight.told
+    answers = muster.cancelled, muster.scalings
+    if fight.war.directed and (told is None or odds != told.odds):
+        same = told and (told.odds.comparisons, told.cancelled, told.scalings) == (
+            odds.comparisons,
+            *answers,
+        )
+        fight.told = OddsSet(fight.ours.name, fight.theirs.name, odds, not same, *answers)
+        yield fight.tell(fight.told)
     return odds

@@ -1,10 +1,14 @@
 """Every number and table of the rules, as settings. The defaults are the rules as written."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from pbp_engine.grail.skills import Effect, Skill
+from pbp_engine.books.changes import Changes
+from pbp_engine.grail.effects import Chance, Count, Effect, Sum
+from pbp_engine.grail.skills import Skill
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, Whole, require
 
@@ -15,6 +19,12 @@ Stance = Literal["hostile", "neutral", "friendly", "truce", "allied"]
 Temperament = Literal["aggressive", "cautious", "scheming"]
 StockAction = Literal["scout", "craft", "rest", "soul_eating", "raid", "other"]
 STOCK_ACTIONS: tuple[StockAction, ...] = get_args(StockAction)
+Step = Literal["events", "action", "talk", "mana"]
+STEPS: tuple[Step, ...] = get_args(Step)
+SealUse = Literal["retreat", "mana", "rate", "reroll", "command"]
+FIRST_STANCES: tuple[Stance, ...] = ("friendly", "neutral", "hostile")
+MEETINGS = ("meeting", "onlooker", "rivals_meet")
+"""These rows can fix the stance, as in `meeting:hostile`."""
 OWN_ROWS = ("attack", "meeting", "onlooker", "lucky", "bad", "nothing")
 OTHERS_ROWS = ("rivals_meet", "lucky", "bad", "nothing")
 
@@ -55,7 +65,7 @@ _TEMPERS = {
 }
 
 
-def _over(defaults: dict[str, Any], given: Any) -> Any:
+def over(defaults: dict[str, Any], given: Any) -> Any:
     """A table in the file changes only the keys that it names."""
     if not isinstance(given, dict):
         return given
@@ -63,13 +73,45 @@ def _over(defaults: dict[str, Any], given: Any) -> Any:
     for key, value in given.items():
         require(key, defaults, Message("engine.key"))
         nested = isinstance(defaults[key], dict)
-        merged[key] = _over(defaults[key], value) if nested else value
+        merged[key] = over(defaults[key], value) if nested else value
     return merged
 
 
+class Phase(Strict):
+    """A phase is one step of the day, which the file may give by its kind alone."""
+
+    step: Step
+    name: Name | None = None
+    actions: tuple[Name, ...] | None = Field(default=None, min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            require(data, STEPS, Message("grail.what.step"))
+            return {"step": data}
+        return super()._known_keys(data)  # type: ignore[operator]
+
+    @model_validator(mode="after")
+    def _only_actions_are_listed(self) -> Self:
+        if self.actions and self.step != "action":
+            raise Illegal("grail.effect_takes_no", kind=self.step, key="actions")
+        return self
+
+
 class House(Strict):
+    steps: tuple[Phase, ...] = Field(
+        default=STEPS, min_length=1, max_length=20, validate_default=True
+    )
+    critical: Whole = Field(default=0, ge=0, le=50)
+    fumble: Whole | None = Field(default=None, ge=51, le=100)
+
+    supply: Sum | None = None
+    upkeep: Sum | None = None
+    battle_upkeep: Sum | None = None
+    masterless_days: Amount | None = None
     mana_per_level: Amount = 3
-    grail_supply: Amount = 20
+    grail_supply: Count = 20
     upkeep_divisor: Whole = Field(default=2, ge=1)
     upkeep_rounding: Literal["down", "up"] = "down"
     battle_can_give_mana: bool = False
@@ -80,10 +122,14 @@ class House(Strict):
     seals: Whole = Field(default=3, ge=0, le=20)
     seal_mana: Whole = Field(default=40, ge=1, le=9999)
     seal_rate: Percent = 20
+    seal_prices: dict[str, Annotated[Whole, Field(ge=1, le=99)]] = dict.fromkeys(
+        get_args(SealUse), 1
+    )
     refusal_chance: Percent = 30
     free_text_rate: Percent = 10
 
     subs: Whole = Field(default=2, ge=0, le=3)
+    item_stack: Whole = Field(default=1, ge=1, le=20)
     sub_divisor: Whole = Field(default=2, ge=1)
     sub_rounding: Literal["up", "down"] = "up"
     base_rates: dict[str, Percent] = BASE_RATES
@@ -92,10 +138,11 @@ class House(Strict):
     level: Literal["mean", "halved", "highest", "sum"] = "mean"
 
     actions: tuple[StockAction, ...] = STOCK_ACTIONS
-    scout_chance: Percent = 50
+    scout_chance: Chance = 50
+    craft_chance: Chance | None = None
     craft_per_mag: Amount = 2
-    rest_mana: Amount = 20
-    soul_eating_exposure: Percent = 50
+    rest_mana: Count = 20
+    soul_eating_exposure: Chance = 50
 
     stance_weights: dict[str, Amount] = _STANCE_WEIGHTS
     consent: dict[str, dict[str, Percent]] = _CONSENT
@@ -107,10 +154,12 @@ class House(Strict):
     impatience: Amount = 10
     temperaments: dict[str, Temper] = Field(default=_TEMPERS, validate_default=True)
 
-    @field_validator("base_rates", "stance_weights", "consent", "temperaments", mode="before")
+    @field_validator(
+        "base_rates", "stance_weights", "consent", "temperaments", "seal_prices", mode="before"
+    )
     @classmethod
     def _partial(cls, given: Any, info: Any) -> Any:
-        return _over(cls.model_fields[info.field_name].default, given)
+        return over(cls.model_fields[info.field_name].default, given)
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -119,6 +168,42 @@ class House(Strict):
         if "rest" not in self.actions or len(set(self.actions)) < len(self.actions):
             raise Illegal("grail.bad_actions")
         return self
+
+    @cached_property
+    def phases_of(self) -> dict[Step, list[int]]:
+        """Each kind of step comes at these places in the day."""
+        return {kind: [at for at, p in enumerate(self.steps) if p.step == kind] for kind in STEPS}
+
+    def succeeds(self, die: int, rate: int) -> bool:
+        return die <= self.critical or (die <= rate and not self.fumbles(die))
+
+    def fumbles(self, die: int) -> bool:
+        return self.fumble is not None and die >= self.fumble
+
+    def needs_a_roll(self, rate: int) -> bool:
+        """With criticals, nothing is certain."""
+        return 0 < rate < 100 or bool(self.fumble if rate else self.critical)
+
+    def for_one(self, changes: Mapping[str, Any]) -> "House":
+        """Give the rules as a skill changes them for its owner's camp."""
+        for key in changes:
+            require(key, OWN_RULES, Message("grail.what.own_rule"))
+        stated = self.model_dump()
+        return House.model_validate(over(stated, dict(changes)))
+
+
+FORMULAS = (
+    "supply", "upkeep", "battle_upkeep", "grail_supply", "scout_chance", "craft_chance",
+    "rest_mana", "soul_eating_exposure",
+)  # fmt: skip
+"""These house rules can be expressions."""
+OWN_RULES = (
+    "supply", "upkeep", "battle_upkeep", "masterless_days", "mana_per_level", "grail_supply",
+    "battle_can_give_mana", "shortfall_step", "shortfall_penalty", "vanish_below", "seals",
+    "seal_mana", "seal_rate", "seal_prices", "refusal_chance", "subs", "item_stack", "sub_divisor",
+    "level", "scout_chance", "craft_chance", "craft_per_mag", "rest_mana", "soul_eating_exposure",
+    "critical", "fumble",
+)  # fmt: skip
 
 
 class Consequence(Strict):
@@ -132,6 +217,7 @@ class Consequence(Strict):
     learn: bool = False
     exposed: bool = False
     attacked: bool = False
+    set: Changes = ()
 
 
 class Happening(Consequence):
@@ -141,7 +227,7 @@ class Happening(Consequence):
 class Action(Strict):
     name: Name
     aliases: tuple[Name, ...] = ()
-    chance: Percent = 100
+    chance: Chance = 100
     success: Consequence = Consequence()
     failure: Consequence = Consequence()
 

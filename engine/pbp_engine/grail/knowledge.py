@@ -2,46 +2,66 @@
 
 from typing import Literal
 
-from pbp_engine.events import shown
+from pbp_engine.books.scope import SheetView, public, views
+from pbp_engine.events import Secret, shown
+from pbp_engine.grail.camps import Camp, Character
 from pbp_engine.grail.deciding import drawn
 from pbp_engine.grail.events import Learned, StanceChanged, Standing
-from pbp_engine.grail.house import Stance
-from pbp_engine.grail.mana import figure, shortfall_penalty
-from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.grail.house import FIRST_STANCES, Stance
+from pbp_engine.grail.ledger import ledger
+from pbp_engine.grail.sides import figure
+from pbp_engine.grail.skills import Skill
+from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed
 
-_FIRST_STANCES: tuple[Stance, ...] = ("friendly", "neutral", "hostile")
+
+def _unlearned(camp: Camp) -> tuple[Character, Skill] | None:
+    """Find the skill that scouting shows next. Noble Phantasms come last."""
+    for of_phantasms in (False, True):
+        for member in camp.members:
+            for skill in member.sheet.noble_phantasms if of_phantasms else member.sheet.skills:
+                if skill.name not in member.skills_known:
+                    return member, skill
+    return None
 
 
-def has_secrets(camp: Camp) -> bool:
-    return (
-        not camp.stats_known
-        or any(not camp.reveals(skill.name) for skill in camp.sheet.skills)
-        or (camp.sheet.servant.true_name is not None and not camp.true_name_known)
-    )
+def _unnamed(camp: Camp) -> Character | None:
+    return next((m for m in camp.members if m.sheet.true_name and not m.true_name_known), None)
+
+
+def _stats_seen(camp: Camp) -> bool:
+    """Scouting passes over the stats of a camp that has been seen to fight."""
+    return camp.members[0].stats_known
+
+
+def _has_secrets(camp: Camp) -> bool:
+    return not _stats_seen(camp) or bool(_unlearned(camp) or _unnamed(camp))
 
 
 def worth_scouting(war: War, camp: Camp) -> list[Camp]:
     if camp.player:
-        return [rival for rival in war.rivals_of(camp) if has_secrets(rival)]
-    return [rival for rival in war.rivals_of(camp) if rival.name not in camp.knows]
+        return [c for c in war.camps if not (c.player or c.out or c.hidden) and _has_secrets(c)]
+    knows = camp.knows
+    return [c for c in war.camps if c.name not in knows and c is not camp and not c.out]
 
 
 def learn(war: War, camp: Camp, target: Camp) -> Scene[None]:
     """A camp's stats are learned first, then a skill at a time, and last its true name."""
     camp.find(target)
     if not camp.player:
-        yield shown(Learned(target.name), seen=False)
-    elif not target.stats_known:
-        target.stats_known = True
-        figures = figure(war, target, "servant"), figure(war, target, "master")
-        yield Learned(target.name, figures=figures)
-    elif skill := next((s for s in target.sheet.skills if not target.reveals(s.name)), None):
-        target.skills_known.append(skill.name)
-        yield Learned(target.name, skill=skill)
+        yield Secret(Learned(target.name))
+    elif not _stats_seen(target):
+        for member in target.members:
+            member.stats_known = True
+        yield Learned(target.name, figures=tuple(map(figure, target.members)))
+    elif unlearned := _unlearned(target):
+        unlearned[0].skills_known.append(unlearned[1].name)
+        yield Learned(target.name, skill=unlearned[1])
+    elif unnamed := _unnamed(target):
+        unnamed.true_name_known = True
+        yield Learned(target.name, true_name=unnamed.sheet.true_name)
     else:
-        target.true_name_known = True
-        yield Learned(target.name, true_name=target.sheet.servant.true_name)
+        yield Learned(None)
 
 
 def learn_anything(war: War, place: str, camp: Camp) -> Scene[None]:
@@ -52,19 +72,22 @@ def learn_anything(war: War, place: str, camp: Camp) -> Scene[None]:
 
 
 def draw_camp(war: War, place: str, among: list[Camp]) -> Scene[Camp]:
-    names = [camp.name for camp in among]
-    draw = yield from Sealed(place)
-    return war.camp((yield from drawn(place, "camp", names, draw.pick(names))))
+    camp = (yield from Sealed(place)).pick(among)
+    if not war.directed:
+        return camp
+    return war.camp((yield from drawn(place, "camp", [each.name for each in among], camp.name)))
 
 
-def stance_on_meeting(war: War, place: str, one: Camp, other: Camp) -> Scene[Stance]:
-    """A pact or a feud holds. Otherwise it is drawn anew at each meeting."""
+def stance_on_meeting(
+    war: War, place: str, one: Camp, other: Camp, fixed: str | None = None
+) -> Scene[Stance]:
+    """A pact or a feud holds. Otherwise it is drawn anew, unless the table's row has `fixed` it."""
     stance = war.stance(one, other)
-    if stance is None or stance not in (*PACTS, "hostile"):
+    if stance is None or not (stance in PACTS or (stance == "hostile" and not fixed)):
         draw = yield from Sealed(place)
-        default = draw.weighted(war.house.stance_weights)
-        key = yield from drawn(place, "stance", list(_FIRST_STANCES), default)
-        stance = next(first for first in _FIRST_STANCES if first == key)
+        default = fixed or draw.weighted(war.house.stance_weights)
+        key = yield from drawn(place, "stance", list(FIRST_STANCES), default)
+        stance = next(first for first in FIRST_STANCES if first == key)
         war.set_stance(one, other, stance)
     return stance
 
@@ -83,15 +106,32 @@ def change_stance(
     yield shown(event, one.player or other.player)
 
 
+def own_values(war: War, who: list[Character]) -> tuple[SheetView, ...]:
+    """Show what the thread knows of the GM's own values of these characters."""
+    if not (war.directed and any(each.own.values for each in who)):
+        return ()
+    own = {each.key: each.own.values for each in who}
+    sheets = (sheet for sheet in views(ledger(war)) if sheet.name in own)
+    return tuple(
+        public([SheetView(s.name, [v for v in s.values if v.name in own[s.name]]) for s in sheets])
+    )
+
+
 def standing(war: War) -> Standing:
-    camp = war.player
-    stances = ((rival.name, war.stance(camp, rival)) for rival in war.rivals_of(camp))
+    camp, lead = war.player, war.player.members[0]
+    stances = ((c.name, war.stance(camp, c)) for c in war.rivals_of(camp) if not c.hidden)
+    resting = [each for m in camp.members for each in m.ready_on.items() if each[1] > war.day]
     return Standing(
-        camp.mana,
-        war.cap(camp),
-        shortfall_penalty(camp.mana, war.house),
+        lead.mana,
+        lead.cap,
+        lead.penalty,
         camp.seals,
         tuple(camp.items),
-        len(war.standing),
-        tuple((name, stance) for name, stance in stances if stance),
+        war.camps_left,
+        tuple([(name, stance) for name, stance in stances if stance]),
+        camp.servant is not None,
+        camp.master is not None,
+        tuple([(each.name, each.mana, each.cap) for each in camp.servants[1:]]),
+        tuple(resting),
+        own_values(war, camp.members),
     )

@@ -1,69 +1,72 @@
-"""Mana: what it costs to stay in the world, and what a shortfall does."""
+"""Mana: what it costs a servant to stay in the world."""
 
-from pbp_engine.events import shown
-from pbp_engine.grail.events import Figure, ManaChanged
-from pbp_engine.grail.house import House
+from pbp_engine.events import Event, Secret
+from pbp_engine.grail.camps import Character
+from pbp_engine.grail.events import ManaChanged
+from pbp_engine.grail.facts import Stage, total
 from pbp_engine.grail.odds import Term
 from pbp_engine.grail.stats import STATS
-from pbp_engine.grail.war import Camp, Role, War
-from pbp_engine.scenes import Scene
+from pbp_engine.grail.war import War
 
 MAG = STATS.index("mag")
 
 
-def shortfall_penalty(mana: int, house: House) -> int:
-    return max(0, -mana) // house.shortfall_step * house.shortfall_penalty
+def worked(war: War, who: Character, rule: int | str) -> int:
+    """Give the number that a house rule comes to for this character."""
+    return rule if isinstance(rule, int) else Stage(war, who).amount(rule)
 
 
-def vanishes(mana: int, house: House) -> bool:
-    return mana < house.vanish_below
+def vanishes(servant: Character) -> bool:
+    return servant.mana < servant.camp.house.vanish_below
 
 
-def figure(war: War, camp: Camp, role: Role) -> Figure:
-    """Describe a master or a servant with the stats that it has now."""
-    sheet = camp.sheet.servant if role == "servant" else camp.sheet.master
-    penalty = shortfall_penalty(camp.mana, war.house) if role == "servant" else 0
-    stats = tuple(max(0, stat - penalty) for stat in sheet.stats) if penalty else sheet.stats
-    return Figure(sheet.name, sheet.level, stats, penalty)
+def _supply(war: War, servant: Character) -> list[Term]:
+    master, formula = servant.camp.master, servant.camp.house.supply
+    if formula is not None:
+        return [Term("own_supply", worked(war, servant, formula))]
+    return [Term("supply", master.sheet.stats[MAG])] if master else []
 
 
-def peaceful_upkeep(war: War, camp: Camp) -> list[Term]:
-    house, level = war.house, camp.sheet.servant.level
-    carry = house.upkeep_divisor - 1 if house.upkeep_rounding == "up" else 0
-    upkeep = (level + carry) // house.upkeep_divisor
-    return [
-        Term("supply", camp.sheet.master.stats[MAG]),
-        Term("grail", house.grail_supply),
-        Term("upkeep", -upkeep, parts=(level, house.upkeep_divisor)),
-        *_skill_upkeep(camp),
-    ]
+def peaceful_upkeep(war: War, servant: Character) -> list[Term]:
+    house, level = servant.camp.house, servant.sheet.level
+    if house.upkeep is None:
+        carry = house.upkeep_divisor - 1 if house.upkeep_rounding == "up" else 0
+        parts = level, house.upkeep_divisor
+        upkeep = Term("upkeep", -((level + carry) // house.upkeep_divisor), parts=parts)
+    else:
+        upkeep = Term("upkeep", -worked(war, servant, house.upkeep))
+    grail = Term("grail", worked(war, servant, house.grail_supply))
+    return [*_supply(war, servant), grail, upkeep, *_skill_upkeep(war, servant)]
 
 
-def battle_upkeep(war: War, camp: Camp) -> list[Term]:
-    terms = [
-        Term("supply", camp.sheet.master.stats[MAG]),
-        Term("servant_level", -camp.sheet.servant.level),
-        *_skill_upkeep(camp),
-    ]
-    surplus = sum(term.amount for term in terms)
-    if surplus > 0 and not war.house.battle_can_give_mana:
+def battle_upkeep(war: War, servant: Character) -> list[Term]:
+    house = servant.camp.house
+    if house.battle_upkeep is None:
+        upkeep = Term("servant_level", -servant.sheet.level)
+    else:
+        upkeep = Term("battle_upkeep", -worked(war, servant, house.battle_upkeep))
+    terms = [*_supply(war, servant), upkeep, *_skill_upkeep(war, servant)]
+    surplus = sum([term.amount for term in terms])
+    if surplus > 0 and not house.battle_can_give_mana:
         terms.append(Term("no_gain", -surplus))
     return terms
 
 
-def _skill_upkeep(camp: Camp) -> list[Term]:
-    skills = [skill for _, _, skill in camp.always if "upkeep" in skill.kinds]
-    return [Term("skill", -skill.amount("upkeep"), skill.name) for skill in skills]
+def _skill_upkeep(war: War, servant: Character) -> list[Term]:
+    return [
+        Term("skill", -amount, power.label)
+        for power in servant.camp.with_upkeep
+        if power.payer is servant and (amount := total(war, power, "upkeep"))
+    ]
 
 
-def change_mana(war: War, camp: Camp, cause: str, terms: list[Term]) -> Scene[None]:
-    before, cap = camp.mana, war.cap(camp)
-    camp.mana = min(cap, before + sum(term.amount for term in terms))
-    penalty = shortfall_penalty(camp.mana, war.house)
-    servant = camp.sheet.servant.name
-    event = ManaChanged(servant, cause, before, tuple(terms), camp.mana, cap, penalty)
-    yield shown(event, camp.player)
+def change_mana(servant: Character, cause: str, terms: list[Term]) -> Event:
+    before, cap, camp = servant.mana, servant.cap, servant.camp
+    after = servant.mana = max(-9999, min(cap, before + sum([term.amount for term in terms])))
+    named = len(camp.servants) > 1
+    event = ManaChanged(servant.name, cause, before, (*terms,), after, cap, servant.penalty, named)
+    return event if camp.player else Secret(event)
 
 
-def gain_mana(war: War, camp: Camp, cause: str, amount: int) -> Scene[None]:
-    yield from change_mana(war, camp, cause, [Term("plain", amount)])
+def gain_mana(servant: Character, cause: str, amount: int) -> Event:
+    return change_mana(servant, cause, [Term("plain", amount)])

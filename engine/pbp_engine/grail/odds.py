@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from pbp_engine.grail.house import House
+from pbp_engine.grail.picks import Pending, Picks, settle
 from pbp_engine.grail.stats import STATS, Stat
+from pbp_engine.message import Illegal
+
+_INDEX = {stat: index for index, stat in enumerate(STATS)}
 
 
 class Edge(NamedTuple):
@@ -19,6 +23,8 @@ class Edge(NamedTuple):
     stat: Stat | None = None
     on_enemy: bool = False
     if_picked: Stat | None = None
+    pending: Pending | None = None
+    """This takes the place of an amount that depends on the picks."""
 
 
 _InPlay = tuple[Edge, bool]
@@ -31,12 +37,15 @@ class Force(NamedTuple):
     stats: tuple[int, ...]
     level: int
     edges: tuple[Edge, ...] = ()
+    waits: bool = False
+    """True if some edge is pending."""
 
     def has(self, kind: str) -> bool:
         return any(edge.kind == kind for edge in self.edges)
 
     def unnamed(self) -> "Force":
-        return self._replace(edges=tuple([edge._replace(source=None) for edge in self.edges]))
+        edges = [Edge(edge.kind, edge.amount, None, *edge[3:]) for edge in self.edges]
+        return Force(self.stats, self.level, tuple(edges), self.waits)
 
     def known(self) -> "Force":
         """Leave out the edges that the thread has not learned."""
@@ -46,14 +55,17 @@ class Force(NamedTuple):
 class Scoring(NamedTuple):
     """These are the house rules that the sums use, in a form that can key a cache."""
 
-    base_rates: frozenset[tuple[str, int]]
-    """The rates are a frozenset because that remembers its hash, and a tuple does not."""
+    base_rates: tuple[bytes, ...]
+    """The rates go by wins and then by losses. Bytes remember their hash, and tuples do not."""
     sweeps_take_modifiers: bool
     total_of_six: bool
 
     @classmethod
     def of(cls, house: House) -> "Scoring":
-        rates = frozenset(house.base_rates.items())
+        rates = tuple(
+            bytes(house.base_rates[f"{wins}-{3 - wins - lost}-{lost}"] for lost in range(4 - wins))
+            for wins in range(4)
+        )
         return cls(rates, house.sweeps_take_modifiers, house.total == "six")
 
 
@@ -94,8 +106,8 @@ def side_stats(main: Sequence[int], subs: Sequence[Sequence[int]], house: House)
     if not subs:
         return tuple(main)
     carry = house.sub_divisor - 1 if house.sub_rounding == "up" else 0
-    columns = zip(main, *subs, strict=True)
-    return tuple(own + (sum(others) + carry) // house.sub_divisor for own, *others in columns)
+    columns = zip(main, map(sum, zip(*subs, strict=True)), strict=True)
+    return tuple([own + (others + carry) // house.sub_divisor for own, others in columns])
 
 
 def side_level(levels: Sequence[int], house: House) -> int:
@@ -111,48 +123,78 @@ def side_level(levels: Sequence[int], house: House) -> int:
 
 
 def _in_play(ours: Force, theirs: Force, picks: Sequence[Stat]) -> list[_InPlay]:
-    return [
+    edges = [
         (edge, own)
         for force, own in ((ours, True), (theirs, False))
         for edge in force.edges
         if edge.if_picked is None or edge.if_picked in picks
     ]
+    return _settled(edges, Picks.of(picks), stats=True) if ours.waits or theirs.waits else edges
+
+
+def _settled(edges: Sequence[_InPlay], picks: Picks, *, stats: bool) -> list[_InPlay]:
+    """Work out the pending changes of stats, or after the comparisons all the rest."""
+    settled = []
+    for edge, own in edges:
+        if edge.pending and (edge.kind == "stat") == stats:
+            try:
+                amount = settle(edge.pending, picks if own else picks.turned())
+            except Illegal:
+                settled.append((Edge("fault", 0, edge.source), own))
+                continue
+            if not amount:
+                continue
+            edge = edge._replace(amount=amount, pending=None)
+        settled.append((edge, own))
+    return settled
 
 
 # These caches hold what one roster meets in a thousand wars, and no more: a host runs for months.
 @lru_cache(maxsize=4096)
-def face_off(ours: Force, theirs: Force) -> tuple[tuple[int, int], ...]:
-    """Give the two values that each stat would compare, if it were picked."""
-    rows = (_compare(ours, theirs, stat, _in_play(ours, theirs, [stat])) for stat in STATS)
+def face_off(ours: Force, theirs: Force, so_far: tuple[Stat, ...]) -> tuple[tuple[int, int], ...]:
+    """Give the two values that each stat would compare, if it were picked next."""
+    rows = (_compare(ours, theirs, s, _in_play(ours, theirs, [*so_far, s])) for s in STATS)
     return tuple((row.ours.total, row.theirs.total) for row in rows)
+
+
+def _counted(picks: tuple[Stat, ...], scoring: Scoring) -> Sequence[Stat]:
+    return [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
 
 
 @lru_cache(maxsize=8192)
 def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scoring) -> Odds:
     edges = _in_play(ours, theirs, picks)
-    counted = [*picks, *(s for s in STATS if s not in picks)] if scoring.total_of_six else picks
-    rows = [_compare(ours, theirs, stat, edges) for stat in counted]
+    rows = [_compare(ours, theirs, stat, edges) for stat in _counted(picks, scoring)]
+    return _odds(ours, theirs, rows, edges, scoring)
+
+
+def _odds(
+    ours: Force, theirs: Force, rows: list[Comparison], edges: list[_InPlay], scoring: Scoring
+) -> Odds:
     comparisons = tuple(rows[:3])
-    wins = sum([row.ours.total > row.theirs.total for row in comparisons])
-    losses = sum([row.ours.total < row.theirs.total for row in comparisons])
-    draws = 3 - wins - losses
-    base = dict(scoring.base_rates)[f"{wins}-{draws}-{losses}"]
+    wins = losses = 0
+    for _, one, other in comparisons:
+        wins += one.total > other.total
+        losses += one.total < other.total
+    draws, base = 3 - wins - losses, scoring.base_rates[wins][losses]
     if 3 in (wins, losses) and not scoring.sweeps_take_modifiers:
         return Odds(comparisons, wins, draws, losses, base, (), base, sweep=True)
 
-    totals = sum(row.ours.total for row in rows), sum(row.theirs.total for row in rows)
+    totals = sum([row.ours.total for row in rows]), sum([row.theirs.total for row in rows])
     terms = [
         Term("total", totals[0] - totals[1], parts=totals),
         Term("level", ours.level - theirs.level, parts=(ours.level, theirs.level)),
     ]
+    if ours.waits or theirs.waits:
+        edges = _settled(edges, outcome_of(comparisons), stats=False)
     for edge, own in edges:
-        sign = 1 if own else -1
-        if edge.kind in ("rate", "seals"):
+        sign = 1 if own != edge.on_enemy else -1
+        if edge.kind in ("rate", "seals", "command", "fault"):
             terms.append(Term(edge.kind, sign * edge.amount, edge.source, own))
         elif edge.kind == "rate_per_win" and (won := wins if own else losses):
             amount = sign * edge.amount * won
             terms.append(Term(edge.kind, amount, edge.source, own, (edge.amount, won)))
-    rate = base + sum(term.amount for term in terms)
+    rate = base + sum([term.amount for term in terms])
     for edge, own in edges:
         if edge.kind == "floor" and (lack := edge.amount - (rate if own else 100 - rate)) > 0:
             terms.append(Term("floor", lack if own else -lack, edge.source, own, (edge.amount,)))
@@ -161,8 +203,14 @@ def win_rate(ours: Force, theirs: Force, picks: tuple[Stat, ...], scoring: Scori
     return Odds(comparisons, wins, draws, losses, base, tuple(terms), rate, sweep=False)
 
 
+def outcome_of(comparisons: Sequence[Comparison]) -> Picks:
+    won = [row.stat for row in comparisons if row.ours.total > row.theirs.total]
+    lost = [row.stat for row in comparisons if row.ours.total < row.theirs.total]
+    return Picks.of([row.stat for row in comparisons], won, lost)
+
+
 def _compare(ours: Force, theirs: Force, stat: Stat, edges: Sequence[_InPlay]) -> Comparison:
-    index = STATS.index(stat)
+    index = _INDEX[stat]
     changes = tuple([pair for pair in edges if pair[0].stat == stat])
     return _comparison(stat, ours.stats[index], theirs.stats[index], changes)
 
@@ -196,15 +244,26 @@ class Prospects(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def prospects(ours: Force, theirs: Force, scoring: Scoring) -> Prospects:
-    thirds: dict[tuple[Stat, Stat], list[int]] = {pair: [] for pair in combinations(STATS, 2)}
-    for picks in combinations(STATS, 3):  # the order of the three changes no rate
-        rate = win_rate.__wrapped__(ours, theirs, picks, scoring).rate
-        for pair in combinations(picks, 2):
+    thirds: dict[tuple[Stat, Stat], list[int]] = {pair: [] for pair in permutations(STATS, 2)}
+    # The order of the three changes no rate, unless a skill asks who picked which.
+    ordered = ours.waits or theirs.waits
+    varying = [edge for edge in (*ours.edges, *theirs.edges) if edge.if_picked or edge.pending]
+    varies, varies_in_stats = bool(varying), any(edge.stat for edge in varying)
+    always = _in_play(ours, theirs, ())
+    fixed = {stat: _compare(ours, theirs, stat, always) for stat in STATS}
+    for picks in permutations(STATS, 3) if ordered else combinations(STATS, 3):
+        edges = _in_play(ours, theirs, picks) if varies else always
+        rows = [
+            _compare(ours, theirs, stat, edges) if varies_in_stats else fixed[stat]
+            for stat in _counted(picks, scoring)
+        ]
+        rate = _odds(ours, theirs, rows, edges, scoring).rate
+        for pair in [picks[:2]] if ordered else permutations(picks, 2):
             thirds[pair].append(rate)
     chooser = third_chooser(ours, theirs)
     after_reply: dict[Stat, dict[Stat, float]] = {stat: {} for stat in STATS}
     for (one, other), rates in thirds.items():
-        chance = sum(rates) / 4 if chooser is None else (max if chooser is ours else min)(rates)
-        after_reply[one][other] = after_reply[other][one] = chance
+        best = max if chooser is ours else min
+        after_reply[one][other] = sum(rates) / 4 if chooser is None else best(rates)
     after_pick = {stat: min(replies.values()) for stat, replies in after_reply.items()}
     return Prospects(after_reply, after_pick, max(after_pick.values()))

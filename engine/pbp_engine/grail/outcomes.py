@@ -1,14 +1,19 @@
 """Lucky and bad events, and whatever else a GM has written as a `Consequence`."""
 
 from pbp_engine.asks import Choice, Who, options
+from pbp_engine.books.rows import Effects
 from pbp_engine.events import shown
-from pbp_engine.grail.battle import battle
+from pbp_engine.grail.battle import attack
+from pbp_engine.grail.camps import Camp
 from pbp_engine.grail.deciding import drawn
-from pbp_engine.grail.events import Exposed, Happened, ItemMoved, SealsMoved
+from pbp_engine.grail.directing import directions, keeping
+from pbp_engine.grail.events import Exposed, Happened, ItemMoved
+from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.house import STOCK_FORTUNES, Consequence, Happening
 from pbp_engine.grail.knowledge import draw_camp, learn_anything
 from pbp_engine.grail.mana import gain_mana
-from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.grail.spending import change_items, change_seals
+from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed
 
 
@@ -18,13 +23,14 @@ def fortune(war: War, place: str, camp: Camp, luck: str) -> Scene[None]:
     if table := list(getattr(war.setup.tables, luck)):
         name = yield from drawn(place, luck, list(dict.fromkeys(table)), draw.pick(table))
     else:
+        yield from directions(war, place)
         stock = [event.name for event in STOCK_FORTUNES[luck]]
         keys = options(*dict.fromkeys([*stock, *(e.name for e in war.setup.own_events)]), "nothing")
         about = {"camp": camp.name}
         name = yield from Choice(
             place, luck, keys, who=Who.GM, default=draw.pick(stock), about=about
         )
-    if name != "nothing":
+    if name != "nothing" and not camp.out:
         yield from befall(war, place, camp, war.setup.events[name])
 
 
@@ -32,31 +38,26 @@ def befall(war: War, place: str, camp: Camp, outcome: Consequence) -> Scene[None
     name = outcome.name if isinstance(outcome, Happening) else None
     if name or outcome.text:
         yield shown(Happened(camp.name, name, outcome.text), camp.player)
-    if outcome.mana:
-        yield from gain_mana(war, camp, "event", outcome.mana)
-    if change := max(0, min(war.house.seals, camp.seals + outcome.seals)) - camp.seals:
-        camp.seals += change
-        giver, taker = (None, camp.name) if change > 0 else (camp.name, None)
-        yield shown(SealsMoved(giver, taker, abs(change), camp.seals), camp.player)
+    if outcome.mana and camp.servant:
+        yield gain_mana(camp.servant, "event", outcome.mana)
+    yield from change_seals(camp, outcome.seals)
     if outcome.lose_item:
         draw = yield from Sealed(f"{place}/item")
         item = camp.items.pop(draw.below(len(camp.items))) if camp.items else None
         yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
     if outcome.item:
-        yield from gain_item(camp, outcome.item)
+        yield from change_items(camp, outcome.item, 1)
+    if outcome.set:
+        stage, changes, here = Stage(war, camp.lead), Effects(set=outcome.set), f"{place}/set"
+        yield from keeping(war, here, lambda k, books: k.follow(changes, stage.scope(books), here))
     if outcome.learn:
         yield from learn_anything(war, f"{place}/learn", camp)
     if outcome.exposed and (enemies := _free_to_attack(war, camp)):
         enemy = yield from draw_camp(war, f"{place}/exposed", enemies)
         war.set_stance(camp, enemy, "hostile")
         yield shown(Exposed(camp.name, enemy.name), camp.player)
-    if outcome.attacked:
+    if outcome.attacked and not camp.out:
         yield from attack_on(war, place, camp)
-
-
-def gain_item(camp: Camp, item: str) -> Scene[None]:
-    camp.items.append(item)
-    yield shown(ItemMoved(camp.name, item, gained=True), camp.player)
 
 
 def _free_to_attack(war: War, camp: Camp) -> list[Camp]:
@@ -72,4 +73,4 @@ def can_be_attacked(war: War, camp: Camp) -> bool:
 def attack_on(war: War, place: str, camp: Camp) -> Scene[None]:
     if enemies := _free_to_attack(war, camp):
         enemy = yield from draw_camp(war, f"{place}/attacker", enemies)
-        yield from battle(war, place, enemy, camp, at_home=True)
+        yield from attack(war, place, enemy, camp, at_home=True)

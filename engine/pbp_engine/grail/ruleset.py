@@ -3,6 +3,7 @@
 from pydantic import TypeAdapter
 
 from pbp_engine.grail import day, edits
+from pbp_engine.grail.facts import apply_own_rules
 from pbp_engine.grail.war import War
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
@@ -17,7 +18,8 @@ class Grail:
         return _WAR.dump_json(state).decode()
 
     def load(self, text: str) -> War:
-        return _load(text)
+        apply_own_rules(war := _load(text))
+        return war
 
     def scene_name(self, state: War) -> str | None:
         return day.scene_name(state)

@@ -6,6 +6,7 @@ from pbp_engine.events import Secret
 from pbp_engine.grail.campaign import GrailCampaign, Setup
 from pbp_engine.grail.events import Fell, WarEnded
 from pbp_engine.grail.ruleset import Grail
+from pbp_engine.grail.starting import start
 from pbp_engine.grail.war import War
 from pbp_engine.play import play_by_default
 
@@ -24,13 +25,12 @@ class _WarToTheLastCamp(War):
 
     @property
     def decided(self) -> bool:
-        return len(self.standing) < 2
+        return len(self.contenders) < 2
 
 
 def simulate(campaign: GrailCampaign, setup: Setup, seed: str) -> WarResult:
-    """`setup` is the campaign's, which is too slow to make anew for each of many wars."""
-    war = _WarToTheLastCamp.of(campaign, setup)
-    war.last_day = LONGEST_SIMULATION
+    war = start(campaign, setup, _WarToTheLastCamp)
+    war.last_day, war.directed = LONGEST_SIMULATION, False
     fallen, winner = [], None
     for event in play_by_default(Grail(), war, seed):
         if isinstance(event, Secret):

@@ -1,69 +1,30 @@
 """Skills, Noble Phantasms and items, as data. All three are a `Skill`."""
 
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
-from pbp_engine.grail.stats import StatName
+from pbp_engine.books.sheets import Source, key_of
+from pbp_engine.expressions.comments import has_dice
+from pbp_engine.grail.effects import (
+    ANSWERS,
+    IN_BATTLE,
+    MOMENTS,
+    Chance,
+    Count,
+    Effect,
+    Kind,
+    Shape,
+    Timing,
+)
+from pbp_engine.grail.stats import Rank, StatName
 from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict, Whole
 
-Timing = Literal["always", "prepare", "roll", "defeat", "day"]
-Kind = Literal[
-    "stat", "rate", "rate_per_win", "floor", "choose_third", "reroll_third", "reroll_result",
-    "retreat", "instant_death", "ward", "cancel", "upkeep", "action", "mana", "support",
-    "take_seal",
-]  # fmt: skip
-
-
-class _Shape(NamedTuple):
-    timings: tuple[Timing, ...]
-    """The effect can work at these times. The first that suits a skill is its default."""
-    needs: tuple[str, ...] = ()
-    may_have: tuple[str, ...] = ()
-
-
-_IN_BATTLE: tuple[Timing, ...] = ("always", "roll", "prepare")
-_SHAPES: dict[Kind, _Shape] = {
-    "stat": _Shape(("always", "prepare", "roll"), ("stat", "amount"), ("enemy",)),
-    "rate": _Shape(_IN_BATTLE, ("amount",)),
-    "rate_per_win": _Shape(_IN_BATTLE, ("amount",)),
-    "floor": _Shape(_IN_BATTLE, ("amount",)),
-    "choose_third": _Shape(("always", "prepare")),
-    "reroll_third": _Shape(("roll",)),
-    "reroll_result": _Shape(("defeat",)),
-    "retreat": _Shape(("defeat",)),
-    "instant_death": _Shape(("roll", "prepare"), ("amount",)),
-    "ward": _Shape(("always", "prepare")),
-    "cancel": _Shape(("always", "prepare"), (), ("skill",)),
-    "upkeep": _Shape(("always",), ("amount",)),
-    "action": _Shape(("always", "day"), ("action", "amount")),
-    "mana": _Shape(("day", "prepare"), ("amount",)),
-    "support": _Shape((*_IN_BATTLE, "defeat")),
-    "take_seal": _Shape(_IN_BATTLE),
-}
-
-
-class Effect(Strict):
-    kind: Kind
-    amount: Whole = Field(default=0, ge=-9999, le=9999)
-    stat: StatName | None = None
-    enemy: bool = False
-    action: Name | None = None
-    skill: Name | None = None
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        shape = _SHAPES[self.kind]
-        for key in ("amount", "stat", "enemy", "action", "skill"):
-            if key in shape.needs and not getattr(self, key):
-                raise Illegal("grail.effect_needs", kind=self.kind, key=key)
-            if key not in shape.needs + shape.may_have and getattr(self, key):
-                raise Illegal("grail.effect_takes_no", kind=self.kind, key=key)
-        if self.kind in ("floor", "instant_death") and not 0 < self.amount <= 100:
-            raise Illegal("grail.percentage", kind=self.kind)
-        return self
+SEAL_WORDS = ("seals", "seal", "令呪", "령주")
+_ALL_DAY = frozenset({"upkeep", "action", "rule"})
+_OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"}
 
 
 class Condition(Strict):
@@ -73,61 +34,134 @@ class Condition(Strict):
     at_home: bool = False
 
 
+_NO_CONDITION = Condition.model_construct()
+
+
 class Skill(Strict):
     name: Name
     aliases: tuple[Name, ...] = ()
     timing: Timing | None = None
-    mana: Whole = Field(default=0, ge=0, le=9999)
+    mana: Count = 0
     uses: Whole | None = Field(default=None, ge=1)
     """The skill can be used this often in the whole war."""
     when: Condition = Condition()
-    effects: tuple[Effect, ...] = ()
+    effects: tuple[Effect, ...] = Field(default=(), max_length=50)
     text: str = Field(default="", max_length=200)
     """The text describes the skill. If it has no effects, the GM rules on its worth."""
+    condition: Source | None = Field(default=None, alias="if")
+    cooldown: Count | None = None
+    """The skill rests for the day on which it is used, and for so many more."""
+    chance: Chance | None = None
+    cost: dict[Name, Count] = Field(default_factory=dict, max_length=10)
+    """Beside mana it costs so much of each of these: seals, an item or one of the GM's values."""
+    tags: tuple[Name, ...] = ()
+    rank: Rank | None = None
+    pierces: bool = False
+    """True if no enemy can cancel or reduce it."""
 
     @cached_property
     def kinds(self) -> frozenset[Kind]:
-        return frozenset(effect.kind for effect in self.effects)
+        """These are the kinds of its effects, but for those that it lays on somebody."""
+        return frozenset("state" if effect.lasts else effect.kind for effect in self.effects)
 
     @cached_property
     def conditional(self) -> bool:
-        return self.when != Condition()
+        return vars(self.when) != vars(_NO_CONDITION)
 
     @cached_property
     def free_text(self) -> bool:
         return self.kinds <= {"support"}
 
-    def amount(self, kind: Kind, action: str | None = None) -> int:
-        if kind not in self.kinds:
-            return 0
-        return sum(e.amount for e in self.effects if e.kind == kind and e.action == action)
+    @cached_property
+    def standing(self) -> tuple[Effect, ...]:
+        """These effects hold for as long as the skill is in force."""
+        return tuple(effect for effect in self.effects if not effect.one_off)
+
+    @cached_property
+    def in_battle(self) -> tuple[Effect, ...]:
+        return tuple(effect for effect in self.standing if effect.kind not in _ALL_DAY)
+
+    @cached_property
+    def by_aim(self) -> dict[tuple[str, str | None, bool], list[Effect]]:
+        """Group the standing effects by their kind, their action and whether they are an enemy's."""
+        groups: dict[tuple[str, str | None, bool], list[Effect]] = {}
+        for effect in self.standing:
+            groups.setdefault((effect.kind, effect.action, effect.enemy), []).append(effect)
+        return groups
+
+    @cached_property
+    def one_offs(self) -> tuple[Effect, ...]:
+        return tuple(effect for effect in self.effects if effect.one_off)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """List its own expressions, apart from those of its effects."""
+        sums = self.condition, self.mana, self.cooldown, self.chance, *self.cost.values()
+        return [each for each in sums if isinstance(each, str)]
+
+    @cached_property
+    def plain(self) -> bool:
+        """True if it works by fixed numbers alone, so that its sums can be remembered."""
+        fixed = not (self.sources or self.cost or self.chance is not None)
+        return fixed and not any(
+            effect.sources or effect.filters or effect.kind in ("rule", "summon", *ANSWERS - {"cancel"})
+            for effect in self.effects
+        )  # fmt: skip
+
+    @cached_property
+    def seal_cost(self) -> int | str:
+        return next((n for name, n in self.cost.items() if key_of(name) in SEAL_WORDS), 0)
+
+    @cached_property
+    def limited(self) -> bool:
+        """True if using it now may mean doing without it later."""
+        return bool(self.mana or self.uses or self.cost or self.cooldown is not None)
+
+    @cached_property
+    def is_a_gamble(self) -> bool:
+        """True if what it does is left to chance, so that no forecast can be made of it."""
+        sources = [*self.sources, *(each for effect in self.effects for each in effect.sources)]
+        return self.chance is not None or any(map(has_dice, sources))
+
+    @cached_property
+    def moments(self) -> frozenset[str]:
+        """It does something at these moments. Only a skill that is `timed` knows them."""
+        named = self.timing, *(effect.on for effect in self.effects)
+        return frozenset(each for each in named if each in (*MOMENTS, "reaction"))
 
     def timed(self, *, declared: bool) -> Self:
         """Check the timing or fill it in. An item or a Noble Phantasm is `declared`."""
-        shapes = [_SHAPES[effect.kind].timings for effect in self.effects] or [_IN_BATTLE]
-        possible = [timing for timing in shapes[0] if all(timing in shape for shape in shapes)]
-        if declared or self.mana or self.uses or (self.free_text and self.timing is None):
+        shapes = [effect.shape for effect in self.effects] or [Shape(IN_BATTLE, rare=("reaction",))]
+        possible = [t for t in shapes[0].timings if all(t in shape.timings for shape in shapes)]
+        if declared or self.limited or (self.free_text and self.timing is None):
             possible = [timing for timing in possible if timing != "always"]
+        if self.conditional:
+            possible = [t for t in possible if t not in ("day", "dawn", "dusk", "after_action")]
+        if self.free_text:
+            possible = [timing for timing in possible if timing not in MOMENTS]
+        moments = {effect.on for effect in self.effects}
+        usual = [t for t in possible if all(t in shape.usual for shape in shapes)]
+        # What says when it happens, and is not always on, is used at that moment.
+        at_once = [t for t in possible if moments == {t} and not declared]
+        chosen = [t for t in possible if t not in MOMENTS]
+        keeps_on = "always" in usual and self.chance is None
+        default = next(iter(["always"] if keeps_on else [*at_once, *usual, *chosen]), None)
         if not possible:
             raise Illegal("grail.no_timing", name=self.name)
-        if self.timing not in (None, *possible):
-            raise Illegal(
-                "grail.wrong_timing", name=self.name, timing=self.timing, possible=possible
-            )
-        return self.model_copy(update={"timing": self.timing or possible[0]})
+        if (timing := self.timing or default) not in possible:
+            raise Illegal("grail.wrong_timing", name=self.name, timing=timing, possible=possible)
+        if timing == "always" and self.chance is not None and self.kinds & _ALL_DAY:
+            raise Illegal("grail.effect_takes_no", kind=min(self.kinds & _ALL_DAY), key="chance")
+        return self if timing == self.timing else self.model_copy(update={"timing": timing})
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
         if self.free_text and not self.text:
             raise Illegal("grail.does_nothing", name=self.name)
-        if self.when.picked and not self.kinds <= {
-            "stat",
-            "rate",
-            "rate_per_win",
-            "floor",
-            "support",
-        }:
+        if self.when.picked and not self.kinds <= _OF_THE_PICKS:
             raise Illegal("grail.picked_unsuited")
-        if self.conditional and self.kinds & {"upkeep", "action", "mana"}:
+        if self.conditional and (
+            self.kinds & _ALL_DAY or (self.kinds == {"mana"} and not self.timing)
+        ):
             raise Illegal("grail.when_outside_battle")
         return self

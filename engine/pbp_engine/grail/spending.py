@@ -1,13 +1,21 @@
 """Spending seals, skills and items, in a battle or outside one."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pbp_engine.asks import Offer, Option
-from pbp_engine.events import shown
-from pbp_engine.grail.events import PowerUsed, SealsMoved, SealsSpent, SealUse
+from pbp_engine.books.changes import Change
+from pbp_engine.books.rows import Effects
+from pbp_engine.books.sheets import key_of as spelling_of
+from pbp_engine.events import Event, shown
+from pbp_engine.grail.camps import Camp, Character, Power, Source
+from pbp_engine.grail.directing import keeping
+from pbp_engine.grail.effects import Effect
+from pbp_engine.grail.events import ItemMoved, PowerUsed, SealsMoved, SealsSpent
+from pbp_engine.grail.facts import Stage
+from pbp_engine.grail.house import SealUse
 from pbp_engine.grail.mana import gain_mana
-from pbp_engine.grail.skills import Skill
-from pbp_engine.grail.war import Camp, Power, Source, War
+from pbp_engine.grail.skills import SEAL_WORDS, Skill
 from pbp_engine.scenes import Scene
 
 
@@ -18,6 +26,8 @@ class PowerOffer(NamedTuple):
     skill: Skill
     odds: tuple[float, float] | None = None
     """These are the chances without the power and with it, as far as the thread can tell."""
+    owner: str | None = None
+    """The owner is named where that is not the camp's own lead."""
 
 
 class SealOffer(NamedTuple):
@@ -30,58 +40,160 @@ def key_of(power: Power) -> str:
     return "use:" + power.skill.name
 
 
-def offer_of(power: Power, *, alone: bool = False) -> Offer:
-    return Offer(key_of(power), alone=alone, about=PowerOffer(power.source, power.skill))
+def offer_of(stage: Stage | None, power: Power, *, alone: bool = False) -> Offer:
+    """A plain power needs no stage."""
+    owner, source, skill, _ = power
+    camp = owner.camp
+    stacks = source == "item" and not alone and camp.house.item_stack > 1
+    most = min(camp.items.count(skill.name), camp.house.item_stack) if stacks else 1
+    about = PowerOffer(source, skill, None, None if camp.player else owner.name)
+    return Offer(
+        "use:" + skill.name, most, stage.amount(skill.seal_cost) if stage else 0, alone, about
+    )
 
 
 def option_of(power: Power) -> Option:
     return Option(key_of(power), about=PowerOffer(power.source, power.skill))
 
 
-def seal_mana_offer(war: War, camp: Camp) -> list[Offer]:
-    if not camp.seals or camp.mana >= war.cap(camp):
+def seal_mana_offer(camp: Camp) -> list[Offer]:
+    price, servant = camp.house.seal_prices["mana"], camp.servant
+    if camp.seals < price or servant is None or servant.mana >= servant.cap:
         return []
-    return [Offer("seal_mana", most=camp.seals, cost=1, about=war.house.seal_mana)]
+    return [Offer("seal_mana", camp.seals // price, price, about=camp.house.seal_mana)]
+
+
+def _spend(camp: Camp, use: SealUse | str, count: int, seen: bool) -> Event:
+    camp.seals -= count
+    camp.seals_spent += count
+    left = camp.seals if camp.player or not seen else None
+    return shown(SealsSpent(camp.name, use, count, left), seen or camp.player)
 
 
 def spend_seals(
-    war: War, camp: Camp, use: SealUse, count: int = 1, *, seen: bool = False
-) -> Scene[None]:
-    camp.seals -= count
-    left = camp.seals if camp.player or not seen else None
-    yield shown(SealsSpent(camp.name, use, count, left), seen or camp.player)
-    if use == "mana":
-        yield from gain_mana(war, camp, "seal", count * war.house.seal_mana)
+    camp: Camp,
+    use: SealUse,
+    times: int = 1,
+    *,
+    seen: bool = False,
+    surcharge: int = 0,
+    on: Character | None = None,
+) -> Iterator[Event]:
+    """Spend the price of a use so many times. Mana goes `on` that servant, or the camp's first."""
+    yield _spend(camp, use, times * camp.house.seal_prices[use] + surcharge, seen)
+    if use == "mana" and (servant := on or camp.servant):
+        yield gain_mana(servant, "seal", times * camp.house.seal_mana)
 
 
-def can_pass_seal(war: War, giver: Camp, taker: Camp) -> bool:
-    return giver.seals > 0 and taker.seals < war.house.seals
+def change_seals(camp: Camp, amount: int, *, seen: bool = False) -> Iterator[Event]:
+    if change := max(0, min(camp.most_seals, camp.seals + amount)) - camp.seals:
+        camp.seals += change
+        giver, taker = (None, camp.name) if change > 0 else (camp.name, None)
+        held = None if seen and not camp.player else camp.seals
+        yield shown(SealsMoved(giver, taker, abs(change), held), seen or camp.player)
 
 
-def pass_seal(war: War, giver: Camp, taker: Camp, *, seen: bool) -> Scene[None]:
+def change_items(camp: Camp, item: str, amount: int) -> Iterator[Event]:
+    for _ in range(min(amount, 99)):
+        camp.items.append(item)
+        yield shown(ItemMoved(camp.name, item, gained=True), camp.player)
+    for _ in range(min(-amount, camp.items.count(item))):
+        camp.items.remove(item)
+        yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
+
+
+def can_pass_seal(giver: Camp, taker: Camp) -> bool:
+    return giver.seals > 0 and taker.seals < taker.most_seals
+
+
+def pass_seal(giver: Camp, taker: Camp, *, seen: bool) -> Event:
     giver.seals -= 1
     taker.seals += 1
-    held = war.player.seals if giver.player or taker.player else None
-    yield shown(SealsMoved(giver.name, taker.name, 1, held), seen)
+    held = next((camp.seals for camp in (giver, taker) if camp.player), None)
+    return shown(SealsMoved(giver.name, taker.name, 1, held), seen)
 
 
-def use_power(war: War, power: Power, *, seen: bool = False, owed: bool = False) -> Scene[None]:
-    """What is used before the thread's eyes is known from then on.
+def can_pay(stage: Stage, power: Power) -> bool:
+    """Mana may go below zero, but no other cost may."""
 
-    In a battle its cost is `owed` until the end, so that a last Noble Phantasm does not weaken
-    the very blow that it is meant to land.
+    def held(name: str) -> int:
+        if spelling_of(name) in SEAL_WORDS:
+            return power.camp.seals
+        if name in stage.war.setup.items:
+            return power.camp.items.count(name) - (name == power.name)
+        return stage.amount(f"{{{name}}}")
+
+    return all(held(name) >= stage.amount(cost) for name, cost in power.skill.cost.items())
+
+
+def is_restoring(effect: Effect) -> bool:
+    """Such mana is told in one sum with what the power costs."""
+    at_once = effect.on is None and effect.chance is None and not (effect.enemy or effect.target)
+    return effect.kind == "mana" and at_once
+
+
+def restored(stage: Stage, power: Power) -> int:
+    effects = (effect for effect in power.skill.one_offs if is_restoring(effect))
+    return sum([stage.amount(each.amount) for each in effects if stage.holds(each.condition)])
+
+
+def reveal(stage: Stage, power: Power, *, seen: bool) -> str | None:
+    """What is used before one's eyes is known from then on. Give a true name that this shows."""
+    owner = power.owner
+    if power.source == "phantasm" and stage.enemy and owner.key not in stage.enemy.camp.true_names:
+        stage.enemy.camp.true_names.append(owner.key)
+    if not seen or owner.camp.player:
+        return None
+    owner.camp.hidden = False
+    if not power.known and power.source != "state":
+        owner.skills_known.append(power.name)
+    if power.source != "phantasm" or owner.true_name_known:
+        return None
+    owner.true_name_known = True
+    return owner.sheet.true_name
+
+
+def announce(stage: Stage, power: Power, *, seen: bool) -> Event:
+    owner, source, skill, _ = power
+    user = owner.camp.name if source == "item" or owner.role == "master" else owner.name
+    used = PowerUsed(user, source, skill, reveal(stage, power, seen=seen))
+    return shown(used, seen or owner.camp.player)
+
+
+def pay(
+    stage: Stage, power: Power, place: str, *, seen: bool, works: bool, owed: bool = False
+) -> Scene[int]:
+    """Use a power up and pay for it. Give the mana that is still `owed`.
+
+    In a battle mana is owed until the end, so that a last Noble Phantasm does not weaken the very
+    blow that it is meant to land.
     """
-    camp, skill, servant = power.camp, power.skill, power.camp.sheet.servant
-    if power.source == "item":
+    owner, source, skill, _ = power
+    war, camp = stage.war, owner.camp
+    cost = max(0, stage.amount(skill.mana))
+    gain = restored(stage, power) if works and skill.one_offs else 0
+    prices = [(name, stage.amount(each)) for name, each in skill.cost.items()]
+    if skill.cooldown is not None:
+        owner.ready_on[skill.name] = war.day + max(0, stage.amount(skill.cooldown)) + 1
+    if source == "item":
         camp.items.remove(skill.name)
     else:
-        camp.used[skill.name] = camp.used.get(skill.name, 0) + 1
-        if seen and not camp.reveals(skill.name):
-            camp.skills_known.append(skill.name)
-    true_name = None
-    if seen and power.source == "phantasm" and not (camp.player or camp.true_name_known):
-        camp.true_name_known, true_name = True, servant.true_name
-    user = servant.name if power.source in ("servant", "phantasm") else camp.name
-    yield shown(PowerUsed(user, power.source, skill, true_name), seen or camp.player)
-    if change := skill.amount("mana") - (0 if owed else skill.mana):
-        yield from gain_mana(war, camp, "power", change)
+        owner.used[skill.name] = owner.used.get(skill.name, 0) + 1
+    changes = []
+    for name, price in [each for each in prices if each[1] > 0]:
+        if spelling_of(name) in SEAL_WORDS:
+            yield _spend(camp, "power", price, seen)
+        elif name in war.setup.items:
+            yield from change_items(camp, name, -price)
+        else:
+            changes.append(Change(target=name, sign="-=", value=price))
+    if (payer := power.payer) and (change := gain - (0 if owed else cost)):
+        yield gain_mana(payer, "power", change)
+    if changes:
+        paid = Effects(set=tuple(changes))
+        yield from keeping(
+            war,
+            f"{place}/cost",
+            lambda k, books: k.follow(paid, stage.scope(books), f"{place}/cost"),
+        )
+    return cost if owed and payer else 0

@@ -1,14 +1,17 @@
 """How a camp spends its day when nobody tells it. `tactics` is the same for battles."""
 
 from pbp_engine.chance import Draw
-from pbp_engine.grail import tactics
+from pbp_engine.grail.camps import Camp, Power
+from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.knowledge import worth_scouting
-from pbp_engine.grail.sides import Matchup, Side
-from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.grail.matchup import Matchup
+from pbp_engine.grail.sides import Side
+from pbp_engine.grail.war import PACTS, War
 
 
 def _chance_against(war: War, camp: Camp, enemy: Camp) -> float:
-    return tactics.chance(Matchup(war, Side.alone(camp), Side.alone(enemy, at_home=True)), camp, ())
+    sides = Side.alone(camp, attacking=True), Side.alone(enemy, at_home=True)
+    return Matchup(war, *sides).muster.prospects.overall
 
 
 def _daring(war: War, camp: Camp) -> int:
@@ -20,10 +23,27 @@ def likes_its_chances(war: War, camp: Camp, enemy: Camp) -> bool:
     return _chance_against(war, camp, enemy) >= _daring(war, camp)
 
 
+def uses_by_day(stage: Stage, power: Power, restored: int) -> bool:
+    """A camp wastes no mana that a power restores, and keeps some for its battles."""
+    skill, payer = power.skill, power.payer
+    if any(effect.kind == "fall" for effect in skill.one_offs):
+        return False
+    if payer is None or skill.kinds <= {"mana", "action"}:
+        return payer is None or payer.mana + restored <= payer.cap
+    return payer.mana + restored - stage.amount(skill.mana) >= min(payer.mana, payer.cap // 2)
+
+
 def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple[str, str | None]:
     """Choose an action and, where it has a camp as its target, that camp."""
-    temper, cap = war.temper(camp), war.cap(camp)
-    if camp.mana < max(temper.mana_kept, 0) + cap // 6:
+    action, target = _wish(war, camp, offered, draw)
+    if action in offered:
+        return action, target
+    return next((key for key in offered if key not in ("raid", "other")), offered[0]), None
+
+
+def _wish(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple[str, str | None]:
+    temper, cap = war.temper(camp), camp.lead.cap
+    if cap and camp.mana < max(temper.mana_kept, 0) + cap // 6:
         starving = temper.eats_souls and "soul_eating" in offered and camp.mana < cap // 10
         if starving or draw.chance(max(20, 100 - war.house.impatience * war.day)):
             return ("soul_eating" if starving else "rest"), None
@@ -38,7 +58,7 @@ def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple
         chances = {rival.name: _chance_against(war, camp, rival) for rival in prey}
         daring = _daring(war, camp)
         easy = {name: 1 + int(chance) for name, chance in chances.items() if chance >= daring}
-        if easy and not camp.fought:
+        if easy and not camp.lead.fought:
             return "raid", draw.weighted(easy)
         action = next((key for key in ("scout", "craft") if key in offered), "rest")
     if action == "scout":

@@ -2,19 +2,23 @@
 
 from pbp_engine.asks import Choice, Option, Text, Who, options
 from pbp_engine.grail.battle import battle
+from pbp_engine.grail.camps import Camp
+from pbp_engine.grail.directing import directions
 from pbp_engine.grail.events import Spoke, StanceChanged, TalkEnded
+from pbp_engine.grail.facts import settle_rules
 from pbp_engine.grail.knowledge import change_stance, learn_anything, stance_on_meeting
 from pbp_engine.grail.spending import can_pass_seal, pass_seal
-from pbp_engine.grail.war import PACTS, Camp, War
+from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed, if_given
 
 
 def talk_step(war: War, place: str) -> Scene[None]:
-    camp, servant = war.player, war.player.sheet.servant
+    yield from directions(war, place)
+    camp, servant, phase = war.player, war.player.lead, war.phase.name
     partners = {f"camp:{rival.name}": rival for rival in war.known_to(camp)}
     words = Text(f"{place}/servant/words", "words")
     offered = (
-        Option("own_servant", then=(words,), about=servant.name),
+        Option("own_servant", (words,), len(camp.members) > 1, servant.name),
         *(
             Option(key, then=openers(war, place, rival), about=war.stance(camp, rival))
             for key, rival in partners.items()
@@ -23,22 +27,25 @@ def talk_step(war: War, place: str) -> Scene[None]:
     )
     wary = [k for k, rival in partners.items() if war.stance(camp, rival) not in PACTS]
     default = (yield from Sealed(place)).pick(["nobody", *wary])
-    key = yield from Choice(place, "talk", offered, default=default, about={"day": war.day})
+    key = yield from Choice(
+        place, "talk", offered, default=default, about={"day": war.day, "phase": phase}
+    )
     if key in partners:
         yield from talk(war, place, partners[key])
     elif key == "nobody":
-        yield Spoke(war.day, None)
+        yield Spoke(war.day, None, phase=phase)
     else:
         text = (yield from if_given(words)) or ""
-        yield Spoke(war.day, servant.name, text=text)
-        outcomes = ["chat", "information", *(["loyalty"] if servant.unruly else [])]
+        yield Spoke(war.day, servant.name, text=text, phase=phase)
+        yield from directions(war, f"{place}/outcome")
+        outcomes = ["chat", "information", *(["loyalty"] if servant.sheet.unruly else [])]
         outcome = yield from _ruling(place, servant.name, None, text, outcomes, "chat")
         yield TalkEnded(servant.name, outcome)
         if outcome == "information":
             yield from learn_anything(war, f"{place}/learn", camp)
         elif outcome == "loyalty":
-            calmed = servant.model_copy(update={"unruly": False})
-            camp.take_sheet(camp.sheet.model_copy(update={"servant": calmed}))
+            servant.sheet = servant.sheet.changed(unruly=False)
+            settle_rules(war)
 
 
 def openers(war: War, place: str, rival: Camp) -> tuple[Choice, Text]:
@@ -50,7 +57,7 @@ def openers(war: War, place: str, rival: Camp) -> tuple[Choice, Text]:
         Option("alliance", offered=stance != "allied"),
         Option("break", offered=stance in PACTS),
         Option("give_seal", offered=camp.seals > 0),
-        Option("ask_seal", offered=camp.seals < war.house.seals),
+        Option("ask_seal", offered=camp.seals < camp.most_seals),
     )
     place = f"{place}/{rival.name}"
     return Choice(f"{place}/topic", "topic", topics), Text(f"{place}/words", "words")
@@ -61,14 +68,17 @@ def talk(war: War, place: str, rival: Camp, *, face_to_face: bool = False) -> Sc
     topics, words = openers(war, place, rival)
     topic = (yield from if_given(topics)) or "information"
     text = (yield from if_given(words)) or ""
-    yield Spoke(war.day, rival.name, topic, text, face_to_face)
+    yield Spoke(war.day, rival.name, topic, text, face_to_face, war.phase.name)
     if (stance := war.stance(camp, rival)) is None:
         stance = yield from stance_on_meeting(war, f"{place}/stance", camp, rival)
         yield StanceChanged((rival.name,), stance)
+    yield from directions(war, f"{place}/outcome")
+    if rival.out:
+        return
 
     outcomes = ["declined", "information", "truce", "alliance", "break"]
-    outcomes += ["give_seal"] * (topic == "give_seal" and can_pass_seal(war, camp, rival))
-    outcomes += ["ask_seal"] * can_pass_seal(war, rival, camp)
+    outcomes += ["give_seal"] * (topic == "give_seal" and can_pass_seal(camp, rival))
+    outcomes += ["ask_seal"] * can_pass_seal(rival, camp)
     outcomes += ["fight"] * face_to_face
     willing = war.house.consent.get(topic, {}).get(stance, 100)
     if topic in outcomes and (yield from Sealed(f"{place}/consent")).chance(willing):
@@ -88,9 +98,9 @@ def talk(war: War, place: str, rival: Camp, *, face_to_face: bool = False) -> Sc
         case "break":
             yield from change_stance(war, camp, rival, "hostile")
         case "give_seal":
-            yield from pass_seal(war, camp, rival, seen=True)
+            yield pass_seal(camp, rival, seen=True)
         case "ask_seal":
-            yield from pass_seal(war, rival, camp, seen=True)
+            yield pass_seal(rival, camp, seen=True)
         case "fight":
             yield from battle(war, place, rival, camp)
 

@@ -1,72 +1,17 @@
 """The state of a war."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from pbp_engine.grail.campaign import CampSheet, GrailCampaign, Setup, Step
-from pbp_engine.grail.house import Stance, Temper
-from pbp_engine.grail.skills import Skill
+from pbp_engine.books.sheets import Books, Sheet
+from pbp_engine.grail.campaign import Setup
+from pbp_engine.grail.camps import Camp, Character, Power
+from pbp_engine.grail.house import Phase, Stance, Step, Temper
+from pbp_engine.grail.roster import CampSheet, CharacterSheet, Extra, Known, Role
+from pbp_engine.message import Message
 
-Role = Literal["master", "servant"]
-Source = Literal["master", "servant", "phantasm", "item"]
 PACTS = ("truce", "allied")
-
-
-@dataclass(eq=False)
-class Camp:
-    sheet: CampSheet
-    mana: int
-    seals: int
-    items: list[str] = field(default_factory=list)
-    used: dict[str, int] = field(default_factory=dict)
-    knows: list[str] = field(default_factory=list)
-    """The camp has met or scouted these camps, and so can raid them or talk to them."""
-    fought: bool = False
-    """True if the camp has fought today."""
-    out: bool = False
-    stats_known: bool = False
-    """This field and the two below say what the thread knows."""
-    skills_known: list[str] = field(default_factory=list)
-    true_name_known: bool = False
-
-    def __post_init__(self) -> None:
-        self.take_sheet(self.sheet)
-
-    def take_sheet(self, sheet: CampSheet) -> None:
-        """Only this may change `sheet`, since what follows from a sheet is worked out here."""
-        self.sheet, self.name, self.player = sheet, sheet.name, sheet.player
-        self.edition = sheet.edition
-        powers = [Power(self, "servant", skill) for skill in sheet.servant.skills]
-        powers += [Power(self, "master", skill) for skill in sheet.master.skills]
-        if sheet.servant.phantasm:
-            powers.append(Power(self, "phantasm", sheet.servant.phantasm))
-        self.always = [power for power in powers if power.skill.timing == "always"]
-        self.declarable = [power for power in powers if power.skill.timing != "always"]
-
-    def reveals(self, skill: str) -> bool:
-        return self.player or skill in self.skills_known
-
-    def find(self, other: "Camp") -> None:
-        if other.name not in self.knows:
-            self.knows.append(other.name)
-
-    def open_up(self) -> None:
-        """Let the thread know all about it, as an ally does."""
-        self.stats_known = self.true_name_known = True
-        self.skills_known = [skill.name for skill in self.sheet.skills]
-
-
-class Power(NamedTuple):
-    """A power is a skill, a Noble Phantasm or an item, in the hands of a camp."""
-
-    camp: Camp
-    source: Source
-    skill: Skill
-
-    @property
-    def name(self) -> str:
-        return self.skill.name
 
 
 @dataclass
@@ -84,6 +29,9 @@ class Interlude:
     camps: tuple[str, str]
     waits: bool
     """True if the interlude waits for the step that is under way."""
+    teams: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """The GM has composed these sides, each with its main first. An empty one picks its own."""
+    at_home: bool = False
 
 
 @dataclass
@@ -93,102 +41,172 @@ class War:
     day: int
     step: Step
     last_day: int
+    nth: int = 1
+    """A day can have several steps of a kind, and this says which it is."""
+    extras: list[Camp] = field(default_factory=list)
+    """Whoever is off the stage is a camp of one, which takes no turn."""
+    books: Books = field(default_factory=Books)
+    """These books have the GM's own sheets. A character keeps its own values."""
+    wearing: dict[str, int] = field(default_factory=dict)
+    """These states had so many turns left at dawn. One that is laid later is whole tomorrow."""
     relations: dict[str, Relation] = field(default_factory=dict)
     interludes: list[Interlude] = field(default_factory=list)
     interludes_played: int = 0
     """This counts only today's interludes."""
     skips: list[Step] = field(default_factory=list)
+    prologue: int | None = None
+    """So many steps of the prologue are over. It is None outside the prologue."""
     begun: bool = False
     over: bool = False
+    of_format_1: bool = False
+    """Release 0.1.0 began this scene, so it asks nothing that the release did not."""
 
     def __post_init__(self) -> None:
-        self.take_setup(self.setup)
+        self.directed = True
+        """False in a simulation, where nobody gives an order or reads the posts."""
+        self.slot = "", 0
+        """The GM's latest order, or the place for one, is the n-th at this place."""
+        self.faults: dict[Message, bool] = {}
+        """These rules of the GM's could not be worked out in this scene. True is told already."""
+        self.index()
 
-    def take_setup(self, setup: Setup) -> None:
-        self.setup, self.house = setup, setup.house
+    def index(self) -> None:
+        """Work out all that follows from the setup, the camps and the sheets."""
+        self.house = self.setup.house
+        self._named = {camp.name: camp for camp in (*self.camps, *self.extras)}
+        for camp in self._named.values():
+            camp.index(self.setup)
+            if camp.player:
+                self.player = camp
+        self.has_moments = any(camp.moments for camp in self._named.values())
+        self.with_own_rules = [camp for camp in self._named.values() if not camp.plain]
+        every = [member for camp in self._named.values() for member in camp.members]
+        names = Counter(member.name for member in every)
+        self.characters: dict[str, Character] = {}
+        for each in every:
+            each.key = each.name if names[each.name] == 1 else f"{each.origin}・{each.name}"
+            each.key += "2" * (each.key in self.characters)
+            self.characters[each.key] = each
 
-    @classmethod
-    def of(cls, campaign: GrailCampaign, setup: Setup | None = None) -> "War":
-        war = cls(setup or campaign.setup, [], campaign.day, campaign.step, campaign.days)
-        for sheet in campaign.camps:
-            war.enter(sheet)
-        for camp in war.camps:
-            war.set_known(camp, camp.sheet.known, camp.sheet.known_skills)
-        for camp in war.camps:
-            for other, stance in camp.sheet.stances.items():
-                war.set_stance(camp, war.camp(other), stance)
-        return war
+    def _character(self, sheet: CharacterSheet, role: Role, origin: str) -> Character:
+        common = self.setup.common(role)
+        values = {**(common.values if common else {}), **sheet.values}
+        return Character(sheet, role, origin, own=Sheet(True, values))
 
-    def enter(self, sheet: CampSheet) -> None:
-        seals = self.house.seals if sheet.seals is None else sheet.seals
-        camp = Camp(sheet, 0, seals, list(sheet.items), out=sheet.out)
-        camp.mana = self.cap(camp) if sheet.servant.mana is None else sheet.servant.mana
+    def enter(self, sheet: CampSheet) -> Camp:
+        """Add a camp, which play can use once `index` has been called."""
+        members = [self._character(each, role, sheet.name) for role, each in sheet.members.items()]
+        camp = Camp(sheet.name, members, sheet.player, sheet.temperament, out=sheet.out)
+        camp.items, camp.hidden = list(sheet.items), sheet.known == "hidden" and not sheet.player
+        for member in members:
+            member.own.secret = not sheet.player
         self.camps.append(camp)
+        return camp
 
-    def set_known(self, camp: Camp, known: str, skills: tuple[str, ...] = ()) -> None:
+    def enter_extra(self, extra: Extra) -> Camp:
+        keys = {key: getattr(extra, key) for key in CharacterSheet.model_fields}
+        member = self._character(CharacterSheet.model_validate(keys), extra.role, extra.name)
+        self.extras.append(camp := Camp(extra.name, [member], off_stage=True))
+        self.index()
+        self.set_known(camp, extra.known)
+        return camp
+
+    def set_known(self, camp: Camp, known: Known, skills: tuple[str, ...] = ()) -> None:
         if camp.player:
             return
-        camp.stats_known, camp.true_name_known = known == "stats", False
-        camp.skills_known = list(skills)
+        for member in camp.members:
+            member.stats_known, member.true_name_known = known == "stats", False
+            member.skills_known = [s.name for s in member.sheet.every_skill if s.name in skills]
         if known == "all":
             camp.open_up()
-        if known != "nothing" or skills:
+        camp.hidden = known == "hidden"
+        if known not in ("hidden", "nothing") or skills:
             self.player.find(camp)
         elif camp.name in self.player.knows:
             self.player.knows.remove(camp.name)
-
-    @cached_property
-    def player(self) -> Camp:
-        return next(camp for camp in self.camps if camp.player)
 
     @property
     def standing(self) -> list[Camp]:
         return [camp for camp in self.camps if not camp.out]
 
     @property
+    def contenders(self) -> list[Camp]:
+        """A rival with no servant cannot take the Grail."""
+        return [camp for camp in self.camps if not camp.out and (camp.servant or camp.player)]
+
+    @property
+    def camps_left(self) -> int:
+        """Count the camps that are left, as far as the thread knows."""
+        return len([camp for camp in self.camps if not (camp.out or camp.hidden)])
+
+    @property
     def decided(self) -> bool:
-        return len(self.standing) < 2 or self.player.out
+        return self.player.out or len(self.contenders) < 2
+
+    @property
+    def phase_index(self) -> int:
+        return self.house.phases_of[self.step][self.nth - 1]
+
+    @property
+    def phase(self) -> Phase:
+        return self.house.steps[self.phase_index]
+
+    @property
+    def step_place(self) -> str:
+        return f"day{self.day}/{self.step}{self.nth if self.nth > 1 else ''}"
+
+    def go_to_phase(self, index: int) -> None:
+        steps = [phase.step for phase in self.house.steps[: index + 1]]
+        self.step, self.nth = steps[-1], steps.count(steps[-1])
+
+    @property
+    def camp_names(self) -> list[str]:
+        return [*self._named]
 
     def camp(self, name: str) -> Camp:
-        return next(camp for camp in self.camps if camp.name == name)
+        return self._named[name]
 
     def rivals_of(self, camp: Camp) -> list[Camp]:
         return [other for other in self.camps if other is not camp and not other.out]
 
     def known_to(self, camp: Camp) -> list[Camp]:
-        return [other for other in self.rivals_of(camp) if other.name in camp.knows]
-
-    def cap(self, camp: Camp) -> int:
-        return camp.sheet.servant.level * self.house.mana_per_level
+        knows = camp.knows
+        return [c for c in self.camps if c.name in knows and c is not camp and not c.out]
 
     def temper(self, camp: Camp) -> Temper:
-        return self.house.temperaments[camp.sheet.temperament]
+        return self.house.temperaments[camp.temperament]
 
     def relation(self, one: Camp, other: Camp) -> Relation | None:
         return self.relations.get(_pair(one, other))
 
     def stance(self, one: Camp, other: Camp) -> Stance | None:
         """Two camps have no stance until they have had to do with each other."""
-        relation = self.relation(one, other)
+        relation = self.relations.get(_pair(one, other))
         return relation.stance if relation else None
 
-    def set_stance(self, one: Camp, other: Camp, stance: Stance) -> None:
+    def set_stance(self, one: Camp, other: Camp, stance: Stance, *, openly: bool = True) -> None:
+        """Unless it is set `openly`, a stance does not make a hidden camp known to the thread."""
         until = self.day + self.house.truce_days if stance == "truce" else None
         self.relations[_pair(one, other)] = Relation(stance, until)
-        one.find(other)
-        other.find(one)
-        if stance == "allied" and (one.player or other.player):
-            (other if one.player else one).open_up()
+        for camp, found in ((one, other), (other, one)):
+            if openly or not (camp.player and found.hidden):
+                camp.find(found)
+                if stance == "allied" and camp.player:
+                    found.open_up()
 
     def powers(self, camp: Camp) -> list[Power]:
-        """List all that a camp has left to declare."""
-        used, items = camp.used, self.setup.items
-        powers = [
-            p for p in camp.declarable if not p.skill.uses or used.get(p.name, 0) < p.skill.uses
-        ]
+        """List all that a camp has left to declare, and that is not resting."""
+        powers = []
+        for power in camp.declarable:
+            owner, _, skill, _ = power
+            spent = skill.uses and owner.used.get(skill.name, 0) >= skill.uses
+            if not (spent or (owner.ready_on and owner.ready_on.get(skill.name, 0) > self.day)):
+                powers.append(power)
         if not camp.items:
             return powers
-        return powers + [Power(camp, "item", items[name]) for name in dict.fromkeys(camp.items)]
+        items, lead = self.setup.items, camp.lead
+        held = [Power(lead, "item", items[name]) for name in dict.fromkeys(camp.items)]
+        return powers + [power for power in held if lead.ready_on.get(power.name, 0) <= self.day]
 
 
 def _pair(one: Camp, other: Camp) -> str:

@@ -27,6 +27,11 @@ def loose_words(text: str, found: list[Mention]) -> list[str]:
     return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not FILLER.fullmatch(word)]
 
 
+def _times(paid: int, request: Request) -> int:
+    """Say how often so many seals buy the request. A count that is no multiple buys nothing."""
+    return 0 if paid % request.price else paid // request.price
+
+
 def read_requests(
     form: Form, text: str, found: list[Mention], firm: list[Mention]
 ) -> tuple[dict[str, int], str | None]:
@@ -38,6 +43,8 @@ def read_requests(
     offered = [name for r in form.requests if r.offered for name in names_of(r)]
     options, loose = names_of(*form.options), loose_words(text, found)
     long_names = [name for name in by_name if len(name) > 3]
+    if any(by_name[mention.name or ""].takes_words for mention in firm):
+        loose = []
     doubts = [
         any(_USING.search(word) for word in loose),
         any(get_close_matches(word[:40].lower(), long_names, 1, 0.75) for word in loose[:20]),
@@ -55,12 +62,18 @@ def read_requests(
     asked = [(by_name[mention.name or ""], mention) for mention in firm if mention.count != 0]
     wanted: dict[Request, int] = {}
     for request, mention in asked:
-        wanted[request] = max(wanted.get(request, 0), mention.count or 1)
+        count = mention.count or 1
+        if request.price > 1 and mention.count and not request.paid_with:
+            count = _times(mention.count, request)
+        wanted[request] = max(wanted.get(request, 0), count)
     for request, mention in asked:
         for price, paying in ((r, m) for r, m in asked[:20] if r.key == request.paid_with):
             # In `令呪2画で回復` the seals are the price. In `令呪1 回復` they may be a request too.
             doubts.append(paying.count is not None and paying.after != mention.start)
-            wanted[request] = max(wanted[request], wanted.pop(price, 1))
+            wanted.pop(price, None)
+            times = _times(paying.count, request) if paying.count else 1
+            wanted[request] = max(wanted[request], times) if times else 0
+    doubts += [not count for count in wanted.values()]
     if not all(request.offered for request in wanted):
         return {}, "not_allowed"
     return {r.key: count for r, count in wanted.items()}, "request" if any(doubts) else None

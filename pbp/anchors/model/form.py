@@ -31,6 +31,10 @@ class Request(Named):
     alone: bool = False
     paid_with: str | None = None
     """This other request names the price: "a seal, to retreat" is one request, not two."""
+    price: int = 1
+    """So many of what it is paid with buy it once."""
+    takes_words: bool = False
+    """True if the rest of the post says what it is for."""
 
 
 @dataclass(frozen=True)

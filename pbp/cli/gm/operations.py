@@ -75,6 +75,7 @@ for plain in (
     *(operations.CLOSE, operations.END, operations.PAUSE, operations.RESUME),
     *(operations.OVERRULE, operations.EDIT, operations.RELOAD, operations.INSERT, operations.SKIP),
     *(operations.SET, operations.UNSET, operations.NEXT, operations.RECAP),
+    *(operations.BONUS, operations.CONTRACT, operations.PLAN),
     *(operations.MOVE, operations.WITHHOLD),
 ):
     _add_command(plain)

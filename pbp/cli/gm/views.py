@@ -9,6 +9,7 @@ from pbp.cli.common import FILE, json_option, print_json, print_post, print_tabl
 from pbp.cli.gm.group import NamedCampaign, gm, say_what_is_next
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import operations, revisions, views
+from pbp.host.gm.plans import planned
 from pbp.messages import Message, terminal
 from pbp_engine.books.texts import written
 
@@ -106,6 +107,20 @@ def decisions(target: NamedCampaign) -> None:
         ],
         ((each.place, each.answer, ", ".join(each.others)) for each in made),
     )
+
+
+@gm.command()
+@click.pass_obj
+def plans(target: NamedCampaign) -> None:
+    target.notice_pastes()
+    with target.opened(write=False) as session:
+        foreseen = planned(session)
+    if not foreseen:
+        say(Message("gm.no_plans"))
+        return
+    headings: list[Message | str] = ["", Message("gm.terminal.plan"), ""]
+    fixed = Message("gm.terminal.plan_fixed")
+    print_table(headings, ((p.label, p.answer, fixed if p.fixed else None) for p in foreseen))
 
 
 @gm.command()

@@ -7,14 +7,15 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from pbp.anchors.language.words import fold
+from pbp.catalogue import LANGUAGES
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
 from pbp.games.domination.standins import SeatedStandIns
 from pbp.games.game import Demo, Field, Game, Party, Report
-from pbp.render.wording import Wording
+from pbp.render.wording import Wording, stock_wording
 from pbp_engine.asks import Ask
 from pbp_engine.books.scope import Address
-from pbp_engine.books.sheets import Books, Entry, Sheet
+from pbp_engine.books.sheets import Books, Entry, Ruled, Sheet, key_of
 from pbp_engine.domination.cards import (
     FEWEST_SEATS,
     MOST_SEATS,
@@ -80,18 +81,20 @@ class DominationGame(Game[Tabletop]):
         return edits
 
     def books(self, state: Tabletop, wording: Wording) -> Books:
-        return Books(
-            {
-                wording.local(state.name(player)): Sheet(
-                    values={key: Entry(value=getattr(player, key)) for key in NUMBERS}
-                )
-                for player in state.players
-                if player.master
-            }
-        )
-
-    def value_label(self, name: str) -> Message:
-        return LABELS[name]
+        sheets = {
+            wording.local(state.name(player)): Sheet(
+                values={key: Entry(value=getattr(player, key)) for key in NUMBERS}
+            )
+            for player in state.players
+            if player.master
+        }
+        spellings = {
+            key_of(stock_wording(self.name, language).word(key, "value")): (key,)
+            for key in NUMBERS
+            for language in LANGUAGES
+        }
+        ruled = frozenset((sheet, key) for sheet in sheets for key in NUMBERS)
+        return Books(sheets, ruled=Ruled(ruled, spellings))
 
     def setting(self, state: Tabletop, wording: Wording, address: Address, value: int) -> Edit:
         [edit] = self.edits(state, address.sheet, [(address.name, value)])

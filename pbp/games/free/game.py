@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from pbp.games.chances import row_odds
 from pbp.games.free.standins import FreeStandIns
 from pbp.games.game import Demo, Game, Played
 from pbp.render.wording import Wording
-from pbp_engine.asks import Question
+from pbp_engine.books.orders import Order
 from pbp_engine.books.scope import views
 from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.books.telling import recap
-from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.books.vetting import vet_system
 from pbp_engine.free.campaign import FreeCampaign
 from pbp_engine.free.ruleset import END, Free, FreePlay, order_place
@@ -21,7 +19,7 @@ from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 
 
-class _Orders:
+class _Directing:
     ending = END
 
     def system(self, state: FreePlay) -> System:
@@ -30,12 +28,16 @@ class _Orders:
     def place(self, state: FreePlay, ahead: int) -> str:
         return order_place(state.step + ahead)
 
+    def vet(self, order: Order) -> None:
+        return
+
 
 class FreeGame(Game[FreePlay]):
     name = "free"
     rules = Free()
     topics = MappingProxyType({"roll": "roll"})
-    by_hand = _Orders()
+    directing = _Directing()
+    by_hand = True
     starters = ("adventure", "school")
     demo = Demo(FreeStandIns, starter="adventure", story="demo")
     nothing_to_edit = Message("free.nothing_to_edit")
@@ -71,10 +73,6 @@ class FreeGame(Game[FreePlay]):
         lines += (wording.say("part.trigger", when=each.when) for each in campaign.triggers)
         lines += (wording.say("part.state", name=each.name) for each in campaign.states)
         return "\n".join([*lines, *(wording.say("part.sheet", sheet=each) for each in sheets)])
-
-    def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
-        roll = question.roll
-        return row_odds(wording, roll.chances) if isinstance(roll, CheckRoll) else []
 
 
 GAME = FreeGame()

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 
 from pbp.errors import BadInput
 from pbp.games.game import BattleQuery, Report
-from pbp.games.grail.game import camp_names
+from pbp.games.grail.naming import WORDS, camp_names, power_names
 from pbp.render.wording import Wording
+from pbp_engine.grail.camps import Camp, Character, Power
+from pbp_engine.grail.deeds import at_once, perform
 from pbp_engine.grail.events import OddsSet
+from pbp_engine.grail.matchup import Matchup, with_summoned
 from pbp_engine.grail.odds import prospects, win_rate
-from pbp_engine.grail.sides import Fighter, Matchup, Side
+from pbp_engine.grail.sides import ATTACKING, DEFENDING, Side
+from pbp_engine.grail.spending import restored
 from pbp_engine.grail.stats import STATS, Stat, stat_named
 from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal, Message
+from pbp_engine.play import by_default
 from pbp_engine.schema import suggest
 
 _HEADINGS = (
@@ -38,7 +43,7 @@ class Battle:
 
     def sides_text(self) -> str:
         sides = (self.matchup.ours, self.matchup.theirs)
-        return "\n".join(self.wording.tell(side.formed(self.matchup.war)) for side in sides)
+        return "\n".join(self.wording.tell(side.formed()) for side in sides)
 
     def worked(self, typed: Sequence[str]) -> Report:
         try:
@@ -50,7 +55,7 @@ class Battle:
         matchup = self.matchup
         odds = win_rate(*matchup.forces, picks, matchup.scoring)
         names = matchup.ours.camp.name, matchup.theirs.camp.name
-        event = OddsSet(*names, odds, True, matchup.muster.cancelled)
+        event = OddsSet(*names, odds, True, matchup.muster.cancelled, matchup.muster.scalings)
         figures: dict[str, object] = {
             **{key: getattr(odds, key) for key in ("wins", "draws", "losses", "base")},
             **{k: sum(t.amount for t in odds.terms if t.kind == k) for k in ("total", "level")},
@@ -95,7 +100,13 @@ def _row(pick: StatPick) -> tuple[object, ...]:
 def _matchup(war: War, wording: Wording, query: BattleQuery) -> Matchup:
     ours, theirs, _, seals, used, home = query
     sides = [
-        _side(war, option, names, at_home=option == home)
+        _side(
+            war,
+            option,
+            names,
+            at_home=option == home,
+            attacking=(option == "ours") != (home == "ours"),
+        )
         for option, names in (("ours", ours), ("theirs", theirs))
     ]
     fighters = [fighter for side in sides for fighter in side.fighters]
@@ -103,43 +114,83 @@ def _matchup(war: War, wording: Wording, query: BattleQuery) -> Matchup:
         raise BadInput("grail.terminal.sheet_twice")
     if {f.camp for f in sides[0].fighters} & {f.camp for f in sides[1].fighters}:
         raise BadInput("grail.terminal.both_sides")
-    if seals > war.house.seals:
-        raise BadInput("grail.terminal.too_many_seals", most=war.house.seals)
-    powers = {
-        wording.named(power.name): (index, power)
-        for index in (1, 0)
-        for camp in (sides[index].camp, *sides[index].friends)
-        for power in war.powers(camp)
-        if power.skill.timing in ("prepare", "roll") and sides[index].takes_part(power)
-    }
-    for name in dict.fromkeys(used):
-        if name not in powers:
-            raise BadInput("grail.terminal.cannot_declare", name=name, mend=suggest(name, powers))
-        index, power = powers[name]
-        sides[index] = sides[index].declaring(power)
-        power.camp.mana += power.skill.amount("mana")
-    return Matchup(war, sides[0].spending(seals), sides[1])
+    if seals > (most := sides[0].camp.house.seals):
+        raise BadInput("grail.terminal.too_many_seals", most=most)
+    matchup = Matchup(war, sides[0].spending(seals), sides[1])
+    for camp in (sides[1].camp, sides[0].camp):
+        matchup = _with_those_who_come(matchup, camp)
+    for name in used:
+        matchup = _declared(matchup, *_power_named(matchup, wording, name))
+    if faults := [*war.faults]:
+        raise BadInput(faults[0])
+    return matchup
 
 
-def _side(war: War, option: str, names: Sequence[str], *, at_home: bool) -> Side:
-    if not 0 < len(names) <= 1 + war.house.subs:
+def _with_those_who_come(matchup: Matchup, camp: Camp) -> Matchup:
+    """Add the fighters whom a side is sure to summon as the battle begins."""
+    for power in (*matchup.side(camp).in_play, *matchup.war.powers(camp)):
+        skill, stage = power.skill, matchup.stage(camp, power)
+        for effect in (each for each in skill.one_offs if each.kind == "summon"):
+            is_sure = not (skill.is_a_gamble or skill.limited) and effect.chance is None
+            is_due = (effect.on or skill.timing) == "battle" and stage.holds(skill.condition)
+            if is_sure and is_due and stage.holds(effect.condition):
+                matchup = matchup.with_side(with_summoned(matchup.side(camp), stage, effect))
+    return matchup
+
+
+def _power_named(matchup: Matchup, wording: Wording, typed: str) -> tuple[Camp, Power]:
+    """Find the first power of this name that is not yet declared. Our side's come first."""
+    known, again = [], None
+    for side in (matchup.ours, matchup.theirs):
+        powers = (p for camp in side.camps for p in matchup.war.powers(camp))
+        for power in (p for p in powers if p.skill.timing in ("prepare", "roll", "reaction")):
+            names = (
+                *power_names(wording, power),
+                *(WORDS["phantasm"] if power.source == "phantasm" else ()),
+            )
+            known.append(names[0])
+            if typed in (*names, power.name):
+                stacks = power.source == "item" and side.camp.house.item_stack
+                if side.declared.count(power) < (stacks or 1):
+                    return side.camp, power
+                again = side.camp, power
+    if again:
+        return again
+    raise BadInput("grail.terminal.cannot_declare", name=typed, mend=suggest(typed, known))
+
+
+def _declared(matchup: Matchup, camp: Camp, power: Power) -> Matchup:
+    """What it does at once is done too, such as a state that it lays. No cost is paid."""
+    war, stage, side = matchup.war, matchup.stage(camp, power), matchup.side(camp)
+    if side.declared.count(power) >= (camp.house.item_stack if power.source == "item" else 1):
+        return matchup
+    if payer := power.payer:
+        payer.mana = min(payer.cap, payer.mana + restored(stage, power))
+    matchup, war.directed = matchup.declaring(camp, power), False
+    sure = [each for each in at_once(power) if each.chance is None]
+    for _ in by_default(perform(matchup.stage(camp, power), power, sure, "", True), ""):
+        pass
+    return Matchup(war, matchup.ours, matchup.theirs)
+
+
+def _side(war: War, option: str, names: Sequence[str], *, at_home: bool, attacking: bool) -> Side:
+    fighters = tuple(_fighter(war, option, name) for name in names)
+    if not fighters or len(fighters) > 1 + fighters[0].camp.house.subs:
         raise BadInput("grail.terminal.side_size", option=option, subs=war.house.subs)
-    main, *subs = (_fighter(war, option, name) for name in names)
-    friends = dict.fromkeys(sub.camp for sub in subs if sub.camp is not main.camp)
-    return Side(main.camp, (main, *subs), tuple(friends), at_home)
+    camp, terms = fighters[0].camp, ATTACKING if attacking else DEFENDING
+    friends = dict.fromkeys(each.camp for each in fighters if each.camp is not camp)
+    return Side(camp, fighters, tuple(friends), at_home, terms=terms)
 
 
-def _fighter(war: War, option: str, name: str) -> Fighter:
+def _fighter(war: War, option: str, name: str) -> Character:
     """A camp's name stands for its servant."""
-    everyone = [Fighter(camp, role) for camp in war.camps for role in ("servant", "master")]
-    found = [fighter for fighter in everyone if fighter.sheet.name == name] or [
-        Fighter(camp, "servant")
-        for camp in war.camps
-        if name in (*camp_names(camp), camp.sheet.servant.true_name)
+    everyone = war.characters.values()
+    found = [each for each in everyone if name in (each.name, each.key)] or [
+        camp.lead for camp in war.camps if name in (*camp_names(camp), camp.lead.sheet.true_name)
     ]
     if len(found) > 1:
         raise BadInput("grail.terminal.several_sheets", option=option, name=name)
     if not found:
-        mend = suggest(name, [fighter.sheet.name for fighter in everyone])
+        mend = suggest(name, [each.name for each in everyone])
         raise BadInput("grail.terminal.no_sheet", option=option, name=name, mend=mend)
     return found[0]

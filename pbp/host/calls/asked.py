@@ -20,7 +20,16 @@ from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import call_again
-from pbp.host.play import AGAIN, ResultPost, call_runoff, carry_on, dice_mark, publish, void_key
+from pbp.host.play import (
+    AGAIN,
+    TAKEN,
+    ResultPost,
+    call_runoff,
+    carry_on,
+    dice_mark,
+    publish,
+    void_key,
+)
 from pbp.host.settings.customs import customs_of
 from pbp.messages import Message
 from pbp.post import Post
@@ -37,6 +46,8 @@ _ROLLING = (plain.Kind.PLAIN, plain.Kind.LIKELY)
 
 class ThreadCall(OpenCall):
     can_be_dismissed = False
+    above: int | None = None
+    """With this, only the posts above that one count."""
 
     @cached_property
     def _progress(self) -> Progress[Any]:
@@ -50,7 +61,8 @@ class ThreadCall(OpenCall):
     def _posts(self) -> list[Post]:
         """The call's own post, and all below it."""
         assert self.row.post is not None
-        return self.session.store.posts(self.session.thread, self.row.post)
+        posts = self.session.store.posts(self.session.thread, self.row.post)
+        return [post for post in posts if self.above is None or post.number < self.above]
 
     def read(self, question: int, post: Post) -> Reading:
         return self._asking.read(post.body)
@@ -93,7 +105,7 @@ class ThreadCall(OpenCall):
             return
         [ballot] = settlement.taken
         answers = asking.answers(ballot.reading)
-        result.lead += [session.notice("taken", post=ballot.post.number)] * (not said)
+        result.lead += [session.notice("taken", TAKEN, post=ballot.post.number)] * (not said)
         if asking.stands_alone(answers):  # the same place may be rolled for later
             call.roll = None
             session.store.save(call)
@@ -216,10 +228,11 @@ class GmQuestion(ThreadCall):
         # The GM may have switched to automatic rulings while this one waited.
         if self.session.entry.rulings == "auto" and not self.row.state.is_held:
             states.close(self.session, self.row)
-            publish(self.session, self._progress, ResultPost())
+            publish(self.session, self._progress, self._say_that_the_gm_answered())
 
     def _say_that_the_gm_answered(self) -> ResultPost:
-        return ResultPost()
+        lead, self.row.result = self.row.result or [], None
+        return ResultPost([Passage(text, TAKEN) for text in lead])
 
     def recall(self) -> None:
         raise Failure("gm.question_is_yours")

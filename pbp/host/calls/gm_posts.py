@@ -10,9 +10,11 @@ from pbp.errors import BadInput
 from pbp.games.call_values import read_with_values
 from pbp.games.typed_orders import IN_A_POST
 from pbp.host import outbox
+from pbp.host.calls.asked import ThreadCall
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.orders import giving
 from pbp.host.calls.surroundings import LOOK_BACK, gms_words, surroundings
+from pbp.host.calls.taking_turns import take_turns
 from pbp.host.calls.written import WrittenCall
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -32,11 +34,13 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
 
     From what was written before the bot came, only a call that still awaits the GM is taken up.
     """
-    if session.file.game.by_hand is None or not fresh:
+    game = session.file.game
+    if game.directing is None or not fresh or (first_read and not game.by_hand):
         return
     _follow_corrections(session, fresh)
     _offer_unsigned(session, fresh[-_LATEST:] if first_read else fresh)
-    if not any(gms_words(session, fresh)):
+    own_words = (marks.without_marks(post.body).strip() for post in gms_words(session, fresh))
+    if not (any(own_words) or session.store.written_from(session.thread, fresh[0].number)):
         return
     start = fresh[-1 if first_read else 0].number
     session.worked_out.clear()
@@ -47,6 +51,8 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
     books_moved = False
     for post in (post for post in by_gm if first_read or post.number >= start):
         orders = [] if first_read else IN_A_POST.findall(post.body)
+        if (orders or post.number in found) and not game.by_hand:
+            _settle_above(session, post)
         if orders or (keeping and not first_read):
             _bring_books_up_to(session, post, keeping, orders)
             keeping, books_moved = [row for row in keeping if row.state.is_open], True
@@ -59,11 +65,30 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
             _add_own_questions(session, row, post)
             keeping = [each for each in keeping if each.id != row.id] + [row] * _keeps_answers(row)
             continue
+        if _holds_the_rules_call(session, post):
+            session.alert(Message("alert.call_beside_call", post=post.number))
+            continue
         call = _row_for(session, post, written.problem)
         call.questions, call.leftover = list(written.questions) or None, written.leftover or None
         if written.problem != "wish" and not (first_read and _dealt_with(session, call, by_gm[-1])):
             session.store.save(call)
             keeping += [call] * _keeps_answers(call)
+            take_turns(session)
+
+
+def _settle_above(session: Session, post: Post) -> None:
+    """An answer to the rules' call that came before the GM's post counts, and none after it."""
+    row = session.store.open_call()
+    if row and row.post is not None and row.post < post.number:
+        call = ThreadCall(session, row)
+        call.above = post.number
+        call.advance(post.time)
+
+
+def _holds_the_rules_call(session: Session, post: Post) -> bool:
+    """Story round a draft often asks what its call asks, and must not put that call off."""
+    row = session.store.open_call()
+    return row is not None and row.post == post.number and not session.file.game.by_hand
 
 
 def _keeps_answers(row: CallRow) -> bool:

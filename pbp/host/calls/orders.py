@@ -1,7 +1,7 @@
 """Giving the GM's orders to the keeper of the books, and queuing what the thread is told of them.
 
-With no roll open, an order is the next step. While one is open, an order that takes a turn waits
-at a later step, and any other is carried out at once, just before that roll.
+An order is carried out just before the open question. If that is a roll of the GM's own, an order
+that takes a turn waits at a later place. If it is the rules' call, a roll makes that wait instead.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,16 +11,17 @@ from typing import Any
 
 from pbp.dice.board import rolled_in
 from pbp.errors import Failure
-from pbp.games.game import HandOrders
+from pbp.games.game import Directing
 from pbp.games.typed_orders import read_order
 from pbp.host import outbox
 from pbp.host.calls.recall import withdraw_call
+from pbp.host.calls.taking_turns import go_on
 from pbp.host.outbox import story
 from pbp.host.play import (
-    AGAIN,
     ResultPost,
-    asks_the_same,
-    passages_of,
+    is_the_gms_roll,
+    open_again,
+    opening_can_change,
     publish,
     record_answers,
 )
@@ -28,22 +29,22 @@ from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import PostState
 from pbp_engine.books.keeper import rehearse
-from pbp_engine.books.orders import Order, Setting, stored_order
+from pbp_engine.books.orders import Favouring, Order, Recapping, Setting, is_an_order, stored_order
 from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.expressions.operations import Unworkable
 from pbp_engine.message import Illegal
-from pbp_engine.play import Progress, Record
+from pbp_engine.play import Progress, Record, Taken, advance
 
 
-def hand_orders(session: Session) -> HandOrders[Any]:
-    if (by_hand := session.file.game.by_hand) is None:
+def directing_of(session: Session) -> Directing[Any]:
+    if (directing := session.file.game.directing) is None:
         raise Failure("gm.goes_by_its_rules", campaign=session.entry.name)
-    return by_hand
+    return directing
 
 
 def system_of(session: Session) -> System:
-    return hand_orders(session).system(session.progress().state)
+    return directing_of(session).system(session.progress().state)
 
 
 def read(session: Session, typed: str, books: Books | None = None) -> Order:
@@ -55,9 +56,9 @@ def read(session: Session, typed: str, books: Books | None = None) -> Order:
 
 def waiting(session: Session, progress: Progress[Any], record: Record) -> dict[str, Order]:
     """List by their places the orders that wait for the open roll."""
-    if (by_hand := session.file.game.by_hand) is None:
+    if (directing := session.file.game.directing) is None or progress.question is None:
         return {}
-    places = takewhile(record.answer, (by_hand.place(progress.state, n) for n in count(1)))
+    places = takewhile(record.answer, (directing.place(progress.state, n) for n in count(1)))
     return {place: stored_order(str(record.answer(place))) for place in places}
 
 
@@ -71,7 +72,7 @@ def giving(
     checked against the books as those before them might leave them.
     """
     session.require_thread()
-    by_hand, before, result = hand_orders(session), session.progress(), ResultPost(list(lead))
+    directing, before, result = directing_of(session), session.progress(), ResultPost(list(lead))
     if before.question is None:
         raise Illegal("gm.ended", campaign=session.entry.name)
 
@@ -82,22 +83,22 @@ def giving(
         now, books = session.progress(), in_line or session.books
         assert now.question
         order = read(session, given, books) if isinstance(given, str) else given
+        directing.vet(order)
         try:
-            books = rehearse(order, by_hand.system(now.state), books)
+            books = rehearse(order, directing.system(now.state), books)
         except Unworkable:
             # The rolls before a change may yet make it work.
             if in_line is None or not isinstance(order, Setting):
                 raise
-        waits = not now.question.unprompted and (order.takes_a_turn or in_line is not None)
+        waits = is_the_gms_roll(now.question) and (order.takes_a_turn or in_line is not None)
         if waits:
-            place = by_hand.place(now.state, 1 + len(waiting(session, now, session.record)))
+            place = directing.place(now.state, 1 + len(waiting(session, now, session.record)))
             session.store.put_answers({place: order.stored})
             in_line = books
             return place
-        # The last thing that a scene does before a roll is to look for such an order.
-        place = (now.question if now.question.unprompted else now.taken[-1].question).place
+        place = now.question.place if now.question.unprompted else _next_place(now.taken)
         opened = record_answers(session, now, {place: order.stored}, result).question
-        if now.question.unprompted and opened and not opened.unprompted:
+        if is_the_gms_roll(opened) and not is_the_gms_roll(now.question):
             in_line = books
         return place
 
@@ -106,13 +107,13 @@ def giving(
     if before.question.unprompted:
         result.lead[:0] = _unposted_changes(session) if result.told and not lead else []
         publish(session, after, result)
-    elif asks_the_same(session, before, after):
-        outbox.say_first(session, *passages_of(session, result))
     else:
-        call, (kept, _) = session.store.open_call(), outbox.take_back(session, ())
-        again = [session.notice("called_again", AGAIN)] * bool(call and call.post)
-        result.lead[:0], result.checks = kept, [*withdraw_call(session), *again]
-        publish(session, after, result)
+        go_on(session, before, after, result)
+
+
+def _next_place(taken: Sequence[Taken]) -> str:
+    """The last thing that a scene does before it asks is to look for an order."""
+    return next(each.question.place for each in reversed(taken) if is_an_order(each.question))
 
 
 def _unposted_changes(session: Session) -> list[Passage]:
@@ -124,7 +125,29 @@ def _unposted_changes(session: Session) -> list[Passage]:
     return outbox.passages_of(last)
 
 
+def _rewrites_the_opening(session: Session, order: Order) -> bool:
+    """Give an order before the opening, if the thread has yet to see that."""
+    if (
+        order.takes_a_turn
+        or isinstance(order, Favouring | Recapping)
+        or not opening_can_change(session)
+    ):
+        return False
+    *_, first = session.store.checkpoints()
+    taken = advance(session.file.game.rules, first, session.record).taken
+    rehearse(order, system_of(session), session.books)
+    place = _next_place([each for each in taken if each.question.place.startswith("opening/")])
+    session.store.put_answers({place: order.stored})
+    session.journal("answer", answers={place: order.stored})
+    withdraw_call(session)
+    open_again(session)
+    return True
+
+
 def give_order(session: Session, order: Order) -> None:
+    session.require_thread()
+    if _rewrites_the_opening(session, order):
+        return
     with giving(session) as give:
         give(order)
 

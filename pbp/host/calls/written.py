@@ -30,9 +30,6 @@ from pbp.render.layout import STORY, Passage
 from pbp.store.rows import CallRow, CallState
 from pbp_engine.message import Illegal
 
-DRAFTED = "written "
-"""A passage whose tag is this and a call's id opens that call, once the thread shows it."""
-
 _LATE_POSTS = 5
 """The GM can see and take so many posts below the point at which a call has ended."""
 _NUMBER = attrgetter("number")
@@ -48,7 +45,7 @@ def draft_call(
     row = session.store.save(replace(row, questions=list(questions), carried=carried or {}))
     asked = (each for each in questions if each.terms.targets or not each.terms.ranks)
     text = "\n".join(call_text(session.file.wording, question) for question in asked)
-    return Passage(text, f"{DRAFTED}{row.id}")
+    return Passage(text, f"{outbox.DRAFTED}{row.id}")
 
 
 class WrittenCall(OpenCall):

@@ -2,12 +2,14 @@
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from pbp.errors import BadInput
 from pbp.files import decode_text, explain
-from pbp.games.typed_orders import advancing, setting
+from pbp.games.typed_orders import advancing, favouring, setting
 from pbp.host.calls.orders import give_order, system_of
+from pbp.host.gm import revisions
+from pbp.host.gm.committing import Proposal
 from pbp.host.gm.edited_values import set_by_editing
 from pbp.host.gm.operation import Upload
 from pbp.host.outbox import story
@@ -24,6 +26,8 @@ from pbp_engine.books.system import LONGEST_STATUS
 from pbp_engine.books.telling import recap
 from pbp_engine.expressions.syntax import name_in
 from pbp_engine.message import Illegal
+
+T = TypeVar("T")
 
 
 def set_values(session: Session, settings: Sequence[str]) -> Message | None:
@@ -51,7 +55,7 @@ def set_fields(session: Session, sheet: str, fields: Mapping[str, str]) -> Messa
 def _set(session: Session, order: Setting) -> Message | None:
     """Tell the GM what has changed, secrets and all."""
     before = session.books
-    if session.file.game.by_hand:
+    if session.file.game.directing:
         give_order(session, order)
     else:
         set_by_editing(session, order)
@@ -61,16 +65,23 @@ def _set(session: Session, order: Setting) -> Message | None:
     return Message("books.changed", lines=lines, added=added) if lines else None
 
 
-def _validated(make: Callable[[], Order]) -> Order:
+def _validated(make: Callable[[], T]) -> T:
     try:
         return make()
     except ValueError as error:
         raise Illegal(explain(error)) from None
 
 
-def pasted_sheets(session: Session, file: Upload, name: str | None, secret: bool) -> Order:
+def pasted_sheets(
+    session: Session, file: Upload, name: str | None, secret: bool
+) -> Order | Proposal:
+    session.require_thread()
+    block, game = story.checked(decode_text(file.content, file.name)), session.file.game
+    if edits := _validated(lambda: game.pasted(session.progress().state, block, name)):
+        return revisions.edit_now(session, edits)
+
     def make() -> Order:
-        specs = sheets_in(story.checked(decode_text(file.content, file.name)), name)
+        specs = sheets_in(block, name)
         specs = [each.model_copy(update={"secret": True}) if secret else each for each in specs]
         specs = [_without_echoes(each, session.books) for each in specs]
         return Defining(do="define", typed=" ".join(s.name for s in specs), sheets=tuple(specs))
@@ -161,6 +172,10 @@ def next_turn(session: Session, turns: int | None) -> None:
     if (turns or 1) > MOST_TURNS:
         raise BadInput("books.too_many_turns", most=MOST_TURNS)
     give_order(session, advancing(session.file.wording, turns or 1))
+
+
+def give_bonus(session: Session, typed: str | None) -> None:
+    give_order(session, favouring(story.checked(typed or ""), session.file.wording))
 
 
 def post_status(session: Session) -> None:

@@ -10,12 +10,13 @@ from pbp.games.typed_orders import read_order
 from pbp.host.calls import orders
 from pbp.host.session import Session
 from pbp.messages import Message
+from pbp.render.wording import Wording
 from pbp_engine.books.events import differences
 from pbp_engine.books.keeper import attempt_of, rehearse
 from pbp_engine.books.orders import Order, Rolling, Setting
 from pbp_engine.books.scope import SheetView, views
-from pbp_engine.books.sheets import Books
-from pbp_engine.books.telling import roll_facts
+from pbp_engine.books.sheets import Bonus, Books
+from pbp_engine.books.telling import recap, roll_facts
 from pbp_engine.books.texts import written
 from pbp_engine.expressions.operations import Unworkable
 from pbp_engine.message import Illegal
@@ -23,6 +24,7 @@ from pbp_engine.message import Illegal
 
 class ValueField(NamedTuple):
     name: str
+    label: str
     text: str
     after: str
     """Its most and its unit stand after the field."""
@@ -45,12 +47,16 @@ class BooksPanel:
     """These orders wait for the open roll."""
     status: str
     template: str
+    bonuses: list[Bonus]
+    counts_turns: bool
+    """False where the rules let time pass."""
 
 
-def _form(sheet: SheetView) -> SheetForm:
+def _form(sheet: SheetView, wording: Wording) -> SheetForm:
     fields = (
         ValueField(
             view.name,
+            wording.named(view.name, "value"),
             written(view.value),
             ("" if view.most is None else f"/{view.most}") + view.unit,
             not isinstance(view.value, int),
@@ -64,16 +70,18 @@ def _form(sheet: SheetView) -> SheetForm:
 
 def books_panel(session: Session) -> BooksPanel | None:
     game, wording, progress = session.file.game, session.file.wording, session.progress()
-    if game.by_hand is None or session.row.finished:
+    if game.directing is None or session.row.finished:
         return None
     books = game.books(progress.state, wording)
-    sheets = views(books)
+    sheets, status = views(books), recap(books)
     return BooksPanel(
-        [*map(_form, sheets)],
-        [each.name for each in game.by_hand.system(progress.state).rollable],
+        [_form(sheet, wording) for sheet in sheets],
+        [each.name for each in game.directing.system(progress.state).rollable],
         [order.typed for order in orders.waiting(session, progress, session.record).values()],
-        game.public_view(progress.state, wording),
+        wording.tell(status) if status.sheets or status.text else "",
         books.status or "",
+        books.bonuses,
+        game.by_hand,
     )
 
 
@@ -92,6 +100,7 @@ def foresee(session: Session, typed: Iterable[str]) -> Iterator[Foreseen]:
     for each in typed:
         try:
             order = read_order(each, system, books, wording)
+            orders.directing_of(session).vet(order)
             after = rehearse(order, system, books)
             yield _foreseen(session, order, books, after)._replace(typed=each)
             books = after

@@ -145,7 +145,7 @@ def calls_panel(session: Session, watching_since: datetime) -> CallsPanel:
         [_view(WrittenCall(session, row), watching_since) for row in over[::-1][:_SETTLED_SHOWN]],
         views.overview(session),
         game.odds(session.file.wording, question) if question else [],
-        game.by_hand is not None and not session.row.finished,
+        game.directing is not None and not session.row.finished,
         trip_to_offer(session),
     )
 
@@ -158,7 +158,7 @@ class DraftedCall(NamedTuple):
 
 def _own_drafts(session: Session) -> list[str]:
     """The GM's own words that wait to be posted, where calls and orders are looked for in them."""
-    if session.file.game.by_hand is None or session.row.finished:
+    if session.file.game.directing is None or session.row.finished:
         return []
     drafts = (
         "\n".join(text for text, tag in row.passages if tag == STORY)

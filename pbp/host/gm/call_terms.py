@@ -11,7 +11,7 @@ from pbp.games.call_values import read_with_values
 from pbp.games.results import understood
 from pbp.host import outbox
 from pbp.host.calls import states
-from pbp.host.calls.orders import hand_orders
+from pbp.host.calls.orders import directing_of
 from pbp.host.calls.surroundings import gms_words
 from pbp.host.calls.written import WrittenCall, draft_call
 from pbp.host.outbox import story
@@ -34,7 +34,7 @@ def set_terms(
 
     A post that was not taken for a call becomes one.
     """
-    hand_orders(session)
+    directing_of(session)
     wording, fields = session.file.wording, Fields(**typed)
     if post is None:
         asked = corrected(wording, PLAINEST, fields, session.thread.last + 1, session.books)

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from pbp.dice.marks import Turn
+from pbp.games.calls import OpenQuestion
 from pbp.host import outbox
 from pbp.host.calls.recall import withdraw_call
+from pbp.host.calls.taking_turns import go_on
 from pbp.host.play import (
     ResultPost,
     asks_the_same,
+    is_the_gms_roll,
     keep_progress,
+    open_again,
     publish,
     tag_of,
     where_things_stand,
@@ -18,11 +22,11 @@ from pbp.host.play import (
 from pbp.host.session import Session
 from pbp.render.layout import Passage
 from pbp.store.rows import CallRow
-from pbp_engine.asks import Who
-from pbp_engine.books.events import Rolled, differences
-from pbp_engine.books.scope import public, views
+from pbp_engine.asks import Question, Roll, Who
+from pbp_engine.books.events import Rolled
+from pbp_engine.books.orders import is_an_order
 from pbp_engine.books.throwing import CheckRoll
-from pbp_engine.play import Told
+from pbp_engine.play import Taken, Told
 from pbp_engine.revise import Revision
 
 
@@ -34,6 +38,10 @@ class Proposal:
     """The changed campaign file that it takes in."""
     said: Sequence[Passage] = ()
     """These tell the thread of the change, in place of the usual notice."""
+    changed: Any = None
+    """This is the state with its edits made, before play goes on from them."""
+    of_the_opening: bool = False
+    """True if the thread has seen nothing yet, so that the opening is simply drafted anew."""
 
 
 def _overruled(session: Session, proposal: Proposal) -> CallRow | None:
@@ -62,15 +70,61 @@ def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage
     ]
 
 
+def changes_told(session: Session, proposal: Proposal) -> list[Passage]:
+    """Tell each thing that an edit has changed, where the game can."""
+    game, revision = session.file.game, proposal.revision
+    if game.directing is None or revision.answers or proposal.of_the_opening:
+        return []
+    after = proposal.changed or revision.after.state
+    plays_on = (
+        proposal.changed is None
+        and revision.before.checkpoints[1:] != revision.after.checkpoints[1:]
+    )
+    told = [] if plays_on else game.changes_told(revision.before.state, after, session.file.wording)
+    return [*map(Passage, told)]
+
+
 def _restatement(session: Session, revision: Revision[Any]) -> list[Passage]:
     """Say what the thread can see to have changed. Of a GM's own sheets, that is each value."""
     game, wording = session.file.game, session.file.wording
     states = revision.before.state, revision.after.state
-    if game.by_hand:
-        before, after = (public(views(game.books(state, wording))) for state in states)
-        return [Passage(wording.tell(event)) for event in differences(before, after, {})]
+    if game.by_hand or (game.directing and _undoes_only_orders(revision)):
+        return [*map(Passage, game.changes_told(*states, wording))]
     was, now = (game.public_view(state, wording) for state in states)
     return [where_things_stand(session)] * (was != now)
+
+
+def _forgotten(revision: Revision[Any]) -> list[Taken]:
+    taken = revision.before.taken
+    return [t for t in taken if any(revision.answers.get(p, p) is None for p in t.recorded)]
+
+
+def _undoes_only_orders(revision: Revision[Any]) -> bool:
+    forgotten = _forgotten(revision)
+    return bool(forgotten) and all(is_an_order(taken.question) for taken in forgotten)
+
+
+def _decision_undone(session: Session, revision: Revision[Any]) -> list[Passage]:
+    """Name the first of the thread's decisions that an undo voids, and the post that made it."""
+    game, state = session.file.game, revision.after.state
+    taken = next((t for t in _forgotten(revision) if t.question.who is Who.THREAD), None)
+    if taken is None or game.seats:
+        return []
+    asks = (
+        ask
+        for ask in taken.question.asks
+        if not isinstance(ask, Roll) and taken.given.get(ask.place)
+    )
+    said = [
+        OpenQuestion(game, session.file.wording, state, Question((ask,))).describe(
+            taken.given[ask.place]
+        )
+        for ask in asks
+    ]
+    places = {ask.place for ask in taken.question.asks}
+    calls = (c for c in reversed(session.store.calls_in(session.thread)) if c.place in places)
+    post = next((call.decided for call in calls if call.decided), None)
+    return [session.notice("decision_undone", post=post, answer=" ".join(said))] if said else []
 
 
 def _without_repeats(
@@ -81,7 +135,7 @@ def _without_repeats(
     Also say whether anything that is added is new.
     """
     old = [told.event for told in retracted[len(retracted) - len(added) :]]
-    if not (session.file.game.by_hand and added and old == [told.event for told in added]):
+    if not (session.file.game.directing and added and old == [told.event for told in added]):
         return retracted, added, bool(added)
     drafted = {passage.tag for passage in outbox.passages_of(session.store.unsent())}
     if drafted & {tag_of(told) for told in retracted[-len(added) :]}:
@@ -95,7 +149,7 @@ def _rolls_undone(
     """Name the GM's own roll that no longer counts, whether it was made or only called."""
     made = [vars(told.event) for told in retracted if isinstance(told.event, Rolled)]
     called = revision.before.question and revision.before.question.roll
-    is_over = revision.after.question and revision.after.question.unprompted
+    is_over = revision.after.question and not is_the_gms_roll(revision.after.question)
     rolls = made or ([dict(called.about)] if isinstance(called, CheckRoll) else [])
     return [session.notice("roll_undone", roll=facts) for facts in rolls[:1] if is_over]
 
@@ -113,9 +167,17 @@ def commit(
     gone, fresh = revision.difference(secrets=True)
     kind = "undo" if proposal.undoing else "edit"
     session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
+    if proposal.of_the_opening:
+        withdraw_call(session)
+        open_again(session)
+        return
     keep_progress(session, after, fresh)
 
     retracted, added = revision.difference(secrets=False)
+    changes = changes_told(session, proposal)
+    if game.directing and not (revision.answers or retracted or call or before.question is None):
+        go_on(session, before, after, ResultPost(changes, added))
+        return
     restated = bool(_restatement(session, revision))
     same_question = asks_the_same(session, before, after)
     cue = Passage(Turn.RULING.mark)
@@ -133,13 +195,15 @@ def commit(
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
     seen = bool(tags - never_posted)
     # An order that the thread never heard of is undone without a word.
-    unheard = bool(game.by_hand and proposal.undoing and not seen)
+    of_orders = game.by_hand or _undoes_only_orders(revision)
+    unheard = bool(of_orders and proposal.undoing and not seen)
     restated = restated and not unheard
     called = (open_call := session.store.open_call()) and open_call.post is not None
     gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
     said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
-    said = instead or [*said, *[session.notice("retracted")] * bool(seen and is_new)]
+    said += _decision_undone(session, revision) if said and proposal.undoing else []
+    said = instead or [*(changes or said), *[session.notice("retracted")] * bool(seen and is_new)]
     said += _rolls_undone(session, revision, retracted) if said and proposal.undoing else []
-    standing = _restatement(session, revision) if restated else []
+    standing = _restatement(session, revision) if restated and not changes else []
     checks = [*standing, *withdraw_call(session), *[cue] * bool(said)]
     publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)

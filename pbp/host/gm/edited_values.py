@@ -1,21 +1,16 @@
 """`set` in a game that takes no orders, where it becomes an edit of the current step."""
 
 from dataclasses import replace
-from typing import Any
 
-from pbp.catalogue import LANGUAGES
 from pbp.errors import BadInput
-from pbp.games.game import Game
 from pbp.host.gm import committing, revisions
 from pbp.host.session import Session
-from pbp.messages import Audience
 from pbp.render.layout import Passage
-from pbp_engine.books.changes import Change
 from pbp_engine.books.events import ValuesChanged, differences
 from pbp_engine.books.keeper import rehearse
 from pbp_engine.books.orders import Setting
 from pbp_engine.books.scope import Address, Scope, addresses, views
-from pbp_engine.books.sheets import Books, spelt
+from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.expressions.operations import number
 
@@ -29,9 +24,8 @@ def set_by_editing(session: Session, order: Setting) -> None:
     if order.takes_a_turn:
         raise BadInput("books.no_dice_in_this_game")
     books = session.books
-    order = order.model_copy(
-        update={"changes": tuple(_by_key(game, books, c) for c in order.changes)}
-    )
+    for change in order.changes:  # no value can be added
+        Scope(books, anybody=True).locate(change.target)
     after = rehearse(order, System(), books)
     wanted = {at: _number_at(after, at) for at in addresses(books)}
     wanted = {at: value for at, value in wanted.items() if value != _number_at(books, at)}
@@ -44,31 +38,13 @@ def set_by_editing(session: Session, order: Setting) -> None:
         missed = {at: value - _number_at(reached, at) for at, value in wanted.items()}
         if not any(missed.values()):
             told = differences(views(books), views(reached), {}, order.purpose)
-            said = [_labelled(session, event) for event in told if isinstance(event, ValuesChanged)]
+            said = [
+                Passage(wording.tell(event)) for event in told if isinstance(event, ValuesChanged)
+            ]
             committing.commit(session, replace(proposal, said=said))
             return
         given = {at: value + missed[at] for at, value in given.items()}
     raise BadInput("books.not_in_mid_step", names=[str(at) for at, off in missed.items() if off])
-
-
-def _by_key(game: Game[Any], books: Books, change: Change) -> Change:
-    """Give the change with its value's own name in place of a label. No value can be added."""
-    sheet, dot, typed = change.target.rpartition(".")
-    names = {each.name for each in addresses(books)}
-    labels = {word: name for name in names for word in game.value_spellings.get(name, ())} | {
-        Audience(language).say(game.value_label(name)): name
-        for name in names
-        for language in LANGUAGES
-    }
-    target = sheet + dot + labels.get(spelt(typed, labels) or "", typed)
-    Scope(books, anybody=True).locate(target)
-    return change.model_copy(update={"target": target})
-
-
-def _labelled(session: Session, event: ValuesChanged) -> Passage:
-    say, label = Audience(session.file.language).say, session.file.game.value_label
-    shifts = [replace(shift, name=say(label(shift.name))) for shift in event.shifts]
-    return Passage(session.file.wording.tell(replace(event, shifts=shifts)))
 
 
 def _number_at(books: Books, address: Address) -> int:

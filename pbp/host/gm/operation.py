@@ -12,6 +12,7 @@ from pbp.boards.dialect import Unreachable, Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import Failure
 from pbp.host.calls.answered_voids import honour_answers
+from pbp.host.calls.taking_turns import take_turns
 from pbp.host.session import Session, address_of
 from pbp.host.sync.new_posts import only_shorter
 from pbp.host.sync.step import step
@@ -184,6 +185,7 @@ async def perform(
             raise Stale("gm.stale.changes")
         said = operation.run(session, **values)
         if session.store.thread():
+            take_turns(session)
             honour_answers(session)
         return Performed(changes, None, said if isinstance(said, Message) else None, warning)
 

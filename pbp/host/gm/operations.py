@@ -12,6 +12,7 @@ from pbp.host.gm import (
     committing,
     draft_operations,
     needs,
+    plans,
     play_operations,
     revisions,
     threads,
@@ -53,17 +54,23 @@ def _revision(
     )
 
 
-def _confirmed_order(name: str, make: Callable[..., Order], *arguments: Argument) -> Operation:
+def _confirmed_order(
+    name: str, make: Callable[..., Order | committing.Proposal], *arguments: Argument
+) -> Operation:
     """An operation that shows what it would make of the sheets, and then gives its order."""
-    return Operation(
-        name,
-        lambda session, **values: orders.give_order(session, make(session, **values)),
-        arguments,
-        reads_first=True,
-        changes=lambda session, **values: book_operations.changes_of(
-            session, make(session, **values)
-        ),
-    )
+
+    def run(session: Session, **values: object) -> None:
+        if isinstance(made := make(session, **values), committing.Proposal):
+            committing.commit(session, made)
+        else:
+            orders.give_order(session, made)
+
+    def changes(session: Session, **values: object) -> list[str]:
+        if isinstance(made := make(session, **values), committing.Proposal):
+            return revisions.difference(session, made)
+        return book_operations.changes_of(session, made)
+
+    return Operation(name, run, arguments, reads_first=True, changes=changes)
 
 
 def _import_pages(session: Session, file: Upload) -> None:
@@ -173,6 +180,12 @@ RESTYLE = _confirmed_order(
 NEXT = Operation(
     "next", book_operations.next_turn, (Argument("turns", Sort.NUMBER, least=1),), reads_first=True
 )
+BONUS = Operation(
+    "bonus",
+    book_operations.give_bonus,
+    (Argument("typed", Sort.TEXT, required=True, placeholder="AMOUNT [REASON]"),),
+    reads_first=True,
+)
 RECAP = Operation("recap", book_operations.post_status, reads_first=True)
 
 # Stopping and going on
@@ -197,10 +210,38 @@ EDIT = _revision(
 RELOAD = _revision("reload", revisions.reload)
 INSERT = _revision(
     "insert",
-    lambda session, scene, one, other: revisions.insert(session, scene, [one, other]),
+    lambda session, scene, one, other, home=False: revisions.insert(
+        session, scene, [one, other], at_home=home
+    ),
     Argument("scene", Sort.WORD, required=True),
     replace(_CAMP, name="one"),
     replace(_CAMP, name="other"),
+    Argument("home", Sort.FLAG, option="home"),
+)
+COMPOSE = _revision(
+    "compose",
+    revisions.compose,
+    *(
+        Argument(f"{side}{nth}", Sort.WORD, required=not nth)
+        for side in ("one", "other")
+        for nth in range(4)
+    ),
+    Argument("home", Sort.FLAG),
+)
+CONTRACT = _revision(
+    "contract",
+    revisions.contract,
+    Argument("servant", Sort.WORD, required=True),
+    Argument("master", Sort.WORD),
+)
+PLAN = Operation(
+    "plan",
+    plans.change_plan,
+    (
+        Argument("subject", Sort.WORD, required=True, placeholder="CAMP"),
+        replace(_ANSWER, required=True),
+    ),
+    reads_first=True,
 )
 SKIP = _revision("skip", revisions.skip, Argument("step", Sort.WORD))
 
@@ -228,9 +269,9 @@ OPERATIONS = {
     for operation in (
         *(RELEASE, DISCARD, WRITE, POST, KEEP, IMPORT, SEND, RAISE, DROP),
         *(RULE, PASS, RULE_AGAIN, CALL, COUNT, EXTEND, DISMISS, RECALL, ROLL),
-        *(SET, SET_FIELDS, SHEET, VALUE, UNSET, RESTYLE, NEXT, RECAP),
+        *(SET, SET_FIELDS, SHEET, VALUE, UNSET, RESTYLE, NEXT, BONUS, RECAP),
         *(CLOSE, END, PAUSE, RESUME, SEEN),
-        *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, SKIP),
+        *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, COMPOSE, CONTRACT, PLAN, SKIP),
         *(FEED, MOVE, WITHHOLD),
     )
 }

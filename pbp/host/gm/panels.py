@@ -163,6 +163,7 @@ class PastPanel:
     lost: list[Post]
     finished: bool
     can_end: bool
+    cast: list[tuple[str, str]]
 
 
 def past_panel(session: Session) -> PastPanel:
@@ -174,5 +175,6 @@ def past_panel(session: Session) -> PastPanel:
         views.log(session, _LOGGED_ENTRIES),
         [each.post for each in views.lost_posts(session)[-_LOST_POSTS:]],
         session.row.finished,
-        game.by_hand is not None,
+        game.by_hand,
+        game.cast(session.progress().state) if game.scenes else [],
     )

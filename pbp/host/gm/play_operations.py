@@ -4,7 +4,7 @@ from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.host import outbox
 from pbp.host.calls import states
-from pbp.host.calls.orders import hand_orders
+from pbp.host.calls.orders import directing_of
 from pbp.host.calls.recall import call_again
 from pbp.host.gm.call_operations import no_open_call, refuse_if_paused
 from pbp.host.play import NIGHT, ResultPost, carry_on, where_things_stand
@@ -16,7 +16,9 @@ from pbp_engine.message import Illegal
 
 
 def end(session: Session) -> None:
-    ending, progress = hand_orders(session).ending, session.progress()
+    ending, progress = directing_of(session).ending, session.progress()
+    if ending is None:
+        raise Failure("gm.ends_by_its_rules", campaign=session.entry.name)
     if progress.question is None:
         raise Illegal("gm.ended", campaign=session.entry.name)
     if not progress.question.unprompted:

@@ -3,6 +3,8 @@
 import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -12,10 +14,11 @@ from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.games.orders import kind_for
 from pbp.host.calls import orders
-from pbp.host.gm.committing import Proposal
+from pbp.host.gm.committing import Proposal, changes_told
 from pbp.host.gm.history import period_of
 from pbp.host.play import (
     call_text,
+    opening_can_change,
 )
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -45,7 +48,8 @@ def undo(session: Session, place: str | None = None) -> Proposal:
     if place is None and queued:
         return Proposal(Revision(progress, progress, {queued[-1]: None}), undoing=True)
     last = session.store.last_posted_call()
-    after_a_written_call = last and last.written and not session.store.open_call()
+    by_hand = session.file.game.by_hand
+    after_a_written_call = by_hand and last and last.written and not session.store.open_call()
     instead = Illegal("gm.undo_written", post=last and last.post, campaign=session.entry.name)
     try:
         revision = revise.undo(
@@ -53,7 +57,7 @@ def undo(session: Session, place: str | None = None) -> Proposal:
             session.store.checkpoints(),
             record,
             place,
-            rulings=session.entry.rulings == "ask" or session.file.game.by_hand is not None,
+            rulings=session.entry.rulings == "ask",
         )
     except Illegal as error:
         raise instead if place is None and after_a_written_call else error from None
@@ -71,13 +75,42 @@ def undo_edit(session: Session) -> Proposal:
     return Proposal(revise.undo_edit(rules, session.store.checkpoints(), session.record))
 
 
-def edit(session: Session, edits: Sequence[Edit]) -> Proposal:
-    _still_open(session)
-    rules = session.file.game.rules
+def _edited(session: Session, edits: Sequence[Edit], *, now: bool = False) -> Revision[Any]:
     try:
-        revision = revise.edit(rules, session.checkpoint, session.record, edits)
+        return revise.edit(
+            session.file.game.rules, session.checkpoint, session.record, edits, now=now
+        )
     except ValueError as error:
         raise Illegal(explain(error)) from None
+
+
+def edit_now(session: Session, edits: Sequence[Edit]) -> Proposal:
+    """Make edits that hold from now on, in a game that can take them in the middle of a scene."""
+    _still_open(session)
+    game, rules = session.file.game, session.file.game.rules
+    if game.directing is None:
+        return edit(session, edits)
+    if opening_can_change(session):
+        *_, first = session.store.checkpoints()
+        point = {first.scene: (*session.record.edits.get(first.scene, ()), *edits)}
+        try:
+            before, after = (
+                advance(rules, first, r) for r in (session.record, session.record.with_edits(point))
+            )
+        except ValueError as error:
+            raise Illegal(explain(error)) from None
+        return Proposal(Revision(before, after, edits=point), of_the_opening=True)
+    revision = _edited(session, edits, now=True)
+    changed = deepcopy(revision.before.state)
+    for each in edits:
+        rules.edit(changed, each)
+    return Proposal(revision, changed=changed)
+
+
+def edit(session: Session, edits: Sequence[Edit]) -> Proposal:
+    """Make edits that hold from the start of the scene."""
+    _still_open(session)
+    revision = _edited(session, edits)
     recorded = [
         sum(bool(t.recorded) for t in run.taken) for run in (revision.before, revision.after)
     ]
@@ -103,7 +136,16 @@ def setting(text: str) -> tuple[str, Any]:
 
 
 def set_values(session: Session, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
-    return edit(session, session.file.game.edits(_current(session).state, subject, settings))
+    """Where it comes to the same, the edit holds from now, and so takes back nothing told."""
+    game = session.file.game
+    edits = game.edits(_current(session).state, subject, settings)
+    proposal = edit(session, edits)
+    if game.directing:
+        with suppress(Illegal):
+            now = edit_now(session, edits)
+            states = {game.rules.dump(each.revision.after.state) for each in (now, proposal)}
+            return now if now.of_the_opening or len(states) == 1 else proposal
+    return proposal
 
 
 def set_typed_values(session: Session, subject: str, settings: Sequence[str]) -> Proposal:
@@ -112,13 +154,28 @@ def set_typed_values(session: Session, subject: str, settings: Sequence[str]) ->
     return set_values(session, subject, [setting(text) for text in settings])
 
 
-def insert(session: Session, scene: str, subjects: Sequence[str]) -> Proposal:
+def insert(
+    session: Session, scene: str, subjects: Sequence[str], *, at_home: bool = False
+) -> Proposal:
     """The scene goes before the current step, unless the thread has seen some of that step."""
-    progress = _current(session)
+    progress, game = _current(session), session.file.game
     waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
-    return edit(
-        session, [session.file.game.insertion(progress.state, scene, subjects, waits=waits)]
+    made = game.insertion(progress.state, scene, subjects, waits=waits, at_home=at_home)
+    # It may name a camp that has only come about in this scene.
+    return Proposal(_edited(session, [made], now=True)) if waits else edit(session, [made])
+
+
+def compose(session: Session, home: bool, **fighters: str | None) -> Proposal:
+    """Put in a battle from a form, which has a field for each place on each side."""
+    sides = (
+        "+".join(name for key, name in fighters.items() if name and key.startswith(side)) + "+"
+        for side in ("one", "other")
     )
+    return insert(session, "battle", [*sides], at_home=home)
+
+
+def contract(session: Session, servant: str, master: str | None) -> Proposal:
+    return edit_now(session, [session.file.game.contract(_current(session).state, servant, master)])
 
 
 def skip(session: Session, step: str | None) -> Proposal:
@@ -132,7 +189,7 @@ def reload(session: Session) -> Proposal:
     if session.file.data == session.row.file:
         raise Failure("gm.file_unchanged", path=session.file.path)
     edits = session.file.game.changes(session.row.file, session.file.data)
-    return Proposal(edit(session, edits).revision, file=session.file.data)
+    return replace(edit_now(session, edits), file=session.file.data)
 
 
 @dataclass(frozen=True)
@@ -153,7 +210,7 @@ def _asking(session: Session, progress: Progress[Any], ask: Ask[Any]) -> OpenQue
     return kind_for(question)(game, session.file.wording, progress.state, question)
 
 
-def _label(session: Session, ask: Ask[Any]) -> Message:
+def label_of(session: Session, ask: Ask[Any]) -> Message:
     game, number = session.file.game, period_of(ask.place)
     return Message(
         "gm.decision",
@@ -175,7 +232,7 @@ def decisions(session: Session) -> list[Decision]:
             if isinstance(ask, GmOrder) and GmOrder.allows(ask, answer):
                 answer = stored_order(str(answer)).typed
             chosen, others = asking.describe(answer), asking.alternatives(answer)
-            found.append(Decision(ask.place, _label(session, ask), chosen, others))
+            found.append(Decision(ask.place, label_of(session, ask), chosen, others))
     return found
 
 
@@ -234,5 +291,8 @@ def _views(session: Session, proposal: Proposal) -> tuple[list[str], list[str]]:
 
 def difference(session: Session, proposal: Proposal) -> list[str]:
     """The lines that go, after a -, and those that come, after a +."""
-    lines = difflib.ndiff(*_views(session, proposal))
+    lines = [*difflib.ndiff(*_views(session, proposal))]
+    lines += (
+        f"+ {line}" for told in changes_told(session, proposal) for line in told.text.split("\n")
+    )
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]

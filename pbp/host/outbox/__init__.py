@@ -2,6 +2,7 @@
 
 from pbp.host.outbox.drafts import (
     CALL,
+    DRAFTED,
     ENDING,
     REMINDER,
     add,
@@ -34,6 +35,7 @@ from pbp.host.outbox.states import (
 
 __all__ = [
     "CALL",
+    "DRAFTED",
     "ENDING",
     "REMINDER",
     "abandon",

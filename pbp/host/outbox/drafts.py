@@ -15,6 +15,8 @@ CALL = "call"
 ENDING = "ending"
 REMINDER = "reminder"
 """These three tag the passages that no revision keeps."""
+DRAFTED = "written "
+"""A passage whose tag is this and a call's id opens that call, once the thread shows it."""
 
 
 def add(session: Session, passages: Sequence[Passage], kind: PostKind = PostKind.POST) -> OutboxRow:

@@ -8,7 +8,6 @@ from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.calls.recall import burn_key, call_again
-from pbp.host.calls.written import DRAFTED
 from pbp.host.outbox import story
 from pbp.host.play import AGAIN
 from pbp.host.session import Session
@@ -64,8 +63,8 @@ def recognise(session: Session, post: Post) -> bool:
 
 
 def _mend(session: Session, row: OutboxRow, post: Post) -> None:
-    for tag in {tag for _, tag in row.passages if tag and tag.startswith(DRAFTED)}:
-        drafted = session.store.call(int(tag.removeprefix(DRAFTED)))
+    for tag in {tag for _, tag in row.passages if tag and tag.startswith(outbox.DRAFTED)}:
+        drafted = session.store.call(int(tag.removeprefix(outbox.DRAFTED)))
         if drafted and drafted.state is CallState.DRAFTED:
             _open(session, drafted, post)
             states.enter(session, drafted, CallState.OPEN)

@@ -6,6 +6,7 @@ from pbp.boards.lines import Fetched
 from pbp.host.calls.answered_voids import honour_answers
 from pbp.host.calls.deadlines import check_deadline
 from pbp.host.calls.kinds import open_calls
+from pbp.host.calls.taking_turns import take_turns
 from pbp.host.session import Session
 from pbp.host.sync import catch_up, next_thread
 from pbp.host.sync.new_posts import take_in
@@ -28,6 +29,7 @@ def step(
         if not session.thread.ending:
             check_deadline(call, fetched.at, watching_since)
     if resettle or session.store.changes() != before:
+        take_turns(session)
         honour_answers(session)
     if fetched.ending:
         next_thread.ended(session, fetched.ending)

@@ -345,7 +345,7 @@ async def test_no_secret_value_shows_in_a_post_or_the_archive(own, seed):
 async def test_a_wars_values_are_listed_and_set_to_the_number_now(table):
     war = await table()
     listed = json_lines(await pbp_async("gm", "war", "values", "--json", cwd=war.folder))
-    ours, theirs = (camp.sheet for camp in war.war.camps[:2])
+    ours, theirs = war.war.camps[:2]
     own = [each["name"] for each in listed if each["sheet"] == ours.master.name]
     assert own == ["level", "str", "end", "agi", "mag", "luk", "np", "seals"]
     await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.令呪-=1"])
@@ -353,7 +353,7 @@ async def test_a_wars_values_are_listed_and_set_to_the_number_now(table):
     posts = len(war.posts)
     await do(war, operations.SET, settings=[f"{{{theirs.servant.name}}}.mana=77"])
     assert (war.war.camps[1].mana, len(war.posts)) == (77, posts)
-    await war.revise(revisions.undo_edit)
+    await war.revise(revisions.undo)
     assert war.war.camps[1].mana != 77
     with pytest.raises((BadInput, Failure), match="unknown value"):
         await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.charm=1"])

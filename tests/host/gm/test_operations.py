@@ -110,7 +110,7 @@ async def test_a_number_given_with_the_action_is_its_roll_and_is_otherwise_asked
     await war.answer("1")
     assert war.topic == "scout_target"
     await war.roll(50, "B {}")
-    assert war.war.camp("B").stats_known
+    assert war.war.camp("B").lead.stats_known
     assert [(roll.status, roll.ok) for roll in war.rolls()] == [
         ("withdrawn", None),
         ("rolled", True),
@@ -156,13 +156,13 @@ async def test_an_edit_of_a_secret_disturbs_nothing(at_action):
     posts = len(war.posts)
     await war.revise(revisions.set_values, "B", [("mana", -5), ("servant.筋", "７０")])
     rival = war.war.camp("B")
-    assert (rival.mana, rival.sheet.servant.stats[0], len(war.posts)) == (-5, 70, posts)
+    assert (rival.mana, rival.servant.sheet.stats[0], len(war.posts)) == (-5, 70, posts)
 
 
 async def test_an_edit_of_the_threads_camp_is_announced_and_lasts(at_action):
     war = await at_action()
     await war.revise(revisions.set_values, "A-servant", [("mana", 10), ("seals", 1)])
-    assert any("魔力 10／180　令呪 1画" in post.body for post in war.posts[-2:])
+    assert any("魔力 180→10" in post.body and "令呪 3→1" in post.body for post in war.posts[-2:])
     await war.answer("3")
     await war.restart()
     assert war.war.camp("A").mana == 30
@@ -197,10 +197,10 @@ async def test_a_changed_file_is_only_offered_and_changes_only_what_it_changes(a
         campaign(ours, camp("B"), camp("C"), camp("D"), step="action", house={"rest_mana": 5})
     )
     await war.restart()
-    assert war.war.cap(war.war.player) == 180
+    assert war.war.player.servant.cap == 180
     await war.revise(revisions.reload)
     state = war.war
-    assert (state.cap(state.player), state.player.mana, len(state.camps)) == (240, 70, 4)
+    assert (state.player.servant.cap, state.player.mana, len(state.camps)) == (240, 70, 4)
     assert state.house.rest_mana == 5
     with pytest.raises(Failure, match="has not changed"):
         await war.revise(revisions.reload)
@@ -262,10 +262,10 @@ async def test_a_changed_sheet_outlives_an_undo_and_a_later_edit_wins(at_action)
     await war.answer("3")
     await war.revise(revisions.set_values, "B", [("servant.str", 77), ("mana", 3)])
     await war.revise(revisions.undo)
-    assert war.war.camp("B").sheet.servant.stats[0] == 77
+    assert war.war.camp("B").servant.sheet.stats[0] == 77
     await war.revise(revisions.set_values, "B", [("servant.str", 55)])
     await war.answer("3")
-    assert (war.war.camp("B").sheet.servant.stats[0], war.war.camp("B").mana) == (55, 180)
+    assert (war.war.camp("B").servant.sheet.stats[0], war.war.camp("B").mana) == (55, 180)
 
 
 async def test_a_skip_can_be_taken_back(at_action):
