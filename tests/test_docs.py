@@ -5,6 +5,7 @@ from typing import get_args
 
 import click
 import pytest
+import tomlkit
 
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.form import Kind
@@ -13,8 +14,9 @@ from pbp.games.catalog import GAMES, read_campaign
 from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.books import rows, sheets, system
-from pbp_engine.grail import campaign, house, skills
+from pbp_engine.grail import campaign, effects, facts, house, picks, roster, skills
 from pbp_engine.grail.events import Retreated
+from tests.support import wars
 from tests.support.process import ROOT
 
 
@@ -34,6 +36,28 @@ def test_the_campaign_files_examples_make_a_war(tmp_path):
     file = read_campaign(examples("campaign-file.md", tmp_path))
     war = file.game.start(file.data)
     assert (war.day, war.player.mana, war.house.base_rates["2-1-0"]) == (3, 150, 85)
+
+
+def test_the_examples_of_skills_make_a_war(tmp_path):
+    path = examples("skills.md", tmp_path)
+    roster_ = tomlkit.dumps(
+        {"rules": "grail", **{k: v for k, v in wars.campaign().items() if k != "house"}}
+    )
+    path.write_text(roster_ + path.read_text("utf-8"), encoding="utf-8")
+    assert "剣士" in GAMES["grail"].start(read_campaign(path).data).characters
+
+
+def test_every_name_of_an_expression_is_documented():
+    tables = (
+        facts.PEOPLE,
+        facts.OF_A_PERSON,
+        facts.OF_THE_MOMENT,
+        facts.OF_A_MOVE,
+        picks.OF_A_STAT,
+        picks.COUNTS,
+    )
+    words = {word for table in tables for name, each in table.items() for word in (name, *each)}
+    assert sorted(word for word in words - {"敵", "적"} if word not in page("skills.md")) == []
 
 
 def test_the_other_examples_load(tmp_path):
@@ -59,7 +83,7 @@ def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
         *(("sheets.md", model) for model in (system.Trigger, rows.Row, sheets.Entry)),
         *(
             ("campaign-file.md", model)
-            for model in (campaign.GrailCampaign, campaign.CampSheet, campaign.Servant)
+            for model in (campaign.GrailCampaign, roster.CampSheet, roster.Extra, campaign.Prologue)
         ),
         *(
             ("campaign-file.md", model)
@@ -67,8 +91,9 @@ def test_the_shipped_configuration_works_and_shows_every_setting(tmp_path):
         ),
         *(
             ("campaign-file.md", model)
-            for model in (house.Item, house.Action, skills.Effect, skills.Condition)
+            for model in (house.Action, house.Phase, campaign.PrologueStep, campaign.Background)
         ),
+        *(("skills.md", model) for model in (house.Item, effects.Effect, skills.Condition)),
     ],
 )
 def test_every_setting_is_documented(name, model):
@@ -90,9 +115,8 @@ def test_every_ask_of_the_grail_war_is_listed():
 
 
 def test_every_effect_and_verdict_is_documented():
-    effects = get_args(skills.Effect.model_fields["kind"].annotation)
-    assert "take_seal" in effects
-    assert [kind for kind in effects if f"| `{kind}` |" not in page("campaign-file.md")] == []
+    kinds = get_args(effects.Kind)
+    assert [kind for kind in kinds if f"| `{kind}` |" not in page("skills.md")] == []
     assert [kind for kind in Kind if f"| `{kind}` |" not in page("answers.md")] == []
 
 

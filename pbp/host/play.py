@@ -12,7 +12,7 @@ from pbp.host import outbox
 from pbp.host.session import Session
 from pbp.render.layout import STORY, Passage
 from pbp.store.rows import CallRow, CallState, PostState
-from pbp_engine.asks import Answer, Choice, Order, Question, Roll, Who
+from pbp_engine.asks import Answer, Choice, Order, Question, Requests, Roll, Who
 from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.events import Remark, Secret
 from pbp_engine.play import Progress, Told
@@ -168,7 +168,9 @@ def _shape(question: Question | None) -> list[object] | None:
     if question is None:
         return None
     asks = () if question.unprompted else question.reach
-    return [(ask.place, isinstance(ask, Choice) and _numbered(ask)) for ask in asks]
+    # Requests that come with another answer are checked as they are read.
+    listed = [ask for ask in asks if ask is asks[0] or not isinstance(ask, Requests)]
+    return [(ask.place, isinstance(ask, Choice) and _numbered(ask)) for ask in listed]
 
 
 def _numbered(choice: Choice) -> list[tuple[int, str]]:

@@ -103,10 +103,10 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
             await evening.answer(str(war.number_for(1)) if rolls else "1")
         await evening.post_drafts()
 
-        await page.locator("#party-1 summary").press("Enter")
-        await page.locator("#set-1-seals").fill("1")
+        await page.locator("#sheet-A-master summary").press("Enter")
+        await page.locator("#sheet-A-master-seals").fill("1")
         await page.keyboard.press("Enter")
-        await evening.commit()
+        await expect(page.locator("#sheet-A-master-seals")).to_have_attribute("value", "1")
         await evening.post_drafts()
     assert (
         saw_odds,
@@ -114,7 +114,7 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
         war.war.player.seals,
     ) == (True, True, 1)
     assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
-    assert sum("※GM裁定" in post.body for post in war.posts) == 2
+    assert sum("※GM裁定" in post.body for post in war.posts) == 1
 
 
 async def test_unsent_text_survives_a_reload_and_a_restart(table, browser):
@@ -154,13 +154,12 @@ async def test_committing_one_sheet_keeps_what_is_typed_in_another(table, browse
     evening = Evening(war, page := await browser.new_page())
     async with with_console(war) as link:
         await evening.open(link)
-        for party, mana in ((2, "77"), (1, "50")):
-            await page.locator(f"#party-{party} summary").press("Enter")
-            await page.locator(f"#set-{party}-mana").fill(mana)
+        await page.locator("#sheet-B-servant summary").press("Enter")
+        for name, mana in (("B", "77"), ("A", "50")):
+            await page.locator(f"#sheet-{name}-servant-mana").fill(mana)
         await page.keyboard.press("Enter")
-        await evening.commit()
-        await expect(page.locator("#set-1-mana")).to_have_attribute("value", "50")
-        await expect(page.locator("#set-2-mana")).to_have_value("77")
+        await expect(page.locator("#sheet-A-servant-mana")).to_have_attribute("value", "50")
+        await expect(page.locator("#sheet-B-servant-mana")).to_have_value("77")
 
 
 async def test_a_button_checks_the_dice_and_shows_a_roll_that_fails(table, browser):

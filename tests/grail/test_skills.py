@@ -4,6 +4,8 @@ Unless a case says otherwise, both servants are level 60 with 50 in every stat, 
 agi are compared: three draws, and so a rate of 50.
 """
 
+import re
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -13,21 +15,18 @@ from pbp_engine.grail import events
 from pbp_engine.grail.campaign import GrailCampaign
 from pbp_engine.grail.effects import Kind
 from tests.support.rulesets import starter_data
-from tests.support.wars import ATTACK, Script, camp, campaign, compare, fight, skill
-
-
-def effect(kind, amount=None, **more):
-    return {"kind": kind, **({"amount": amount} if amount else {}), **more}
-
-
-def having(name, *skills, stats=(50,) * 6, level=60, traits=(), **more):
-    return camp(
-        name, stats, level, servant={"skills": list(skills), "traits": list(traits)}, **more
-    )
-
-
-def rate(script):
-    return script.events(events.OddsSet)[-1].odds.rate
+from tests.support.wars import (
+    ATTACK,
+    Script,
+    camp,
+    campaign,
+    compare,
+    effect,
+    fight,
+    having,
+    rate,
+    skill,
+)
 
 
 def plain(*effects, theirs=None, stats=(50,) * 6, **more):
@@ -105,7 +104,10 @@ def test_effect(kind, case, play, expected):
 
 
 def test_every_kind_has_a_case():
-    assert {case[0] for case in CASES} == set(get_args(Kind))
+    others = re.findall(
+        r'effect\(\s*"(\w+)"', Path(__file__).with_name("test_real_skills.py").read_text("utf-8")
+    )
+    assert {*(case[0] for case in CASES), *others} == set(get_args(Kind))
 
 
 def test_a_power_is_offered_with_its_effect_on_the_odds_and_is_its_own_term():
@@ -157,13 +159,6 @@ def test_a_free_text_skill_asks_the_gm():
     assert script.events(events.BattleDecided)[0].thread_won
 
 
-def test_a_masters_skill_costs_nothing_if_the_master_stays_out():
-    ours = camp("A", master={"skills": [skill("S", effect("rate", 10), timing="prepare", uses=1)]})
-    script = fight(ours, prepare={"use_S": 1})
-    assert script.events(events.PowerIdle)
-    assert not script.camp("A").lead.used
-
-
 @pytest.mark.parametrize(("known", "label"), [([], None), (["Might"], "Might")])
 def test_an_unlearned_skill_shows_its_number_but_not_its_name(known, label):
     script = compare(fight(None, BRUTE | {"known_skills": known}))
@@ -184,10 +179,12 @@ def test_a_rival_picks_its_best_stat():
     assert script.events(events.StatsPicked)[0].picks[1] == ("B", "luk")
 
 
-def test_the_starter_shows_every_kind():
+def test_the_starter_shows_every_kind_of_this_table():
     camps = GrailCampaign.model_validate(starter_data("grail")).camps
     assert [(len(c.servant.skills), bool(c.servant.phantasm)) for c in camps] == [(3, True)] * 7
-    assert {kind for c in camps for each in c.skills for kind in each.kinds} == set(get_args(Kind))
+    assert {kind for c in camps for each in c.skills for kind in each.kinds} >= {
+        case[0] for case in CASES
+    }
 
 
 @pytest.mark.parametrize(("seals", "topic"), [(3, "third"), (2, "result")])

@@ -10,6 +10,7 @@ from pbp_engine.domination.table import PLACES
 from pbp_engine.events import Secret
 from pbp_engine.free.ruleset import END
 from pbp_engine.grail.campaign import GrailCampaign
+from pbp_engine.grail.events import OddsSet
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.starting import start
 from pbp_engine.play import Record, advance, first_checkpoint
@@ -33,13 +34,26 @@ def campaign(*camps, **more):
     """The first camp is the thread's. Rivals only rest, so that a test sees one thing at a time."""
     camps = copy.deepcopy(list(camps or (camp("A"), camp("B"), camp("C"))))
     camps[0]["player"] = True
-    idle = {"scout": 0, "craft": 0, "raid": 0, "flees_below": 0, "seals_kept": 3}
+    idle = {"scout": 0, "craft": 0, "raid": 0, "flees_below": 0, "seals_kept": 20}
     house = {"impatience": 0, "temperaments": {"cautious": idle}} | more.pop("house", {})
     return {"title": "Test war", "camp": camps, "house": house, **more}
 
 
 def skill(name, *effects, **more):
     return {"name": name, "effects": list(effects), **more}
+
+
+def effect(kind, amount=None, **more):
+    return {"kind": kind, **({"amount": amount} if amount else {}), **more}
+
+
+def having(name, *skills, stats=(50,) * 6, level=60, traits=(), servant=None, **more):
+    own = {"skills": list(skills), "traits": list(traits), **(servant or {})}
+    return camp(name, stats, level, servant=own, **more)
+
+
+def rate(script):
+    return script.events(OddsSet)[-1].odds.rate
 
 
 class Script:
@@ -49,7 +63,8 @@ class Script:
         self.rules = Grail()
         self.start = first_checkpoint(self.rules, start(GrailCampaign.model_validate(data)))
         self.answers = dict(overruled)
-        self.record = Record(seed, self.answers.get)
+        self.edits = {}
+        self.record = Record(seed, self.answers.get, self.edits)
         self._run()
 
     def _run(self):
@@ -67,6 +82,12 @@ class Script:
 
     def force(self, place, answer):
         self.answers[place] = answer
+        self._run()
+        return self
+
+    def edit(self, edit, *, now=True):
+        point = self.progress.points[-1] if now else self.progress.checkpoints[-1].scene
+        self.edits.setdefault(point, []).append(edit)
         self._run()
         return self
 
@@ -95,7 +116,7 @@ class Script:
 
 def fight(ours=None, theirs=None, *others, line_up="servant", prepare=None, **more):
     """Play a raid on B, whose servant fights alone, up to the first stat."""
-    camps = (ours or camp("A"), (theirs or camp("B")) | {"known": "met"}, *(others or [camp("C")]))
+    camps = (ours or camp("A"), {"known": "met"} | (theirs or camp("B")), *(others or [camp("C")]))
     script = Script(campaign(*camps, step="action", **more))
     script.answers["day1/action/raid/target"] = "camp:B"
     script.answers["day1/action/battle/B/prepare/B"] = "servant"

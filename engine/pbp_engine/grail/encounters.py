@@ -79,6 +79,7 @@ def _row(war: War, place: str, row: str, camp: Camp) -> Scene[None]:
 def meeting(war: War, place: str, rival: Camp, fixed: str | None = None) -> Scene[None]:
     camp = war.player
     stance = yield from stance_on_meeting(war, f"{place}/stance", camp, rival, fixed)
+    camp.find(rival)
     yield Met(rival.name, stance)
     yield from directions(war, f"{place}/meeting")
     if rival.out:

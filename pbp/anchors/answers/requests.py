@@ -11,6 +11,7 @@ from pbp.anchors.model.form import Form, Request
 
 _USING = words.pattern("using")
 _CONDITION = words.pattern("conditions")
+_ITS_WORDS = re.compile(" ?(?:で|[:「『]|으로|로)")
 FILLER = words.pattern("passes", "lead_ins", "links")
 
 
@@ -43,8 +44,11 @@ def read_requests(
     offered = [name for r in form.requests if r.offered for name in names_of(r)]
     options, loose = names_of(*form.options), loose_words(text, found)
     long_names = [name for name in by_name if len(name) > 3]
-    if any(by_name[mention.name or ""].takes_words for mention in firm):
-        loose = []
+    worded = (m for m in found if m.name in by_name and by_name[m.name or ""].takes_words)
+    if said := next((m for m in worded if m in firm or _ITS_WORDS.match(text, m.start + len(m.name or ""))), None):
+        # All that follows is what it is for, even if that names a skill.
+        found, firm = ([m for m in each if m.start < said.start] for each in (found, firm))
+        firm, loose = [*firm, said], []
     doubts = [
         any(_USING.search(word) for word in loose),
         any(get_close_matches(word[:40].lower(), long_names, 1, 0.75) for word in loose[:20]),
