@@ -72,7 +72,9 @@ def edit(
     start, latest = checkpoint.scene, before.points[-1]
     added = {latest if now else start: tuple(edits)}
     # What the GM has changed since the checkpoint must not win over what they say now.
-    since = (point for point in before.points[1:] if record.edits.get(point) or record.answer(point))
+    since = (
+        point for point in before.points[1:] if record.edits.get(point) or record.answer(point)
+    )
     if not now and any(since):
         added[latest] = tuple(each for each in edits if rules.lasts(each))
     changed = {point: (*record.edits.get(point, ()), *new) for point, new in added.items()}

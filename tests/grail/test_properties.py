@@ -70,7 +70,7 @@ def intricate_skill(name, chance):
         )
     }
     moment = chance.choice(["won", "lost", "battle", "after_battle"])
-    made = chance.choice(
+    return chance.choice(
         [
             skill(name, effect("rate", amount, **condition)),
             skill(
@@ -125,7 +125,6 @@ def intricate_skill(name, chance):
             skill(name, effect("action", -20, action="scout", enemy=True)),
         ]
     )
-    return made
 
 
 def with_the_rest(data, chance):

@@ -367,7 +367,7 @@ def test_a_sum_that_fails_in_play_comes_to_nothing_and_the_gm_is_told():
     ],
 )
 def test_a_slip_is_found_when_the_file_is_read(made, complaint):
-    with pytest.raises(ValueError) as raised:  # noqa: PT011
+    with pytest.raises(ValueError) as raised:
         GAMES["grail"].vet(campaign(having("A", made), camp("B")), lambda game: None)
     error = (
         raised.value

@@ -82,7 +82,7 @@ class Scope:
         )
 
     def _pointed_to(self, name: str) -> str | None:
-        """Give the sheet that the owner's text of this name names, as `拠点` does in `拠点.霊脈`."""
+        """Give the sheet that the owner's text names, as `拠点` does in `拠点.霊脈`."""
         if key_of(name) in self.facts:
             return spelt(str(self.facts[key_of(name)].value), self.books.sheets)
         for address in self._having([self.own], name) if self.own in self.books.sheets else ():

@@ -101,7 +101,7 @@ class Power(NamedTuple):
 
     @property
     def label(self) -> str | None:
-        """A sum of its own camp names the power, unless it is a state that the thread is not told."""
+        """A sum of its own camp names the power, unless that is a secret state."""
         return self.name if self.known or not self.owner.camp.player else None
 
     @property

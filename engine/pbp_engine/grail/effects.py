@@ -94,6 +94,7 @@ _USED: tuple[Timing, ...] = ("day", "prepare")
 _ANY_USE: tuple[Timing, ...] = (*_LATE, "defeat", *MOMENTS)
 _AIMED = ("enemy", "target")
 _FILTERS = ("skill", "tag", "rank", "source")
+_SCALING = ("amount", "points", *_FILTERS)
 _OF_A_FIGHTER = ("level", "stats", "amount")
 _SHAPES: dict[Kind, Shape] = {
     "stat": Shape(("always", "prepare", "roll"), ("stat", "amount"), ("enemy",), _REACTING),
@@ -107,8 +108,8 @@ _SHAPES: dict[Kind, Shape] = {
     "instant_death": Shape(("roll", "prepare"), ("amount",), (), _REACTING),
     "ward": Shape(_EARLY, (), (), _LATE),
     "cancel": Shape(_EARLY, (), _FILTERS, _LATE),
-    "reduce": Shape(("always", "reaction"), (), ("amount", "points", *_FILTERS), ("prepare", "roll")),
-    "boost": Shape(IN_BATTLE, (), ("amount", "points", *_FILTERS), _REACTING),
+    "reduce": Shape(("always", "reaction"), (), _SCALING, ("prepare", "roll")),
+    "boost": Shape(IN_BATTLE, (), _SCALING, _REACTING),
     "hold": Shape(IN_BATTLE, (), ("amount",), _REACTING),
     "upkeep": Shape(("always",), ("amount",)),
     "action": Shape(("always", "day"), ("action", "amount"), ("enemy",)),

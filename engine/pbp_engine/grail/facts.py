@@ -165,7 +165,7 @@ class Stage(Mapping[str, Named]):
         return facts[name]() if name in facts else self._in_the_battle(person, name)
 
     def _knows(self, person: Character, what: str, are_friends: bool) -> bool:
-        """Of an enemy, say whether the owner's camp knows it. Of its own, whether the enemy does."""
+        """Say whether the owner's camp knows this of an enemy, or the enemy of one of its own."""
         knower = self.own.camp
         if person.camp is knower:
             if self.enemy is None:
@@ -303,7 +303,7 @@ class Stage(Mapping[str, Named]):
             return False
 
     def may_hold(self, condition: str | None) -> bool:
-        """Say whether a condition holds, or still could once the stats are picked or dice thrown."""
+        """Say whether a condition holds, or could once stats are picked or dice thrown."""
         if condition is None or (self.picks is None and pick_facts_in(condition)):
             return True
         return (self.luck is None and has_dice(condition)) or self.holds(condition)

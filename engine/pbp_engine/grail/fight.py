@@ -96,7 +96,7 @@ class Fight:
         return self.matchup.stage(camp, power, None if power.skill.plain else self.picks_of(camp))
 
     def held(self, camp: Camp) -> list[Power]:
-        """List the powers that a side has left. Whoever is there can declare one, fighting or not."""
+        """List the powers that a side has left. Those who stay out can declare one too."""
         war, side = self.war, self.matchup.side(camp)
         powers = war.powers(camp)
         for friend in side.friends:

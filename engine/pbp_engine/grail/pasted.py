@@ -27,9 +27,12 @@ _NUMBERS = re.compile(
     rf"|(?P<stat>(?i:{_STAT})){_CLOSES}(?P<amount>{AMOUNT}){_END})[\s/,、|]*"
 )
 _LABEL = re.compile(
-    "|".join(rf"(?:[【\[<《〈](?:{words})[】\]>》〉][ :]*|(?:{words}) ?:)(?P<{key}>)" for key, words in _TEXTS.items()),
+    "|".join(
+        rf"(?:[【\[<《〈](?:{words})[】\]>》〉][ :]*|(?:{words}) ?:)(?P<{key}>)"
+        for key, words in _TEXTS.items()
+    ),
     re.IGNORECASE,
-)  # fmt: skip
+)
 _ORNAMENT = "".join(map(chr, range(0x2500, 0x25A0))) + " \t|=*_~■□◆◇●○★☆・"
 _HEADINGS = re.compile(
     r"[【\[]?(?:ステータス|パラメータ|能力値?|스테이터스|패러미터|능력치|(?i:stats))[】\]]?:?"

@@ -103,7 +103,7 @@ class Pending(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def settle(pending: Pending, picks: Picks) -> int:
-    """Give the amount for these picks, which is 0 where a condition fails. It may raise `Illegal`."""
+    """Give the amount for these picks, or 0 where a condition fails. It may raise `Illegal`."""
     named = dict(pending.named)
 
     def lookup(name: str) -> Named:

@@ -65,7 +65,7 @@ class Side(NamedTuple):
             return power.owner.camp is self.camp
         return power.owner in self.fighters or "support" in power.skill.kinds
 
-    # These three are called for every line-up and skill that a rival weighs, and `_replace` is slow.
+    # These three are called for each line-up and skill that is weighed, and `_replace` is slow.
 
     def fielding(self, fighters: Team) -> "Side":
         return Side(self.camp, fighters, *self[2:])

@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from pbp_engine.books.sheets import Source, key_of
 from pbp_engine.expressions.comments import has_dice
 from pbp_engine.grail.effects import (
-    ANSWERS,
     IN_BATTLE,
     MOMENTS,
     Chance,
@@ -24,6 +23,7 @@ from pbp_engine.schema import Name, Strict, Whole
 
 SEAL_WORDS = ("seals", "seal", "令呪", "령주")
 _ALL_DAY = frozenset({"upkeep", "action", "rule"})
+_NEVER_PLAIN = ("rule", "summon", "reduce", "boost")
 _OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"}
 
 
@@ -83,7 +83,7 @@ class Skill(Strict):
 
     @cached_property
     def by_aim(self) -> dict[tuple[str, str | None, bool], list[Effect]]:
-        """Group the standing effects by their kind, their action and whether they are an enemy's."""
+        """Group the standing effects by kind, action and whether they are an enemy's."""
         groups: dict[tuple[str, str | None, bool], list[Effect]] = {}
         for effect in self.standing:
             groups.setdefault((effect.kind, effect.action, effect.enemy), []).append(effect)
@@ -104,9 +104,8 @@ class Skill(Strict):
         """True if it works by fixed numbers alone, so that its sums can be remembered."""
         fixed = not (self.sources or self.cost or self.chance is not None)
         return fixed and not any(
-            effect.sources or effect.filters or effect.kind in ("rule", "summon", *ANSWERS - {"cancel"})
-            for effect in self.effects
-        )  # fmt: skip
+            each.sources or each.filters or each.kind in _NEVER_PLAIN for each in self.effects
+        )
 
     @cached_property
     def seal_cost(self) -> int | str:

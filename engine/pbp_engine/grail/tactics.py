@@ -144,7 +144,7 @@ def _mana_cost(matchup: Matchup, camp: Camp, power: Power) -> int:
 
 
 def _gain(trial: Matchup, camp: Camp, power: Power, now: float, then: float, escapes: int) -> float:
-    """Say in points of chance what declaring a power is worth, with what it does beside the sums."""
+    """Say in points of chance what declaring a power is worth, beside the sums too."""
     skill, gain = power.skill, then - now
     if "instant_death" in skill.kinds:
         gain += (trial.amount(camp, "instant_death", power) or 0) * (100 - then) / 100

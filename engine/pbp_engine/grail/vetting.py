@@ -69,7 +69,7 @@ class _Vetter:
                 number(True if formula.goal else formula.total.term.samples[0])
 
     def _stage(self, power: Power, timing: str | None, effect: Effect | None) -> Stage:
-        """Make a stage that has all that the power's expressions will be able to see, and no more."""
+        """Make a stage with just what the power's expressions will be able to see."""
         own, kind = power.owner, effect and not effect.lasts and effect.kind
         enemy = next(camp.lead for camp in self.war.standing if camp is not own.camp)
         stage = Stage(self.war, own, enemy, power.skill)

@@ -45,7 +45,7 @@ def read_requests(
     options, loose = names_of(*form.options), loose_words(text, found)
     long_names = [name for name in by_name if len(name) > 3]
     worded = (m for m in found if m.name in by_name and by_name[m.name or ""].takes_words)
-    if said := next((m for m in worded if m in firm or _ITS_WORDS.match(text, m.start + len(m.name or ""))), None):
+    if said := next((m for m in worded if m in firm or _ITS_WORDS.match(text, m.end)), None):
         # All that follows is what it is for, even if that names a skill.
         found, firm = ([m for m in each if m.start < said.start] for each in (found, firm))
         firm, loose = [*firm, said], []

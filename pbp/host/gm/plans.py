@@ -61,7 +61,7 @@ def planned(session: Session) -> list[PlanView]:
 
 
 def change_plan(session: Session, subject: str, answer: str) -> Message:
-    """`subject` is whose plan it is, or its place. Of several, the first that it answers changes."""
+    """`subject` is whose plan it is, or its place. Of several, the first that fits changes."""
     game, wording, plans = session.file.game, session.file.wording, _plans(session)
     if not plans:
         raise Illegal("gm.no_plans")

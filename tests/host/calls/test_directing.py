@@ -293,7 +293,9 @@ async def test_a_contract_and_a_pasted_sheet_are_told_as_story(war_at):
     await do(
         war, operations.SHEET, file=Upload("sheet", block.replace("A-servant", "怪物").encode())
     )
-    await do(war, operations.COMPOSE, one0="怪物", other0="A-master", other1="B-servant", home=False)
+    await do(
+        war, operations.COMPOSE, one0="怪物", other0="A-master", other1="B-servant", home=False
+    )
     await war.answer("3")
     assert "怪物 ＶＳ A" in since(war, start)
 
