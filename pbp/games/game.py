@@ -326,6 +326,11 @@ class Game(Generic[S]):
     def parties(self, state: S, wording: Wording) -> list[Party]:
         return []
 
+    def scores(self, state: S, wording: Wording, *, secrets: bool) -> dict[str, int]:
+        """Give the number that a chart follows for each party that is still in."""
+        parties = self.parties(state, wording)
+        return {p.name: p.score for p in parties if (secrets or p.known) and not p.out}
+
     def odds(self, wording: Wording, question: Question) -> list[tuple[str, float]]:
         """Give the chance in percent that each answer has, by all that the GM knows."""
         roll = question.roll

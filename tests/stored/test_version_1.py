@@ -1,5 +1,6 @@
 """Campaigns as format version 1 stored them. What they must do is what their threads promise."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -17,7 +18,9 @@ from pbp.host.gm import revisions
 from pbp.host.outbox import story
 from pbp.post import Limits
 from pbp.verify.replay import replay
-from pbp_engine.play import advance
+from pbp_engine.events import Secret
+from pbp_engine.grail.events import ManaChanged, OddsSet
+from pbp_engine.play import advance, play_by_default
 from tests.support.process import pbp_async
 
 STORED = Path(__file__).with_name("version-1")
@@ -32,6 +35,20 @@ def reopen(table):
         return game
 
     return opened
+
+
+@pytest.mark.parametrize(
+    "line",
+    (STORED / "grail" / "sums.jsonl").read_text("utf-8").splitlines(),
+    ids=lambda line: json.loads(line)["seed"],
+)
+def test_a_campaign_file_gives_the_sums_that_the_release_gave(line):
+    """The release played each of these wars with every default, and its rolls from the seed."""
+    released, file = json.loads(line), read_campaign(STORED / "grail" / "war.toml")
+    played = play_by_default(file.game.rules, file.game.start(file.data), released["seed"])
+    told = [each.event if isinstance(each, Secret) else each for each in played]
+    assert [each.odds.rate for each in told if isinstance(each, OddsSet)] == released["rates"]
+    assert [each.after for each in told if isinstance(each, ManaChanged)] == released["mana"]
 
 
 async def test_a_war_goes_on_from_the_middle_of_a_battle(reopen):

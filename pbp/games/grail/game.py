@@ -200,6 +200,10 @@ class GrailGame(Game[War]):
     def parties(self, state: War, wording: Wording) -> list[Party]:
         return views.parties(state, wording)
 
+    def scores(self, state: War, wording: Wording, *, secrets: bool) -> dict[str, int]:
+        camps = (camp for camp in state.standing if camp.servant and (secrets or camp.player))
+        return {camp.name: camp.mana for camp in camps}
+
     def whose(self, ask: Ask[Any], wording: Wording) -> str | None:
         if acting := re.search("/by/([^/]+)/[^/]+/target$", ask.place):
             return acting[1]

@@ -28,7 +28,4 @@ def beginnings(session: Session, most: int | None = None) -> Iterator[tuple[int,
 
 
 def scores(session: Session, state: Any, *, secrets: bool) -> dict[str, int]:
-    parties = session.file.game.parties(state, session.file.wording)
-    return {
-        party.name: party.score for party in parties if (secrets or party.known) and not party.out
-    }
+    return session.file.game.scores(state, session.file.wording, secrets=secrets)

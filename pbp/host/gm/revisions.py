@@ -157,11 +157,14 @@ def set_typed_values(session: Session, subject: str, settings: Sequence[str]) ->
 def insert(
     session: Session, scene: str, subjects: Sequence[str], *, at_home: bool = False
 ) -> Proposal:
-    """The scene goes before the current step, unless the thread has seen some of that step."""
+    """The scene goes before the current step, unless something has happened in that step."""
     progress, game = _current(session), session.file.game
-    waits = any(told.public for told in progress.told) or any(t.recorded for t in progress.taken)
+    waits = (
+        any(told.public for told in progress.told)
+        or any(taken.recorded for taken in progress.taken)
+        or any(map(session.record.edits.get, progress.points[1:]))
+    )
     made = game.insertion(progress.state, scene, subjects, waits=waits, at_home=at_home)
-    # It may name a camp that has only come about in this scene.
     return Proposal(_edited(session, [made], now=True)) if waits else edit(session, [made])
 
 

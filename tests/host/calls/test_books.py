@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from pbp.dice.trips import trip
-from pbp.errors import BadInput, Failure
+from pbp.errors import BadInput
 from pbp.host.gm import call_panels, operations, revisions, views
 from pbp.host.gm.operation import Upload
 from pbp.post import Limits
@@ -355,5 +355,5 @@ async def test_a_wars_values_are_listed_and_set_to_the_number_now(table):
     assert (war.war.camps[1].mana, len(war.posts)) == (77, posts)
     await war.revise(revisions.undo)
     assert war.war.camps[1].mana != 77
-    with pytest.raises((BadInput, Failure), match="unknown value"):
-        await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.charm=1"])
+    await do(war, operations.SET, settings=[f"{{{ours.master.name}}}.charm=1"])
+    assert war.war.camps[0].master.own.values["charm"].value == 1

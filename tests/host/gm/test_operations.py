@@ -162,7 +162,7 @@ async def test_an_edit_of_a_secret_disturbs_nothing(at_action):
 async def test_an_edit_of_the_threads_camp_is_announced_and_lasts(at_action):
     war = await at_action()
     await war.revise(revisions.set_values, "A-servant", [("mana", 10), ("seals", 1)])
-    assert any("魔力 180→10" in post.body and "令呪 3→1" in post.body for post in war.posts[-2:])
+    assert any("魔力 50→10" in post.body and "令呪 3→1" in post.body for post in war.posts[-2:])
     await war.answer("3")
     await war.restart()
     assert war.war.camp("A").mana == 30
