@@ -15,6 +15,9 @@ def _name(phrases: Phrases, typed: str) -> str:
     head, dot, tail = name_in(typed).rpartition(".")
     if phrases.has(f"word.family.{head}"):
         return phrases.word(head, "family").format(phrases.named(word(tail), "option"))
+    whose, _, family = head.rpartition(".")
+    if whose and phrases.has(f"word.family.{family}"):
+        return phrases.word("of", "sign").format(word(whose), _name(phrases, f"{family}.{tail}"))
     return phrases.word("of", "sign").format(word(head), word(tail)) if dot else word(tail)
 
 

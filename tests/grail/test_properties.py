@@ -16,6 +16,7 @@ from pbp_engine.books.orders import Setting, is_an_order
 from pbp_engine.events import Remark, Secret
 from pbp_engine.grail import events
 from pbp_engine.grail.campaign import GrailCampaign
+from pbp_engine.grail.effects import WHATS
 from pbp_engine.grail.simulation import simulate
 from pbp_engine.grail.stats import STATS
 from pbp_engine.play import play_by_default, play_out
@@ -25,7 +26,7 @@ from tests.support.wars import Script, effect, random_answers, skill
 GAME = GAMES["grail"]
 COMING_ACROSS = (
     events.Met, events.RivalsMet, events.BattleBegan, events.AllyAttacked, events.Exposed,
-    events.SideFormed, events.PowerUsed, events.PowerWorked,
+    events.SideFormed, events.PowerUsed, events.PowerWorked, events.Noticed, events.WarEnded,
 )  # fmt: skip
 
 
@@ -127,11 +128,39 @@ def intricate_skill(name, chance):
     )
 
 
+def rarer_skill(name, chance):
+    """Make a skill that bends a rule, or works on other powers."""
+    pick, enemy = chance.choice, chance.random() < 0.6
+    moment = pick(["meeting", "scouted", "compared", "won", "battle"])
+    return pick(
+        [
+            skill(name, effect(pick(["ceiling", "fix"]), 40), **pick([{}, {"uses": 1}])),
+            skill(name, effect("floor", 10, sweeps=True)),
+            skill(name, effect("compare", what=pick(WHATS["compare"]), times=1)),
+            skill(name, effect("weigh", pick([-100, 50]), what=pick(WHATS["weigh"]))),
+            skill(name, effect("ban", stat=pick(STATS), enemy=enemy)),
+            skill(name, effect("choose_third", stat=pick(STATS))),
+            skill(name, effect("stat", 15, stat="all", own=True)),
+            *(skill(name, effect("forbid", what=pick(WHATS["forbid"]), enemy=enemy)),) * 4,
+            skill(name, effect("conceal")),
+            skill(name, effect("learn", what="true_name", enemy=True), timing=moment),
+            skill(name, effect("lock", enemy=True, choose=enemy, days=1), timing=moment),
+            skill(name, effect("lock", enemy=True, choose=True), timing="action", uses=1),
+            skill(name, effect("recharge", 1), timing=pick(["any", "fallen"]), cooldown=2),
+            skill(name, effect("copy", 50, enemy=True), timing=pick(["prepare", "won"])),
+            skill(name, effect("stance", what=pick(WHATS["stance"]), enemy=True), mana=10),
+            skill(name, effect("mana", 10), timing=pick(["before_action", "before_mana"])),
+        ]
+    )
+
+
 def with_the_rest(data, chance):
     """Add to a campaign of release 0.1.0 all that it could not have."""
     for index, each in enumerate(data["camp"]):
         for role in ("master", "servant"):
             each[role]["skills"].append(intricate_skill(f"Skill{role.title()}{index}9", chance))
+            if chance.random() < 0.5:
+                each[role]["skills"].append(rarer_skill(f"Skill{role.title()}{index}8", chance))
         if index > 1 and chance.random() < 0.4:
             each["known"] = "hidden"
         if index != 1 and chance.random() < 0.2:
@@ -215,7 +244,8 @@ def shown_rightly(event):
     if isinstance(event, events.Learned | events.PowerUsed | events.PowerWorked):
         figures, true_name = getattr(event, "figures", ()), getattr(event, "true_name", None)
         names = {event.skill and event.skill.name, getattr(event, "user", None), true_name}
-        return names | {f.name for f in figures}
+        copied = {name.rpartition("・")[2] for name in names if name}
+        return names | copied | {f.name for f in figures}
     return {f.name for f in event.figures} if isinstance(event, events.SideFormed) else set()
 
 
@@ -236,7 +266,9 @@ def test_any_war(seed):
         for name, camp in re.findall(
             r"((?:Skill(?:Master|Servant)|Phantasm|True|Master)(\d)\d?)", text
         ):
-            assert name in learned or camp in open_camps, f"{name} leaks in {text}"
+            # A master who has no servant is the face of its camp.
+            is_alone = name.startswith("Master") and not war.camp(f"Camp{camp}").servants
+            assert name in learned or camp in open_camps or is_alone, f"{name} leaks in {text}"
 
     def player(question):
         nonlocal asked

@@ -104,9 +104,8 @@ def test_effect(kind, case, play, expected):
 
 
 def test_every_kind_has_a_case():
-    others = re.findall(
-        r'effect\(\s*"(\w+)"', Path(__file__).with_name("test_real_skills.py").read_text("utf-8")
-    )
+    texts = (each.read_text("utf-8") for each in Path(__file__).parent.glob("test_*_skills.py"))
+    others = re.findall(r'effect\(\s*"(\w+)"', "".join(texts))
     assert {*(case[0] for case in CASES), *others} == set(get_args(Kind))
 
 

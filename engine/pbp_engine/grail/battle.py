@@ -17,10 +17,11 @@ from pbp_engine.grail.events import AllyAttacked, BattleBegan, StatsPicked, Stay
 from pbp_engine.grail.fight import Fight, StruckDown, Withdrawn, set_off, show_side, summon
 from pbp_engine.grail.mana import battle_upkeep, change_mana
 from pbp_engine.grail.matchup import Matchup
-from pbp_engine.grail.odds import Term, face_off, third_chooser
+from pbp_engine.grail.odds import Term, face_off, fixed_third, third_chooser
 from pbp_engine.grail.resolution import defeat, resolve, sealed
 from pbp_engine.grail.sides import Side, Team, other_line_ups, usual_line_ups
 from pbp_engine.grail.spending import PowerOffer
+from pbp_engine.grail.standing import barred
 from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed, with_requests
@@ -107,6 +108,10 @@ def battle(
         try:
             yield from _prepare(fight)
             yield from _select_stats(fight)
+            if fight.has_moment("compared"):
+                for camp in (fight.theirs, fight.ours):
+                    yield from set_off(fight, camp, "compared")
+                    yield from fight.refresh()
             yield from resolve(fight, _roll_third)
         except StruckDown as struck:
             fight.joined = True
@@ -144,7 +149,7 @@ def _prepare(fight: Fight) -> Scene[None]:
     for camp in (fight.theirs, fight.ours):
         if fight.matchup.side(camp).terms.luck:
             yield from _try_what_is_always_on(fight, camp)
-        for skill, _ in fight.matchup.in_force(camp):
+        for skill, _, _ in fight.matchup.in_force(camp):
             if skill.free_text and skill.timing == "always":
                 yield from rule_on(fight, camp, skill)
     if fight.has_moment("battle"):
@@ -169,6 +174,10 @@ def _line_ups(fight: Fight, side: Side) -> tuple[dict[str, Team], str]:
     if side.camp in fight.composed:
         return {"composed": side.fighters}, "composed"
     teams = usual_line_ups(side)
+    if any(camp.with_bars for camp in side.camps):
+        allowed = _allowed(fight, side, teams | other_line_ups(side))
+        usual = {key: team for key, team in allowed.items() if key in teams} or allowed
+        return allowed, tactics.best_line_up(fight.matchup, side, usual)
     best = tactics.best_line_up(fight.matchup, side, teams)
     if fight.war.of_format_1:
         teams |= {
@@ -177,6 +186,17 @@ def _line_ups(fight: Fight, side: Side) -> tuple[dict[str, Team], str]:
     elif fight.war.directed:
         teams |= other_line_ups(side)
     return teams, best
+
+
+def _allowed(fight: Fight, side: Side, teams: dict[str, Team]) -> dict[str, Team]:
+    """Leave out the line-ups that a skill forbids, unless that leaves none."""
+    enemy = fight.matchup.enemy(side.camp).fighters[0]
+    no_main, no_sub = (
+        {who for camp in side.camps for who in barred(fight.war, camp, place, enemy)}
+        for place in ("main", "sub")
+    )
+    fit = {k: t for k, t in teams.items() if t[0] not in no_main and no_sub.isdisjoint(t[1:])}
+    return fit or teams
 
 
 def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
@@ -212,7 +232,7 @@ _plain_options = lru_cache(maxsize=256)(options)
 
 
 def _can_wait(about: object) -> bool:
-    return isinstance(about, PowerOffer) and about.skill.timing in ("roll", "reaction")
+    return isinstance(about, PowerOffer) and about.skill.timing in ("roll", "reaction", "any")
 
 
 def _select_stats(fight: Fight) -> Scene[None]:
@@ -227,9 +247,12 @@ def _select_stats(fight: Fight) -> Scene[None]:
         yield fight.tell(StatsPicked(tuple(zip(names, fight.picks, strict=True))))
 
     forces = fight.matchup.forces
-    if chooser := third_chooser(*forces):
+    if (chooser := third_chooser(*forces)) and (third := fixed_third(chooser)) not in fight.picks:
         camp = fight.ours if chooser is forces[0] else fight.theirs
-        yield from _pick(fight, camp, "third_choice")
+        if third:
+            fight.picks.append(third)
+        else:
+            yield from _pick(fight, camp, "third_choice")
         yield fight.tell(ThirdPicked(fight.picks[2], camp.name))
     else:
         yield from _roll_third(fight, "third")
@@ -245,10 +268,11 @@ def _pick(fight: Fight, camp: Camp, topic: str) -> Scene[None]:
 
 
 def _stat_choice(fight: Fight, camp: Camp, topic: str) -> Choice:
+    allowed = (*fight.matchup.muster.prospects.pickable, STATS)[len(fight.picks)]
     return Choice(
         f"{fight.place}/{topic}",
         topic,
-        _stats_left(*fight.picks),
+        _stats_left(*fight.picks, *(stat for stat in STATS if stat not in allowed)),
         default=tactics.best_stat(fight.matchup, camp, fight.picks),
         about={"camp": camp.name, "picks": tuple(fight.picks)},
         in_full=partial(_with_face_off, fight, camp),
@@ -270,7 +294,7 @@ def _with_face_off(fight: Fight, camp: Camp, ask: Choice) -> Choice:
     )
     about = dict(ask.about)
     if fight.ours.player:
-        left = (stat for stat in STATS if stat not in fight.picks)
+        left = (_STAT[each.key] for each in ask.options if each.offered)
         replies = (tactics.best_stat(fight.matchup, fight.theirs, [stat]) for stat in STATS)
         about["replies"] = dict(zip(STATS, replies, strict=True))
         about["chances"] = {s: tactics.chance(fight.matchup, camp, [*fight.picks, s]) for s in left}
@@ -311,6 +335,8 @@ def _wind_up(fight: Fight) -> Scene[None]:
     if fight.joined and not war.decided and fight.has_moment("after_battle"):
         for camp in (fight.ours, fight.theirs):
             yield from set_off(fight, camp, "after_battle")
+    fight.ours.foes.append(fight.theirs.name)
+    fight.theirs.foes.append(fight.ours.name)
     if fight.ours.player and fight.told:
         war.books.bonuses = war.books.bonuses[len(fight.matchup.ours.terms.bonuses) :]
     for side in (fight.matchup.ours, fight.matchup.theirs):

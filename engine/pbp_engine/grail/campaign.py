@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from pbp_engine.books.changes import Changes
 from pbp_engine.books.sheets import MOST_SHEETS, Source
@@ -106,7 +106,13 @@ class Setup(Strict):
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        return {i.name: i.timed(declared=True) for i in (*stock.STOCK_ITEMS, *self.own_items)}
+        every = (*stock.STOCK_ITEMS, *self.own_items)
+        return {item.name: item.timed(declared=item.timing != "always") for item in every}
+
+    @cached_property
+    def worn_items(self) -> dict[str, Item]:
+        """These items are in force for as long as a camp has them."""
+        return {name: item for name, item in self.items.items() if item.timing == "always"}
 
     @cached_property
     def item_moments(self) -> frozenset[str]:
@@ -114,7 +120,7 @@ class Setup(Strict):
 
     @cached_property
     def plain_items(self) -> bool:
-        return all(item.plain for item in self.items.values())
+        return not self.worn_items and all(item.plain for item in self.items.values())
 
     @cached_property
     def craftable(self) -> list[str]:
@@ -201,7 +207,14 @@ class Setup(Strict):
                     states = [state.name for state in self.states]
                     require(effect.state, states, Message("grail.what.state"))
                 if effect.house:
-                    self.house.for_one(effect.house)
+                    self._check_own_rule(skill, effect.house)
+
+    def _check_own_rule(self, skill: Skill, changes: dict[str, Any]) -> None:
+        try:
+            self.house.for_one(changes)
+        except ValidationError as error:
+            key = next(iter(error.errors()[0]["loc"]), "house")
+            raise Illegal("grail.bad_own_rule", skill=skill.name, key=key) from None
 
     def check_holder(self, skills: Iterable[Skill]) -> None:
         """Check what can be said of somebody's skills only beside the house rules."""
@@ -255,7 +268,8 @@ class GrailCampaign(Setup):
         held = [camp.skills for camp in self.camps] + [each.every_skill for each in self.extras]
         common = (*self.every_servant.skills, *self.every_master.skills)
         skills = [*(skill for each in held for skill in each), *common]
-        names = [*(skill.name for skill in skills), *self.items, *self.state_skills]
+        names = [*(n for s in skills for n in (s.name, s.counted_as)), *self.items]
+        names += self.state_skills
         for named in (effect.skill for skill in skills for effect in skill.effects if effect.skill):
             require(named, names, Message("grail.what.skill_to_cancel"))
         for each in held:

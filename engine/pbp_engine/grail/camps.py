@@ -10,6 +10,8 @@ from pbp_engine.grail.roster import CharacterSheet, Role
 from pbp_engine.grail.skills import Skill
 
 Source = Literal["master", "servant", "phantasm", "item", "state"]
+_BY_DAY = ("day", "action", "any")
+_BARS = {"forbid", "conceal"}
 
 
 @dataclass(eq=False)
@@ -26,6 +28,9 @@ class Character:
     """These are the GM's own values of the character, and the states that it is in."""
     laid: dict[str, Skill] = field(default_factory=dict)
     """Skills have laid these effects on it, each for as long as the state of its name lasts."""
+    locked: dict[str, int] = field(default_factory=dict)
+    """It has to do without each of these skills through that day."""
+    copied: list[Skill] = field(default_factory=list)
     fought: bool = False
     """True if it has fought since its last mana check."""
     alone_since: int | None = None
@@ -124,6 +129,13 @@ class Camp:
     """A rival has seen these characters release a Noble Phantasm."""
     seals_spent: int = 0
     victories: int = 0
+    defeats: int = 0
+    foes: list[str] = field(default_factory=list)
+    """It has fought one battle against each of these."""
+    action: str | None = None
+    """This is what it has done today."""
+    exposed: bool = False
+    """True once it has been seen to eat souls."""
     out: bool = False
     hidden: bool = False
     """True if the thread has not heard of it."""
@@ -140,13 +152,25 @@ class Camp:
         self.members.sort(key=lambda each: each.role != "servant")
         self.edition = tuple([each.sheet.edition for each in self.members])
         powers = self._powers(setup)
+        self.plain = all(power.skill.plain and power.source != "state" for power in powers)
+        if setup.worn_items or any(each.locked or each.copied for each in self.members):
+            self.plain = False
+            powers = [p for p in powers if p.skill.counted_as not in p.owner.locked]
         self.always = [power for power in powers if power.skill.timing == "always"]
         self.declarable = [power for power in powers if power.skill.timing != "always"]
-        self.with_upkeep = [power for power in self.always if "upkeep" in power.skill.kinds]
-        self.by_day = any(power.skill.timing == "day" for power in self.declarable)
-        self.plain = all(power.skill.plain and power.source != "state" for power in powers)
+        self.by_day = any(power.skill.timing in _BY_DAY for power in self.declarable)
+        self._worn_items = setup.worn_items
+        self.wear()
         self.moments = setup.item_moments.union(*[power.skill.moments for power in powers])
         self.house: House = setup.house
+
+    def wear(self) -> None:
+        """Put in force the items that are always on. Whoever changes the items calls this."""
+        if (items := self._worn_items) and self.members:
+            worn = [Power(self.lead, "item", items[name]) for name in items if name in self.items]
+            self.always = [power for power in self.always if power.source != "item"] + worn
+        self.with_upkeep = [power for power in self.always if "upkeep" in power.skill.kinds]
+        self.with_bars = [] if self.plain else [p for p in self.always if p.skill.kinds & _BARS]
 
     def _powers(self, setup: Setup) -> list[Power]:
         powers = []
@@ -154,7 +178,7 @@ class Camp:
             source: Source = "master" if each.role == "master" else "servant"
             if common := setup.common(each.role):
                 powers += [Power(each, source, skill, common=True) for skill in common.skills]
-            powers += [Power(each, source, skill) for skill in each.sheet.skills]
+            powers += [Power(each, source, skill) for skill in (*each.sheet.skills, *each.copied)]
         for each in self.members:
             powers += [Power(each, "phantasm", skill) for skill in each.sheet.noble_phantasms]
         for each in self.members:

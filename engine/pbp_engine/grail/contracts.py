@@ -3,7 +3,7 @@
 from itertools import count
 
 from pbp_engine.grail.camps import Camp, Character
-from pbp_engine.grail.facts import settle_rules
+from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal
 

@@ -7,6 +7,7 @@ from pbp_engine.grail.actions import action_step
 from pbp_engine.grail.battle import battle
 from pbp_engine.grail.camps import Camp
 from pbp_engine.grail.directing import Decided, directions, keeping, remarks
+from pbp_engine.grail.effects import Moment
 from pbp_engine.grail.encounters import meeting, random_events, rivals_meet
 from pbp_engine.grail.events import (
     DayBegan,
@@ -16,14 +17,20 @@ from pbp_engine.grail.events import (
     WarEnded,
     WarExtended,
 )
-from pbp_engine.grail.facts import apply_own_rules
 from pbp_engine.grail.knowledge import standing
-from pbp_engine.grail.nights import dawn, dusk, mana_check, states_of
+from pbp_engine.grail.nights import dawn, dusk, for_every_camp, mana_check, states_of
 from pbp_engine.grail.prologue import prologue_step
 from pbp_engine.grail.sides import figure
+from pbp_engine.grail.standing import apply_own_rules
 from pbp_engine.grail.talk import talk_step
 from pbp_engine.grail.war import War
 from pbp_engine.scenes import Scene, unheard
+
+_BEFORE: dict[str, Moment] = {
+    "action": "before_action",
+    "talk": "before_talk",
+    "mana": "before_mana",
+}
 
 
 def scene_name(war: War) -> str | None:
@@ -108,20 +115,30 @@ def _interlude(war: War) -> Scene[None]:
     ours, theirs = (tuple(present[k] for k in team if k in present) for team in interlude.teams)
     if one.out or other.out:
         return
+    were_in = war.standing
     if interlude.kind == "battle":
         yield from battle(war, place, one, other, at_home=interlude.at_home, teams=(ours, theirs))
     elif one.player or other.player:
         yield from meeting(war, place, other if one.player else one)
     else:
         yield from rivals_meet(war, place, one, other)
+    yield from _after_falls(war, place, were_in)
+
+
+def _after_falls(war: War, place: str, were_in: list[Camp]) -> Scene[None]:
+    for camp in [camp for camp in were_in if camp.out]:
+        yield from for_every_camp(war, "fallen", f"{place}/{camp.name}")
 
 
 def _step(war: War) -> Scene[None]:
     place = war.step_place
     if war.phase_index == 0:
         yield from dawn(war)
+    if war.has_moments and (moment := _BEFORE.get(war.step)) and war.step not in war.skips:
+        yield from for_every_camp(war, moment, place)
     if war.decided:
         return
+    were_in = war.standing if war.has_moments else []
     if war.step in war.skips:
         war.skips.remove(war.step)
         yield StepSkipped(war.step)
@@ -133,6 +150,7 @@ def _step(war: War) -> Scene[None]:
         yield from mana_check(war, place)
     elif not war.player.out:
         yield from talk_step(war, place)
+    yield from _after_falls(war, place, were_in)
     if war.setup.triggers and not war.decided:
         here = f"{place}/triggers"
         yield from keeping(war, here, lambda keeper, _: keeper.fire_triggers(here))

@@ -26,7 +26,7 @@ from pbp_engine.grail.spending import (
 )
 from pbp_engine.scenes import Scene, Sealed
 
-_FORESEEABLE = IN_THE_SUMS | ANSWERS | {"summon"}
+_FORESEEABLE = IN_THE_SUMS | ANSWERS | {"summon", "forbid"}
 _OF_SEALS = {"seal", "seal_mana", "reroll", "retreat", "command"}
 _DECLARED: tuple[Timing, ...] = ("prepare", "roll", "reaction", "defeat")
 
@@ -51,6 +51,8 @@ def _seal_offers(fight: Fight, camp: Camp, *, for_the_rate: bool) -> list[Offer]
     offers.append(Offer("retreat", 1, fight.retreat_price(camp), alone=True))
     if for_the_rate and fight.war.directed and not fight.war.of_format_1:
         offers.append(Offer("command", 1, prices["command"]))
+    if bars := fight.matchup.bars(camp):
+        offers = [o for o in offers if ("retreat" if o.key == "retreat" else "seals") not in bars]
     return [offer for offer in offers if offer.cost <= seals]
 
 
@@ -174,9 +176,9 @@ def declare(fight: Fight, camp: Camp, power: Power) -> Scene[bool]:
     if not skill.plain:
         fight.change(side.noting(thrown=(*side.terms.thrown, skill.name)))
     stage = fight.stage(camp, power)
-    if (skill.cost and not can_pay(stage, power)) or (
-        power.source == "item" and skill.name not in camp.items
-    ):
+    is_gone = power.source == "item" and skill.name not in camp.items
+    is_spent = skill.group and side.has_used(skill.group)
+    if is_gone or is_spent or (skill.cost and not can_pay(stage, power)):
         yield shown(PowerIdle(power.name), camp.player)
         return False
     yield announce(stage, power, seen=fight.seen)
@@ -278,5 +280,7 @@ def retreat(fight: Fight, camp: Camp, power: Power | None) -> Scene[None]:
         yield from spend_seals(camp, "retreat", seen=fight.seen, surcharge=fight.surcharge(camp))
     elif not (yield from declare(fight, camp, power)):
         return
+    if fight.matchup.side(camp).terms.result is None:
+        fight.note(camp, result="retreated")
     yield fight.tell(Retreated(camp.name))
     raise Withdrawn

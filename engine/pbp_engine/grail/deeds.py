@@ -4,21 +4,26 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from pbp_engine.asks import Choice, Option
 from pbp_engine.books.events import Triggered
 from pbp_engine.books.rows import Effects
 from pbp_engine.books.sheets import Entry
 from pbp_engine.books.texts import fill
-from pbp_engine.events import Event, shown
+from pbp_engine.events import Event, Remark, Secret, shown
 from pbp_engine.grail.camps import Character, Power
 from pbp_engine.grail.deciding import asked
 from pbp_engine.grail.directing import directions, keeping
-from pbp_engine.grail.effects import Effect, Moment
+from pbp_engine.grail.effects import ON_POWERS, Effect, Moment
 from pbp_engine.grail.elimination import eliminate
-from pbp_engine.grail.events import Drained, PowerTried, PowerWorked, StateLaid
-from pbp_engine.grail.facts import Stage, settle_rules, uses_the_move
-from pbp_engine.grail.knowledge import learn, learn_anything
+from pbp_engine.grail.events import Drained, Noticed, PowerTried, PowerWorked, StateLaid
+from pbp_engine.grail.facts import Stage
+from pbp_engine.grail.house import Stance
+from pbp_engine.grail.knowledge import change_stance, learn, learn_anything
 from pbp_engine.grail.mana import gain_mana
+from pbp_engine.grail.names import uses_the_move
+from pbp_engine.grail.other_powers import change_powers, within_reach
 from pbp_engine.grail.picks import pick_facts_in
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.spending import (
@@ -31,7 +36,8 @@ from pbp_engine.grail.spending import (
     pay,
     reveal,
 )
-from pbp_engine.message import Illegal
+from pbp_engine.grail.standing import settle_rules
+from pbp_engine.message import Illegal, Message
 from pbp_engine.scenes import Scene, Sealed
 
 _OF_THE_SCENE = ("summon", "survive", "reroll_action")
@@ -106,6 +112,19 @@ def _lay(
     yield shown(told, not secret)
 
 
+def _last_day(stage: Stage, effect: Effect) -> int | None:
+    if effect.until is not None:
+        return stage.amount(effect.until)
+    return None if effect.days is None else stage.war.day + stage.amount(effect.days)
+
+
+def _has_work(stage: Stage, effect: Effect) -> bool:
+    if not stage.has_work_for(effect):
+        return False
+    holder = stage.aim_of(effect) if effect.kind in ON_POWERS else None
+    return holder is None or bool(within_reach(stage, effect, holder))
+
+
 def _do(
     stage: Stage, power: Power, effect: Effect, aim: Character, place: str, seen: bool
 ) -> Scene[None]:
@@ -123,14 +142,19 @@ def _do(
         case "learn":
             for nth in range(min(amount, 99)):
                 if camp is power.camp:
-                    yield from learn_anything(war, f"{place}/{nth}", camp)
+                    yield from learn_anything(war, f"{place}/{nth}", camp, effect.what)
                 else:
-                    yield from learn(war, power.camp, camp)
+                    yield from learn(war, power.camp, camp, effect.what)
         case "set":
             purpose = power.name if seen and power.known else ""
             yield from _set(replace(stage, own=aim), effect, place, purpose)
         case "say":
             yield shown(Triggered(None, fill(effect.text, stage.lookup)), seen)
+        case "lock" | "recharge" | "copy":
+            yield from change_powers(stage, effect, aim, place, _last_day(stage, effect), seen)
+        case "stance" if camp is not power.camp:
+            stance = TypeAdapter(Stance).validate_python(effect.what)
+            yield from change_stance(war, power.camp, camp, stance, until=_last_day(stage, effect))
         case "fall":
             yield from eliminate(war, place, aim, "power", seen=seen or camp.player)
 
@@ -148,9 +172,12 @@ def perform(
             continue
         if not (yield from tries(stage, power, effect.chance, here, seen)):
             continue
+        if power.camp.player or (aim.camp.player and effect.kind == "stance"):
+            for camp in (each for each in (power.camp, aim.camp) if each.hidden):
+                stage.war.player.find(camp)
+                yield Noticed(camp.name)
         if effect.lasts:
-            until = stage.war.day + stage.amount(effect.days or 0)
-            until = until if effect.until is None else stage.amount(effect.until)
+            until = _last_day(stage, effect) or 0
             key = aim, effect.state or power.name
             longest, laid = lasting.get(key, (until, []))
             lasting[key] = max(longest, until), laid + [effect] * (effect.kind != "state")
@@ -181,7 +208,10 @@ def use(stage: Stage, power: Power, place: str) -> Scene[bool]:
         stage = yield from with_luck(stage, place)
     works = yield from tries(stage, power, power.skill.chance, place, seen)
     yield from pay(stage, power, place, seen=False, works=works)
-    if works:
+    if works and power.skill.free_text:
+        text = power.skill.text
+        yield Secret(Remark(Message("grail.skill_to_rule_on", skill=power.name, text=text)))
+    elif works:
         yield from perform(stage, power, at_once(power), place, seen)
     return works
 
@@ -217,11 +247,11 @@ def at_moment(
 
     A power that is in force does so for nothing. One whose timing is the moment is used for it.
     """
-    outcomes = []
+    outcomes, groups = [], set()
     for nth, power in enumerate(sorted(powers, key=lambda power: not power.common)):
         skill, is_used = power.skill, power.skill.timing == moment
         effects = [e for e in skill.one_offs if (e.on or skill.timing) == moment]
-        if not effects or power.camp.out:
+        if not effects or power.camp.out or (skill.group and is_used and skill.group in groups):
             continue
         here = f"{place}/{moment}/{power.owner.key}/{skill.name}"
         here += str(nth) * (power.source in ("item", "state"))
@@ -229,7 +259,7 @@ def at_moment(
         was_declared = not is_used and skill.timing != "always"
         if not (was_declared or (stage.holds(skill.condition) and can_pay(stage, power))):
             continue
-        if not any(stage.has_work_for(effect) for effect in effects):
+        if not any(_has_work(stage, effect) for effect in effects):
             continue
         if is_used and not (yield from _consents(stage, power, here)):
             continue
@@ -241,6 +271,7 @@ def at_moment(
             reveal(stage, power, seen=visible)
             yield shown(PowerWorked(power.owner.name, skill, is_new), visible)
         if is_used:
+            groups.add(skill.group)
             yield from pay(stage, power, here, seen=seen, works=bool(works))
             effects = [effect for effect in effects if not is_restoring(effect)]
         if works:
@@ -254,9 +285,11 @@ def outside_battle(
     stage: Stage,
     declared: Sequence[Power] = (),
     but: Collection[str] = (),
+    *,
+    seen: bool = False,
 ) -> Scene[list[Outcome]]:
     """Set off the powers of the stage's camp, `but` for those with these names."""
     camp = stage.own.camp
     timed = (power for power in stage.war.powers(camp) if power.skill.timing == moment)
     powers = [power for power in (*camp.always, *declared, *timed) if power.name not in but]
-    return (yield from at_moment(moment, place, powers, stage.of, seen=False))
+    return (yield from at_moment(moment, place, powers, stage.of, seen))

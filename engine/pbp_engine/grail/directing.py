@@ -9,8 +9,8 @@ from pbp_engine.books.keeper import Keeper
 from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.books.sheets import Books
 from pbp_engine.events import Event, Remark, Secret
-from pbp_engine.grail.facts import settle_rules
 from pbp_engine.grail.ledger import ledger, take_back
+from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import War
 from pbp_engine.scenes import Interval, Scene, if_given
 

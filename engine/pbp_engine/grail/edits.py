@@ -9,9 +9,9 @@ from pbp_engine.books.sheets import Entry
 from pbp_engine.grail.campaign import Setup
 from pbp_engine.grail.camps import Camp, Character
 from pbp_engine.grail.contracts import break_contract, make_contract
-from pbp_engine.grail.facts import apply_own_rules, settle_rules
 from pbp_engine.grail.house import Stance, Step, Temperament
 from pbp_engine.grail.roster import CampSheet, CharacterSheet, Extra, Known
+from pbp_engine.grail.standing import apply_own_rules, settle_rules
 from pbp_engine.grail.starting import equip, take_over_system
 from pbp_engine.grail.stats import STATS, Stat, stat_named
 from pbp_engine.grail.war import Interlude, War

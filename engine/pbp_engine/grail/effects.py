@@ -9,29 +9,56 @@ from pbp_engine.books.changes import Changes
 from pbp_engine.books.sheets import CEILING, Source, key_of, number_in
 from pbp_engine.expressions.syntax import parse
 from pbp_engine.grail.stats import Rank, Stat, Stats, stat_named
-from pbp_engine.message import Illegal
-from pbp_engine.schema import Name, Strict
+from pbp_engine.message import Illegal, Message
+from pbp_engine.schema import Name, Strict, require
 
 Moment = Literal[
-    "dawn", "dusk", "after_action", "after_roll", "battle", "won", "lost", "after_battle"
+    "dawn", "dusk", "before_action", "before_talk", "before_mana", "fallen",
+    "meeting", "scouted", "after_action", "after_roll",
+    "battle", "compared", "won", "lost", "after_battle",
 ]  # fmt: skip
-Timing = Literal["always", "prepare", "roll", "reaction", "defeat", "day"] | Moment
+Timing = Literal["always", "prepare", "roll", "reaction", "defeat", "day", "action", "any"] | Moment
 Kind = Literal[
-    "stat", "rate", "rate_per_win", "floor", "choose_third", "reroll_third", "reroll_result",
-    "retreat", "instant_death", "ward", "cancel", "reduce", "boost", "hold", "upkeep", "action",
-    "rule", "support", "take_seal",
+    "stat", "rate", "rate_per_win", "floor", "ceiling", "fix", "compare", "weigh", "ban",
+    "choose_third", "reroll_third", "reroll_result", "retreat", "instant_death", "ward",
+    "cancel", "reduce", "boost", "hold", "forbid", "conceal", "upkeep", "action", "rule",
+    "support", "take_seal",
     "mana", "seals", "item", "learn", "state", "set", "say", "summon", "survive", "fall",
-    "reroll_action",
+    "reroll_action", "lock", "recharge", "copy", "stance",
 ]  # fmt: skip
 StatGroup = Literal["all", "our_pick", "their_pick", "third"]
 
 MOMENTS: tuple[Moment, ...] = get_args(Moment)
-BATTLE_MOMENTS: tuple[Moment, ...] = ("battle", "won", "lost", "after_battle")
-IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"})
+BATTLE_MOMENTS: tuple[Moment, ...] = MOMENTS[MOMENTS.index("battle") :]
+LONE_MOMENTS: tuple[Moment, ...] = MOMENTS[: MOMENTS.index("meeting")]
+"""There is no enemy at these."""
+RARE_SUMS = frozenset({"ceiling", "fix", "compare", "weigh", "ban"})
+IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"}) | RARE_SUMS
+ON_POWERS = frozenset({"lock", "recharge", "copy"})
+"""These kinds happen once, to the powers that their target has."""
 ANSWERS = frozenset({"cancel", "reduce", "boost"})
 """These kinds work on other powers."""
 ONE_OFF = frozenset(get_args(Kind)[get_args(Kind).index("mana") :])
 """These kinds happen once, where the others hold for a while."""
+
+BARS_IN_BATTLE = ("retreat", "seals", "phantasm", "item", "skill", "support", "subs")
+_BARS_BY_DAY = (
+    "main", "sub", "scout", "craft", "rest", "soul_eating", "raid", "talk", "negotiate", "leave",
+    "attack", "meeting", "onlooker", "lucky", "bad",
+)  # fmt: skip
+_SECRETS = ("stats", "skills", "true_name")
+_SCALED = ("rate", "stat", "instant_death")
+WHATS: dict[str, tuple[str, ...]] = {
+    "compare": ("win", "draw", "loss", "reverse"),
+    "weigh": ("total", "level", "base", "seals"),
+    "forbid": (*BARS_IN_BATTLE, *_BARS_BY_DAY),
+    "conceal": _SECRETS,
+    "learn": _SECRETS,
+    "reduce": _SCALED,
+    "boost": _SCALED,
+    "stance": ("hostile", "neutral", "friendly", "truce", "allied"),
+}
+"""Each of these kinds takes one of its words as `what`."""
 
 _GROUPS = {
     key_of(word): group
@@ -91,17 +118,23 @@ _EARLY: tuple[Timing, ...] = ("always", "prepare")
 _LATE: tuple[Timing, ...] = ("roll", "reaction")
 _REACTING: tuple[Timing, ...] = ("reaction",)
 _USED: tuple[Timing, ...] = ("day", "prepare")
-_ANY_USE: tuple[Timing, ...] = (*_LATE, "defeat", *MOMENTS)
+_ANY_USE: tuple[Timing, ...] = (*_LATE, "defeat", *MOMENTS, "action", "any")
 _AIMED = ("enemy", "target")
 _FILTERS = ("skill", "tag", "rank", "source")
-_SCALING = ("amount", "points", *_FILTERS)
-_OF_A_FIGHTER = ("level", "stats", "amount")
+_SCALING = ("amount", "points", "what", *_FILTERS)
+_OF_POWERS = ("choose", *_AIMED, *_FILTERS)
+_OF_A_FIGHTER = ("level", "stats", "amount", "times")
 _SHAPES: dict[Kind, Shape] = {
-    "stat": Shape(("always", "prepare", "roll"), ("stat", "amount"), ("enemy",), _REACTING),
-    "rate": Shape(IN_BATTLE, ("amount",), ("enemy",), _REACTING),
+    "stat": Shape(("always", "prepare", "roll"), ("stat", "amount"), ("enemy", "own"), _REACTING),
+    "rate": Shape(IN_BATTLE, ("amount",), ("enemy", "sweeps"), _REACTING),
     "rate_per_win": Shape(IN_BATTLE, ("amount",), (), _REACTING),
-    "floor": Shape(IN_BATTLE, ("amount",), (), _REACTING),
-    "choose_third": Shape(_EARLY),
+    "floor": Shape(IN_BATTLE, ("amount",), ("sweeps",), _REACTING),
+    "ceiling": Shape(IN_BATTLE, ("amount",), ("sweeps",), _REACTING),
+    "fix": Shape(IN_BATTLE, ("amount",), (), _REACTING),
+    "compare": Shape(IN_BATTLE, ("what",), ("stat", "times"), _REACTING),
+    "weigh": Shape(IN_BATTLE, ("what", "amount"), (), _REACTING),
+    "ban": Shape(_EARLY, ("stat",), ("enemy",)),
+    "choose_third": Shape(_EARLY, (), ("stat",)),
     "reroll_third": Shape(("roll",)),
     "reroll_result": Shape(("defeat",)),
     "retreat": Shape(("defeat",)),
@@ -111,6 +144,8 @@ _SHAPES: dict[Kind, Shape] = {
     "reduce": Shape(("always", "reaction"), (), _SCALING, ("prepare", "roll")),
     "boost": Shape(IN_BATTLE, (), _SCALING, _REACTING),
     "hold": Shape(IN_BATTLE, (), ("amount",), _REACTING),
+    "forbid": Shape(("always", "prepare", "roll"), ("what",), ("enemy",), _REACTING),
+    "conceal": Shape(("always",), (), ("what",)),
     "upkeep": Shape(("always",), ("amount",)),
     "action": Shape(("always", "day"), ("action", "amount"), ("enemy",)),
     "rule": Shape(("always",), ("house",)),
@@ -119,19 +154,25 @@ _SHAPES: dict[Kind, Shape] = {
     "mana": Shape(_USED, ("amount",), _AIMED, _ANY_USE),
     "seals": Shape(_USED, ("amount",), _AIMED, _ANY_USE),
     "item": Shape(_USED, ("item",), ("amount", *_AIMED), _ANY_USE),
-    "learn": Shape(_USED, (), ("amount", *_AIMED), _ANY_USE),
+    "learn": Shape(_USED, (), ("amount", "what", *_AIMED), _ANY_USE),
     "state": Shape(_USED, ("state",), _AIMED, _ANY_USE),
     "set": Shape(_USED, ("set",), ("target",), _ANY_USE),
     "say": Shape(_USED, ("text",), (), _ANY_USE),
     "summon": Shape(("prepare",), ("name",), _OF_A_FIGHTER, ("battle", *_LATE)),
     "survive": Shape(("lost",)),
-    "fall": Shape((), (), _AIMED, ("day", "dawn", "dusk", "after_action", *BATTLE_MOMENTS[1:])),
+    "fall": Shape(
+        (), (), _AIMED, ("day", *LONE_MOMENTS, "after_action", *BATTLE_MOMENTS[2:], "action")
+    ),
     "reroll_action": Shape(("after_roll",), (), ("action",)),
+    "lock": Shape(_USED, (), _OF_POWERS, _ANY_USE),
+    "recharge": Shape(_USED, (), ("amount", *_OF_POWERS), _ANY_USE),
+    "copy": Shape(_USED, (), ("amount", "times", *_AIMED, *_FILTERS), _ANY_USE),
+    "stance": Shape(("action",), ("what",), _AIMED, ("day", *MOMENTS)),
 }  # fmt: skip
 _LASTING = Shape(_USED, (), _AIMED, _ANY_USE)
 _KEYS = (
     "amount", "points", "stat", "enemy", "target", "action", *_FILTERS, "house", "item", "state",
-    "set", "text", "name", "level", "stats",
+    "set", "text", "name", "level", "stats", "what", "times", "sweeps", "own", "choose",
 )  # fmt: skip
 
 
@@ -163,10 +204,26 @@ class Effect(Strict):
     name: Name | None = None
     level: Annotated[int | str, between(1, CEILING)] | None = None
     stats: Stats | None = None
+    what: Name | None = None
+    times: Annotated[int | str, between(1, 10)] | None = None
+    sweeps: bool = False
+    """True if it counts even after three wins or three losses."""
+    own: bool = False
+    """True if it changes its owner's stat, which as a sub's counts only in part."""
+    choose: bool = False
 
     @cached_property
     def lasts(self) -> bool:
-        return self.days is not None or self.until is not None
+        """Say whether it is laid as a state. The days of a lock or a truce are their own."""
+        is_timed = self.days is not None or self.until is not None
+        return is_timed and self.kind not in ("lock", "stance")
+
+    @cached_property
+    def all_day(self) -> bool:
+        """Say whether it holds apart from any battle's sums."""
+        if self.kind == "forbid":
+            return self.what not in BARS_IN_BATTLE
+        return self.kind in ("upkeep", "action", "rule", "conceal")
 
     @cached_property
     def one_off(self) -> bool:
@@ -181,25 +238,30 @@ class Effect(Strict):
     def sources(self) -> list[str]:
         """List its expressions."""
         sums = self.amount, self.points, self.chance, self.days, self.until, self.level
-        return [each for each in (self.condition, *sums) if isinstance(each, str)]
+        return [each for each in (self.condition, *sums, self.times) if isinstance(each, str)]
 
     @property
     def _own_shape(self) -> Shape:
+        if self.kind == "forbid" and self.all_day and not self.lasts:
+            return Shape(("always",))
         return _LASTING if self.lasts else _SHAPES[self.kind]
 
     @property
     def shape(self) -> Shape:
         """Say at which times a skill with this effect can be used."""
-        if self.on in ("dawn", "dusk"):
+        if self.on in (*LONE_MOMENTS, "meeting", "scouted"):
             return Shape(("always", self.on))
         if self.on in BATTLE_MOMENTS:
             before = _EARLY if self.on == "battle" else IN_BATTLE
             return Shape((*before, self.on), (), (), () if self.on == "battle" else _REACTING)
         if self.on:
-            return Shape(("always", self.on, "day"), (), (), ("roll", "prepare"))
+            return Shape(("always", self.on, "day"), (), (), ("roll", "prepare", "action"))
         if self.one_off and self.enemy:  # by day there is no enemy
-            shape = self._own_shape
-            return Shape(*(tuple(t for t in each if t != "day") for each in shape))  # type: ignore[arg-type]
+            usual, _, _, rare = self._own_shape
+            usual, rare = (
+                tuple(t for t in each if t not in ("day", "any")) for each in (usual, rare)
+            )
+            return Shape(usual, rare=rare)
         return self._own_shape
 
     @model_validator(mode="after")
@@ -215,7 +277,16 @@ class Effect(Strict):
             raise Illegal("grail.effect_needs", kind=self.kind, key="amount")
         if self.kind == "state" and not self.lasts:
             raise Illegal("grail.effect_needs", kind=self.kind, key="days")
-        is_percent = self.kind in ("floor", "instant_death") and isinstance(self.amount, int)
+        if self.what:
+            require(self.what, WHATS[self.kind], Message("grail.what.of_kind", kind=self.kind))
+        if self.kind in ("ban", "choose_third") and self.stat:
+            stat_named(self.stat)
+        if self.kind in ("copy", "stance") and not (self.enemy or self.target):
+            raise Illegal("grail.effect_needs", kind=self.kind, key="enemy")
+        if self.own and self.enemy and not self.lasts:
+            raise Illegal("grail.one_of_two", one="own", other="enemy")
+        percents = ("floor", "ceiling", "fix", "instant_death")
+        is_percent = self.kind in percents and isinstance(self.amount, int)
         if is_percent and not 0 < int(self.amount) <= 100:
             raise Illegal("grail.percentage", kind=self.kind)
         return self

@@ -275,6 +275,16 @@ class PowerWorked(Event):
 
 
 @dataclass
+class PowerChanged(Event):
+    """Somebody's skill has been locked or recharged, or is one that it has just copied."""
+
+    how: str
+    holder: str
+    skill: Skill
+    until: int | None = None
+
+
+@dataclass
 class StateLaid(Event):
     target: str
     name: str
@@ -299,6 +309,13 @@ class Survived(Event):
 class AllyAttacked(Event):
     ally: str
     attacker: str
+
+
+@dataclass
+class Noticed(Event):
+    """A power has shown the thread a camp that it had not heard of."""
+
+    camp: str
 
 
 @dataclass

@@ -1,9 +1,9 @@
 """What the names in a skill's or a house rule's expression stand for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pbp_engine.books.scope import OTHER, OWN, Absent, Scope
+from pbp_engine.books.scope import Absent, Scope
 from pbp_engine.books.sheets import Books, key_of, spelt
 from pbp_engine.chance import is_doubles
 from pbp_engine.expressions.binding import Named
@@ -11,88 +11,39 @@ from pbp_engine.expressions.comments import has_dice
 from pbp_engine.expressions.operations import Value, number
 from pbp_engine.expressions.syntax import parse
 from pbp_engine.grail.camps import Character, Power
-from pbp_engine.grail.effects import Effect
+from pbp_engine.grail.effects import ON_POWERS, Effect
 from pbp_engine.grail.events import Luck
 from pbp_engine.grail.house import House
-from pbp_engine.grail.ledger import DAY, ledger
-from pbp_engine.grail.picks import Pending, Picks, by_key, pick_fact, pick_facts_in, work_out
+from pbp_engine.grail.ledger import ledger
+from pbp_engine.grail.names import (
+    ACTION,
+    ACTION_NAMED,
+    MOMENTS_FACT,
+    MOVE,
+    MOVES_FACT,
+    OF_A_ROLL,
+    PERSON_NAMED,
+    PERSONS_FACT,
+    RANK_OF,
+    SIDE_NAMED,
+    SUGGESTED,
+    uses_the_move,
+)
+from pbp_engine.grail.picks import Pending, Picks, pick_fact, pick_facts_in, work_out
 from pbp_engine.grail.roster import SPELLINGS
 from pbp_engine.grail.sides import Side
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.stats import STATS
-from pbp_engine.grail.war import War
+from pbp_engine.grail.war import PACTS, War
 from pbp_engine.message import Illegal, Message
 
-PEOPLE = {
-    "self": OWN[1:],
-    "enemy": (*OTHER[1:], "敵", "적"),
-    "master": ("マスター", "마스터"),
-    "servant": ("サーヴァント", "서번트"),
-    "main": ("メイン", "메인"),
-    "enemy_master": ("相手マスター", "상대마스터"),
-}
-OF_A_PERSON = {
-    "mana_cap": ("魔力上限", "마력상한"),
-    "seals_spent": ("使用済み令呪", "사용한령주"),
-    "victories": ("勝利数", "승리수"),
-    "name": ("名前", "이름"),
-    "traits": ("特性", "특성"),
-    "items": ("礼装", "예장"),
-    "is_servant": ("サーヴァントか", "서번트인가"),
-    "has_master": ("マスターあり", "마스터있음"),
-    "allies": ("同盟数", "동맹수"),
-    "true_name_known": ("真名判明", "진명판명"),
-    "stats_known": ("ステータス判明", "스테이터스판명"),
-    "is_main": ("メインか", "메인인가"),
-    "is_sub": ("サブか", "서브인가"),
-    "fighters": ("参戦人数", "참전인원"),
-    "side_level": ("戦力レベル", "전력레벨"),
-    "at_home": ("自拠点", "자기거점"),
-    "attacking": ("攻撃側", "공격측"),
-    "phantasm_used": ("宝具使用", "보구사용"),
-    "declared": ("宣言", "선언"),
-    "seals_used": ("この戦闘の令呪", "이번전투령주"),
-}
-OF_THE_MOMENT = {
-    "day": DAY[1:],
-    "camps_left": ("残り陣営", "남은진영"),
-    "rank": ("ランク", "랭크"),
-    "times_used": ("使用回数", "사용횟수"),
-    "in_battle": ("戦闘中", "전투중"),
-    "die": ("出目", "눈"),
-    "doubles": ("ゾロ目", "더블"),
-    "success": ("成功", "성공"),
-    "critical": ("クリティカル", "크리티컬"),
-    "fumble": ("ファンブル", "펌블"),
-}
-OF_A_ROLL = ("die", "doubles", "success", "critical", "fumble")
-OF_A_MOVE = {
-    "name": ("名前", "이름"),
-    "tags": ("タグ", "태그"),
-    "rank": ("ランク", "랭크"),
-    "mana": ("消費魔力", "소비마력"),
-    "is_phantasm": ("宝具か", "보구인가"),
-    "is_item": ("礼装か", "예장인가"),
-    "is_declared": ("宣言か", "선언인가"),
-}
-MOVE, ACTION = ("move", "技", "기술"), ("action", "行動", "행동")
-_ACTIONS = {
-    "scout": ("情報収集", "정보수집"),
-    "craft": ("礼装作成", "예장작성"),
-    "rest": ("休息", "휴식"),
-    "soul_eating": ("魂喰い", "영혼포식"),
-    "raid": ("襲撃", "습격"),
-    "other": ("その他", "기타"),
-}
-_PEOPLE, _OF_A_PERSON, _OF_THE_MOMENT = by_key(PEOPLE), by_key(OF_A_PERSON), by_key(OF_THE_MOMENT)
-_OF_A_MOVE, _ACTION_NAMED = by_key(OF_A_MOVE), by_key(_ACTIONS)
-_SUGGESTED = [w for name, words in (OF_A_PERSON | OF_THE_MOMENT).items() for w in (name, *words)]
-_BLANKS: dict[str, Value] = {"name": "", "traits": (), "items": (), "declared": ()}
+_LISTS = ("traits", "items", "declared", "skills", "locked")
+_BLANKS: dict[str, Value] = {"name": "", **dict.fromkeys(_LISTS, ())}
 
 
-def uses_the_move(source: str | None) -> bool:
-    names = parse(source).spelt_names if source else ()
-    return any(key_of(name).partition(".")[0] in MOVE for _, name in names)
+def _skills(person: Character) -> list[Skill]:
+    every = (*person.sheet.every_skill, *person.copied)
+    return [skill for skill in every if skill.counted_as not in person.locked]
 
 
 @dataclass(eq=False)
@@ -111,6 +62,10 @@ class Stage(Mapping[str, Named]):
     action: str | None = None
     roll: Mapping[str, Value] = field(default_factory=dict)
     luck: str | None = None
+    fighting: bool = False
+    """True for the upkeep of a battle, which is paid once the sides have parted."""
+    answered: int = 0
+    """The skill has cancelled or reduced so many powers in this battle."""
 
     def of(self, power: Power) -> "Stage":
         return replace(self, own=power.owner, skill=power.skill)
@@ -120,7 +75,7 @@ class Stage(Mapping[str, Named]):
     def person(self, word: str) -> Character | None:
         """Find whom a word such as `master` stands for, or else the character of that name."""
         own, enemy = self.own, self.enemy
-        match _PEOPLE.get(key_of(word)):
+        match PERSON_NAMED.get(key_of(word)):
             case "self":
                 return own
             case "enemy":
@@ -145,6 +100,7 @@ class Stage(Mapping[str, Named]):
         camp, ours = person.camp, self.own.camp
         if name in STATS:
             return person.stats[STATS.index(name)]
+        other = self.enemy.camp if self.enemy and camp is ours else ours
         known_to_a_rival = camp is ours or self.war.stance(camp, ours) == "allied"
         facts: dict[str, Callable[[], Value]] = {
             "level": lambda: person.sheet.level,
@@ -161,6 +117,17 @@ class Stage(Mapping[str, Named]):
             "allies": lambda: sum(self.war.stance(camp, c) == "allied" for c in self.war.standing),
             "true_name_known": lambda: self._knows(person, "true_name", known_to_a_rival),
             "stats_known": lambda: self._knows(person, "stats", known_to_a_rival),
+            "skills": lambda: tuple(w for s in _skills(person) for w in (s.counted_as, *s.tags)),
+            "locked": lambda: tuple(person.locked),
+            "out": lambda: camp.out,
+            "defeats": lambda: camp.defeats,
+            "battles": lambda: len(camp.foes),
+            "times_fought": lambda: camp.foes.count(other.name),
+            "fought_today": lambda: person.fought,
+            "exposed": lambda: camp.exposed,
+            "is_hostile": lambda: self.war.stance(camp, other) == "hostile",
+            "is_friendly": lambda: self.war.stance(camp, other) in ("friendly", *PACTS),
+            "is_allied": lambda: self.war.stance(camp, other) == "allied",
         }
         return facts[name]() if name in facts else self._in_the_battle(person, name)
 
@@ -187,20 +154,62 @@ class Stage(Mapping[str, Named]):
             "at_home": lambda: side.at_home,
             "attacking": lambda: side.terms.attacking,
             "phantasm_used": lambda: any(power.source == "phantasm" for power in side.declared),
-            "declared": lambda: tuple(w for p in side.declared for w in (p.name, *p.skill.tags)),
+            "declared": lambda: tuple(
+                w for p in side.declared for w in (p.name, p.skill.counted_as, *p.skill.tags)
+            ),
             "seals_used": lambda: side.seals,
+            "has_won": lambda: side.terms.result == "won",
+            "has_lost": lambda: side.terms.result == "lost",
+            "retreated": lambda: side.terms.result == "retreated",
         }
         return facts[name]()
 
+    def _people(self, word: str) -> Sequence[Character] | None:
+        """List whom a word stands for, which may be a whole side. Give None if it names nobody."""
+        side, person = SIDE_NAMED.get(word), self.person(word)
+        if self.enemy is None and (side == "any_enemy" or PERSON_NAMED.get(word) == "enemy"):
+            raise Absent("grail.no_enemy_now")
+        if side and self.sides:
+            return self.sides[side == "any_enemy"].fighters
+        if side:
+            return (self.enemy if self.enemy and side == "any_enemy" else self.own).camp.members
+        return [person] if person else [] if word in PERSON_NAMED else None
+
+    def _rank_of(self, word: str, key: str) -> Value | None:
+        """Give the highest rank among somebody's skills of this name or tag, or else 0."""
+
+        def ranks(people: Iterable[Character]) -> list[int]:
+            skills = (skill for person in people for skill in _skills(person))
+            named = (s for s in skills if key in map(key_of, (s.name, s.counted_as, *s.tags)))
+            return [self.war.setup.rank(skill.rank) for skill in named]
+
+        return None if (people := self._people(word)) is None else max(ranks(people), default=0)
+
+    def _of_a_side(self, word: str, key: str) -> Value | None:
+        people, values = self._people(word) or (), []
+        for person in people:
+            if own := spelt(key, person.own.values):
+                values.append(self.scope()(f"{person.key}.{own}").value)
+            elif names := SPELLINGS.get(key) or [*filter(None, [PERSONS_FACT.get(key)])]:
+                values.append(self._of_a_person(person, names[-(person.role != "servant")]))
+        if values and not all(isinstance(each, int) for each in values):
+            return tuple(w for v in values for w in (v if isinstance(v, tuple) else [str(v)]))
+        return max(map(number, values), default=None)
+
     def _personal(self, word: str, key: str) -> Value | None:
+        whose, _, last = word.rpartition(".")
+        if last in RANK_OF:
+            return self._rank_of(whose or "self", key)
+        if word in SIDE_NAMED:
+            return self._of_a_side(word, key)
         person = self.person(word)
         if person and spelt(key, person.own.values):
             return None  # the GM's own value goes before a fact of the same name
-        names = SPELLINGS.get(key) or (_OF_A_PERSON.get(key),)
+        names = SPELLINGS.get(key) or (PERSONS_FACT.get(key),)
         name = names[-1] if person and person.role != "servant" else names[0]
-        if name is None or (person is None and word not in _PEOPLE):
+        if name is None or (person is None and word not in PERSON_NAMED):
             return None
-        if person is None and _PEOPLE[word] == "enemy":
+        if person is None and PERSON_NAMED[word] == "enemy":
             raise Absent("grail.no_enemy_now")
         return self._of_a_person(person, name) if person else _BLANKS.get(name, 0)
 
@@ -208,6 +217,7 @@ class Stage(Mapping[str, Named]):
         if self.move is None:
             raise Illegal("grail.no_move_here")
         skill, source = self.move.skill, self.move.source
+        fighters = [fighter for side in self.sides or () for fighter in side.fighters]
         facts: dict[str, Value] = {
             "name": skill.name,
             "tags": skill.tags,
@@ -215,6 +225,8 @@ class Stage(Mapping[str, Named]):
             "is_phantasm": source == "phantasm",
             "is_item": source == "item",
             "is_declared": skill.timing != "always",
+            "is_support": source != "item" and bool(self.sides) and self.move.owner not in fighters,
+            "uses": skill.uses or 0,
         }
         sides = self.sides and (self.sides[1], self.sides[0])
         mover = replace(self.of(self.move), enemy=self.own, sides=sides, move=None)
@@ -230,8 +242,9 @@ class Stage(Mapping[str, Named]):
             "day": self.war.day,
             "camps_left": len(self.war.standing),
             "rank": self.war.setup.rank(skill.rank if skill else None),
-            "times_used": self.own.used.get(skill.name, 0) if skill else 0,
-            "in_battle": self.sides is not None,
+            "times_used": self.own.used.get(skill.counted_as, 0) if skill else 0,
+            "in_battle": self.fighting or self.sides is not None,
+            "answered": self.answered,
         }[name]
 
     def _fact(self, key: str) -> Value | None:
@@ -240,20 +253,20 @@ class Stage(Mapping[str, Named]):
             if self.picks is None:
                 raise Illegal("grail.no_picks_here")
             return self.picks.fact(*fact)
-        if head in MOVE and tail in _OF_A_MOVE:
-            return self._of_the_move(_OF_A_MOVE[tail])
+        if head in MOVE and tail in MOVES_FACT:
+            return self._of_the_move(MOVES_FACT[tail])
         if head in ACTION and (
-            name := spelt(tail, self.war.setup.actions) or _ACTION_NAMED.get(tail)
+            name := spelt(tail, self.war.setup.actions) or ACTION_NAMED.get(tail)
         ):
-            return self.action == name
+            return (self.action or self.own.camp.action) == name
         if dot:
             return self._personal(head, tail)
         if spelt(key, self.own.own.values):
             return None
-        if key in _PEOPLE:
+        if key in PERSON_NAMED:
             return person.key if (person := self.person(key)) else None
-        if key in _OF_THE_MOMENT:
-            return self._of_the_moment(_OF_THE_MOMENT[key])
+        if key in MOMENTS_FACT:
+            return self._of_the_moment(MOMENTS_FACT[key])
         return self._personal("self", key)
 
     def __getitem__(self, key: str) -> Named:
@@ -263,10 +276,10 @@ class Stage(Mapping[str, Named]):
 
     def __iter__(self) -> Iterator[str]:
         """List the facts that a mistyped name may have been meant for."""
-        return iter(_SUGGESTED)
+        return iter(SUGGESTED)
 
     def __len__(self) -> int:
-        return len(_SUGGESTED)
+        return len(SUGGESTED)
 
     def scope(self, books: Books | None = None) -> Scope:
         enemy = self.enemy.key if self.enemy else None
@@ -314,7 +327,8 @@ class Stage(Mapping[str, Named]):
             failed = self.action is not None and not self.roll["success"]
             if not failed or effect.action not in (None, self.action):
                 return False
-        return self.aim_of(effect) is not None and self.holds(effect.condition)
+        is_of_a_move = effect.kind in ON_POWERS and uses_the_move(effect.condition)
+        return self.aim_of(effect) is not None and (is_of_a_move or self.holds(effect.condition))
 
     def worth(self, amount: int | str, *conditions: str | None) -> int | Pending | None:
         """Give an effect's amount, or None if a condition fails. It may wait for the picks."""
@@ -340,57 +354,8 @@ def luck_of(house: House, die: int | None) -> Luck:
     return "critical" if die <= house.critical else "fumble" if house.fumbles(die) else None
 
 
-def roll_facts(die: int | None, success: bool, luck: str | None) -> dict[str, Value]:
+def roll_facts(die: int | None, success: bool, luck: str | None, rate: int = 0) -> dict[str, Value]:
     """Give what an expression can ask of a roll. Where none was made, its die is 0."""
     doubles = die is not None and is_doubles(die)
-    facts = die or 0, doubles, success, luck == "critical", luck == "fumble"
+    facts = die or 0, doubles, success, luck == "critical", luck == "fumble", rate
     return dict(zip(OF_A_ROLL, facts, strict=True))
-
-
-def total(
-    war: War,
-    power: Power,
-    kind: str,
-    action: str | None = None,
-    enemy: Character | None = None,
-    *,
-    against: bool = False,
-) -> int:
-    """Add up a power's standing effects of one kind outside a battle, or those `against` others."""
-    skill = power.skill
-    if not (effects := skill.by_aim.get((kind, action, against))):
-        return 0
-    if skill.plain:
-        return sum([int(effect.amount) for effect in effects])
-    stage = Stage(war, power.owner, enemy, skill, action=action)
-    condition = skill.condition if skill.timing == "always" else None
-    live = (e for e in effects if stage.holds(condition) and stage.holds(e.condition))
-    return sum([stage.amount(effect.amount) for effect in live])
-
-
-def apply_own_rules(war: War) -> None:
-    """Give each camp the house rules as its skills and states change them at present."""
-    for camp in war.with_own_rules:
-        camp.house = house = war.house
-        stated = ""
-        for power in (power for power in camp.always if "rule" in power.skill.kinds):
-            stage = Stage(war, power.owner, skill=power.skill)
-            for effect in power.skill.standing:
-                if (
-                    effect.house
-                    and stage.holds(power.skill.condition)
-                    and stage.holds(effect.condition)
-                ):
-                    if (stated := stated + repr(effect.house)) not in war.setup.houses:
-                        war.setup.houses[stated] = house.for_one(effect.house)
-                    house = war.setup.houses[stated]
-        camp.house = house
-
-
-def settle_rules(war: War) -> None:
-    """Bring all that is worked out up to date, and hold mana and seals within their limits."""
-    war.index()
-    apply_own_rules(war)
-    for each in war.characters.values():
-        each.mana = min(each.mana, each.cap)
-        each.camp.seals = min(each.camp.seals, each.camp.most_seals)

@@ -122,7 +122,8 @@ class Fight:
         usable: dict[str, Power] = {}
         for power in self.held(camp):
             skill = power.skill
-            if skill.timing not in timings or skill.name in usable:
+            is_due = skill.timing in timings or (skill.timing == "any" and len(timings) > 1)
+            if not is_due or skill.name in usable or (skill.group and side.has_used(skill.group)):
                 continue
             if skill.plain and skill.timing != "reaction":
                 if not skill.conditional or applies(skill, side, matchup.enemy(camp)):
@@ -134,9 +135,22 @@ class Fight:
         for power in side.declared:
             if power.source != "item" or side.declared.count(power) >= camp.house.item_stack:
                 usable.pop(power.skill.name, None)
-        if matchup.muster.holds[camp is self.ours] is not None:
-            return [power for power in usable.values() if "retreat" not in power.skill.kinds]
-        return list(usable.values())
+        powers = list(usable.values())
+        if bars := matchup.bars(camp):
+            powers = [power for power in powers if not _is_barred(power, side, bars)]
+        if self.is_held(camp):
+            return [power for power in powers if "retreat" not in power.skill.kinds]
+        return powers
+
+    def is_held(self, camp: Camp) -> bool:
+        """Say whether no skill or item can get this side away."""
+        muster, is_ours = self.matchup.muster, camp is self.ours
+        return muster.holds[is_ours] is not None or "retreat" in muster.bars[not is_ours]
+
+    def note(self, camp: Camp, **terms: object) -> None:
+        """Note how the battle has gone, where there is an expression that might ask."""
+        if (side := self.matchup.side(camp)).terms.luck:
+            self.change(side.noting(**terms))
 
     def surcharge(self, camp: Camp) -> int:
         """A side that is held pays this many seals more to retreat."""
@@ -151,6 +165,13 @@ class Fight:
             return False
         sides = self.matchup.ours, self.matchup.theirs
         return any(not c.moments.isdisjoint(moments) for side in sides for c in side.camps)
+
+
+def _is_barred(power: Power, side: Side, bars: frozenset[str]) -> bool:
+    source = power.source if power.source in ("phantasm", "item") else "skill"
+    is_support = source != "item" and power.owner not in side.fighters
+    is_paid_in_seals = "seals" in bars and bool(power.skill.seal_cost)
+    return source in bars or (is_support and "support" in bars) or is_paid_in_seals
 
 
 def show_side(fight: Fight, camp: Camp) -> Iterator[Event]:
@@ -176,14 +197,15 @@ def set_off(
 ) -> Scene[list[Outcome]]:
     """Set off what a side's powers do at this moment."""
     side, enemy = fight.matchup.side(camp), fight.matchup.enemy(camp)
-    in_force = {held.skill.name for held in fight.matchup.in_force(camp)}
+    in_force = {held.skill.name: held.answered for held in fight.matchup.in_force(camp)}
     timed = (p for p in fight.held(camp) if p.skill.timing == moment and side.takes_part(p))
     powers = [power for power in side.in_play if power.name in in_force]
     powers += [power for power in timed if applies(power.skill, side, enemy)]
     picks, matchup = fight.picks_of(camp) or Picks(), fight.matchup
 
     def stage_of(power: Power) -> Stage:
-        return replace(matchup.stage(camp, power, picks), roll=roll or {})
+        stage = matchup.stage(camp, power, picks)
+        return replace(stage, roll=roll or stage.roll, answered=in_force.get(power.name, 0))
 
     place = f"{fight.place}/{camp.name}{nth if nth > 1 else ''}"
     return (yield from at_moment(moment, place, powers, stage_of, fight.seen))

@@ -234,6 +234,8 @@ class Action(Strict):
 
 class Item(Skill):
     craftable: bool = True
+    kept: bool = False
+    """True if using it does not use it up. One that is always on is never used."""
 
 
 class Tables(Strict):

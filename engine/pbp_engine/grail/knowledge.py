@@ -1,5 +1,6 @@
 """What the thread learns of other camps, and how camps stand to each other."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pbp_engine.books.scope import SheetView, public, views
@@ -11,22 +12,23 @@ from pbp_engine.grail.house import FIRST_STANCES, Stance
 from pbp_engine.grail.ledger import ledger
 from pbp_engine.grail.sides import figure
 from pbp_engine.grail.skills import Skill
+from pbp_engine.grail.standing import barred
 from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed
 
 
-def _unlearned(camp: Camp) -> tuple[Character, Skill] | None:
+def _unlearned(members: Sequence[Character]) -> tuple[Character, Skill] | None:
     """Find the skill that scouting shows next. Noble Phantasms come last."""
     for of_phantasms in (False, True):
-        for member in camp.members:
+        for member in members:
             for skill in member.sheet.noble_phantasms if of_phantasms else member.sheet.skills:
                 if skill.name not in member.skills_known:
                     return member, skill
     return None
 
 
-def _unnamed(camp: Camp) -> Character | None:
-    return next((m for m in camp.members if m.sheet.true_name and not m.true_name_known), None)
+def _unnamed(members: Sequence[Character]) -> Character | None:
+    return next((m for m in members if m.sheet.true_name and not m.true_name_known), None)
 
 
 def _stats_seen(camp: Camp) -> bool:
@@ -35,7 +37,7 @@ def _stats_seen(camp: Camp) -> bool:
 
 
 def _has_secrets(camp: Camp) -> bool:
-    return not _stats_seen(camp) or bool(_unlearned(camp) or _unnamed(camp))
+    return not _stats_seen(camp) or bool(_unlearned(camp.members) or _unnamed(camp.members))
 
 
 def worth_scouting(war: War, camp: Camp) -> list[Camp]:
@@ -45,28 +47,35 @@ def worth_scouting(war: War, camp: Camp) -> list[Camp]:
     return [c for c in war.camps if c.name not in knows and c is not camp and not c.out]
 
 
-def learn(war: War, camp: Camp, target: Camp) -> Scene[None]:
+def learn(war: War, camp: Camp, target: Camp, only: str | None = None) -> Scene[None]:
     """A camp's stats are learned first, then a skill at a time, and last its true name."""
+
+    def open_to(what: str) -> list[Character]:
+        hidden = barred(war, target, what, camp.lead)
+        return [each for each in target.members if each not in hidden and only in (None, what)]
+
     camp.find(target)
     if not camp.player:
+        if only == "true_name":
+            camp.true_names += [m.key for m in open_to(only) if m.key not in camp.true_names]
         yield Secret(Learned(target.name))
-    elif not _stats_seen(target):
-        for member in target.members:
+    elif (shown_now := open_to("stats")) and not shown_now[0].stats_known:
+        for member in shown_now:
             member.stats_known = True
-        yield Learned(target.name, figures=tuple(map(figure, target.members)))
-    elif unlearned := _unlearned(target):
+        yield Learned(target.name, figures=tuple(map(figure, shown_now)))
+    elif unlearned := _unlearned(open_to("skills")):
         unlearned[0].skills_known.append(unlearned[1].name)
         yield Learned(target.name, skill=unlearned[1])
-    elif unnamed := _unnamed(target):
+    elif unnamed := _unnamed(open_to("true_name")):
         unnamed.true_name_known = True
         yield Learned(target.name, true_name=unnamed.sheet.true_name)
     else:
         yield Learned(None)
 
 
-def learn_anything(war: War, place: str, camp: Camp) -> Scene[None]:
+def learn_anything(war: War, place: str, camp: Camp, only: str | None = None) -> Scene[None]:
     if targets := worth_scouting(war, camp):
-        yield from learn(war, camp, (yield from draw_camp(war, place, targets)))
+        yield from learn(war, camp, (yield from draw_camp(war, place, targets)), only)
     else:
         yield shown(Learned(None), camp.player)
 
@@ -98,9 +107,11 @@ def change_stance(
     other: Camp,
     stance: Stance,
     lapsed: Literal["truce", "alliance"] | None = None,
+    until: int | None = None,
 ) -> Scene[None]:
     war.set_stance(one, other, stance)
-    relation = war.relation(one, other)
+    if (relation := war.relation(one, other)) and stance == "truce" and until is not None:
+        relation.until = until
     camps = tuple(camp.name for camp in (one, other) if not camp.player)
     event = StanceChanged(camps, stance, relation.until if relation else None, lapsed)
     yield shown(event, one.player or other.player)

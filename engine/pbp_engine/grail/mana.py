@@ -3,8 +3,9 @@
 from pbp_engine.events import Event, Secret
 from pbp_engine.grail.camps import Character
 from pbp_engine.grail.events import ManaChanged
-from pbp_engine.grail.facts import Stage, total
+from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.odds import Term
+from pbp_engine.grail.standing import total
 from pbp_engine.grail.stats import STATS
 from pbp_engine.grail.war import War
 
@@ -45,18 +46,18 @@ def battle_upkeep(war: War, servant: Character) -> list[Term]:
         upkeep = Term("servant_level", -servant.sheet.level)
     else:
         upkeep = Term("battle_upkeep", -worked(war, servant, house.battle_upkeep))
-    terms = [*_supply(war, servant), upkeep, *_skill_upkeep(war, servant)]
+    terms = [*_supply(war, servant), upkeep, *_skill_upkeep(war, servant, fighting=True)]
     surplus = sum([term.amount for term in terms])
     if surplus > 0 and not house.battle_can_give_mana:
         terms.append(Term("no_gain", -surplus))
     return terms
 
 
-def _skill_upkeep(war: War, servant: Character) -> list[Term]:
+def _skill_upkeep(war: War, servant: Character, *, fighting: bool = False) -> list[Term]:
     return [
         Term("skill", -amount, power.label)
         for power in servant.camp.with_upkeep
-        if power.payer is servant and (amount := total(war, power, "upkeep"))
+        if power.payer is servant and (amount := total(war, power, "upkeep", fighting=fighting))
     ]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pbp_engine.grail.camps import Camp, Character, Power
-from pbp_engine.grail.effects import ANSWERS, Effect, Kind
+from pbp_engine.grail.effects import ANSWERS, ON_POWERS, Effect, Kind
 from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.muster import InForce, Muster, answers, applies, muster, stage_of
 from pbp_engine.grail.picks import Picks
@@ -11,7 +11,7 @@ from pbp_engine.grail.roster import CharacterSheet
 from pbp_engine.grail.sides import ATTACKING, DEFENDING, Side
 from pbp_engine.grail.war import War
 
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED, _MOST_SUMMONED = 50_000, 10
 _Key = tuple[object, ...] | None
 
 
@@ -113,6 +113,10 @@ class Matchup:
         stage, moves = self.stage(camp, power, picks), self.enemy(camp).in_play
 
         def could_work(effect: Effect) -> bool:
+            if effect.kind in ON_POWERS:
+                return effect.on is not None or stage.has_work_for(effect)
+            if effect.kind == "compare":
+                return True  # its condition is about one comparison at a time
             if effect.kind not in ANSWERS or effect.one_off:
                 return effect.on is not None or stage.may_hold(effect.condition)
             if skill.timing != "reaction" or effect.kind == "boost":
@@ -121,6 +125,9 @@ class Matchup:
 
         effects = [effect for effect in skill.effects if effect.kind != "support"]
         return stage.may_hold(skill.condition) and (not effects or any(map(could_work, effects)))
+
+    def bars(self, camp: Camp) -> frozenset[str]:
+        return self.muster.bars[camp is not self.ours.camp]
 
     def in_force(self, camp: Camp) -> tuple[InForce, ...]:
         return self.muster.in_force[camp is not self.ours.camp]
@@ -146,7 +153,11 @@ def with_summoned(side: Side, stage: Stage, effect: Effect) -> Side:
     share = stage.amount(effect.amount) or 100
     stats = effect.stats or [min(9999, max(0, stat * share // 100)) for stat in owner.stats]
     level = min(9999, max(1, stage.amount(effect.level or owner.sheet.level)))
-    sheet = CharacterSheet.model_validate({"name": name, "level": level, "stats": stats})
-    double = Character(sheet, "other")
-    double.camp, double.key = owner.camp, owner.key
-    return side.joined_by(double)
+    for _ in range(min(_MOST_SUMMONED, stage.amount(effect.times or 1))):
+        names = (name, *(f"{name[:37]}{nth}" for nth in range(2, len(side.fighters) + 2)))
+        free = next(n for n in names if all(each.name != n for each in side.fighters))
+        sheet = CharacterSheet.model_validate({"name": free, "level": level, "stats": stats})
+        double = Character(sheet, "other")
+        double.camp, double.key = owner.camp, owner.key
+        side = side.joined_by(double)
+    return side

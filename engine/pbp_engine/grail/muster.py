@@ -5,19 +5,32 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from pbp_engine.grail.camps import Power
-from pbp_engine.grail.effects import ANSWERS, IN_THE_SUMS, Effect
+from pbp_engine.grail.camps import Character, Power
+from pbp_engine.grail.effects import ANSWERS, IN_THE_SUMS, RARE_SUMS, Effect
 from pbp_engine.grail.events import Scaling
-from pbp_engine.grail.facts import Stage, uses_the_move
-from pbp_engine.grail.odds import Edge, Force, Odds, Prospects, Scoring, prospects, win_rate
+from pbp_engine.grail.facts import Stage, roll_facts
+from pbp_engine.grail.names import uses_the_move
+from pbp_engine.grail.odds import (
+    Edge,
+    Force,
+    Odds,
+    Prospects,
+    Scoring,
+    prospects,
+    side_stats,
+    win_rate,
+)
 from pbp_engine.grail.picks import Pending, scaled
 from pbp_engine.grail.sides import Side
 from pbp_engine.grail.skills import Skill
 from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import War
 
-_SCALABLE = frozenset({"stat", "rate", "rate_per_win", "instant_death"})
+SCALABLE = frozenset({"stat", "rate", "rate_per_win", "instant_death"})
 _ORDINARY = ("servant", "master")
+_NO_ROLL = roll_facts(None, False, None)
+_NO_BARS: tuple[frozenset[str], ...] = (frozenset(), frozenset())
+_NO_AMOUNT = ("choose_third", "ban", "compare")
 
 
 class InForce(NamedTuple):
@@ -26,6 +39,7 @@ class InForce(NamedTuple):
     skill: Skill
     amounts: dict[str, int]
     """Each kind of its effects whose condition holds comes to this much."""
+    answered: int = 0
 
 
 @dataclass
@@ -38,6 +52,8 @@ class Muster:
     """Each pair is the label of a skill, and that of the skill which it cancels."""
     scalings: tuple[Scaling, ...]
     scoring: Scoring
+    bars: tuple[frozenset[str], ...]
+    """Each side is forbidden these things."""
     best_line_ups: dict[str, str] = field(default_factory=dict)
     """Each camp's best line-up is kept here once it has been worked out."""
     _odds: dict[tuple[Stat, ...], Odds] = field(default_factory=dict)
@@ -72,12 +88,16 @@ class _Carried:
     live: list[tuple[Effect, int | Pending]]
     ruling: int | None
     """The GM has said that a free-text skill is worth this much."""
+    answered: int = 0
 
 
 def stage_of(war: War, power: Power, own: Side, enemy: Side) -> Stage:
     is_thrown = power.skill.timing == "always" or power.name in own.terms.thrown
     luck = own.terms.luck and is_thrown and own.terms.luck + power.name
-    return Stage(war, power.owner, enemy.fighters[0], power.skill, (own, enemy), luck=luck or None)
+    roll, sides = dict(own.terms.roll) or _NO_ROLL, (own, enemy)
+    return Stage(
+        war, power.owner, enemy.fighters[0], power.skill, sides, roll=roll, luck=luck or None
+    )
 
 
 def applies(skill: Skill, own: Side, enemy: Side) -> bool:
@@ -101,7 +121,23 @@ def _live(stage: Stage, power: Power, own: Side) -> list[tuple[Effect, int | Pen
         (each, 0 if each.kind in ANSWERS else stage.worth(each.amount, condition, each.condition))
         for each in power.skill.in_battle
     )
-    return [(effect, worth) for effect, worth in worths if worth is not None]
+    live = [(effect, worth) for effect, worth in worths if worth is not None]
+    return [(e, _as_a_share(power.owner, own, e, worth) if e.own else worth) for e, worth in live]
+
+
+def _as_a_share(
+    owner: Character, side: Side, effect: Effect, worth: int | Pending
+) -> int | Pending:
+    """Give what a change to one fighter's stat comes to for the side."""
+    house = side.camp.house
+    if owner not in side.fighters[1:]:
+        return worth if owner is side.fighters[0] else 0
+    if isinstance(worth, Pending):
+        return worth._replace(scales=(*worth.scales, (100 // house.sub_divisor - 100, 0)))
+    if effect.stat not in STATS:
+        return scaled(worth, 100 // house.sub_divisor - 100, 0)
+    subs = [[fighter.stats[STATS.index(effect.stat)]] for fighter in side.fighters[1:]]
+    return side_stats([0], [*subs, [worth]], house)[0] - side_stats([0], subs, house)[0]
 
 
 def _carried(war: War, own: Side, enemy: Side, masked: bool) -> list[_Carried]:
@@ -123,12 +159,14 @@ def _carried(war: War, own: Side, enemy: Side, masked: bool) -> list[_Carried]:
 
 
 def answers(stage: Stage, effect: Effect, move: Power) -> bool:
-    """Say whether an effect that cancels, reduces or boosts is aimed at this power."""
+    """Say whether an effect that works on other powers is aimed at this one."""
     skill, rank = move.skill, stage.war.setup.rank
     source = "skill" if move.source in _ORDINARY else move.source
     return not (
-        (effect.kind != "boost" and (skill.pierces or move.common))
-        or (effect.skill and effect.skill != skill.name)
+        (move.common and effect.kind not in ("boost", "recharge"))
+        or (skill.pierces and effect.kind in ("cancel", "reduce"))
+        or (skill.pierces and effect.kind == "lock" and move.camp is not stage.own.camp)
+        or (effect.skill and effect.skill not in (skill.name, skill.group))
         or (effect.tag and effect.tag not in skill.tags)
         or (effect.source and effect.source != source)
         or (effect.rank and rank(skill.rank) > rank(effect.rank))
@@ -151,18 +189,21 @@ def _to_cancel(held: _Carried, effect: Effect, among: list[_Carried]) -> list[_C
 
 
 def _scale(held: _Carried, effect: Effect, target: _Carried) -> Scaling | None:
-    changes = target.ruling or any(each.kind in _SCALABLE for each, _ in target.live)
+    kinds = {effect.what, f"{effect.what}_per_win"} if effect.what else SCALABLE
+    ruling = target.ruling if "rate" in kinds else None
+    changes = ruling or any(each.kind in kinds for each, _ in target.live)
     aimed = effect.skill or effect.filters or effect.condition or target.power.source != "state"
     if target is held or not (changes and aimed and answers(held.stage(), effect, target.power)):
         return None
     stage, sign = replace(held.stage(), move=target.power), 1 if effect.kind == "boost" else -1
     scale = sign * stage.amount(effect.amount), sign * stage.amount(effect.points)
     for at, (each, worth) in enumerate(target.live):
-        if isinstance(worth, Pending) and each.kind in _SCALABLE:
+        if isinstance(worth, Pending) and each.kind in kinds:
             target.live[at] = each, worth._replace(scales=(*worth.scales, scale))
-        elif isinstance(worth, int) and each.kind in _SCALABLE:
+        elif isinstance(worth, int) and each.kind in kinds:
             target.live[at] = each, scaled(worth, *scale)
-    target.ruling = target.ruling and scaled(target.ruling, *scale)
+    target.ruling = scaled(ruling, *scale) if ruling else target.ruling
+    held.answered += 1
     return Scaling(held.label, target.label, *scale)
 
 
@@ -172,19 +213,50 @@ def muster(war: War, ours: Side, theirs: Side, masked: bool) -> Muster:
     cancelled = []
     scalings: list[Scaling] = []
     kinds = {kind for side in active for held in side for kind in held.power.skill.kinds}
-    for kind in (each for each in ("cancel", "boost", "reduce") if each in kinds):
+    sides, bars = [ours, theirs], _NO_BARS
+    for kind in (each for each in ("cancel", "forbid", "boost", "reduce") if each in kinds):
+        if kind == "forbid":
+            bars = _bars(*active), _bars(*active[::-1])
+            for at, barred in enumerate(bars):
+                sides[at], active[at] = _within(barred, sides[at], active[at])
+            continue
         for own, enemy in (active, active[::-1]):
             for held, effect in [(h, e) for h in own for e, _ in h.live if e.kind == kind]:
                 if kind == "cancel":
                     for target in _to_cancel(held, effect, enemy):
                         enemy.remove(target)
+                        held.answered += 1
                         cancelled.append((held.label, target.label))
                 else:
                     targets = own if kind == "boost" else enemy
                     scalings += filter(None, [_scale(held, effect, each) for each in targets])
-    forces = _force(ours, active[0]), _force(theirs, active[1])
+    forces = _force(sides[0], active[0]), _force(sides[1], active[1])
     in_force = tuple(tuple(map(_in_force, each)) for each in active)
-    return Muster(forces, in_force, tuple(cancelled), tuple(scalings), war.setup.scoring)
+    return Muster(forces, in_force, tuple(cancelled), tuple(scalings), war.setup.scoring, bars)
+
+
+def _bars(own: list[_Carried], enemy: list[_Carried]) -> frozenset[str]:
+    return frozenset(
+        effect.what or ""
+        for carried, against in ((own, False), (enemy, True))
+        for held in carried
+        for effect, _ in held.live
+        if effect.kind == "forbid" and effect.enemy == against
+    )
+
+
+def _within(
+    bars: frozenset[str], side: Side, carried: list[_Carried]
+) -> tuple[Side, list[_Carried]]:
+    """Leave out the subs and the support that a side is forbidden, even if they are there."""
+    subs = side.fighters[1:] if "subs" in bars else ()
+
+    def counts(power: Power) -> bool:
+        is_support = "support" in bars and power.owner not in side.fighters
+        return power.source == "item" or not (is_support or power.owner in subs)
+
+    left = side.fielding(side.fighters[:1]) if subs else side
+    return left, [held for held in carried if counts(held.power)]
 
 
 def _in_force(held: _Carried) -> InForce:
@@ -193,23 +265,37 @@ def _in_force(held: _Carried) -> InForce:
         amounts[effect.kind] = amounts.get(effect.kind, 0) + (
             worth if isinstance(worth, int) else 0
         )
-    return InForce(held.power.skill, amounts)
+    return InForce(held.power.skill, amounts, held.answered)
 
 
 def _edges(held: _Carried, effect: Effect, worth: int | Pending) -> list[Edge]:
     pending = worth if isinstance(worth, Pending) else None
     amount = worth if isinstance(worth, int) else 0
-    if not (amount or pending or effect.kind == "choose_third"):
+    if not (amount or pending or effect.kind in _NO_AMOUNT):
         return []
-    picked = held.power.skill.when.picked
+    picked, whose = held.power.skill.when.picked, (held.label, None, effect.enemy)
+    edge = Edge(effect.kind, amount, *whose, picked, pending, effect.what, effect.sweeps)
+    if effect.kind == "compare":
+        return [_ruling_edge(held, effect, edge)]
+    if effect.kind in _NO_AMOUNT:
+        return [edge._replace(what=effect.stat)]
     if effect.stat is None or effect.stat in STATS:
-        return [Edge(effect.kind, amount, held.label, effect.stat, effect.enemy, picked, pending)]
-    edge = Edge(effect.kind, amount, held.label, None, effect.enemy, picked, pending)
+        return [edge._replace(stat=effect.stat) if effect.stat else edge]
     if effect.stat == "all":
         return [edge._replace(stat=stat) for stat in STATS]
     pending = pending or Pending(amount)
     whens = {stat: (*pending.conditions, f"{effect.stat}.{stat}") for stat in STATS}
     return [edge._replace(stat=s, pending=pending._replace(conditions=c)) for s, c in whens.items()]
+
+
+def _ruling_edge(held: _Carried, effect: Effect, edge: Edge) -> Edge:
+    """Its amount is how many comparisons it can change, and what is pending says which."""
+    pending = (edge.pending or Pending(1))._replace(amount=1)
+    if effect.stat not in (None, "all"):
+        either = " or ".join(f"(compared.{s} and {effect.stat}.{s})" for s in STATS)
+        which = f"compared.{effect.stat}" if effect.stat in STATS else either
+        pending = pending._replace(conditions=(*pending.conditions, which))
+    return edge._replace(amount=held.stage().amount(effect.times or 3), pending=pending)
 
 
 def _force(side: Side, in_force: list[_Carried]) -> Force:
@@ -224,4 +310,5 @@ def _force(side: Side, in_force: list[_Carried]) -> Force:
     edges += [Edge("command", amount, "command") for amount in side.terms.commands]
     if side.seals:
         edges.append(Edge("seals", side.seals * side.camp.house.seal_rate, "seal"))
-    return Force(side.stats, side.level, tuple(edges), any(edge.pending for edge in edges))
+    waits = any(edge.pending or edge.sweeps or edge.kind in RARE_SUMS for edge in edges)
+    return Force(side.stats, side.level, tuple(edges), waits)

@@ -16,6 +16,7 @@ from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.knowledge import change_stance, standing
 from pbp_engine.grail.mana import change_mana, peaceful_upkeep, vanishes
 from pbp_engine.grail.spending import key_of, option_of, restored, spend_seals
+from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene
 
@@ -35,10 +36,10 @@ def states_of(war: War) -> dict[str, int]:
     }
 
 
-def _set_off(war: War, moment: Moment) -> Scene[None]:
+def for_every_camp(war: War, moment: Moment, place: str) -> Scene[None]:
     for camp in [camp for camp in war.camps if moment in camp.moments]:
         if not (camp.out or war.decided):
-            yield from outside_battle(moment, f"day{war.day}", Stage(war, camp.lead))
+            yield from outside_battle(moment, place, Stage(war, camp.lead))
 
 
 def dawn(war: War) -> Scene[None]:
@@ -57,12 +58,12 @@ def dawn(war: War) -> Scene[None]:
     war.wearing = states_of(war)
     if war.directed:
         yield DayBegan(war.day, standing(war))
-    yield from _set_off(war, "dawn")
+    yield from for_every_camp(war, "dawn", f"day{war.day}")
 
 
 def dusk(war: War) -> Scene[None]:
     """A state that has lasted all day has a turn less left."""
-    yield from _set_off(war, "dusk")
+    yield from for_every_camp(war, "dusk", f"day{war.day}")
     left = states_of(war) if war.wearing else {}
     if worn := [
         Address(*key.split("\t")) for key, n in left.items() if n <= war.wearing.get(key, 0)
@@ -70,7 +71,10 @@ def dusk(war: War) -> Scene[None]:
         place = f"day{war.day}/states"
         yield from keeping(war, place, lambda keeper, _: keeper.wear_off(worn, place))
     for character in war.characters.values():
-        character.fought = False
+        character.fought, character.camp.action = False, None
+        if character.locked:
+            character.locked = {n: day for n, day in character.locked.items() if day > war.day}
+            settle_rules(war)
 
 
 def mana_check(war: War, place: str) -> Scene[None]:
@@ -110,7 +114,7 @@ def _rescue(war: War, place: str, servant: Character) -> Scene[None]:
         powers = {
             key_of(power): (stage, power)
             for power in war.powers(camp)
-            if power.payer is servant and power.skill.timing in ("day", "prepare", "roll")
+            if power.payer is servant and power.skill.timing in ("day", "prepare", "roll", "any")
             for stage in [Stage(war, power.owner, skill=power.skill)]
             if restored(stage, power) > stage.amount(power.skill.mana)
             and is_usable(stage, power)

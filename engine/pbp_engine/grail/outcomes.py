@@ -44,6 +44,7 @@ def befall(war: War, place: str, camp: Camp, outcome: Consequence) -> Scene[None
     if outcome.lose_item:
         draw = yield from Sealed(f"{place}/item")
         item = camp.items.pop(draw.below(len(camp.items))) if camp.items else None
+        camp.wear()
         yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
     if outcome.item:
         yield from change_items(camp, outcome.item, 1)

@@ -24,13 +24,18 @@ OF_A_STAT = {
     "third": ("三つ目", "세번째"),
     "won": ("優位", "우위"),
     "lost": ("劣位", "열위"),
+    "our_value": ("自分の値", "자신의값"),
+    "their_value": ("相手の値", "상대의값"),
+    "compared": ("比較中", "비교중"),
 }
 COUNTS = {
     "wins": ("優位数", "우위수"),
     "draws": ("引分数", "무승부수"),
     "losses": ("劣位数", "열위수"),
+    "margin": ("比較の差", "비교차"),
+    "total_margin": ("合計戦力差", "합계전력차"),
 }
-OUTCOMES = ("won", "lost", *COUNTS)
+OUTCOMES = ("won", "lost", "our_value", "their_value", "compared", *COUNTS)
 _OF_A_STAT, _COUNTS = by_key(OF_A_STAT), by_key(COUNTS)
 
 
@@ -42,21 +47,35 @@ class Picks(NamedTuple):
     third: Stat | None = None
     won: tuple[Stat, ...] = ()
     lost: tuple[Stat, ...] = ()
+    values: tuple[tuple[int, int], ...] = ()
+    """Each of the three compares our value with theirs."""
+    compared: Stat | None = None
+    """An effect that changes comparisons is asked about this one."""
 
     @classmethod
-    def of(
-        cls, stats: Sequence[Stat], won: Sequence[Stat] = (), lost: Sequence[Stat] = ()
-    ) -> "Picks":
-        first, second, third, *_ = (*stats, None, None, None)
-        return cls(first, second, third, tuple(won), tuple(lost))
+    def of(cls, stats: Sequence[Stat]) -> "Picks":
+        return cls(*(*stats, None, None, None)[:3])  # type: ignore[arg-type]
 
     def turned(self) -> "Picks":
-        return Picks(self.their_pick, self.our_pick, self.third, self.lost, self.won)
+        values = [(theirs, ours) for ours, theirs in self.values]
+        values = [*values[1::-1], *values[2:]]
+        picks = self.their_pick, self.our_pick, self.third
+        return Picks(*picks, self.lost, self.won, tuple(values), self.compared)
 
     def fact(self, name: str, stat: Stat | None) -> Value:
+        values = dict(zip(self[:3], self.values, strict=False))
+        if name in ("our_value", "their_value"):
+            return values.get(stat, (0, 0))[name == "their_value"]
         if name in COUNTS:
             wins, losses = len(self.won), len(self.lost)
-            return {"wins": wins, "losses": losses, "draws": 3 - wins - losses}[name]
+            margins = {each: ours - theirs for each, (ours, theirs) in values.items()}
+            return {
+                "wins": wins,
+                "losses": losses,
+                "draws": 3 - wins - losses,
+                "margin": margins.get(self.compared, 0),
+                "total_margin": sum(margins.values()),
+            }[name]
         stats = self[:3] if name == "picked" else getattr(self, name)
         return stat in stats if isinstance(stats, tuple) else stat == stats
 

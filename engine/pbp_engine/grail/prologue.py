@@ -15,8 +15,9 @@ from pbp_engine.grail.campaign import Background, PrologueStep
 from pbp_engine.grail.camps import Character
 from pbp_engine.grail.directing import directions, keeping
 from pbp_engine.grail.events import Created
-from pbp_engine.grail.facts import Stage, settle_rules
+from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.roster import CharacterSheet
+from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal
 from pbp_engine.scenes import Scene
@@ -114,5 +115,6 @@ def prologue_step(war: War, place: str, step: PrologueStep) -> Scene[None]:
         member.sheet = sheet
         member.own.values = sheet.values | member.own.values
     war.player.items += background.items
+    war.player.wear()
     settle_rules(war)
     yield from _change(war, f"{place}/set", background.set)

@@ -11,7 +11,7 @@ from pbp_engine.grail.camps import Camp
 from pbp_engine.grail.declaring import declare, grant, react, requests, retreat
 from pbp_engine.grail.elimination import eliminate
 from pbp_engine.grail.events import BattleDecided, Cause, Survived
-from pbp_engine.grail.facts import luck_of, roll_facts
+from pbp_engine.grail.facts import Stage, luck_of, roll_facts
 from pbp_engine.grail.fight import Fight, Withdrawn, set_off, show_odds
 from pbp_engine.grail.odds import Odds
 from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, option_of, pass_seal
@@ -21,6 +21,10 @@ _CHANGING_A_SWEEP = {
     "reroll_third",
     "instant_death",
     "stat",
+    "compare",
+    "fix",
+    "forbid",
+    "lock",
     "summon",
     "cancel",
     "reduce",
@@ -63,6 +67,8 @@ def resolve(fight: Fight, roll_third: Callable[[Fight, str], Scene[None]]) -> Sc
         if not (yield from defeat(fight, loser, place, "battle", rolls)):
             break
         die = None
+        for camp in (fight.ours, fight.theirs):
+            fight.note(camp, result=None)
 
 
 def _their_word(fight: Fight, place: str) -> Scene[bool]:
@@ -113,8 +119,9 @@ def _could_help(fight: Fight, offer: Offer, sweep: bool) -> bool:
         return fight.ours.lead.penalty > 0
     if not isinstance(offer.about, PowerOffer):
         return offer.key == "reroll" or (offer.key in ("seal", "command") and not sweep)
-    kinds = offer.about.skill.kinds
-    return bool(kinds & _CHANGING_A_SWEEP) or not (sweep or "retreat" in kinds)
+    kinds, effects = offer.about.skill.kinds, offer.about.skill.effects
+    changes_it = bool(kinds & _CHANGING_A_SWEEP) or any(effect.sweeps for effect in effects)
+    return changes_it or not (sweep or "retreat" in kinds)
 
 
 def _result_roll(fight: Fight, rate: int, attempt: int = 1) -> Roll:
@@ -144,13 +151,15 @@ def _decide(fight: Fight, die: Die | None, attempt: int) -> Scene[tuple[Camp, _R
     thread_won = won if fight.ours.player else None
     if fight.war.directed:
         yield fight.tell(BattleDecided(winner.name, odds.rate, face, thread_won, luck))
-    if face is None or not fight.war.has_moments:
+    if face is None or not (fight.war.has_moments or fight.matchup.ours.terms.luck):
         return fight.other(winner), None if face is None else {}
     turned = {"critical": "fumble", "fumble": "critical"}.get(luck or "")
     rolls = {
-        fight.ours: roll_facts(face, won, luck),
-        fight.theirs: roll_facts(face, not won, turned),
+        fight.ours: roll_facts(face, won, luck, odds.rate),
+        fight.theirs: roll_facts(face, not won, turned, odds.rate),
     }
+    for camp, facts in rolls.items():
+        fight.note(camp, roll=tuple(facts.items()))
     if fight.has_moment("after_roll"):
         for camp, facts in rolls.items():
             yield from set_off(fight, camp, "after_roll", facts, attempt)
@@ -162,6 +171,8 @@ def defeat(
 ) -> Scene[bool]:
     """The loser gets away if it can. Return True if it has the result rolled again."""
     winner, may_reroll = fight.other(loser), rolls is not None
+    fight.note(winner, result="won")
+    fight.note(loser, result="lost")
     if fight.has_moment("won", "lost"):
         # What follows a defeat must wait until that is final.
         if (
@@ -173,7 +184,7 @@ def defeat(
         for camp in (winner, loser):
             facts = rolls[camp] if rolls else roll_facts(None, camp is winner, None)
             outcomes = yield from set_off(fight, camp, "won" if camp is winner else "lost", facts)
-        if any(effect.kind == "survive" for _, effect in outcomes):
+        if any(each.kind == "survive" and _gets_past(fight, loser, on) for on, each in outcomes):
             yield from _spoils(fight, loser, fleeing=False)
             yield fight.tell(Survived(loser.name))
             raise Withdrawn
@@ -188,10 +199,18 @@ def defeat(
     return way == "rerolled"
 
 
+def _gets_past(fight: Fight, loser: Camp, stage: Stage) -> bool:
+    """A hold stops a skill that survives, unless that pierces or is a rule for everybody."""
+    common = fight.war.setup.common(stage.own.role)
+    is_a_rule = common is not None and stage.skill in common.skills
+    return is_a_rule or bool(stage.skill and stage.skill.pierces) or not fight.is_held(loser)
+
+
 def _spoils(fight: Fight, loser: Camp, *, fleeing: bool) -> Scene[None]:
     """The winner may take a seal that the loser is not `fleeing` with."""
     winner = fight.other(loser)
     winner.victories += 1
+    loser.defeats += 1
     spare = loser.seals > fleeing * fight.retreat_price(loser)
     if spare and fight.matchup.has(winner, "take_seal") and can_pass_seal(loser, winner):
         yield pass_seal(loser, winner, seen=fight.seen)
@@ -217,7 +236,8 @@ def _way_out(
             key_of(p): p for p in usable if (skills if "retreat" in p.skill.kinds else rerolls)
         }
         price = fight.retreat_price(loser)
-        last = [Option("retreat", about=price)] * (seals and loser.seals >= price)
+        can_flee = loser.seals >= price and "retreat" not in fight.matchup.bars(loser)
+        last = [Option("retreat", about=price)] * (seals and can_flee)
         last.append(Option("yield" if seals else "decline"))
         at_hand = [key for key, power in powers.items() if side.takes_part(power)]
         way = yield from Choice(

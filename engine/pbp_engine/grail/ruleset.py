@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 
 from pbp_engine.grail import day, edits
-from pbp_engine.grail.facts import apply_own_rules
+from pbp_engine.grail.standing import apply_own_rules
 from pbp_engine.grail.war import War
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pbp_engine.books.sheets import Bonus
+from pbp_engine.expressions.operations import Value
 from pbp_engine.grail.camps import Camp, Character, Power
 from pbp_engine.grail.events import Figure, SideFormed
 from pbp_engine.grail.odds import side_level, side_stats
@@ -28,6 +29,9 @@ class Terms(NamedTuple):
     """These powers have really been declared, and are not only being weighed."""
     failed: tuple[str, ...] = ()
     """These powers have failed their chance."""
+    roll: tuple[tuple[str, Value], ...] = ()
+    """These are the facts of the final roll, once there has been one."""
+    result: Literal["won", "lost", "retreated"] | None = None
 
 
 ATTACKING, DEFENDING = Terms(attacking=True), Terms()
@@ -64,6 +68,9 @@ class Side(NamedTuple):
         if power.source == "item":
             return power.owner.camp is self.camp
         return power.owner in self.fighters or "support" in power.skill.kinds
+
+    def has_used(self, group: str) -> bool:
+        return any(power.skill.group == group for power in self.declared)
 
     # These three are called for each line-up and skill that is weighed, and `_replace` is slow.
 

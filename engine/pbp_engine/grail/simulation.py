@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from pbp_engine.events import Secret
+from pbp_engine.events import Remark, Secret
 from pbp_engine.grail.campaign import GrailCampaign, Setup
 from pbp_engine.grail.events import Fell, WarEnded
 from pbp_engine.grail.ruleset import Grail
 from pbp_engine.grail.starting import start
 from pbp_engine.grail.war import War
+from pbp_engine.message import Message
 from pbp_engine.play import play_by_default
 
 LONGEST_SIMULATION = 200
@@ -18,6 +19,8 @@ class WarResult(NamedTuple):
     winner: str | None
     days: int
     fallen: tuple[Fell, ...]
+    faults: tuple[Message, ...]
+    """This has the first of the GM's rules that could not be worked out, if there was one."""
 
 
 class _WarToTheLastCamp(War):
@@ -31,11 +34,13 @@ class _WarToTheLastCamp(War):
 def simulate(campaign: GrailCampaign, setup: Setup, seed: str) -> WarResult:
     war = start(campaign, setup, _WarToTheLastCamp)
     war.last_day, war.directed = LONGEST_SIMULATION, False
-    fallen, winner = [], None
+    fallen, faults, winner = [], [], None
     for event in play_by_default(Grail(), war, seed):
         if isinstance(event, Secret):
             if isinstance(event.event, Fell):
                 fallen.append(event.event)
+            elif isinstance(event.event, Remark):
+                faults.append(event.event.message)
         elif isinstance(event, WarEnded):
             winner = event.winner
-    return WarResult(winner, war.day, tuple(fallen))
+    return WarResult(winner, war.day, tuple(fallen), tuple(faults[:1]))

@@ -9,7 +9,10 @@ from pbp_engine.books.sheets import Source, key_of
 from pbp_engine.expressions.comments import has_dice
 from pbp_engine.grail.effects import (
     IN_BATTLE,
+    LONE_MOMENTS,
     MOMENTS,
+    ON_POWERS,
+    RARE_SUMS,
     Chance,
     Count,
     Effect,
@@ -22,9 +25,10 @@ from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict, Whole
 
 SEAL_WORDS = ("seals", "seal", "令呪", "령주")
-_ALL_DAY = frozenset({"upkeep", "action", "rule"})
-_NEVER_PLAIN = ("rule", "summon", "reduce", "boost")
-_OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"}
+_ENEMY_MASTER = ("enemy_master", "相手マスター", "상대마스터")
+_NEVER_PLAIN = {"rule", "summon", "reduce", "boost", "forbid", "conceal"} | RARE_SUMS | ON_POWERS
+_OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"} | RARE_SUMS - {"ban"}
+_BY_DAY = ("day", "action", "any", *LONE_MOMENTS, "meeting", "scouted", "after_action")
 
 
 class Condition(Strict):
@@ -34,6 +38,7 @@ class Condition(Strict):
     at_home: bool = False
 
 
+_FREE_TEXT = Shape(IN_BATTLE, rare=("reaction", "day", "action"))
 _NO_CONDITION = Condition.model_construct()
 
 
@@ -58,6 +63,21 @@ class Skill(Strict):
     rank: Rank | None = None
     pierces: bool = False
     """True if no enemy can cancel or reduce it."""
+    group: Name | None = None
+    """Skills of one group are ways to use one power, and so share its uses and its rest."""
+
+    @cached_property
+    def counted_as(self) -> str:
+        return self.group or self.name
+
+    @cached_property
+    def timings(self) -> tuple[Timing | None, ...]:
+        return ("day", "prepare", "roll") if self.timing == "any" else (self.timing,)
+
+    @cached_property
+    def is_aimed(self) -> bool:
+        """Say whether using it as the day's action needs an enemy."""
+        return any(each.enemy or each.target in _ENEMY_MASTER for each in self.one_offs)
 
     @cached_property
     def kinds(self) -> frozenset[Kind]:
@@ -79,7 +99,7 @@ class Skill(Strict):
 
     @cached_property
     def in_battle(self) -> tuple[Effect, ...]:
-        return tuple(effect for effect in self.standing if effect.kind not in _ALL_DAY)
+        return tuple(effect for effect in self.standing if not effect.all_day)
 
     @cached_property
     def by_aim(self) -> dict[tuple[str, str | None, bool], list[Effect]]:
@@ -102,9 +122,10 @@ class Skill(Strict):
     @cached_property
     def plain(self) -> bool:
         """True if it works by fixed numbers alone, so that its sums can be remembered."""
-        fixed = not (self.sources or self.cost or self.chance is not None)
+        fixed = not (self.sources or self.cost or self.group or self.chance is not None)
         return fixed and not any(
-            each.sources or each.filters or each.kind in _NEVER_PLAIN for each in self.effects
+            each.sources or each.filters or each.own or each.sweeps or each.kind in _NEVER_PLAIN
+            for each in self.effects
         )
 
     @cached_property
@@ -130,12 +151,12 @@ class Skill(Strict):
 
     def timed(self, *, declared: bool) -> Self:
         """Check the timing or fill it in. An item or a Noble Phantasm is `declared`."""
-        shapes = [effect.shape for effect in self.effects] or [Shape(IN_BATTLE, rare=("reaction",))]
+        shapes = [effect.shape for effect in self.effects] or [_FREE_TEXT]
         possible = [t for t in shapes[0].timings if all(t in shape.timings for shape in shapes)]
         if declared or self.limited or (self.free_text and self.timing is None):
             possible = [timing for timing in possible if timing != "always"]
         if self.conditional:
-            possible = [t for t in possible if t not in ("day", "dawn", "dusk", "after_action")]
+            possible = [t for t in possible if t not in _BY_DAY]
         if self.free_text:
             possible = [timing for timing in possible if timing not in MOMENTS]
         moments = {effect.on for effect in self.effects}
@@ -149,8 +170,9 @@ class Skill(Strict):
             raise Illegal("grail.no_timing", name=self.name)
         if (timing := self.timing or default) not in possible:
             raise Illegal("grail.wrong_timing", name=self.name, timing=timing, possible=possible)
-        if timing == "always" and self.chance is not None and self.kinds & _ALL_DAY:
-            raise Illegal("grail.effect_takes_no", kind=min(self.kinds & _ALL_DAY), key="chance")
+        all_day = [effect.kind for effect in self.standing if effect.all_day]
+        if timing == "always" and self.chance is not None and all_day:
+            raise Illegal("grail.effect_takes_no", kind=all_day[0], key="chance")
         return self if timing == self.timing else self.model_copy(update={"timing": timing})
 
     @model_validator(mode="after")
@@ -159,8 +181,7 @@ class Skill(Strict):
             raise Illegal("grail.does_nothing", name=self.name)
         if self.when.picked and not self.kinds <= _OF_THE_PICKS:
             raise Illegal("grail.picked_unsuited")
-        if self.conditional and (
-            self.kinds & _ALL_DAY or (self.kinds == {"mana"} and not self.timing)
-        ):
+        all_day = any(effect.all_day for effect in self.standing)
+        if self.conditional and (all_day or (self.kinds == {"mana"} and not self.timing)):
             raise Illegal("grail.when_outside_battle")
         return self

@@ -16,6 +16,7 @@ from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.house import SealUse
 from pbp_engine.grail.mana import gain_mana
 from pbp_engine.grail.skills import SEAL_WORDS, Skill
+from pbp_engine.grail.standing import barred
 from pbp_engine.scenes import Scene
 
 
@@ -100,6 +101,7 @@ def change_items(camp: Camp, item: str, amount: int) -> Iterator[Event]:
     for _ in range(min(-amount, camp.items.count(item))):
         camp.items.remove(item)
         yield shown(ItemMoved(camp.name, item, gained=False), camp.player)
+    camp.wear()
 
 
 def can_pass_seal(giver: Camp, taker: Camp) -> bool:
@@ -139,15 +141,20 @@ def restored(stage: Stage, power: Power) -> int:
 
 def reveal(stage: Stage, power: Power, *, seen: bool) -> str | None:
     """What is used before one's eyes is known from then on. Give a true name that this shows."""
-    owner = power.owner
-    if power.source == "phantasm" and stage.enemy and owner.key not in stage.enemy.camp.true_names:
+    owner, tells = power.owner, power.source == "phantasm"
+    if tells and owner.camp.with_bars:
+        fighting = stage.sides is not None
+        tells = owner not in barred(
+            stage.war, owner.camp, "true_name", stage.enemy, fighting=fighting
+        )
+    if tells and stage.enemy and owner.key not in stage.enemy.camp.true_names:
         stage.enemy.camp.true_names.append(owner.key)
     if not seen or owner.camp.player:
         return None
     owner.camp.hidden = False
     if not power.known and power.source != "state":
         owner.skills_known.append(power.name)
-    if power.source != "phantasm" or owner.true_name_known:
+    if not tells or owner.true_name_known:
         return None
     owner.true_name_known = True
     return owner.sheet.true_name
@@ -174,11 +181,11 @@ def pay(
     gain = restored(stage, power) if works and skill.one_offs else 0
     prices = [(name, stage.amount(each)) for name, each in skill.cost.items()]
     if skill.cooldown is not None:
-        owner.ready_on[skill.name] = war.day + max(0, stage.amount(skill.cooldown)) + 1
-    if source == "item":
+        owner.ready_on[skill.counted_as] = war.day + max(0, stage.amount(skill.cooldown)) + 1
+    if source == "item" and not war.setup.items[skill.name].kept:
         camp.items.remove(skill.name)
     else:
-        owner.used[skill.name] = owner.used.get(skill.name, 0) + 1
+        owner.used[skill.counted_as] = owner.used.get(skill.counted_as, 0) + 1
     changes = []
     for name, price in [each for each in prices if each[1] > 0]:
         if spelling_of(name) in SEAL_WORDS:

@@ -5,9 +5,9 @@ from pbp_engine.books.applying import hold_within_bounds
 from pbp_engine.books.system import System
 from pbp_engine.grail.campaign import GrailCampaign, Setup
 from pbp_engine.grail.camps import Camp
-from pbp_engine.grail.facts import apply_own_rules, settle_rules
 from pbp_engine.grail.ledger import ledger, take_back
 from pbp_engine.grail.roster import CampSheet
+from pbp_engine.grail.standing import apply_own_rules, settle_rules
 from pbp_engine.grail.war import War
 
 _NO_SYSTEM = System.model_construct()

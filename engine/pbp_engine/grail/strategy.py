@@ -26,11 +26,17 @@ def likes_its_chances(war: War, camp: Camp, enemy: Camp) -> bool:
 def uses_by_day(stage: Stage, power: Power, restored: int) -> bool:
     """A camp wastes no mana that a power restores, and keeps some for its battles."""
     skill, payer = power.skill, power.payer
-    if any(effect.kind == "fall" for effect in skill.one_offs):
+    if skill.free_text or any(each.kind == "fall" and not each.enemy for each in skill.one_offs):
         return False
     if payer is None or skill.kinds <= {"mana", "action"}:
         return payer is None or payer.mana + restored <= payer.cap
     return payer.mana + restored - stage.amount(skill.mana) >= min(payer.mana, payer.cap // 2)
+
+
+def power_in_place_of(usual: str, powers: list[tuple[Stage, Power]], draw: Draw) -> Power | None:
+    """Every other day or so, a power that takes the action replaces scouting or crafting."""
+    worth = [power for stage, power in powers if uses_by_day(stage, power, 0)]
+    return draw.pick(worth) if worth and usual in ("scout", "craft") and draw.chance(50) else None
 
 
 def choose_action(war: War, camp: Camp, offered: list[str], draw: Draw) -> tuple[str, str | None]:

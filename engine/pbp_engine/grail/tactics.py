@@ -30,9 +30,10 @@ def chance(matchup: Matchup, camp: Camp, picks: Sequence[Stat], *, blind: bool =
         ).rate
     else:
         ahead = prospects(one, other, matchup.scoring) if blind else matchup.muster.prospects
-        replies = ahead.after_reply[picks[0]] if picks else {}
-        worst = min((n for reply, n in replies.items() if reply != picks[0]), default=ahead.overall)
-        ours = replies[picks[1]] if picks[1:] else worst
+        if picks[1:]:
+            ours = ahead.after_reply[picks[0]][picks[1]]
+        else:
+            ours = ahead.after_pick[picks[0]] if picks else ahead.overall
     return ours if camp is matchup.ours.camp else 100 - ours
 
 
@@ -52,7 +53,8 @@ def best_stat(matchup: Matchup, camp: Camp, picks: Sequence[Stat]) -> Stat:
         )
     ahead = matchup.muster.prospects
     ours = ahead.after_reply[picks[0]] if picks else ahead.after_pick
-    return (max if camp is matchup.ours.camp else min)(ours, key=ours.__getitem__)
+    among = [stat for stat in ours if stat in ahead.pickable[len(picks)]]
+    return (max if camp is matchup.ours.camp else min)(among, key=ours.__getitem__)
 
 
 def parries(matchup: Matchup, camp: Camp, power: Power, threat: Power) -> bool:
@@ -78,7 +80,7 @@ def plan(
     war, temper, prices = matchup.war, matchup.war.temper(camp), camp.house.seal_prices
     escapes = camp.seals // prices["retreat"]
     escapes += sum(["retreat" in power.skill.kinds for power in powers])
-    timings = ("roll", "reaction") if picks else ("prepare",)
+    timings = ("roll", "reaction", "any") if picks else ("prepare",)
     powers = [power for power in powers if power.skill.timing in timings]
     if not (picks or powers or temper.flees_below):
         return {}
@@ -103,9 +105,13 @@ def plan(
             return {"reroll": 1}
 
     wanted: dict[str, int] = {}
+    if any(power.skill.group for power in powers):  # of a group's ways, the best comes first
+        powers = sorted(powers, key=lambda p: -chance(matchup.declaring(camp, p), camp, picks))
     for power in powers:
         skill, offer = power.skill, offered.get(key_of(power))
         if offer is None or offer.alone or (now >= _SAFE_ENOUGH and escapes):
+            continue
+        if skill.group and matchup.side(camp).has_used(skill.group):
             continue
         for _ in range(offer.most):
             cost = _mana_cost(matchup, camp, power)

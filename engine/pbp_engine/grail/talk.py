@@ -5,9 +5,9 @@ from pbp_engine.grail.battle import battle
 from pbp_engine.grail.camps import Camp
 from pbp_engine.grail.directing import directions
 from pbp_engine.grail.events import Spoke, StanceChanged, TalkEnded
-from pbp_engine.grail.facts import settle_rules
 from pbp_engine.grail.knowledge import change_stance, learn_anything, stance_on_meeting
 from pbp_engine.grail.spending import can_pass_seal, pass_seal
+from pbp_engine.grail.standing import barred, settle_rules
 from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed, if_given
 
@@ -15,10 +15,12 @@ from pbp_engine.scenes import Scene, Sealed, if_given
 def talk_step(war: War, place: str) -> Scene[None]:
     yield from directions(war, place)
     camp, servant, phase = war.player, war.player.lead, war.phase.name
-    partners = {f"camp:{rival.name}": rival for rival in war.known_to(camp)}
+    known = (r for r in war.known_to(camp) if not barred(war, camp, "negotiate", r.lead))
+    partners = {f"camp:{rival.name}": rival for rival in known}
+    can_talk = len(camp.members) > 1 and not barred(war, camp, "talk")
     words = Text(f"{place}/servant/words", "words")
     offered = (
-        Option("own_servant", (words,), len(camp.members) > 1, servant.name),
+        Option("own_servant", (words,), can_talk, servant.name),
         *(
             Option(key, then=openers(war, place, rival), about=war.stance(camp, rival))
             for key, rival in partners.items()

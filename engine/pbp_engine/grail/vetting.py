@@ -12,10 +12,11 @@ from pbp_engine.books.vetting import vet_changes, vet_system
 from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.operations import Unworkable, number
 from pbp_engine.grail.camps import Character, Power
-from pbp_engine.grail.effects import ANSWERS, IN_THE_SUMS, Effect
-from pbp_engine.grail.facts import PEOPLE, Stage, roll_facts
+from pbp_engine.grail.effects import ANSWERS, IN_THE_SUMS, LONE_MOMENTS, ON_POWERS, Effect
+from pbp_engine.grail.facts import Stage, roll_facts
 from pbp_engine.grail.house import FORMULAS, House
 from pbp_engine.grail.ledger import ledger
+from pbp_engine.grail.names import PEOPLE
 from pbp_engine.grail.picks import OUTCOMES, Picks, pick_facts_in
 from pbp_engine.grail.prologue import named_by, with_background
 from pbp_engine.grail.sides import Side
@@ -24,9 +25,10 @@ from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import require
 
-_WITHOUT_AN_ENEMY = ("dawn", "dusk", "day")
-_WITH_A_ROLL = ("after_roll", "after_action", "won", "lost")
-_BY_DAY = (*_WITHOUT_AN_ENEMY, "after_action")
+_WITHOUT_AN_ENEMY = (*LONE_MOMENTS, "day", "any")
+_WITH_A_ROLL = ("after_roll", "after_action", "scouted", "won", "lost", "defeat", "after_battle")
+_BY_DAY = (*_WITHOUT_AN_ENEMY, "action", "meeting", "scouted", "after_action")
+_BEFORE_THE_PICKS = {"choose_third", "ban"}
 _PICKS = Picks("str", "end", "agi", ("str",), ("end",))
 
 
@@ -74,15 +76,17 @@ class _Vetter:
         enemy = next(camp.lead for camp in self.war.standing if camp is not own.camp)
         stage = Stage(self.war, own, enemy, power.skill)
         if kind in ("upkeep", "rule") or (timing in _WITHOUT_AN_ENEMY and kind != "action"):
-            return replace(stage, enemy=None)
+            return replace(stage, enemy=None, move=power if kind in ON_POWERS else None)
         if timing in _WITH_A_ROLL:
             stage = replace(stage, roll=roll_facts(1, True, None))
-        if timing in _BY_DAY or kind == "action":
+        if effect and effect.kind in ON_POWERS:
+            stage = replace(stage, move=power)
+        if timing in _BY_DAY or (effect and effect.all_day and not effect.lasts):
             return stage
         sides = Side.alone(own.camp), Side.alone(enemy.camp)
         early = timing == "battle" or (effect and effect.one_off and timing == "prepare")
-        waits = effect is None or effect.one_off or effect.kind in IN_THE_SUMS - {"choose_third"}
-        move = power if effect and effect.kind in ANSWERS else None
+        waits = effect is None or effect.one_off or effect.kind in IN_THE_SUMS - _BEFORE_THE_PICKS
+        move = power if effect and effect.kind in ANSWERS | ON_POWERS else None
         return replace(stage, sides=sides, picks=_PICKS if waits and not early else None, move=move)
 
     def power(self, power: Power, *, anybodys: bool) -> None:
@@ -94,6 +98,7 @@ class _Vetter:
                 *ANSWERS,
                 "ward",
                 "hold",
+                "forbid",
             }:
                 moment = next((effect.on for effect in skill.one_offs), None)
                 stage = self._stage(

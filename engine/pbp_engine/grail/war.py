@@ -9,6 +9,7 @@ from pbp_engine.grail.campaign import Setup
 from pbp_engine.grail.camps import Camp, Character, Power
 from pbp_engine.grail.house import Phase, Stance, Step, Temper
 from pbp_engine.grail.roster import CampSheet, CharacterSheet, Extra, Known, Role
+from pbp_engine.grail.skills import Skill
 from pbp_engine.message import Message
 
 PACTS = ("truce", "allied")
@@ -199,14 +200,19 @@ class War:
         powers = []
         for power in camp.declarable:
             owner, _, skill, _ = power
-            spent = skill.uses and owner.used.get(skill.name, 0) >= skill.uses
-            if not (spent or (owner.ready_on and owner.ready_on.get(skill.name, 0) > self.day)):
+            if not (skill.uses or owner.ready_on) or self._is_ready(owner, skill):
                 powers.append(power)
         if not camp.items:
             return powers
         items, lead = self.setup.items, camp.lead
-        held = [Power(lead, "item", items[name]) for name in dict.fromkeys(camp.items)]
-        return powers + [power for power in held if lead.ready_on.get(power.name, 0) <= self.day]
+        for name in dict.fromkeys(camp.items):
+            if (item := items[name]).timing != "always" and self._is_ready(lead, item):
+                powers.append(Power(lead, "item", item))
+        return powers
+
+    def _is_ready(self, owner: Character, skill: Skill) -> bool:
+        spent = skill.uses and owner.used.get(skill.counted_as, 0) >= skill.uses
+        return not spent and owner.ready_on.get(skill.counted_as, 0) <= self.day
 
 
 def _pair(one: Camp, other: Camp) -> str:

@@ -51,7 +51,9 @@ def balance(data: Mapping[str, Any], simulation: Simulation) -> Report:
     wins: Counter[str | None] = Counter()
     days: Counter[str] = Counter()
     causes: dict[str, Counter[str]] = {name: Counter() for name in names}
+    faults: list[Message] = []
     for result in simulation.results(partial(_play, campaign.model_dump_json())):
+        faults += result.faults
         wins[result.winner] += 1
         last_days = {fell.camp: fell.day for fell in result.fallen}
         days.update({name: last_days.get(name, result.days) for name in names})
@@ -69,11 +71,12 @@ def balance(data: Mapping[str, Any], simulation: Simulation) -> Report:
         )
         for name in names
     ]
+    fault = faults and Message("grail.faults_in_wars", wars=len(faults), fault=faults[0])
     return Report(
         [*map(vars, records)],
         _HEADINGS,
         [*map(_row, records)],
-        remark=without_winner(games - wins[None], games),
+        remark=fault or without_winner(games - wins[None], games),
     )
 
 

@@ -39,6 +39,7 @@ _TOPICS = {
     **dict.fromkeys(("meeting", "onlooker", "line_up", "stat", "third_choice"), "choice"),
     **dict.fromkeys(("hopeless", "requests", "escape", "rescue"), "choice"),
     **dict.fromkeys(("help", "reaction", "trigger", "prologue_choice"), "choice"),
+    **dict.fromkeys(("power", "power_target"), "choice"),
     **dict.fromkeys(("tables", "chance", "third", "result", "roll"), "roll"),
     **dict.fromkeys(("free_action", "prologue_words"), "text"),
 }

@@ -122,7 +122,8 @@ def requests(war: War, wording: Wording, ask: Requests | None) -> tuple[Request,
     known = {key: option_names(war, wording, ask, key) for key in (*offers, *_SEAL_USES)}
     camp = war.player
     for power in (*war.powers(camp), *camp.declarable):  # what rests or is used up is refused
-        known.setdefault(key_of(power), power_names(wording, power))
+        if power.skill.timing != "action":  # that is an option, and no request
+            known.setdefault(key_of(power), power_names(wording, power))
     known["phantasm"] = tuple(WORDS["phantasm"])
     if "seal_mana" in offers and "seal" not in offers:  # outside a battle it has one use
         known["seal_mana"] += known.pop("seal")

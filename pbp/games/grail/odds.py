@@ -70,9 +70,12 @@ class Battle:
 
     def picks(self) -> list[StatPick]:
         forces, scoring = self.matchup.forces, self.matchup.scoring
-        picks = []
-        for stat, replies in prospects(*forces, scoring).after_reply.items():
-            reply = min((other for other in STATS if other != stat), key=replies.__getitem__)
+        picks, ahead = [], prospects(*forces, scoring)
+        for stat in ahead.pickable[0]:
+            replies = ahead.after_reply[stat]
+            reply = min(
+                (other for other in ahead.pickable[1] if other != stat), key=replies.__getitem__
+            )
             thirds = (third for third in STATS if third not in (stat, reply))
             rates = {t: win_rate(*forces, (stat, reply, t), scoring).rate for t in thirds}
             picks.append(StatPick(stat, replies[reply], reply, rates))
@@ -143,7 +146,9 @@ def _power_named(matchup: Matchup, wording: Wording, typed: str) -> tuple[Camp, 
     known, again = [], None
     for side in (matchup.ours, matchup.theirs):
         powers = (p for camp in side.camps for p in matchup.war.powers(camp))
-        for power in (p for p in powers if p.skill.timing in ("prepare", "roll", "reaction")):
+        for power in (
+            p for p in powers if p.skill.timing in ("prepare", "roll", "reaction", "any")
+        ):
             names = (
                 *power_names(wording, power),
                 *(WORDS["phantasm"] if power.source == "phantasm" else ()),
@@ -164,6 +169,11 @@ def _declared(matchup: Matchup, camp: Camp, power: Power) -> Matchup:
     war, stage, side = matchup.war, matchup.stage(camp, power), matchup.side(camp)
     if side.declared.count(power) >= (camp.house.item_stack if power.source == "item" else 1):
         return matchup
+    is_spent = power.skill.group and side.has_used(power.skill.group)
+    if is_spent or not stage.may_hold(power.skill.condition):
+        raise BadInput("grail.terminal.not_usable", name=power.name)
+    if not power.skill.plain:
+        matchup = matchup.with_side(side.noting(thrown=(*side.terms.thrown, power.name)))
     if payer := power.payer:
         payer.mana = min(payer.cap, payer.mana + restored(stage, power))
     matchup, war.directed = matchup.declaring(camp, power), False
