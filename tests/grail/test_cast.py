@@ -5,6 +5,7 @@ import pytest
 from pbp.games.catalog import GAMES
 from pbp.render.wording import stock_wording
 from pbp_engine.grail import events
+from pbp_engine.grail.prologue import Words
 from pbp_engine.grail.roster import CharacterSheet
 from pbp_engine.message import Illegal
 from tests.support.rulesets import starter_data
@@ -212,6 +213,26 @@ def test_stats_as_gms_paste_them(stats, expected):
         CharacterSheet.model_validate({"name": "x", "level": 1, "stats": stats}).stats == expected
     )
     assert CharacterSheet.model_validate(f"名前：x\nLv1\n{stats}").stats == expected
+
+
+@pytest.mark.parametrize("heading", ["【ステータス】", "ステータス：", "능력치: "])
+def test_stats_on_the_line_of_their_heading(heading):
+    sheet = CharacterSheet.model_validate(
+        f"名前：x\nLv1\n{heading}筋力：A 耐久B 敏捷C 魔力D 幸運E 宝具-"
+    )
+    assert (sheet.stats, sheet.notes) == ((50, 40, 30, 20, 10, 0), ())
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [
+        ("じゃあ「港　湊」で", "港　湊"),
+        ("名前は『湊』でどう？", "湊"),
+        ("ローラン「騎士」", "ローラン「騎士」"),
+    ],
+)
+def test_the_prologue_keeps_a_name_without_the_chatter_round_it(answer, kept):
+    assert Words("place", "prologue_words", True).read(answer) == kept
 
 
 def test_a_whole_sheet_is_read_and_the_rest_kept_as_notes():

@@ -60,7 +60,7 @@ def make_contract(war: War, servant: Character, master: Character) -> None:
     if (camp := master.camp).off_stage:
         war.extras.remove(camp)
         war.camps.append(camp)
-        camp.off_stage, camp.hidden = False, camp.hidden and servant.camp.hidden
+        camp.off_stage = False
     if servant.camp.player:
         war.player.find(camp)
     _move(war, servant, camp)

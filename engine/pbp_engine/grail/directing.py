@@ -9,6 +9,7 @@ from pbp_engine.books.keeper import Keeper
 from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.books.sheets import Books
 from pbp_engine.events import Event, Remark, Secret
+from pbp_engine.grail.events import PenaltyChanged
 from pbp_engine.grail.ledger import ledger, take_back
 from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import War
@@ -65,8 +66,10 @@ def directions(war: War, place: str) -> Scene[None]:
         yield Interval(here)
         if (given := (yield from if_given(GmOrder(here, "order", who=Who.GM)))) is None:
             break
-        order = stored_order(given)
+        order, penalties = stored_order(given), {s: s.penalty for s in war.player.servants}
         yield from _with_the_books(war, lambda keeper, _: keeper.carry_out(order, here))  # noqa: B023
+        for servant in (each for each, was in penalties.items() if each.penalty != was):
+            yield PenaltyChanged(servant.name, servant.penalty)
     if war.decided and not was_decided:
         raise Decided
 

@@ -312,6 +312,12 @@ class AllyAttacked(Event):
 
 
 @dataclass
+class PenaltyChanged(Event):
+    servant: str
+    penalty: int
+
+
+@dataclass
 class Noticed(Event):
     """A power has shown the thread a camp that it had not heard of."""
 

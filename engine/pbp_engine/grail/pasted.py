@@ -57,6 +57,8 @@ def _numbers_in(cell: str, found: dict[str, Any], ranks: Mapping[str, int]) -> s
 def _read_line(line: str, found: dict[str, Any], ranks: Mapping[str, int]) -> str:
     """Give what is left of the line once all that the rules know of has been read."""
     left = []
+    if (heading := _HEADINGS.match(line)) and _NUMBERS.match(line[heading.end() :].strip()):
+        line = line[heading.end() :].strip()
     while line := _numbers_in(line, found, ranks).strip():
         label = _LABEL.match(line)
         start = label.end() if label else 0

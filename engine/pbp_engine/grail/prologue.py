@@ -27,7 +27,8 @@ _NAMES = {
     **dict.fromkeys(("truename", "真名", "진명"), "true_name"),
 }
 _LONGEST_NAME = 40
-_IN_QUOTES = re.compile(r"[「『\"]([^「」『』\"]+)[」』\"](?:で|だな|으?로)?[!！。.]?")
+_CHATTER = r"(?:名前|真名|[ぁ-ゖー\s、。,.!！?？~～…wｗ]|그럼|이름은|으?로|하자|어때)*"
+_IN_QUOTES = re.compile(rf"{_CHATTER}[「『\"]([^「」『』\"]+)[」』\"]{_CHATTER}")
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Words(Text):
         return 0 < len(words) <= LONGEST_TEXT
 
     def read(self, answer: str) -> str:
+        """Take what is quoted, where there is only chatter round it."""
         quoted = _IN_QUOTES.fullmatch(answer.strip())
         return (quoted[1] if quoted else answer).strip()
 

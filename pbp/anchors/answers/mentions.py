@@ -47,7 +47,7 @@ _DECIDING = words.pattern("deciding")
 _THE_END = re.compile(r"\W{0,12}\Z")
 _UNIT = words.one_of("count_units")
 _COUNT = re.compile(
-    rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[を을 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
+    rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[をもは을를도 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
     re.IGNORECASE,
 )
 _FROM_A_NOUN = re.compile(r"[一-龥ァ-ヿ]から\Z")

@@ -87,28 +87,28 @@ def _is_in_sight(camp: Camp) -> bool:
     return camp.player or any(member.stats_known for member in camp.members)
 
 
+def _contract(old: Character, new: Character, wording: Wording) -> Iterator[str]:
+    """Tell of a contract where the thread knows of both parties, and has seen one of them."""
+    servant, master = new if new.role == "servant" else new.camp.servant, new.camp.master
+    is_known = not (old.camp.hidden or new.camp.hidden) or new.camp.player
+    is_seen = _is_in_sight(old.camp) or _is_in_sight(new.camp)
+    if old.camp.name != new.camp.name and servant and is_known and is_seen and not new.camp.out:
+        named = master.name if master and (master.stats_known or new.camp.player) else None
+        facts = {"servant": servant.name, "camp": new.camp.name, "master": named}
+        yield wording.say("change.contract", made=master is not None, **facts)
+
+
 def _character(old: Character, new: Character, wording: Wording) -> Iterator[str | Event]:
-    if old.camp.name != new.camp.name and (_is_in_sight(old.camp) or _is_in_sight(new.camp)):
-        servant = new if new.role == "servant" else new.camp.servant
-        master = (
-            new.camp.master
-            if (new.camp.master and new.camp.master.stats_known) or new.camp.player
-            else None
-        )
-        if servant and not new.camp.out:
-            made = new.camp.master is not None
-            yield wording.say(
-                "change.contract",
-                servant=servant.name,
-                camp=new.camp.name,
-                made=made,
-                master=master and master.name,
-            )
+    yield from _contract(old, new, wording)
     if old.name != new.name and (new.camp.player or new.stats_known):
         yield wording.say("change.name", old=old.name, new=new.name)
     was, now = _known_skills(old, old.skills_known), _known_skills(new, new.skills_known)
     still_there = {skill.name for skill in new.sheet.every_skill}
     was = {name: skill for name, skill in was.items() if name in now or name not in still_there}
+    for skill in old.sheet.every_skill:
+        if skill.name not in was and repr(now.get(skill.name)) == repr(skill):
+            was[skill.name] = skill
+            yield Learned(new.camp.name, skill=skill)
     yield from _definitions(wording, "skill", new.name, was, now)
     named = [
         each.sheet.true_name if each.camp.player or each.true_name_known else None
@@ -138,9 +138,10 @@ def _camps(before: War, after: War, wording: Wording) -> Iterator[str | Event]:
 
 def changes_between(before: War, after: War, wording: Wording) -> list[str]:
     told: list[str | Event] = [*_house_rules(before, after, wording)]
+    told += _camps(before, after, wording)
     was = {(each.origin, each.role): each for each in before.characters.values()}
     for new in after.characters.values():
         if old := was.get((new.origin, new.role)):
             told += _character(old, new, wording)
-    told += [*_camps(before, after, wording), *_values(before, after)]
+    told += _values(before, after)
     return [each if isinstance(each, str) else wording.tell(each) for each in told]

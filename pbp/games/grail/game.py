@@ -9,7 +9,7 @@ from pbp.anchors.model.form import Request
 from pbp.games.game import BattleQuery, Demo, Game, Party, Plan, Played, Report
 from pbp.games.grail import foresight, naming, views
 from pbp.games.grail.changes import changes_between
-from pbp.games.grail.naming import find_camp, find_character
+from pbp.games.grail.naming import find_camp, find_character, stance_named
 from pbp.games.grail.standins import GrailStandIns
 from pbp.render.wording import Wording
 from pbp_engine.asks import Answers, Ask, Choice, Question, Requests, options
@@ -99,7 +99,7 @@ class GrailGame(Game[War]):
         for key, value in settings:
             path = key.split(".", 1)
             if path[0] == "stances" and len(path) == 2:
-                path[1] = find_camp(state, path[1]).name
+                path[1], value = find_camp(state, path[1]).name, stance_named(value)
             changes.append(Edit(("camp", camp.name, *path), value))
         return changes
 

@@ -7,10 +7,12 @@ from importlib.resources import files
 from typing import Any
 
 from pbp.anchors.model.form import Request
-from pbp.render.wording import Wording
+from pbp.catalogue import LANGUAGES
+from pbp.render.wording import Wording, stock_wording
 from pbp_engine.asks import Ask, Requests
 from pbp_engine.books.sheets import spelt
 from pbp_engine.grail.camps import Camp, Character, Power
+from pbp_engine.grail.effects import WHATS
 from pbp_engine.grail.spending import key_of
 from pbp_engine.grail.stats import SPELLINGS
 from pbp_engine.grail.war import War
@@ -54,6 +56,14 @@ def find_camp(war: War, typed: str) -> Camp:
     return found[0]
 
 
+def stance_named(typed: Any) -> Any:
+    """Give the stance that a word of any language stands for, or else the word itself."""
+    said = (
+        (stock_wording("grail", language), s) for language in LANGUAGES for s in WHATS["stance"]
+    )
+    return next((s for wording, s in said if wording.named(s, "stance") == typed), typed)
+
+
 def find_character(war: War, typed: str, role: str = "servant") -> Character:
     """Find whom a GM means. A camp's name stands for its member of this role, or else its lead."""
     if key := spelt(typed := typed.strip(), war.characters):
@@ -92,7 +102,11 @@ def option_names(war: War, wording: Wording, ask: Ask[Any], key: str) -> tuple[s
     if ask.topic == "line_up":
         camp = war.camp(str(ask.about["camp"]))
         team = [_fighter_name(war, camp, each) for each in key.split("\t")]
-        return (wording.say("part.team", team=team), *WORDS.get(key, ()))
+        places = [*zip(("as_main", *["as_sub"] * len(team[1:])), team, strict=True)] * len(
+            team[1:2]
+        )
+        said = (form.format(name) for place, name in places for form in WORDS[place])
+        return (wording.say("part.team", team=team), *WORDS.get(key, ()), *said)
     if kind == "camp":
         return camp_names(war.camp(name))
     if kind == "item":

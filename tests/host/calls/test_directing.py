@@ -300,6 +300,49 @@ async def test_a_contract_and_a_pasted_sheet_are_told_as_story(war_at):
     assert "怪物 ＶＳ A" in since(war, start)
 
 
+@pytest.mark.parametrize(("servant", "master"), [("C", "B"), ("B", "神父")])
+async def test_a_contract_with_somebody_unheard_of_stays_a_secret(war_at, servant, master):
+    priest = {"name": "神父", "role": "master", "level": 30, "stats": [10] * 6}
+    camps = camp("A"), camp("B", known="stats"), camp("C", known="hidden")
+    war = await war_at(a_war(*camps, character=[priest]))
+    start = war.posts[-1].number
+    await do(war, operations.CONTRACT, servant=servant, master=master)
+    assert not re.search("C-servant|神父", since(war, start))
+
+
+async def test_an_alliance_by_an_edit_shows_the_allys_skills_as_learned(war_at):
+    war = await war_at(a_war(camp("A"), having("B", skill("S", effect("ward"))), camp("C")))
+    start = war.posts[-1].number
+    await war.revise(revisions.set_values, "A", [("stances.B", "同盟")])
+    assert "Bとの関係が【同盟】になった。\nBの能力が判明した：S（即死無効）" in since(war, start)
+
+
+async def test_the_thread_is_told_when_set_ends_a_want_of_mana(war_at):
+    war = await war_at(a_war(camp("A", servant={"mana": -40}), camp("B")))
+    await do(war, operations.SET, settings=["{A-servant}.mana=30"])
+    assert "魔力 -40→30\nA-servantの魔力不足は解消された。" in war.last
+
+
+async def test_a_line_up_in_words_and_several_declarations_at_once(war_at):
+    skills = (skill(name, effect("rate", 5), mana=5) for name in ("髭切", "弓張月"))
+    ours = having("A", *skills, servant={"name": "セイバー"}, master={"name": "港湊"})
+    war = await war_at(a_war(ours, camp("B", known="met"), camp("C")))
+    for answer in ("襲撃 B", "セイバーをメイン、港湊はサブで", "筋"):
+        await war.answer(answer)
+    await war.roll(0)
+    await war.roll(80, "髭切と弓張月、令呪も1画切る {}")
+    assert "勝率 80％　出目 80　→　★勝利！★" in since(war, 3)
+
+
+async def test_a_skill_is_the_days_action_and_the_thread_picks_what_it_locks(war_at):
+    locking = skill("封印術", effect("lock", enemy=True, choose=True), timing="action")
+    theirs = having("B", *(skill(name, effect("ward")) for name in ("心眼", "直感")), known="all")
+    war = await war_at(a_war(having("A", locking), theirs, camp("C")))
+    await war.answer("封印術 B")
+    await war.answer("直感で")
+    assert "B-servantの「直感」は封じられた。" in since(war, 3)
+
+
 async def test_what_a_war_has_no_use_for_is_refused(war_at):
     war = await war_at()
     for operation, values, error in (
