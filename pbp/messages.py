@@ -49,13 +49,17 @@ def _phrases(section: str, language: str) -> "Phrases":
     phrases = Phrases(catalogue.messages(section, language))
 
     def label(key: str) -> str:
-        return phrases.typed(catalogue.section("console", language)[key])
+        return phrases.typed(catalogue.section("form" if "." in key else "console", language)[key])
 
     def field(key: object) -> object:
-        return catalogue.section("console", language).get(f"field_{key}", key)
+        return catalogue.section("form", language).get(f"field.{key}", key)
+
+    def choice(value: str, key: str) -> str:
+        of_a_moment = catalogue.messages(section, language).get(f"word.moment.{value}", value)
+        return catalogue.section("form", language).get(f"choice.{key}.{value}", of_a_moment)
 
     phrases.jinja.globals["label"] = label
-    phrases.jinja.filters["field"] = field
+    phrases.jinja.filters |= {"field": field, "choice": choice}
     return phrases
 
 

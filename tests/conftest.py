@@ -42,7 +42,13 @@ async def table(tmp_path):
 
 
 @pytest.fixture
-async def browser():
+def language():
+    """This is the browser's. A test can have another by a parameter of this name."""
+    return "en"
+
+
+@pytest.fixture
+async def browser(language):
     """A context of the system's Chromium. A page's script error or blocked load fails the test."""
     found = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -53,7 +59,7 @@ async def browser():
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(executable_path=found)
         context = await chromium.new_context(
-            locale="en", permissions=["clipboard-read", "clipboard-write"]
+            locale=language, permissions=["clipboard-read", "clipboard-write"]
         )
         context.set_default_timeout(20_000)
         expect.set_options(timeout=20_000)

@@ -14,7 +14,7 @@ from pbp.games.catalog import GAMES, read_campaign
 from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.books import rows, sheets, system
-from pbp_engine.grail import campaign, effects, facts, house, picks, roster, skills
+from pbp_engine.grail import campaign, effects, house, names, picks, roster, skills
 from pbp_engine.grail.events import Retreated
 from tests.support import wars
 from tests.support.process import ROOT
@@ -49,10 +49,11 @@ def test_the_examples_of_skills_make_a_war(tmp_path):
 
 def test_every_name_of_an_expression_is_documented():
     tables = (
-        facts.PEOPLE,
-        facts.OF_A_PERSON,
-        facts.OF_THE_MOMENT,
-        facts.OF_A_MOVE,
+        names.PEOPLE,
+        names.SIDES,
+        names.OF_A_PERSON,
+        names.OF_THE_MOMENT,
+        names.OF_A_MOVE,
         picks.OF_A_STAT,
         picks.COUNTS,
     )

@@ -21,7 +21,7 @@ SECTIONS = sorted(
     {path.stem for path in (TEMPLATES / "catalogue").glob("*/*.toml")} - {"posts"} | {*RULESETS}
 )
 FOR_THE_TERMINAL = re.compile(r"^help\.|(^|\.)terminal\.")
-LABELS = ("console", "archive", "localboard", "help")
+LABELS = ("console", "form", "archive", "localboard", "help")
 """Pages and `--help` look these sections up by themselves, and their own tests draw them all."""
 
 
@@ -73,8 +73,9 @@ def test_the_console_names_no_command_flag_or_setting(language):
         if not FOR_THE_TERMINAL.search(key)
     }
     assert [key for key, text in shown.items() if of_the_terminal.search(text)] == []
-    labels = {label for text in shown.values() for label in re.findall(r"label\('(\w+)'\)", text)}
-    assert labels - set(catalogue.section("console", language)) == set()
+    labels = {each for text in shown.values() for each in re.findall(r"label\('(.+?)'\)", text)}
+    known = {key for name in ("console", "form") for key in catalogue.section(name, language)}
+    assert labels - known == set()
 
 
 @cache
@@ -189,7 +190,7 @@ def test_a_message_is_stored_with_its_facts_and_said_where_it_is_read(tmp_path):
     )
     assert Audience("ja", console=True).say(paused) == (
         "投下の間隔が短すぎると掲示板に断られ続けています（593 30 sec）。"
-        "「設定」の「投下の間隔（秒）」を長くしてください"
+        "「設定」の「投下の間隔」を長くしてください"
     )
 
 

@@ -80,6 +80,11 @@ class Strict(BaseModel):
                 require(key, known, Message("engine.key"))
         return data
 
+    @classmethod
+    def in_keys(cls, data: Any) -> Any:
+        """Turn a short form that a file may have into the keys that it stands for."""
+        return cls._known_keys(data)  # type: ignore[operator]
+
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self  # it is frozen
 

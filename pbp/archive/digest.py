@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from pbp.anchors.model.terms import Customs, Rulings
 from pbp.anchors.written_calls import calls_in, settle_written
+from pbp.art import is_art, without_art
 from pbp.author import Author
 from pbp.dice import marks
 from pbp.post import Post, Thread
-from pbp.render.html import anchors_in, is_art, without_art
+from pbp.render.html import anchors_in
 
 # Reading a call is slow beside all else here, so a post must first look as if it had one.
 _MIGHT_CALL = re.compile(

@@ -1,6 +1,7 @@
 """Writing a campaign's archive, now or on a schedule."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -26,7 +27,8 @@ def archive_campaign(config: Config, name: str, out: Path) -> list[str]:
 @asynccontextmanager
 async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
     """Keep each archive current, and write it once more when play stops by itself."""
-    built: dict[str, str] = {}
+    built: dict[Path, str] = {}
+    looked: dict[str, float] = {}
     one_at_a_time = asyncio.Lock()
 
     async def refresh(runner: Runner, out: Path) -> None:
@@ -36,9 +38,9 @@ async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
                 changes = await runner.transact(
                     lambda c: c.store.changes() if c.store.thread() else None
                 )
-                if changes and changes != built.get(name):
+                if changes and changes != built.get(out):
                     await asyncio.to_thread(archive_campaign, campaigns.config, name, out)
-                    built[name] = changes
+                    built[out] = changes
         except (Failure, OSError) as error:
             log(
                 Message(
@@ -46,10 +48,17 @@ async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
                 )
             )
 
-    kept = [(runner, runner.entry.archive) for runner in campaigns.runners if runner.entry.archive]
-    for runner, out in kept:
-        seconds = runner.entry.archive_every.total_seconds()
-        campaigns.scheduler.add_job(refresh, "interval", [runner, out], seconds=seconds)
+    async def refresh_those_due() -> None:
+        """Settings can change while pbp runs, so they are looked at each time."""
+        now = time.monotonic()
+        for runner in [*campaigns.runners]:
+            name, every = runner.entry.name, runner.entry.archive_every.total_seconds()
+            if runner.entry.archive and now - looked.setdefault(name, now) >= every:
+                looked[name] = now
+                await refresh(runner, runner.entry.archive)
+
+    campaigns.scheduler.add_job(refresh_those_due, "interval", seconds=1)
     yield
-    for runner, out in kept:
-        await refresh(runner, out)
+    for runner in campaigns.runners:
+        if runner.entry.archive:
+            await refresh(runner, runner.entry.archive)

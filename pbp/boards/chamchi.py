@@ -87,7 +87,8 @@ class Chamchi:
     def submission(
         self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
-        fields = {"username": message.name, "content": message.body, "noup": False}
+        noup = message.mail in ("noup", "sage")  # it has no mail field, only this switch
+        fields = {"username": message.name, "content": message.body, "noup": noup}
         return Submission(
             f"{_api(address)}/responses", json.dumps(fields).encode(), "application/json"
         )

@@ -40,14 +40,16 @@ class Client:
     async def titles(self, address: Address) -> dict[str, str] | None:
         return await DIALECTS[address.dialect].titles(self._get(address), address)
 
-    async def post(self, address: Address, name: str, body: str, title: str | None = None) -> Reply:
+    async def post(
+        self, address: Address, name: str, body: str, title: str | None = None, mail: str = ""
+    ) -> Reply:
         """Post once, agreeing to the confirmation page. Only call this with the GM's consent.
 
         With a title it starts a thread, on the board of `address`.
         """
         if not DIALECTS[address.dialect].takes_bots:
             return Reply(Outcome.REFUSED, Message("board.no_bots", dialect=address.dialect))
-        message = FormPost(name, body, title)
+        message = FormPost(name, body, title, mail)
         reply = await self._submit(address, message, {})
         if reply.outcome is Outcome.CONFIRM:
             reply = await self._submit(address, message, reply.form)

@@ -49,6 +49,7 @@ class FormPost:
     name: str
     body: str
     title: str | None = None
+    mail: str = ""
 
     def __repr__(self) -> str:
         return "FormPost()"  # the name holds a secret key

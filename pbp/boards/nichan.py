@@ -79,7 +79,7 @@ class Nichan:
             "key": address.key,
             "time": str(int(now.timestamp()) - 60),  # a board refuses a form from its own future
             "FROM": message.name,
-            "mail": "",
+            "mail": message.mail,
             "MESSAGE": message.body,
             "submit": "書き込む",
         }

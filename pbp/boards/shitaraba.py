@@ -78,7 +78,7 @@ class Shitaraba:
     ) -> Submission:
         folder, board = address.board.split("/")
         fields = {"DIR": folder, "BBS": board, "TIME": str(int(now.timestamp()) - 60)}
-        fields |= {"NAME": message.name, "MAIL": "", "MESSAGE": message.body}
+        fields |= {"NAME": message.name, "MAIL": message.mail, "MESSAGE": message.body}
         if message.title:
             fields |= {"SUBJECT": message.title, "submit": "新規書き込み"}
         else:

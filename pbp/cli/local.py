@@ -76,13 +76,15 @@ def demo(
 def board(state: Path, port: int, interval: int) -> None:
     import asyncio
 
-    from pbp.localboard.board import NAME, Board
+    from pbp.localboard.board import NAME, ROOMY, Board
     from pbp.localboard.server import make_app
     from pbp.post import Limits
     from pbp.serving import serving
 
     async def serve() -> None:
-        app = make_app(Board(state / "threads", Limits(interval=interval)))
+        app = make_app(
+            Board(state / "threads", Limits(interval=interval, title_size=ROOMY.title_size))
+        )
         async with serving(app, port) as root:
             say(Message("terminal.board.serving", url=f"{root}/{NAME}/"))
             await asyncio.Event().wait()

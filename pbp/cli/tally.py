@@ -3,7 +3,6 @@
 import click
 
 from pbp.cli.common import LANGUAGE, json_option, print_json, print_table, say
-from pbp.errors import BadInput
 from pbp.messages import Message
 
 
@@ -42,7 +41,7 @@ def tally(
         parse_repeat(repeat_winner),
         zone=parse_zone(timezone) if timezone else None,
     )
-    meant = dict(map(_ruling, rule))
+    meant = dict(map(tallying.ruling_in, rule))
     thread = read_source(source)
     rulings = Rulings(meant, ends=thread.posts[-1].number if close else None)
     counted = tallying.tally(thread, call, customs, rulings, language)
@@ -76,13 +75,6 @@ def tally(
         say(Message("terminal.tally.how_to_rule", post=held))
     if result := counted.result():
         click.echo(f"\n{result}")
-
-
-def _ruling(text: str) -> tuple[int, str | None]:
-    number, equals, answer = text.replace("＝", "=").partition("=")
-    if not (equals and number.isdecimal() and len(number) < 10):
-        raise BadInput("terminal.tally.rules_on_no_post", text=text)
-    return int(number), answer or None
 
 
 def _verdict(kind: str) -> Message:

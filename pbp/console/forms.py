@@ -9,6 +9,7 @@ from datetime import timedelta
 from aiohttp import web
 
 from pbp.errors import BadInput
+from pbp.games.tally import ruling_in
 from pbp.host.gm.operation import Operation, Sort, Subject, Upload, digest
 from pbp.messages import Message
 
@@ -61,6 +62,9 @@ class SentForm:
         """Give only what the GM has changed, as an edit holds from the start of the step."""
         typed = (f"{key}={value}" for key, value in self.changed().items())
         return [*typed, *filter(None, [self[name]])]
+
+    def rulings(self, name: str) -> dict[int, str | None]:
+        return dict(map(ruling_in, filter(str.strip, self[name].splitlines())))
 
     def upload(self) -> Upload:
         """The file that was chosen, or else the text that was pasted in its place."""

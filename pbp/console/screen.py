@@ -5,19 +5,34 @@ from datetime import datetime
 from functools import partial
 
 from pbp.catalogue import section
-from pbp.console.settings import SettingsPanel, settings_panel
-from pbp.host.gm import book_panels, call_panels, panels
+from pbp.console.settings import settings_form
+from pbp.host.gm import book_panels, call_panels, draft_panels, panels
 from pbp.host.gm.needs import NeedKind
 from pbp.host.gm.operation import Subject, stamps
 from pbp.host.gm.plans import PlanView, planned
 from pbp.host.gm.status import CampaignStatus, status_of
 from pbp.host.session import Session
+from pbp.host.settings.config import Config, Entry
 from pbp.messages import Audience
 from pbp.render.html import body_html
 from pbp.render.web import environment
 
-_ALWAYS = ("bar", "needs", "settings")
-_ONCE_STARTED = ("call", "bot", "preview", "queue", "plans", "books", "state", "past", "thread")
+_ALWAYS = ("bar", "needs", "settings", "manage")
+_ONCE_STARTED = (
+    "call", "bot", "botcall", "preview", "queue", "plans", "books", "state", "past", "thread",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """This is what a screen depends on beside the campaign itself."""
+
+    language: str
+    watching_since: datetime
+    whole_thread: bool
+    first_page: int | None
+    config: Config
+    settings_changed: bool
 
 
 @dataclass(frozen=True)
@@ -25,8 +40,9 @@ class Play:
     """The panels of a campaign that has read its thread."""
 
     calls: call_panels.CallsPanel
-    drafts: panels.DraftsPanel
-    queue: panels.QueuePanel
+    drafts: draft_panels.DraftsPanel
+    queue: draft_panels.QueuePanel
+    next_thread: draft_panels.NextThreadPanel
     plans: list[PlanView]
     books: book_panels.BooksPanel | None
     state: panels.StatePanel
@@ -37,7 +53,9 @@ class Play:
 @dataclass(frozen=True)
 class CampaignView:
     status: CampaignStatus
-    settings: SettingsPanel
+    title: str
+    settings: Entry
+    viewing: Viewing
     play: Play | None
     can_resume: bool
     can_stop: bool
@@ -56,23 +74,26 @@ class Screen:
     scraps: dict[str, str]
 
 
-def _view(session: Session, watching_since: datetime, whole: bool) -> CampaignView:
+def _view(session: Session, viewing: Viewing) -> CampaignView:
     row, play = session.row, None
     if session.store.thread():
         play = Play(
-            call_panels.calls_panel(session, watching_since),
-            panels.drafts_panel(session),
-            panels.queue_panel(session),
+            call_panels.calls_panel(session, viewing.watching_since),
+            draft_panels.drafts_panel(session),
+            draft_panels.queue_panel(session, viewing.first_page or 1),
+            draft_panels.next_thread_panel(session),
             planned(session),
             book_panels.books_panel(session),
             panels.state_panel(session),
             panels.past_panel(session),
-            call_panels.thread_panel(session, whole=whole),
+            call_panels.thread_panel(session, whole=viewing.whole_thread),
         )
     stopped = bool(row.paused or row.closed)
     return CampaignView(
         status_of(session),
-        settings_panel(session),
+        session.file.title,
+        session.entry,
+        viewing,
         play,
         stopped,
         play is not None and not (stopped or row.finished),
@@ -95,13 +116,18 @@ def _notification(view: CampaignView, language: str) -> tuple[str, str]:
     return "", ""
 
 
-def screen(
-    session: Session, language: str, watching_since: datetime, *, whole: bool = False
-) -> Screen:
-    view, jinja = _view(session, watching_since, whole), environment("console", language)
-    body = partial(body_html, link=lambda number: f"#p{number}")
+def screen(session: Session, viewing: Viewing) -> Screen:
+    view, language = _view(session, viewing), viewing.language
+    more = {
+        "body": partial(body_html, link=lambda number: f"#p{number}"),
+        "settings_form": settings_form(
+            viewing.config, session.entry.name, session.file.game, language
+        ),
+    }
     drawn = {
-        name: jinja.get_template(f"{name}.html").render(vars(view), body=body)
+        name: environment("console", language)
+        .get_template(f"{name}.html")
+        .render(vars(view) | more)
         for name in (*_ALWAYS, *(_ONCE_STARTED if view.play else ()))
     }
     every = dict.fromkeys(_ONCE_STARTED, "") | drawn

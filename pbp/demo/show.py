@@ -8,26 +8,19 @@ from pathlib import Path
 import tomlkit
 
 from pbp.boards.address import Address
-from pbp.boards.client import Client
 from pbp.console.server import console
-from pbp.demo.standins import play
 from pbp.demo.storyteller import tell
 from pbp.errors import BadInput
 from pbp.games.catalog import GAMES, read_campaign
 from pbp.games.starter import starter
 from pbp.host.service.scheduler import running
 from pbp.host.settings.config import read_config
-from pbp.localboard.board import NAME, Board, Submission
+from pbp.localboard.board import NAME, ROOMY, Board, Submission
 from pbp.localboard.server import make_app
-from pbp.post import Limits
+from pbp.practice.standins import play, visitors
 from pbp.serving import serving
 
 PATIENCE_SECONDS = 12
-_STAND_INS = 4
-# Hangul costs eight bytes a syllable on a Shift_JIS board, so the demo's is a roomy one.
-_LIMITS = Limits(
-    posts=5000, lines=60, size=8192, line_size=1024, title_size=256, interval=0, thread_size=0
-)
 
 
 async def demo(
@@ -49,7 +42,7 @@ async def demo(
     document.update(plan.starter_changes)
     file = _write_campaign(folder, tomlkit.dumps(document))
     campaign = read_campaign(file)
-    board = Board(folder / "threads", _LIMITS)
+    board = Board(folder / "threads", ROOMY)
     welcome = campaign.wording.say("standin.welcome", seconds=PATIENCE_SECONDS)
     key = board.start_thread(campaign.title, Submission("demo", "GM", "", welcome))
     async with AsyncExitStack() as stack:
@@ -57,7 +50,7 @@ async def demo(
             await stack.enter_async_context(serving(make_app(board), port)), NAME, key
         )
         config = read_config(_write_config(folder, file, address, headless))
-        players = [await stack.enter_async_context(Client()) for _ in range(_STAND_INS)]
+        players = await stack.enter_async_context(visitors())
         campaigns = await stack.enter_async_context(running(config, seed))
         ready(address, await stack.enter_async_context(console(campaigns)))
         patience, poll = (0, 0.005) if headless else (PATIENCE_SECONDS, 0.5)

@@ -47,7 +47,7 @@ def explain(error: ValueError, data: Any = None, skip: int = 0) -> Message:
             continue
         parts.append(part := _entry_name(data, step) if isinstance(step, int) else step)
         path += f"[{part}]" if isinstance(step, int) else f".{part}" if path else part
-    cause = _cause(first)
+    cause = cause_of(first)
     return Message("file.at", place=path, parts=parts, problem=cause) if parts else cause
 
 
@@ -68,7 +68,7 @@ def _entry_name(entry: Any, index: int) -> str:
     return name if isinstance(name, str) and name.strip() else str(index + 1)
 
 
-def _cause(error: "ErrorDetails") -> Message:
+def cause_of(error: "ErrorDetails") -> Message:
     from pbp_engine.schema import suggest  # which imports all of pydantic
 
     given, context = _as_written(error["input"]), error.get("ctx", {})

@@ -18,7 +18,7 @@ from pbp_engine.schema import suggest
 GAMES: dict[str, Game[Any]] = {
     name: import_module(f"pbp.games.{name}.game").GAME for name in RULESETS
 }
-_SHARED_KEYS = ("rules", "language", "templates")
+SHARED_KEYS = ("rules", "language", "templates")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _one_of(path: Path, key: str, value: object, known: list[str], data: dict[st
 def _misspelt_key(data: dict[str, Any]) -> Message | None:
     """The rulesets never see the shared keys, so they cannot suggest one."""
     for key in data:
-        if shared := difflib.get_close_matches(key.lower(), _SHARED_KEYS, n=1, cutoff=0.75):
+        if shared := difflib.get_close_matches(key.lower(), SHARED_KEYS, n=1, cutoff=0.75):
             return Message(
                 "engine.unknown", what=Message("engine.key"), word=key, mend=suggest(key, shared)
             )

@@ -10,6 +10,7 @@ from pbp.catalogue import section
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.games.chances import row_odds
+from pbp.games.forms import FormGuide
 from pbp.post import Post
 from pbp.render.wording import Wording
 from pbp_engine.asks import Answer, Ask, Choice, Order, Question, Requests, Seat
@@ -242,6 +243,10 @@ class Game(Generic[S]):
     def _message(self, key: str, **facts: object) -> Message:
         return Message(f"{self.name}.{key}", **facts)
 
+    def form_guide(self, file: Mapping[str, Any], language: str) -> FormGuide:
+        """Give what the console's forms need to know of this data of a campaign file."""
+        return FormGuide(file, language)
+
     def named_files(self, data: Mapping[str, Any]) -> dict[str, str]:
         """List the files that a campaign file names, by their names in a backup.
 
@@ -339,6 +344,10 @@ class Game(Generic[S]):
     def simulate(self, file: "CampaignFile", simulation: "Simulation") -> Report:
         """Play the campaign many times with nobody at the table, for ``pbp simulate``."""
         raise BadInput("game.terminal.no_simulation", path=file.path, rules=self.name)
+
+    @property
+    def can_simulate(self) -> bool:
+        return type(self).simulate is not Game.simulate
 
     def battle_odds(self, file: "CampaignFile", query: BattleQuery) -> Report:
         """Work out one battle without playing it, for ``pbp odds``."""

@@ -160,6 +160,14 @@ class Tally:
                 yield record(str(settled.status), settled.held.number if settled.held else None)
 
 
+def ruling_in(text: str) -> tuple[int, str | None]:
+    """Read POST=ANSWER. With no answer, the post is passed over."""
+    number, equals, answer = text.replace("＝", "=").partition("=")
+    if not (equals and number.strip().isdecimal() and len(number) < 10):
+        raise BadInput("terminal.tally.rules_on_no_post", text=text)
+    return int(number), answer or None
+
+
 def _value(ballot: Ballot) -> int | str | None:
     reading = ballot.reading
     if reading.option:

@@ -4,17 +4,22 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+import tomlkit
+
 from pbp.errors import BadInput, Failure, system_refusal
-from pbp.files import beside, unfinished_file, write_atomically
+from pbp.files import beside, decode_text, unfinished_file, write_atomically
 from pbp.games.catalog import GAMES
 from pbp.host.campaign_file import readable_part
 from pbp.host.service.process import only_run
-from pbp.host.settings.config import Config, Entry, read_config
+from pbp.host.settings import editing
+from pbp.host.settings.config import Config, parse_config, read_config
 from pbp.store.database import examine
 
 _CONFIG, _MISTYPED_CONFIG = "scheduler.toml", "scheduler-mistyped.toml"
@@ -24,24 +29,33 @@ def _now() -> str:
     return f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
 
 
-def _files(entry: Entry) -> dict[str, Path]:
+def _files(file: Path) -> dict[str, Path]:
     """The campaign file and those that it names, each by its name in the zip."""
-    data = readable_part(entry.file)
+    data = readable_part(file)
     named = {name: path for game in GAMES.values() for name, path in game.named_files(data).items()}
     if isinstance(templates := data.get("templates"), str):
         named["templates.toml"] = templates
-    own = {name: beside(entry.file.parent, path) for name, path in named.items()}
-    return {"campaign.toml": entry.file, **own}
+    own = {name: beside(file.parent, path) for name, path in named.items()}
+    return {"campaign.toml": file, **own}
 
 
-def backup(config: Config, out: Path | None) -> Path:
+def folder_of_backups(config: Config) -> Path:
+    return config.path.parent / "backups"
+
+
+def new_backup_in(folder: Path) -> Path:
+    names = (f"pbp-{_now()}{'' if n == 1 else f'-{n}'}.zip" for n in count(1))
+    return next(path for path in map(folder.joinpath, names) if not path.exists())
+
+
+def backup(config: Config, out: Path | None, only: str | None = None) -> Path:
     """Write a zip that is whole, or else none. This is safe while `pbp run` is at work."""
-    out = out or config.path.parent / "backups"
+    out, names = out or folder_of_backups(config), [only] if only else config.names
     if out.suffix.lower() != ".zip":
-        out = out / f"pbp-{_now()}.zip"
+        out = new_backup_in(out)
     if out.exists():
         raise BadInput("backup.exists", path=out)
-    if not any(config.database(entry).exists() for entry in config.campaigns):
+    if not (only or config.prepared or any(config.database_of(name).exists() for name in names)):
         raise Failure("backup.nothing_started")
     with (
         unfinished_file(out) as unfinished,
@@ -51,13 +65,14 @@ def backup(config: Config, out: Path | None) -> Path:
         if config.problem:  # a restore needs settings that work, and the GM's edit is kept too
             archive.writestr(_CONFIG, config.text)
         archive.write(config.path, _MISTYPED_CONFIG if config.problem else _CONFIG)
-        for entry in config.campaigns:
-            copy = Path(scratch, f"{entry.name}.db")
-            if config.database(entry).exists():
-                examine(config.database(entry), copy)
-            for name, path in {"campaign.db": copy, **_files(entry)}.items():
+        for name in names:
+            copy = Path(scratch, f"{name}.db")
+            if config.database_of(name).exists():
+                examine(config.database_of(name), copy)
+            kept = {"campaign.db": copy, "unfinished.toml": config.unfinished_file_of(name)}
+            for member, path in (kept | _files(config.file_of(name))).items():
                 if path.is_file():
-                    archive.write(path, f"{entry.name}/{name}")
+                    archive.write(path, f"{name}/{member}")
     return out
 
 
@@ -69,19 +84,42 @@ class Restored:
     """Files that were missing. One that exists is the GM's latest, and stays."""
 
 
-def restore(config_path: Path, source: Path, names: tuple[str, ...]) -> Restored:
+@contextmanager
+def _opened(source: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(source) as archive:
-            if _CONFIG not in archive.namelist() or archive.testzip():
+            if _CONFIG not in archive.namelist():
                 raise zipfile.BadZipFile
-            return _restore(config_path, archive, names)
+            yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise BadInput("backup.terminal.damaged", path=source) from None
+        raise BadInput("backup.damaged", path=source) from None
     except FileNotFoundError as error:
         raise BadInput(system_refusal(error)) from None
 
 
-def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]) -> Restored:
+def _held(archive: zipfile.ZipFile) -> list[str]:
+    members = (member.partition("/") for member in archive.namelist())
+    return [*dict.fromkeys(name for name, _, part in members if part.startswith("campaign."))]
+
+
+def campaigns_in(source: Path) -> list[str]:
+    with _opened(source) as archive:
+        return _held(archive)
+
+
+def restore(
+    config_path: Path, source: Path, names: tuple[str, ...], *, is_locked: bool = False
+) -> Restored:
+    """`is_locked` says that the caller is `pbp run` itself, and has stopped these campaigns."""
+    with _opened(source) as archive:
+        if archive.testzip():
+            raise zipfile.BadZipFile
+        return _restore(config_path, archive, names, is_locked)
+
+
+def _restore(
+    config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...], is_locked: bool
+) -> Restored:
     done, folder = Restored(), config_path.parent.resolve()
 
     def fill_in(member: str, path: Path) -> None:
@@ -91,34 +129,57 @@ def _restore(config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]
             write_atomically(path, archive.read(member))
             done.written.append(path)
 
-    fill_in(_CONFIG, config_path)
-    config = read_config(config_path)
-    entries = _chosen(config, archive, names)
-    with only_run(config.state), tempfile.TemporaryDirectory(dir=config.state) as scratch:
-        copies = [Path(scratch, f"{entry.name}.db") for entry in entries]
-        for entry, copy in zip(entries, copies, strict=True):
-            with archive.open(f"{entry.name}/campaign.db") as packed, copy.open("wb") as file:
+    if not is_locked:
+        fill_in(_CONFIG, config_path)
+    config = _with_entries(config_path, archive, names)
+    done.names = _chosen(config, archive, names)
+    played = [name for name in done.names if f"{name}/campaign.db" in archive.namelist()]
+    with (
+        nullcontext() if is_locked else only_run(config.state),
+        tempfile.TemporaryDirectory(dir=config.state) as scratch,
+    ):
+        copies = {name: Path(scratch, f"{name}.db") for name in played}
+        for name, copy in copies.items():
+            with archive.open(f"{name}/campaign.db") as packed, copy.open("wb") as file:
                 shutil.copyfileobj(packed, file)
             examine(copy)
-        for entry, copy in zip(entries, copies, strict=True):
-            done.set_aside += _set_aside(config.database(entry))
-            copy.replace(config.database(entry))
-            fill_in(f"{entry.name}/campaign.toml", entry.file)
-            for name, path in _files(entry).items():
-                fill_in(f"{entry.name}/{name}", path)
-            done.names.append(entry.name)
+        for name, copy in copies.items():
+            done.set_aside += _set_aside(config.database_of(name))
+            copy.replace(config.database_of(name))
+        for name in done.names:
+            fill_in(f"{name}/campaign.toml", config.file_of(name))
+            for member, path in _files(config.file_of(name)).items():
+                fill_in(f"{name}/{member}", path)
+            if config.file_of(name) in done.written:
+                fill_in(f"{name}/unfinished.toml", config.unfinished_file_of(name))
+        if not config_path.exists() or config.text != read_config(config_path).text:
+            editing.save(config)
     return done
 
 
-def _chosen(config: Config, archive: zipfile.ZipFile, names: tuple[str, ...]) -> list[Entry]:
-    held = [name.split("/")[0] for name in archive.namelist() if name.endswith("/campaign.db")]
-    if missing := [name for name in names if name not in held]:
-        raise BadInput("backup.terminal.lacks", path=archive.filename, typed=missing[0], held=held)
-    entries = [config.entry(name) for name in dict.fromkeys(names)]
-    entries = entries or [entry for entry in config.campaigns if entry.name in held]
-    if not entries:
-        raise BadInput("backup.terminal.other_campaigns", path=archive.filename, held=held)
-    return entries
+def _with_entries(path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]) -> Config:
+    """Give the configuration, with the backup's entry for each named campaign that it lacks."""
+    if missing := [name for name in names if name not in _held(archive)]:
+        held = _held(archive)
+        raise BadInput("backup.lacks", path=archive.filename, typed=missing[0], held=held)
+    document = editing.document_of(path)
+    for name in (name for name in dict.fromkeys(names) if not editing.entry_in(document, name)):
+        theirs = tomlkit.parse(parse_config(path, decode_text(archive.read(_CONFIG), _CONFIG)).text)
+        editing.take_out(document, name)
+        if entry := editing.entry_in(theirs, name):
+            table = tomlkit.table()
+            table.update(entry)
+            editing.add_entry(document, table)
+        else:
+            editing.add_prepared(document, name)
+    return editing.checked(path, document)
+
+
+def _chosen(config: Config, archive: zipfile.ZipFile, names: tuple[str, ...]) -> list[str]:
+    held = _held(archive)
+    if chosen := [*dict.fromkeys(names)] or [name for name in config.names if name in held]:
+        return chosen
+    raise BadInput("backup.terminal.other_campaigns", path=archive.filename, held=held)
 
 
 def _set_aside(database: Path) -> list[Path]:

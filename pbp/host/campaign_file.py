@@ -9,16 +9,14 @@ from typing import Any
 from pbp.errors import BadInput
 from pbp.files import beside, read_text, read_toml, saved_at
 from pbp.games.catalog import GAMES, CampaignFile, read_campaign
-from pbp.games.game import Game
+from pbp.games.game import Game, Played
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
 from pbp.store.store import Store
 from pbp_engine.play import Record, advance
 
 
-def read_in_play(path: Path, database: Path) -> CampaignFile:
-    """Read the file, which may lean on what play has added to the campaign in this database."""
-
+def played_in(database: Path) -> Played:
     def played(game: Game[Any]) -> Any:
         if not database.exists():
             return None
@@ -29,7 +27,12 @@ def read_in_play(path: Path, database: Path) -> CampaignFile:
             record = Record(row.seed, store.answer, store.edits())
             return advance(game.rules, next(store.checkpoints()), record).state
 
-    return read_campaign(path, played)
+    return played
+
+
+def read_in_play(path: Path, database: Path) -> CampaignFile:
+    """Read the file, which may lean on what play has added to the campaign in this database."""
+    return read_campaign(path, played_in(database))
 
 
 def file_in_force(path: Path, store: Store) -> CampaignFile:

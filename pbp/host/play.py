@@ -9,13 +9,14 @@ from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
+from pbp.host.outbox import TAKEN, pairs
 from pbp.host.session import Session
 from pbp.render.layout import STORY, Passage
 from pbp.store.rows import CallRow, CallState, PostState
 from pbp_engine.asks import Answer, Choice, Order, Question, Requests, Roll, Who
 from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.events import Remark, Secret
-from pbp_engine.play import Progress, Told
+from pbp_engine.play import Checkpoint, Progress, Told
 
 
 @dataclass
@@ -32,10 +33,6 @@ class ResultPost:
 STANDING = "standing"
 NIGHT = "night"
 """These two tag passages of which only the latest is true."""
-TAKEN = "taken"
-"""This tags a line that only says whose post was taken, which is not worth a post."""
-AGAIN = "again"
-"""This tags what is said only because a call is put again."""
 
 
 def where_things_stand(session: Session) -> Passage:
@@ -131,12 +128,14 @@ def gm_is_calling(session: Session) -> bool:
     if any(row.problem != "unsigned" for row in session.store.written_calls()):
         return True
     number, key = session.thread.last + 1, session.entry.thread.key
-    unsent = [row for row in session.store.unsent() if row.call is None]
+    passages = outbox.passages_of([row for row in session.store.unsent() if row.call is None])
+    if session.entry.posting != "auto" and not session.store.posted_calls():
+        # What the GM has written goes round the next draft, which must then make no other call.
+        passages += (Passage(text, STORY) for text in session.store.scraps().values() if text)
     return any(
-        (tag or "").startswith(outbox.DRAFTED)
-        or (tag == STORY and read_call(text, number, key).questions)
-        for row in unsent
-        for text, tag in row.passages
+        (each.tag or "").startswith(outbox.DRAFTED)
+        or (each.tag == STORY and read_call(each.text, number, key).questions)
+        for each in passages
     )
 
 
@@ -249,19 +248,20 @@ def put_call(
         if asking.roll
         else marks.ask_mark(session.row.secret, " ".join([call.place, *call.among]))
     )
-    passage = Passage(f"\n{asking.text()}\n{mark}", outbox.CALL)
+    passage, entry = Passage(f"\n{asking.text()}\n{mark}", outbox.CALL), session.entry
     if isinstance(ask := asking.question.asks[0], Order):
         lapsed = _lapsed(session, ask)
         result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
         outbox.queue(session, [*result, passage], call)
-    # A line that only says whose post was taken is no result to tell a story round.
-    elif session.entry.posting == "auto" or all(
-        told.tag in (None, TAKEN, AGAIN) for told in result
+    elif pairs.hides_whose_opening(result, call, session.early_posts) or (
+        entry.posting != "auto" and entry.calls_apart and pairs.tells_a_result(result)
     ):
-        outbox.queue(session, [*result, passage], call)
-    else:  # so that the GM can tell the story in between
         outbox.queue(session, result)
         outbox.queue(session, [passage], call)
+    else:
+        outbox.queue(session, [*result, passage], call)
+    if entry.posting != "auto" and not entry.calls_apart:
+        pairs.join_the_last(session)
 
 
 def _lapsed(session: Session, ask: Order) -> list[Passage]:
@@ -320,9 +320,9 @@ def opening_can_change(session: Session) -> bool:
     return not (is_played or store.written_calls() or gm_is_calling(session))
 
 
-def open_again(session: Session) -> None:
+def open_again(session: Session, first: Checkpoint) -> None:
     """Draft the opening anew, after a change that was made before the thread has seen it."""
-    *_, first = session.store.checkpoints()
+    session.store.forget_checkpoints()
     session.store.put_checkpoints([first])
     outbox.withdraw(session, *session.store.unsent(None))
     open_play(session)

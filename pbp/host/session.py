@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from pbp.anchors.model.terms import Terms
@@ -19,7 +20,7 @@ from pbp.games.orders import kind_for
 from pbp.host.settings.config import Entry
 from pbp.host.settings.customs import dice_for, terms_for
 from pbp.messages import Message
-from pbp.post import Limits
+from pbp.post import Limits, Post
 from pbp.render.layout import Passage
 from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
@@ -47,6 +48,11 @@ class Session:
     @property
     def thread(self) -> ThreadRow:
         return self.require_thread()
+
+    @cached_property
+    def early_posts(self) -> list[Post]:
+        """The first posts of the thread show what its board's posts are like."""
+        return self.store.posts(self.thread, 0, 1)
 
     def require_thread(self) -> ThreadRow:
         if thread := self.store.thread():

@@ -14,18 +14,35 @@ from pbp.boards.dat import parse_bytes
 from pbp.boards.fields import JST
 from pbp.boards.settings import KEYS
 from pbp.dice.trips import trip
+from pbp.messages import Message
 from pbp.post import Limits
 
 NAME = "anka"
 TITLE = "pbp 練習板"
 NAMELESS = "名無しさん"
+# Hangul costs eight bytes a syllable on a Shift_JIS board, so one for practice has to be roomy.
+ROOMY = Limits(
+    posts=5000, lines=60, size=8192, line_size=1024, title_size=256, interval=0, thread_size=0
+)
 
 # Clients tell refusals apart by these words, so they are the ones that 0ch+ uses.
-_TOO_MUCH = {
+_REFUSALS = {
     "size": "本文が長すぎます！",
     "lines": "改行が多すぎます！",
     "line_size": "長すぎる行があります！",
     "anchors": "レスアンカーリンクが多すぎます！",
+    "no_title": "サブジェクトが存在しません！",
+    "title_size": "サブジェクトが長すぎます！",
+    "no_thread": "このスレッドは移転されたようです。",
+    "full": "{most}を超えてます。このスレッドにはもう書けない。。。",
+    "thread_size": "datファイルのサイズが限界を超えました。",
+    "in_a_row": "連続投稿ですか？？",
+    "no_body": "本文がありません！",
+    "name_size": "名前が長すぎます！",
+    "mail_size": "メールアドレスが長すぎます！",
+    "too_soon": "593 {interval} sec たたないと書けません。({passed} sec)",
+    "twice": "二重かきこですか？？",
+    "bad_form": "フォーム情報が正しく読めないです。",
 }
 _DICE = re.compile(r"!([1-9][0-9]?)[dD]([1-9][0-9]{0,3})(?![0-9])")
 _NO_FAKES = str.maketrans("◆★", "◇☆")
@@ -41,6 +58,10 @@ def _roll(command: re.Match[str]) -> str:
 
 class Refusal(Exception):
     """The board refuses a post. The exception's text is the error line of the reply."""
+
+    def __init__(self, cause: str, **facts: int) -> None:
+        super().__init__(_REFUSALS[cause].format(**facts))
+        self.message = Message(f"localboard.refused.{cause}", **facts)
 
 
 @dataclass(frozen=True)
@@ -94,9 +115,9 @@ class Board:
     def start_thread(self, title: str, first: Submission) -> str:
         title = " ".join(title.split("\n")).strip()
         if not title:
-            raise Refusal("サブジェクトが存在しません！")
+            raise Refusal("no_title")
         if text.size(title) > self.limits.title_size:
-            raise Refusal("サブジェクトが長すぎます！")
+            raise Refusal("title_size")
         number = int(datetime.now(JST).timestamp())
         while self._path(str(number)).exists():
             number += 1
@@ -107,15 +128,15 @@ class Board:
         """Add the post, and return its number."""
         raw = self.dat(key)
         if raw is None:
-            raise Refusal("このスレッドは移転されたようです。")
+            raise Refusal("no_thread")
         count, most = raw.count(b"\n"), self.limits.posts
         last = raw.rstrip(b"\n").rpartition(b"\n")[2]
         if count >= most or parse_bytes(count, last) is None:
-            raise Refusal(f"{most}を超えてます。このスレッドにはもう書けない。。。")
+            raise Refusal("full", most=most)
         if 0 < self.limits.thread_size * 1024 <= len(raw):
-            raise Refusal("datファイルのサイズが限界を超えました。")
+            raise Refusal("thread_size")
         if 0 < self.limits.in_a_row <= self._latest.count(submission.visitor):
-            raise Refusal("連続投稿ですか？？")
+            raise Refusal("in_a_row")
         lines = self._line(key, submission)
         self._latest = [*self._latest, submission.visitor][-self.limits.among :]
         if count + 1 == most:
@@ -154,17 +175,17 @@ class Board:
     ) -> None:
         limits = self.limits
         if not body.strip():
-            raise Refusal("本文がありません！")
+            raise Refusal("no_body")
         if broken := text.broken_limit(body, limits):
-            raise Refusal(_TOO_MUCH[broken])
+            raise Refusal(broken)
         if len(text.encode(name)) > limits.name_size:
-            raise Refusal("名前が長すぎます！")
+            raise Refusal("name_size")
         if len(text.encode(mail)) > limits.mail_size:
-            raise Refusal("メールアドレスが長すぎます！")
+            raise Refusal("mail_size")
         previous, self._last_post[visitor] = self._last_post.get(visitor), now
         if previous and 0 <= (passed := (now - previous).total_seconds()) < limits.interval:
-            raise Refusal(f"593 {limits.interval} sec たたないと書けません。({passed:.0f} sec)")
+            raise Refusal("too_soon", interval=limits.interval, passed=round(passed))
         # Players repeat "1" all evening, so only a long post is taken for a slip of the finger.
         if len(body) > 40 and self._last_body.get((key, visitor)) == body:
-            raise Refusal("二重かきこですか？？")
+            raise Refusal("twice")
         self._last_body[key, visitor] = body

@@ -5,13 +5,16 @@ import re
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from pbp.art import is_art
 from pbp.catalogue import LANGUAGES, TEMPLATES, section
 from pbp.dice import marks
-from pbp.localboard.board import NAME, TITLE
+from pbp.localboard.board import NAME
+from pbp.messages import Audience
 from pbp.serving import languages_in
 
 _FOLDER = TEMPLATES / "web" / "board"
 STATIC = _FOLDER / "static"
+SHARED = TEMPLATES / "web" / "shared" / "static"
 
 _LABELS = {language: section("localboard", language) for language in LANGUAGES}
 _ANCHOR = re.compile(r"&gt;&gt;([0-9]{1,4})")
@@ -29,7 +32,8 @@ def _body(body: str) -> Markup:
 
 _JINJA = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined)
 _JINJA.filters["body"] = _body
-_JINJA.globals |= {"board": NAME, "board_title": TITLE}
+_JINJA.tests["art"] = is_art
+_JINJA.globals["board"] = NAME
 
 
 def language_for(accept_language: str) -> str:
@@ -38,4 +42,5 @@ def language_for(accept_language: str) -> str:
 
 def page(template: str, accept_language: str, **facts: object) -> str:
     language = language_for(accept_language)
-    return _JINJA.get_template(template).render(facts, language=language, t=_LABELS[language])
+    words = {"language": language, "t": _LABELS[language], "say": Audience(language).say}
+    return _JINJA.get_template(template).render(facts | words)

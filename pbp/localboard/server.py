@@ -11,7 +11,7 @@ from aiohttp import web
 from pbp.boards import text
 from pbp.boards.dat import parse_file
 from pbp.localboard.board import NAME, Board, Refusal, Submission
-from pbp.localboard.pages import STATIC, language_for, page
+from pbp.localboard.pages import SHARED, STATIC, language_for, page
 from pbp.messages import Audience
 from pbp.serving import is_from_here
 
@@ -113,13 +113,13 @@ async def _bbs_cgi(request: web.Request) -> web.Response:
     )
     try:
         if form.get("bbs") != NAME:
-            raise Refusal("フォーム情報が正しく読めないです。")
+            raise Refusal("bad_form")
         if key:
             number = board.post(key, submission)
         else:
             key, number = board.start_thread(form.get("subject", ""), submission), 1
     except Refusal as refusal:
-        return _html(request, "error.html", message=str(refusal), body=submission.body)
+        return _html(request, "error.html", refusal=refusal, body=submission.body)
     return _html(request, "posted.html", key=key, number=number)
 
 
@@ -140,6 +140,7 @@ def make_app(board: Board) -> web.Application:
             web.get(f"/test/read.cgi/{NAME}/{{key:[0-9]+}}{{rest:(/.*)?}}", _thread),
             web.post("/test/bbs.cgi", _bbs_cgi),
             web.get("/favicon.ico", _no_icon),
+            web.static("/static/shared", SHARED),
             web.static("/static", STATIC),
         ]
     )

@@ -4,10 +4,10 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pbp.art import is_art
 from pbp.catalogue import TEMPLATES, section
 from pbp.messages import Audience
 from pbp.render.chart import percent
-from pbp.render.html import is_art
 
 WEB = TEMPLATES / "web"
 
@@ -28,6 +28,7 @@ def environment(site: str, language: str) -> Environment:
     )
     audience = Audience(language, console=site == "console")
     jinja.globals |= {"t": labels(site, language), "language": language, "say": audience.say}
+    jinja.globals["f"] = labels("form", language)
     jinja.tests["art"] = is_art
     jinja.filters["percent"] = percent
     return jinja

@@ -95,6 +95,8 @@ class CampaignRow:
     marks_version: int = VERSION
     """The version that its last opening mark has named."""
     leaks: Json[list[Leak]] = field(default_factory=list)
+    first_post: str | None = None
+    """The GM's own words for the first post of each new thread, once the GM has saved any."""
     id: int = 1
 
     def __repr__(self) -> str:
@@ -111,6 +113,8 @@ class ThreadRow:
     last_line: bytes = b""
     ending: Ending | None = None
     handed_over: StoredMessage | None = None
+    stays_until: int = 0
+    """The GM has put the move to the next thread off until this post."""
     id: int | None = None
 
 
@@ -178,6 +182,10 @@ class OutboxRow:
     tried_at: datetime | None = None
     thread: int | None = None
     post: int | None = None
+    copied: bool = False
+    """True once the GM has copied it, after which it is never joined to another."""
+    page: bool = False
+    """True if it comes from the story queue, and so gives way to every result."""
     id: int | None = None
 
     @property

@@ -163,6 +163,10 @@ def version_3(db: Database) -> None:
     # The place of the order that keeps a written call's answers in the sheets.
     db.execute("alter table call add column kept_at text")
     db.execute("alter table call add column kept text not null default '[]'")  # JSON: its changes
+    db.execute("alter table campaign add column first_post text")
+    db.execute("alter table thread add column stays_until integer not null default 0")
+    db.execute("alter table outbox add column copied integer not null default 0")
+    db.execute("alter table outbox add column page integer not null default 0")
     migrate_orders(db)
     migrate_wars(db)
     db.execute("create index call_by_post on call (thread, post)")

@@ -153,10 +153,12 @@ class Store:
     # The outbox
 
     def unsent(self, kind: PostKind | None = PostKind.POST) -> list[OutboxRow]:
+        """The story's pages come last, and after them only the call that they lead up to."""
         where = "where state in ('draft', 'released', 'sending') and kind = coalesce(?, kind)"
-        return self._rows(
-            OutboxRow, f"{where} order by coalesce(ahead_of, id), ahead_of is null, id", kind
-        )
+        order = "order by coalesce(ahead_of, id), ahead_of is null, id"
+        rows = self._rows(OutboxRow, f"{where} {order}", kind)
+        led_up_to = {row.ahead_of for row in rows if row.page}
+        return sorted(rows, key=lambda row: row.page or row.id in led_up_to)
 
     def unsent_tagged(self, tag: str) -> list[OutboxRow]:
         """The drafts that can still be changed, and begin with a passage of this tag."""
@@ -206,9 +208,8 @@ class Store:
         self._db.table("story").insert_all({"text": text} for text in pages)
 
     def scraps(self) -> dict[str, str]:
-        return {"before": "", "after": ""} | dict(
-            self._db.execute("select * from scrap").fetchall()
-        )
+        stored = dict(self._db.execute("select * from scrap").fetchall())
+        return dict.fromkeys(("before", "between", "after"), "") | stored
 
     def put_scraps(self, **scraps: str) -> None:
         changed = {name: text for name, text in scraps.items() if self.scraps()[name] != text}
@@ -305,6 +306,9 @@ class Store:
         )
         self._db.table("checkpoint").insert_all(vars(checkpoint) for checkpoint in entered)
 
+    def forget_checkpoints(self) -> None:
+        self._db.execute("delete from checkpoint")
+
     def answer(self, place: str) -> Answer | None:
         row = self._db.execute("select value from answer where place = ?", [place]).fetchone()
         answer: Answer | None = json.loads(row[0]) if row else None
@@ -336,6 +340,10 @@ class Store:
     def journal(self, at: datetime, entries: Iterable[tuple[str, object]]) -> None:
         rows = ({"at": at.isoformat(), "kind": kind, "data": _json(data)} for kind, data in entries)
         self._db.table("journal").insert_all(rows)
+
+    def has_imported(self, digest: str) -> bool:
+        query = "select 1 from journal where kind = 'story' and instr(data, ?)"
+        return self._db.execute(query, [digest]).fetchone() is not None
 
     def journal_length(self) -> int:
         return int(self._db.execute("select coalesce(max(id), 0) from journal").fetchone()[0])

@@ -53,8 +53,7 @@ class ProofCheck:
         self._call: PostedCall = window.call
         self.stamped = [post for post in window.posts if has_stamp(post, proof.stamp)]
 
-    def judge(self, roll: CheckedRoll, *, renumbered: bool) -> CheckedRoll:
-        """`renumbered` says that later proofs name higher numbers than their posts have now."""
+    def judge(self, roll: CheckedRoll) -> CheckedRoll:
         problems = []
         for post in self.stamped:  # on some boards several posts share a stamp
             if (problem := self._objection(post)) is None:
@@ -68,7 +67,7 @@ class ProofCheck:
             # The GM could have written any sign of a deletion that left no gap.
             replaced = would_have_rolled("replaced", self._proof.key, self._call, left)
             return roll.fail(problems[0] if problems else replaced)
-        if problems and not renumbered and self._names_the_very_post():
+        if problems and self._names_the_very_post():
             return roll.fail(problems[0])
         if not self._stamp_is_in_time():
             return roll.fail(Message("verify.failed.stamp", stamp=self._proof.stamp))
@@ -123,12 +122,9 @@ class ProofCheck:
         return next(filter(self._must_be_taken, answers), None)
 
     def _names_the_very_post(self) -> bool:
-        """A post with the stated number and the same centiseconds was not deleted."""
+        """A post with the same centiseconds was not deleted, whatever number the proof gives it."""
         exact = "." in (self._proof.stamp or "")
-        return exact and any(
-            post.number == self._proof.answer and not self._call.is_early(post)
-            for post in self.stamped
-        )
+        return exact and any(not self._call.is_early(post) for post in self.stamped)
 
     def _stamp_is_in_time(self) -> bool:
         """Whether a post with the proof's stamp could have stood between the call and the key."""

@@ -70,6 +70,15 @@ class Found:
         """Whether it begins inside the other's chain, or claims a key of the other's."""
         return other.chain.is_due_here(self.chain.first_digest) or bool(self.keys & other.keys)
 
+    def is_a_tail_of(self, other: "Found") -> bool:
+        """Whether it takes up, with no opening, the keys that follow from its own GM's opening.
+
+        A swapped key would otherwise begin a campaign in which nothing is amiss.
+        """
+        chain, opened = self.chain, other.chain
+        is_below = chain.opening is None and opened.opening and opened.start < chain.start
+        return bool(is_below and chain.gm.wrote(opened.start) and self.keys & other.keys)
+
     def has_the_gm_of(self, other: "Found") -> bool:
         """Whoever has no opening of their own, and reveals the seed of this one, opened it."""
         gm, closing = other.chain.gm, self.chain.closing
@@ -89,7 +98,9 @@ def verify(threads: Sequence[Thread], gm: str | None = None) -> Report:
 
 def find_campaigns(threads: Sequence[Thread], gm: str | None = None) -> list[Found]:
     """The campaign that was played most comes first."""
-    ranked = sorted(map(_checked, _chains(Ledger(threads))), key=lambda f: f.rank, reverse=True)
+    every = [*map(_checked, _chains(Ledger(threads)))]
+    whole = (found for found in every if not any(map(found.is_a_tail_of, every)))
+    ranked = sorted(whole, key=lambda found: found.rank, reverse=True)
     kept: list[Found] = []
     listed: set[str] = set()
     for found in ranked:

@@ -108,11 +108,22 @@ class Signer:
         if self.is_somebody_else(at):
             return False
         if at < self._last_marked:
-            return self._leads_back(reveal)
+            return self._leads_back(reveal) or self._calls_next_unseen(reveal, since)
         above, post = ledger.posts[since], ledger.posts[at]
         same_day = above.time and post.time and above.time.date() == post.time.date()
         doubtful = ledger.has_deletion(since, at) or (same_day and above.poster and post.poster)
         return not doubtful or self._play_goes_on(reveal)
+
+    def _calls_next_unseen(self, reveal: Reveal, since: int) -> bool:
+        """Whether it is a result with the next call, on a board where only that call signs it.
+
+        Its trip proves nothing if the next key never shows. But with no deletion above it, nobody
+        else can have known the key that it reveals.
+        """
+        ledger, post = self._ledger, self._ledger.posts[reveal.at]
+        calls_next = any(call.at == reveal.at for call in ledger.calls_of(reveal.mark.next))
+        is_plain = reveal.at in ledger.originals and not ledger.has_deletion(since, reveal.at)
+        return calls_next and is_plain and not post.poster
 
     def _leads_back(self, reveal: Reveal) -> bool:
         """Whether the post has the next key's trip, and its keys lead on to a known post."""

@@ -13,7 +13,7 @@ ART = "　 ∧＿∧\n　（ ´∀｀）＜ 始めよう"
 
 class Evening:
     def __init__(self, war, page):
-        self.war, self.page = war, page
+        self.war, self.page, self.name = war, page, ""
 
     async def open(self, link):
         await self.page.goto(link)
@@ -38,8 +38,9 @@ class Evening:
                 drafts[0].body[-12:].split("#")[1][:6]
             )
             if war.settings["posting"] == "paste":
-                name = await self.copied("Copy name")
-                war.say(await self.copied("Copy body"), who="gm", name=name)
+                if await self.page.locator("[data-new-name]").count():
+                    self.name = await self.copied("Copy name")
+                war.say(await self.copied("Copy body"), who="gm", name=self.name)
             else:
                 await self.press("Release")
             await until(

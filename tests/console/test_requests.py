@@ -2,74 +2,27 @@
 
 import asyncio
 import re
-from contextlib import AsyncExitStack
 
 import aiohttp
 import pytest
-from bs4 import BeautifulSoup
 from yarl import URL
 
 from pbp.anchors.model.form import Kind
 from pbp.boards.address import Address
 from pbp.host import outbox
 from pbp.host.gm import draft_operations
-from pbp.host.outbox import story
+from pbp.host.outbox import pages, story
 from pbp.host.settings.config import read_config
 from pbp.post import Limits
 from pbp.render import mlt
 from pbp.render.web import labels
 from tests.domination.test_by_post import DATA
 from tests.host.calls.test_written import FREE
-from tests.support.console import until, with_console
+from tests.support.console import confirmation, until
 from tests.support.process import pbp_async
 from tests.support.wars import QUIET, campaign
 
 ART = "　 ∧＿∧\n　 ( ´∀`) ＜ 한글 ♥"
-
-
-def confirmation(proposed):
-    inputs = BeautifulSoup(proposed["confirm"], "html.parser").select("input")
-    return {field["name"]: field["value"] for field in inputs}
-
-
-class Visit:
-    def __init__(self, war, session, link):
-        self.war, self.session, self.link = war, session, URL(link)
-
-    async def get(self, path, **more):
-        return await self.session.get(self.link.join(URL(path)), **more)
-
-    async def page(self, path="/c/war/"):
-        return BeautifulSoup(await (await self.get(path)).text(), "html.parser")
-
-    async def form(self, do, where=""):
-        found = (await self.page()).select_one(f'{where} form[data-do="{do}"]')
-        return {
-            field["name"]: field.get("value", "")
-            for field in found.select("input[type=hidden], input[value]")
-        }
-
-    async def send(self, fields, path="/c/war/do", **more):
-        response = await self.session.post(self.link.join(URL(path)), data=fields | more)
-        return response.status, await response.json()
-
-    async def do(self, do, **more):
-        return await self.send(await self.form(do), **more)
-
-
-@pytest.fixture
-async def visit(table):
-    async with AsyncExitStack() as stack:
-
-        async def start(*data, **settings):
-            war = await table(*data, **settings)
-            link = await stack.enter_async_context(with_console(war))
-            jar = aiohttp.CookieJar(unsafe=True)
-            session = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=jar))
-            assert (await session.get(link)).status == 200
-            return Visit(war, session, link)
-
-        yield start
 
 
 async def test_nothing_but_the_refusal_is_served_without_the_token(visit):
@@ -107,7 +60,7 @@ async def test_another_site_is_refused_even_with_the_token(visit, headers):
 
 
 async def test_a_form_sent_twice_acts_once(visit):
-    guest = await visit(posting="approve")
+    guest = await visit(posting="approve", calls_apart=True)
     form = await guest.form("release")
     assert [await guest.send(form), await guest.send(form)] == [(200, {})] * 2
     await until(lambda: len(guest.war.posts) == 2 and len(guest.war.drafts) < 2)
@@ -171,7 +124,7 @@ def test_an_mlt_file_however_it_was_saved(encoding):
 
 
 async def test_story_pages_go_out_in_order_and_before_a_waiting_call(visit):
-    guest = await visit(posting="approve")
+    guest = await visit(posting="approve", calls_apart=True)
     await guest.do("release")
     upload = aiohttp.FormData(await guest.form("import"))
     upload.add_field("file", mlt.write(["一", ART, "消す"]), filename="art.mlt")
@@ -282,7 +235,7 @@ async def test_a_seats_sheet_is_a_download(visit):
 async def test_each_button_has_an_id_of_its_own_so_that_focus_stays_with_its_row(visit):
     guest = await visit()
     with guest.war.gm() as war:
-        story.add(war, ["一", "二", "三"])
+        pages.add(war, ["一", "二", "三"])
     guest.war.say("支援"), guest.war.say("期待", who="other")
     await until(lambda: len(guest.war.verdicts) == 2)
     ids = [each["id"] for each in (await guest.page()).select("[id]")]
@@ -308,7 +261,7 @@ async def test_a_setting_is_changed_in_the_file_and_takes_effect_at_once(visit):
     ]
     assert config.read_bytes() == before
 
-    assert await change(posting="auto", accept_terms="on", lines="20") == (200, {})
+    assert await change(posting="auto", accept_terms="on", **{"limits/lines": "20"}) == (200, {})
     await until(lambda: "↓1\n" in guest.war.last)
     entry = read_config(config).entry("war")
     assert (entry.posting, entry.limits) == ("auto", {"lines": 20})

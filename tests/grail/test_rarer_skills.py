@@ -245,6 +245,22 @@ def test_what_a_moment_of_a_battle_knows(moment, condition):
     assert script.camp("A").items == ["familiar"]
 
 
+@pytest.mark.parametrize(("condition", "offered"), [("draws = 3", True), ("wins > 0", False)])
+def test_an_instant_death_that_asks_about_the_comparisons_waits_for_them(condition, offered):
+    script = fight(having("A", skill("S", effect("instant_death", 100), **{"if": condition})))
+    assert "use:S" not in script.offers
+    assert ("use:S" in compare(script).offers) == offered
+    if offered:
+        assert script.answer("result", LOSE, use_S=1).events(events.Struck)[0].success
+
+
+def test_a_fighter_has_fought_today_until_the_day_is_over():
+    prize = effect("item", item="familiar", **{"if": "fought_today and not master.fought_today"})
+    script = compare(fight(having("A", skill("S", prize, timing="dusk")))).answer("result", WIN)
+    next_morning(script).answer("action", "rest").answer("talk", "nobody")
+    assert script.camp("A").items == ["familiar"]
+
+
 def test_a_skill_knows_how_much_it_has_answered():
     absorbing = skill(
         "S", effect("cancel", tag="magic"), effect("item", "answered", item="familiar", on="won")

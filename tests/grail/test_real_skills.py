@@ -357,6 +357,7 @@ def test_a_sum_that_fails_in_play_comes_to_nothing_and_the_gm_is_told():
         (skill("S", effect("upkeep", "enemy.level")), "no enemy at this time"),
         (skill("S", effect("stat", "wins", stat="str")), "cannot depend on what is won"),
         (skill("S", effect("ward", **{"if": "picked.str"})), "picks are not known"),
+        (skill("S", effect("ward"), **{"if": "picked.str"}), "picks are not known"),
         (skill("S", effect("rate", "traits")), "number"),
         (skill("S", effect("set", set="wonds += 1")), "wonds"),
         (skill("S", effect("rate", 5), cost={"gems": 1}), "gems"),

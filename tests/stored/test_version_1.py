@@ -15,7 +15,7 @@ from pbp.games.catalog import read_campaign
 from pbp.games.grail.standins import GrailStandIns
 from pbp.host.calls.orders import order_roll
 from pbp.host.gm import revisions
-from pbp.host.outbox import story
+from pbp.host.outbox import pages
 from pbp.post import Limits
 from pbp.verify.replay import replay
 from pbp_engine.events import Secret
@@ -95,7 +95,7 @@ async def test_a_free_campaign_goes_on_from_the_middle_of_a_vote(reopen):
     thread = await reopen("free", call=6, gm_trip=trip("gm-secret-key-1"))
     await thread.answer("숲으로", who="c")
     assert "1번「숲으로 간다」 2표" in thread.last
-    await thread.do(story.send, 1)
+    await thread.do(pages.send, 1)
     assert thread.last.startswith("숲은 조용했다.")
     assert [roll.ok for roll in thread.rolls()] == [True]
 

@@ -127,7 +127,7 @@ def test_a_thread_of_chatter_holds_no_campaign():
 
 
 async def test_a_late_proof_that_a_moderator_deletes_fails_nothing(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await paste_all(war)
     await war.do(call_operations.recall)
     copied = war.drafts

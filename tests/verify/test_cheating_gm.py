@@ -9,6 +9,7 @@ from freezegun import freeze_time
 
 from pbp.dice import keys, marks
 from pbp.dice.marks import Proof, Void
+from pbp.host.gm import draft_operations
 from pbp.post import Thread
 from pbp.verify.report import verify
 from tests.support.evening import CHATTER, SEEDS, Evening, reveals_in
@@ -142,6 +143,8 @@ def stands_or_fails(posts, proof):
 async def test_every_answered_roll_stands_or_fails(table, seed):
     with freeze_time("2027-01-01 14:55:00", real_asyncio=True) as clock:  # IDs change at 15:00
         evening = await Evening.start(table, clock, seed, posting="paste")
+        if len(evening.war.drafts) == 1:  # it is drafted so where, as below, posts have no ID
+            evening.operate(draft_operations.split)
         first_answers, posts = await play(evening, 45)
     report = verify([Thread("", posts)])
     proofs = {m.call: (post, m) for post, m in reveals_in(posts) if isinstance(m, Proof)}

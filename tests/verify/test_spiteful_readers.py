@@ -146,6 +146,6 @@ async def test_nothing_that_readers_post_or_moderators_delete_fails_an_honest_gm
     raw, gm = war.dat.read_bytes(), gm_ids(evening)
     assert assert_fair(raw, gm) > 1
     # Once the bot has stopped reading, it posts nothing again.
-    once = [post.number for post in war.posts[1:] if "再掲" not in post.body]
+    once = [p.number for p in war.posts[1:] if "再掲" not in p.body and "[retired" not in p.body]
     for number in evening.chance.sample(once, 25):
         assert_fair(without_post(raw, number, "in place"), gm)

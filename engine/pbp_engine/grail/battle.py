@@ -340,6 +340,8 @@ def _wind_up(fight: Fight) -> Scene[None]:
     if fight.ours.player and fight.told:
         war.books.bonuses = war.books.bonuses[len(fight.matchup.ours.terms.bonuses) :]
     for side in (fight.matchup.ours, fight.matchup.theirs):
+        for fighter in side.fighters if fight.joined else ():
+            fighter.fought_on = war.day
         for servant in [servant for camp in side.camps for servant in camp.servants]:
             terms = [Term("skill", -n, p.skill.name) for p, n in fight.debts if p.payer is servant]
             if fight.joined and servant in side.fighters:

@@ -28,6 +28,7 @@ class Character:
     """These are the GM's own values of the character, and the states that it is in."""
     laid: dict[str, Skill] = field(default_factory=dict)
     """Skills have laid these effects on it, each for as long as the state of its name lasts."""
+    fought_on: int = 0
     locked: dict[str, int] = field(default_factory=dict)
     """It has to do without each of these skills through that day."""
     copied: list[Skill] = field(default_factory=list)

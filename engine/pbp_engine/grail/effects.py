@@ -176,6 +176,15 @@ _KEYS = (
 )  # fmt: skip
 
 
+def keys_of(kind: object, *, lasts: bool) -> set[str]:
+    """Give the keys that an effect of this kind can have, by whether it `lasts`."""
+    shape = next((shape for each, shape in _SHAPES.items() if each == kind), Shape(()))
+    keys = {"kind", "if", *shape.needs, *shape.may_have}
+    if "always" in shape.usual or kind in ("state", "lock", "stance"):
+        keys |= {"days", "until", *(_AIMED if lasts else ())}
+    return keys | {"on", "chance"} if lasts or kind in ONE_OFF else keys
+
+
 class Effect(Strict):
     kind: Kind
     amount: Sum = 0

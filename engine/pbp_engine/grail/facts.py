@@ -123,7 +123,7 @@ class Stage(Mapping[str, Named]):
             "defeats": lambda: camp.defeats,
             "battles": lambda: len(camp.foes),
             "times_fought": lambda: camp.foes.count(other.name),
-            "fought_today": lambda: person.fought,
+            "fought_today": lambda: person.fought_on == self.war.day,
             "exposed": lambda: camp.exposed,
             "is_hostile": lambda: self.war.stance(camp, other) == "hostile",
             "is_friendly": lambda: self.war.stance(camp, other) in ("friendly", *PACTS),

@@ -125,6 +125,8 @@ class Fight:
             is_due = skill.timing in timings or (skill.timing == "any" and len(timings) > 1)
             if not is_due or skill.name in usable or (skill.group and side.has_used(skill.group)):
                 continue
+            if skill.waits_for_the_picks and len(self.picks) < 3:
+                continue
             if skill.plain and skill.timing != "reaction":
                 if not skill.conditional or applies(skill, side, matchup.enemy(camp)):
                     usable[skill.name] = power

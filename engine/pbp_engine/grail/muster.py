@@ -112,7 +112,7 @@ def applies(skill: Skill, own: Side, enemy: Side) -> bool:
 
 def _live(stage: Stage, power: Power, own: Side) -> list[tuple[Effect, int | Pending]] | None:
     """Work out the power's effects. Give None if its own condition fails."""
-    condition = power.skill.condition
+    condition = None if power.skill.waits_for_the_picks else power.skill.condition
     if stage.worth(0, condition) is None:
         if power.name not in own.terms.thrown:
             return None

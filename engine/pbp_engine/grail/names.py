@@ -5,6 +5,7 @@ from pbp_engine.books.sheets import key_of
 from pbp_engine.expressions.syntax import parse
 from pbp_engine.grail.ledger import DAY
 from pbp_engine.grail.picks import by_key
+from pbp_engine.grail.roster import SPELLINGS
 
 PEOPLE = {
     "self": OWN[1:],
@@ -91,6 +92,7 @@ _ACTIONS = {
 PERSON_NAMED, SIDE_NAMED, ACTION_NAMED = by_key(PEOPLE), by_key(SIDES), by_key(_ACTIONS)
 PERSONS_FACT, MOMENTS_FACT, MOVES_FACT = map(by_key, (OF_A_PERSON, OF_THE_MOMENT, OF_A_MOVE))
 SUGGESTED = [w for name, words in (OF_A_PERSON | OF_THE_MOMENT).items() for w in (name, *words)]
+SUGGESTED += SPELLINGS
 
 
 def uses_the_move(source: str | None) -> bool:

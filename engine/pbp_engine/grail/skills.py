@@ -8,7 +8,9 @@ from pydantic import Field, model_validator
 from pbp_engine.books.sheets import Source, key_of
 from pbp_engine.expressions.comments import has_dice
 from pbp_engine.grail.effects import (
+    ANSWERS,
     IN_BATTLE,
+    IN_THE_SUMS,
     LONE_MOMENTS,
     MOMENTS,
     ON_POWERS,
@@ -20,6 +22,7 @@ from pbp_engine.grail.effects import (
     Shape,
     Timing,
 )
+from pbp_engine.grail.picks import pick_facts_in
 from pbp_engine.grail.stats import Rank, StatName
 from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict, Whole
@@ -127,6 +130,13 @@ class Skill(Strict):
             each.sources or each.filters or each.own or each.sweeps or each.kind in _NEVER_PLAIN
             for each in self.effects
         )
+
+    @cached_property
+    def waits_for_the_picks(self) -> bool:
+        """True if its condition asks about the picks, and some of its effects cannot wait."""
+        at_once = self.kinds - IN_THE_SUMS - ANSWERS - {"support"}
+        is_later = all(each.on for each in self.effects if each.kind in at_once or each.lasts)
+        return bool(self.condition and pick_facts_in(self.condition)) and not is_later
 
     @cached_property
     def seal_cost(self) -> int | str:

@@ -104,6 +104,8 @@ class _Vetter:
                 stage = self._stage(
                     power, moment or skill.timing, skill.effects[0] if skill.effects else None
                 )
+            if skill.waits_for_the_picks and skill.timing in ("always", "prepare"):
+                stage = replace(stage, picks=None)
             others = (name for name in skill.cost if key_of(name) not in SEAL_WORDS)
             held = [f"{{{name}}}" for name in others if name not in self.war.setup.items]
             self._for_somebody(stage, anybodys, *skill.sources, *held)

@@ -76,6 +76,6 @@ for plain in (
     *(operations.OVERRULE, operations.EDIT, operations.RELOAD, operations.INSERT, operations.SKIP),
     *(operations.SET, operations.UNSET, operations.NEXT, operations.RECAP),
     *(operations.BONUS, operations.CONTRACT, operations.PLAN),
-    *(operations.MOVE, operations.WITHHOLD),
+    *(operations.SPLIT, operations.JOIN, operations.MOVE, operations.STAY, operations.WITHHOLD),
 ):
     _add_command(plain)

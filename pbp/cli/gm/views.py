@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from pbp.boards.text import size
-from pbp.cli.common import FILE, json_option, print_json, print_post, print_table, say
+from pbp.cli.common import FILE, json_option, print_json, print_post, print_table, say, warn
 from pbp.cli.gm.group import NamedCampaign, gm, say_what_is_next
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import operations, revisions, views
@@ -46,18 +46,19 @@ def show(target: NamedCampaign) -> None:
 @gm.command()
 @click.option("--all", "everything", is_flag=True)
 @click.option("--before", type=FILE)
+@click.option("--between", type=FILE)
 @click.option("--after", type=FILE)
 @json_option
 @click.pass_obj
-def draft(
-    target: NamedCampaign, everything: bool, before: Path | None, after: Path | None, as_json: bool
-) -> None:
+def draft(target: NamedCampaign, /, everything: bool, as_json: bool, **files: Path | None) -> None:
     target.notice_pastes()
     with target.opened() as session:
-        operations.WRITE.run(
-            session, before=before and read_text(before), after=after and read_text(after)
-        )
+        operations.WRITE.run(session, **{at: f and read_text(f) for at, f in files.items()})
         posts, limits = views.next_posts(session), session.thread.limits
+        for serial in posts.serials[: None if everything else 1]:
+            operations.COPIED.run(session, serial)
+    if posts.warning:
+        warn(posts.warning)
     waiting = [*posts.now, *posts.later]
     if not waiting and not as_json:
         say(Message("gm.terminal.no_draft"))
@@ -65,7 +66,7 @@ def draft(
         say(Message("gm.terminal.sent_once"), err=True)
     for number, post in enumerate(waiting if everything else posts.now, 1):
         if as_json:
-            print_json({key: value for key, value in vars(post).items() if value is not None})
+            print_json({key: value for key, value in vars(post).items() if value})
             continue
         room = Message(
             "gm.terminal.room",
@@ -81,6 +82,8 @@ def draft(
         if post.title:
             say(Message("gm.terminal.title", title=post.title))
         say(Message("gm.terminal.name", name=post.name))
+        if post.mail:
+            say(Message("gm.terminal.mail", mail=post.mail))
         click.echo(f"\n{post.body}")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pbp.anchors.language.words import fold
 from pbp.catalogue import LANGUAGES
+from pbp.games.domination.forms import DominationGuide
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
 from pbp.games.domination.standins import SeatedStandIns
@@ -57,6 +58,9 @@ class DominationGame(Game[Tabletop]):
 
     def start(self, data: Mapping[str, Any]) -> Tabletop:
         return Tabletop(DominationCampaign.model_validate({"pack": starter_pack(), **data}))
+
+    def form_guide(self, file: Mapping[str, Any], language: str) -> DominationGuide:
+        return DominationGuide(file, language)
 
     def changes(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Edit]:
         raise Illegal(self.nothing_to_edit)

@@ -1,9 +1,10 @@
 """A free campaign as the host meets it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, ClassVar
 
+from pbp.games.forms import FormGuide, Model
 from pbp.games.free.standins import FreeStandIns
 from pbp.games.game import Demo, Game, Played
 from pbp.render.wording import Wording
@@ -32,6 +33,14 @@ class _Directing:
         return
 
 
+class FreeGuide(FormGuide):
+    model = FreeCampaign
+    usual: ClassVar[Mapping[Model, Sequence[str]]] = {
+        **FormGuide.usual,
+        FreeCampaign: ("title", "sheet", "check", "table", "state", "trigger"),
+    }
+
+
 class FreeGame(Game[FreePlay]):
     name = "free"
     rules = Free()
@@ -44,6 +53,9 @@ class FreeGame(Game[FreePlay]):
 
     def start(self, data: Mapping[str, Any]) -> FreePlay:
         return FreePlay.of(FreeCampaign.model_validate(data))
+
+    def form_guide(self, file: Mapping[str, Any], language: str) -> FreeGuide:
+        return FreeGuide(file, language)
 
     def vet(self, data: Mapping[str, Any], played: Played) -> None:
         """The file of a campaign under way may name the sheets that were added in play."""

@@ -9,6 +9,7 @@ from pbp.anchors.model.form import Request
 from pbp.games.game import BattleQuery, Demo, Game, Party, Plan, Played, Report
 from pbp.games.grail import foresight, naming, views
 from pbp.games.grail.changes import changes_between
+from pbp.games.grail.forms import GrailGuide
 from pbp.games.grail.naming import find_camp, find_character, stance_named
 from pbp.games.grail.standins import GrailStandIns
 from pbp.render.wording import Wording
@@ -75,6 +76,9 @@ class GrailGame(Game[War]):
 
     def start(self, data: Mapping[str, Any]) -> War:
         return start(GrailCampaign.model_validate(data))
+
+    def form_guide(self, file: Mapping[str, Any], language: str) -> GrailGuide:
+        return GrailGuide(file, language)
 
     def vet(self, data: Mapping[str, Any], played: Played) -> None:
         """The file of a war under way may name the sheets and values that were added in play."""

@@ -17,7 +17,8 @@ from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import withdraw_call
-from pbp.host.play import AGAIN, ResultPost, carry_on
+from pbp.host.outbox import AGAIN
+from pbp.host.play import ResultPost, carry_on
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post

@@ -20,9 +20,8 @@ from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import call_again
+from pbp.host.outbox import AGAIN, TAKEN
 from pbp.host.play import (
-    AGAIN,
-    TAKEN,
     ResultPost,
     call_runoff,
     carry_on,

@@ -30,5 +30,6 @@ def the_gm(session: Session, thread: ThreadRow | None = None) -> Author:
 
     leaks = tuple(session.row.leaks)
     trips = [session.entry.gm_trip, *keys.trips_of(session.usual_key)]
+    trips += keys.trips_of(key) if (key := session.entry.author_key) else ()
     trips += [trip for leak in leaks for trip in leak.trips]
     return Author(frozenset(filter(None, trips)), is_original, is_copy, leaks=leaks)

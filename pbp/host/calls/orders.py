@@ -140,7 +140,7 @@ def _rewrites_the_opening(session: Session, order: Order) -> bool:
     session.store.put_answers({place: order.stored})
     session.journal("answer", answers={place: order.stored})
     withdraw_call(session)
-    open_again(session)
+    open_again(session, first)
     return True
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from pbp.dice.marks import Turn
 from pbp.host import outbox
 from pbp.host.calls.recall import call_again, withdraw_call
+from pbp.host.outbox import AGAIN
 from pbp.host.play import (
-    AGAIN,
     ResultPost,
     can_stay,
     gm_is_calling,

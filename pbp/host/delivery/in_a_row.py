@@ -73,7 +73,29 @@ def asks_for_posts(row: OutboxRow) -> bool:
     return bool(row.call or ends or (story and read_call(story, 0).questions))
 
 
-def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
+def room_in(session: Session, elsewhere: Traffic) -> Room | None:
+    """Give the room that this campaign's posts and those `elsewhere` on its board leave."""
+    limits = session.thread.limits
+    return room_after([*traffic_in(session), *elsewhere], limits) if limits.in_a_row else None
+
+
+def fit(session: Session, posts: Sequence[OutboxRow], room: Room) -> None:
+    """See that the posts up to the last call are no more than the board will take."""
+    asking = [index for index, row in enumerate(posts) if asks_for_posts(row)]
+    through = asking[-1] + 1 if asking else 0
+    affordable = max(room.at_most if session.row.finished else room.safely, 1)
+    if through > affordable:
+        rest = (row for row in posts[through:] if not row.page)
+        _squeeze(session, [*posts[:through], *rest], affordable)
+
+
+def _clear(session: Session, rows: Sequence[OutboxRow]) -> None:
+    """What takes the place of released posts is released too. The GM pastes only drafts."""
+    if session.entry.posting != "paste":
+        outbox.release(session, *rows)
+
+
+def _squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
     """Make `rows` into so many `posts`, if that can be done, and keep the rest for later."""
     pointer, limits = session.notice("abridged"), session.thread.limits
     passages = [passage for passage in outbox.passages_of(rows) if passage != pointer]
@@ -89,7 +111,7 @@ def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
         return len(lay_out(list(chosen), limits)) <= posts
 
     if fits(passages):
-        outbox.release(session, *outbox.requeue(session, rows, passages))
+        _clear(session, outbox.requeue(session, rows, passages))
         return
     needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
     # Whose post was taken, and then how things ended, matter most to the next answer.
@@ -102,7 +124,7 @@ def squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
                 break
             needed.add(index)
         now = [pointer, *(wording[index] for index in sorted(needed))]
-        outbox.release(session, *outbox.requeue(session, rows, now))
+        _clear(session, outbox.requeue(session, rows, now))
         _keep_for_later(session, [p for index, p in enumerate(passages) if index not in needed])
         return
 
@@ -118,4 +140,4 @@ def _keep_for_later(session: Session, passages: list[Passage]) -> None:
     outbox.withdraw(session, *earlier)
     passages = [*outbox.passages_of(earlier)[1:], *passages]
     for post in lay_out(passages, session.thread.limits, session.notice("detail")):
-        outbox.release(session, outbox.add(session, post, PostKind.DETAIL))
+        _clear(session, [outbox.add(session, post, PostKind.DETAIL)])

@@ -6,7 +6,7 @@ from datetime import datetime
 from pbp.boards.dialect import FormPost
 from pbp.boards.replies import Outcome, Reply
 from pbp.host import outbox
-from pbp.host.delivery import in_a_row
+from pbp.host.delivery import in_a_row, pasting
 from pbp.host.delivery.in_a_row import Room, Traffic
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
@@ -31,6 +31,7 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
     `read_at` is when the last read began, and `elsewhere` what other campaigns saw on this board.
     """
     entry, row, why = session.entry, None, None
+    pasting.make_room(session, elsewhere)
     if entry.posting != "paste" and entry.accept_terms and not session.row.paused:
         try:
             row = None if session.row.restored else _next(session, read_at, elsewhere)
@@ -54,7 +55,7 @@ def _next(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow 
         (r for r in waiting if r.kind is PostKind.OPENER and _cleared(session, r)), None
     ):
         return opener
-    room = in_a_row.room_after([*in_a_row.traffic_in(session), *elsewhere], thread.limits)
+    room = in_a_row.room_in(session, elsewhere)
     if link := next((row for row in waiting if row.kind is PostKind.LINK), None):
         if room is None or room.safely > 1:
             return link
@@ -96,9 +97,9 @@ def _in_order(session: Session, posts: list[OutboxRow], room: Room | None) -> Ou
     _wait_if_crowded(session, room)
     if room is None:
         return posts[0]
-    asking = [index for index, row in enumerate(posts) if in_a_row.asks_for_posts(row)]
-    through = posts[: asking[-1] + 1] if asking else []
-    if not (through and all(_cleared(session, row) for row in posts)):
+    if not (
+        any(map(in_a_row.asks_for_posts, posts)) and all(_cleared(session, row) for row in posts)
+    ):
         # Unless a call is open in the thread, one will have to follow with no answer between.
         needed = 1 if session.store.posted_calls() else 2
         if room.safely < needed and not in_a_row.asks_for_posts(posts[0]):
@@ -106,9 +107,7 @@ def _in_order(session: Session, posts: list[OutboxRow], room: Room | None) -> Ou
         return posts[0]
     if not room.safely and session.store.last_sent() is None:
         raise _Held(_SAVING)  # play that is under way in another thread needs that post more
-    affordable = max(room.at_most if session.row.finished else room.safely, 1)
-    if len(through) > affordable:
-        in_a_row.squeeze(session, posts, affordable)
+    in_a_row.fit(session, posts, room)
     return session.store.unsent()[0]
 
 

@@ -10,7 +10,7 @@ from pbp.host.calls import deadlines
 from pbp.host.calls.kinds import open_call, open_calls
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.written import WrittenCall
-from pbp.host.gm import revisions
+from pbp.host.gm import differences
 from pbp.host.gm.past_calls import PastCall
 from pbp.host.session import Session
 from pbp.store.rows import CallRow, CallState
@@ -184,7 +184,7 @@ def changes_of_ruling(
         _take(ruled, answer, number)
     if ruled.row.written or ruled.row.state.is_open:
         return []
-    return revisions.difference(session, PastCall(session, ruled.row).proposal())
+    return differences.difference(session, PastCall(session, ruled.row).proposal())
 
 
 def count(session: Session, call: int | None = None) -> None:

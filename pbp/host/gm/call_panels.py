@@ -16,6 +16,7 @@ from pbp.games.chances import written_odds
 from pbp.games.explaining import UNREAD, clues_text
 from pbp.games.results import problem_text, understood
 from pbp.games.typed_orders import IN_A_POST
+from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.deadlines import next_deadline
 from pbp.host.calls.gm_posts import MOST_ORDERS_A_POST
 from pbp.host.calls.kinds import open_calls
@@ -252,12 +253,16 @@ def thread_panel(session: Session, *, whole: bool) -> ThreadPanel:
     calls = _to_rule_under(session, rows)
     verdicts: dict[int, list[tuple[CallRow, Verdict]]] = defaultdict(list)
     for row in rows:
-        for verdict in (each for each in store.verdicts(row) if each.kind is not Kind.OWN):
+        for verdict in store.verdicts(row):
             verdicts[verdict.post].append((row, verdict))
+    gm = the_gm(session)
 
     def view(post: Post) -> JudgedPost:
         """A post is shown as late only under the last call, and those that it just missed."""
-        every = verdicts[post.number]
+        every = [(row, v) for row, v in verdicts[post.number] if v.kind is not Kind.OWN]
+        if verdicts[post.number] and not every and not (gm.signed(post) or gm.is_copy(post)):
+            call, label = verdicts[post.number][-1][0].post or 0, Message("console.own_id")
+            return JudgedPost(post, [Judgement(call, Kind.OWN, label, None)])
         shown = [(row, v) for row, v in every if v.kind is not Kind.LATE or row.state.is_open]
         judged = {row.id for row, _ in shown}
         just_after = (

@@ -169,7 +169,7 @@ def commit(
     session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
     if proposal.of_the_opening:
         withdraw_call(session)
-        open_again(session)
+        open_again(session, after.checkpoints[0])
         return
     keep_progress(session, after, fresh)
 

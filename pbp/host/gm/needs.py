@@ -11,6 +11,7 @@ from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.gm_posts import starter
 from pbp.host.calls.kinds import open_call
+from pbp.host.delivery import pasting
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.store.rows import CallRow, CallState, OutboxRow, PostKind, PostState
@@ -127,7 +128,9 @@ def _drafts(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
     drafts = [each for each in waiting if each.state is PostState.DRAFT]
     going_out = any(each.kind is not PostKind.DETAIL and each not in drafts for each in waiting)
     if entry.posting == "paste":
-        yield Need(NeedKind.DRAFT, Message("need.paste_draft", campaign=entry.name))
+        why = None if waiting[0].title else pasting.objection(session, waiting[0])
+        paste = Message("need.paste_draft", campaign=entry.name)
+        yield Need(NeedKind.TROUBLE, why) if why else Need(NeedKind.DRAFT, paste)
     elif entry.posting == "approve" and drafts and (row.trouble or not going_out):
         yield Need(NeedKind.DRAFT, Message("need.release_draft", campaign=entry.name))
 

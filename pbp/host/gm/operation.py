@@ -13,6 +13,7 @@ from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import Failure
 from pbp.host.calls.answered_voids import honour_answers
 from pbp.host.calls.taking_turns import take_turns
+from pbp.host.delivery import pasting
 from pbp.host.session import Session, address_of
 from pbp.host.sync.new_posts import only_shorter
 from pbp.host.sync.step import step
@@ -98,6 +99,8 @@ class Operation:
     """Whether it may end a call, which must not be one that somebody has just answered."""
     changes: Callable[..., list[str]] | None = None
     """The lines that would go (-) and come (+). With this, the operation needs confirming."""
+    doubt: Callable[..., Message | None] | None = None
+    """If this gives a reason to ask first, the operation needs confirming."""
     only_loses_text: bool = False
     """Whether all that is to be confirmed is the loss of a draft or a page."""
     fetches: Callable[..., Address | None] | None = None
@@ -183,10 +186,14 @@ async def perform(
             return Performed(changes, digest(changes), warning=warning)
         if operation.changes and confirmed not in (True, digest(changes)):
             raise Stale("gm.stale.changes")
+        doubt = operation.doubt and operation.doubt(session, **values)
+        if doubt and not confirmed:
+            return Performed([], digest([]), doubt)
         said = operation.run(session, **values)
         if session.store.thread():
             take_turns(session)
             honour_answers(session)
+            pasting.make_room(session, [])
         return Performed(changes, None, said if isinstance(said, Message) else None, warning)
 
     return await desk.transact(carry_out)

@@ -10,6 +10,7 @@ from pbp.host.gm import (
     call_operations,
     call_terms,
     committing,
+    differences,
     draft_operations,
     needs,
     plans,
@@ -19,8 +20,9 @@ from pbp.host.gm import (
     withholding,
 )
 from pbp.host.gm.operation import Argument, Operation, Sort, Subject, Upload
-from pbp.host.outbox import story
+from pbp.host.outbox import pages, story
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.render import mlt
 from pbp_engine.books.orders import Order
 
@@ -29,7 +31,7 @@ _POST = Argument("number", Sort.NUMBER, option="post", least=1)
 _PAGE = Argument("number", Sort.NUMBER, required=True, least=1)
 _ANSWER = Argument("answer", Sort.TEXT)
 _PLACE = Argument("place", Sort.WORD)
-_STORY = Argument("before", Sort.STORY)
+_WORDS = Argument("words", Sort.STORY, required=True)
 _FILE = Argument("file", Sort.UPLOAD, required=True)
 _CAMP = Argument("subject", Sort.WORD, required=True, placeholder="CAMP")
 
@@ -50,7 +52,9 @@ def _revision(
         lambda session, **values: committing.commit(session, propose(session, **values)),
         arguments,
         reads_first=True,
-        changes=lambda session, **values: revisions.difference(session, propose(session, **values)),
+        changes=lambda session, **values: differences.difference(
+            session, propose(session, **values)
+        ),
     )
 
 
@@ -67,14 +71,19 @@ def _confirmed_order(
 
     def changes(session: Session, **values: object) -> list[str]:
         if isinstance(made := make(session, **values), committing.Proposal):
-            return revisions.difference(session, made)
+            return differences.difference(session, made)
         return book_operations.changes_of(session, made)
 
     return Operation(name, run, arguments, reads_first=True, changes=changes)
 
 
 def _import_pages(session: Session, file: Upload) -> None:
-    story.add(session, mlt.read(file.content, file.name, session.file.language))
+    pages.add(session, mlt.read(file.content, file.name, session.file.language))
+
+
+def _imported_before(session: Session, file: Upload) -> Message | None:
+    again = pages.were_added(session, mlt.read(file.content, file.name, session.file.language))
+    return Message("story.imported_before", file=file.name) if again else None
 
 
 # Drafts and the GM's own words
@@ -91,14 +100,37 @@ DISCARD = Operation(
     changes=_loss_of(lambda session: draft_operations.discardable(session).text),
     only_loses_text=True,
 )
-WRITE = Operation("write", story.write, (_STORY, replace(_STORY, name="after")), repeatable=True)
-POST = Operation("post", story.post, (Argument("words", Sort.STORY, required=True),))
-KEEP = Operation("keep", story.keep_as_page)
-IMPORT = Operation("import", _import_pages, (_FILE,))
-SEND = Operation("send", story.send, (replace(_PAGE, name="count"),), Subject.QUEUE)
-RAISE = Operation("raise", story.move_up, (_PAGE,), Subject.QUEUE)
+SPLIT = Operation("split", draft_operations.split, about=Subject.DRAFT)
+JOIN = Operation("join", draft_operations.join, about=Subject.DRAFT)
+COPIED = Operation(
+    "copied",
+    draft_operations.note_copy,
+    (Argument("serial", Sort.WORD, required=True),),
+    repeatable=True,
+)
+WRITE = Operation(
+    "write",
+    story.write,
+    tuple(Argument(name, Sort.STORY) for name in ("before", "between", "after")),
+    repeatable=True,
+)
+POST = Operation("post", story.post, (_WORDS,))
+TELL = Operation("tell", pages.post_scraps)
+KEEP = Operation("keep", pages.keep_as_page)
+IMPORT = Operation("import", _import_pages, (_FILE,), doubt=_imported_before)
+SEND = Operation("send", pages.send, (replace(_PAGE, name="count"),), Subject.QUEUE)
+STOP = Operation("stop", pages.stop)
+REWRITE = Operation("rewrite", pages.rewrite, (_PAGE, _WORDS), Subject.QUEUE)
+RAISE = Operation("raise", pages.move_up, (_PAGE,), Subject.QUEUE)
+REORDER = Operation("reorder", pages.move, (_PAGE, replace(_PAGE, name="to")), Subject.QUEUE)
 DROP = Operation(
-    "drop", story.drop, (_PAGE,), Subject.QUEUE, changes=_loss_of(story.page), only_loses_text=True
+    "drop", pages.drop, (_PAGE,), Subject.QUEUE, changes=_loss_of(pages.page), only_loses_text=True
+)
+CLEAR = Operation(
+    "clear",
+    pages.clear,
+    about=Subject.QUEUE,
+    doubt=lambda session: Message("story.clear_sure", pages=len(session.store.pages())),
 )
 
 # The open calls
@@ -254,6 +286,8 @@ MOVE = Operation(
     reads_first=True,
     fetches=threads.to_fetch,
 )
+STAY = Operation("stay", threads.stay)
+FIRST_POST = Operation("first_post", threads.save_first_post, (Argument("words", Sort.STORY),))
 WITHHOLD = Operation(
     "withhold",
     withholding.withhold,
@@ -267,11 +301,12 @@ WITHHOLD = Operation(
 OPERATIONS = {
     operation.name: operation
     for operation in (
-        *(RELEASE, DISCARD, WRITE, POST, KEEP, IMPORT, SEND, RAISE, DROP),
+        *(RELEASE, DISCARD, SPLIT, JOIN, COPIED, WRITE, POST, TELL),
+        *(KEEP, IMPORT, SEND, STOP, REWRITE, RAISE, REORDER, DROP, CLEAR),
         *(RULE, PASS, RULE_AGAIN, CALL, COUNT, EXTEND, DISMISS, RECALL, ROLL),
         *(SET, SET_FIELDS, SHEET, VALUE, UNSET, RESTYLE, NEXT, BONUS, RECAP),
         *(CLOSE, END, PAUSE, RESUME, SEEN),
         *(UNDO, UNDO_EDIT, OVERRULE, EDIT, RELOAD, INSERT, COMPOSE, CONTRACT, PLAN, SKIP),
-        *(FEED, MOVE, WITHHOLD),
+        *(FEED, MOVE, STAY, FIRST_POST, WITHHOLD),
     )
 }

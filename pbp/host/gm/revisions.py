@@ -1,6 +1,5 @@
 """Undo, edits and overruling. Each is proposed, shown to the GM, and only then committed."""
 
-import difflib
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,10 +13,9 @@ from pbp.files import explain
 from pbp.games.calls import OpenQuestion
 from pbp.games.orders import kind_for
 from pbp.host.calls import orders
-from pbp.host.gm.committing import Proposal, changes_told
+from pbp.host.gm.committing import Proposal, commit
 from pbp.host.gm.history import period_of
 from pbp.host.play import (
-    call_text,
     opening_can_change,
 )
 from pbp.host.session import Session
@@ -28,7 +26,7 @@ from pbp_engine.asks import Answer, Ask, Question, Roll
 from pbp_engine.books.events import Rolled
 from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.message import Illegal
-from pbp_engine.play import Edit, Progress, advance
+from pbp_engine.play import Edit, Progress, advance, first_checkpoint
 from pbp_engine.revise import Revision
 
 _SCENES_LISTED = 5
@@ -191,8 +189,32 @@ def reload(session: Session) -> Proposal:
         raise BadInput(session.file.problem)
     if session.file.data == session.row.file:
         raise Failure("gm.file_unchanged", path=session.file.path)
+    _still_open(session)
+    if opening_can_change(session):
+        return _begun_anew(session)
     edits = session.file.game.changes(session.row.file, session.file.data)
     return replace(edit_now(session, edits), file=session.file.data)
+
+
+def _begun_anew(session: Session) -> Proposal:
+    """Start from the file as it now is. The GM's edits stay, unless it leaves no place for them."""
+    game, record = session.file.game, session.record
+    *_, old = session.store.checkpoints()
+    first = first_checkpoint(game.rules, game.start(session.file.data))
+    try:
+        after, dropped = advance(game.rules, first, record), {}
+    except ValueError:
+        dropped = dict[str, tuple[Edit, ...]].fromkeys(record.edits, ())
+        after = advance(game.rules, first, record.with_edits(dropped))
+    revision = Revision(advance(game.rules, old, record), after, edits=dropped)
+    return Proposal(revision, file=session.file.data, of_the_opening=True)
+
+
+def take_in_before_opening(session: Session) -> None:
+    """Draft the opening anew from the file, if the thread has yet to see it and no edit is lost."""
+    can_change = session.store.thread() and not session.file.problem and opening_can_change(session)
+    if can_change and not (proposal := _begun_anew(session)).revision.edits:
+        commit(session, proposal)
 
 
 @dataclass(frozen=True)
@@ -201,6 +223,8 @@ class Decision:
     label: Message
     answer: str
     others: tuple[str, ...]
+    presumed: bool
+    """True if play made the choice by itself, as it does a rival's."""
 
 
 def _recent(session: Session) -> Progress[Any]:
@@ -235,7 +259,8 @@ def decisions(session: Session) -> list[Decision]:
             if isinstance(ask, GmOrder) and GmOrder.allows(ask, answer):
                 answer = stored_order(str(answer)).typed
             chosen, others = asking.describe(answer), asking.alternatives(answer)
-            found.append(Decision(ask.place, label_of(session, ask), chosen, others))
+            label = label_of(session, ask)
+            found.append(Decision(ask.place, label, chosen, others, bool(ask.presumed)))
     return found
 
 
@@ -268,34 +293,3 @@ def answer_anew(session: Session, place: str, answers: Mapping[str, Answer]) -> 
     _still_open(session)
     rules, store = session.file.game.rules, session.store
     return Proposal(revise.answer_anew(rules, store.checkpoints(), session.record, place, answers))
-
-
-def _views(session: Session, proposal: Proposal) -> tuple[list[str], list[str]]:
-    """The story from where it changes, the state and the open question: before and after."""
-    revision, game, wording = proposal.revision, session.file.game, session.file.wording
-    before, after = (
-        "\n".join(
-            [
-                *(wording.tell(told.event) for told in story),
-                game.gm_view(progress.state, wording),
-                call_text(session, progress),
-                *(order.typed for order in orders.waiting(session, progress, record).values()),
-            ]
-        ).split("\n")
-        for progress, story, record in zip(
-            (revision.before, revision.after),
-            revision.difference(secrets=True),
-            (session.record, session.record.with_answers(revision.answers)),
-            strict=True,
-        )
-    )
-    return before, after
-
-
-def difference(session: Session, proposal: Proposal) -> list[str]:
-    """The lines that go, after a -, and those that come, after a +."""
-    lines = [*difflib.ndiff(*_views(session, proposal))]
-    lines += (
-        f"+ {line}" for told in changes_told(session, proposal) for line in told.text.split("\n")
-    )
-    return [line for line in lines if line[0] in "+-" and line[1:].strip()]

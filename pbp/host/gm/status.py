@@ -41,6 +41,8 @@ class CampaignStatus:
     call: int | None = None
     """The post of the call that waits for the GM, or else of the latest that is open."""
     ended: bool = False
+    paused_by_gm: bool = False
+    unreachable: bool = False
 
     @property
     def state(self) -> State:
@@ -49,6 +51,18 @@ class CampaignStatus:
         if self.ended:
             return State.FINISHED
         return State.WAITING if any(need.kind.waits for need in self.needs) else State.RUNNING
+
+    @property
+    def condition(self) -> str:
+        """Give the state, but with each cause of a standstill by a name of its own."""
+        kinds = {need.kind for need in self.needs}
+        if NeedKind.BROKEN in kinds or (NeedKind.PAUSED in kinds and not self.paused_by_gm):
+            return "fault"
+        if NeedKind.CLOSED in kinds:
+            return "closed"
+        if kinds & {NeedKind.TERMS, NeedKind.NOT_STARTED} and NeedKind.PAUSED not in kinds:
+            return State.WAITING
+        return "unreachable" if self.unreachable and not self.paused_by_gm else self.state
 
     @property
     def reason(self) -> Message | None:
@@ -70,7 +84,16 @@ def status_of(session: Session) -> CampaignStatus:
     call = next((call for call in calls if call.state.is_held), calls[-1] if calls else None)
     ended = session.row.finished and not session.store.unsent()
     needs, post = tuple(needs_of(session)), call.post if call else None
-    return CampaignStatus(session.entry.name, str(session.address), needs, post, ended)
+    paused, trouble = session.row.paused, session.row.trouble
+    return CampaignStatus(
+        session.entry.name,
+        str(session.address),
+        needs,
+        post,
+        ended,
+        paused_by_gm=paused == Message("reason.by_gm"),
+        unreachable=trouble is not None and trouble.key == "reason.trying_again",
+    )
 
 
 def read_status(config: Config, entry: Entry) -> CampaignStatus:

@@ -5,6 +5,7 @@ from pbp.boards.lines import Fetched
 from pbp.boards.saved import parse_saved
 from pbp.errors import BadInput, Failure
 from pbp.host.gm.operation import Upload
+from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.host.sync import next_thread, pasted_thread, thread_entry
 from pbp.host.sync.step import step
@@ -38,6 +39,19 @@ def move(session: Session, url: str, sure: bool, fetched: Fetched | None) -> Mes
     if fetched and at_once and thread_entry.enter(session, address, old.limits, fetched):
         step(session, fetched, fetched.at)
     return link if by_hand else None
+
+
+def stay(session: Session) -> None:
+    if session.thread.ending or session.row.next_url:
+        raise Failure("gm.cannot_stay")
+    next_thread.put_off(session)
+
+
+def save_first_post(session: Session, words: str | None) -> None:
+    if not next_thread.has_room_for(session, words := story.checked(words or "")):
+        raise BadInput("story.first_post_too_long")
+    session.update(first_post=words)
+    next_thread.prepare(session)
 
 
 def _follows(session: Session, fetched: Fetched) -> bool:

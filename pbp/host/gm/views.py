@@ -1,5 +1,6 @@
 """What a GM can look at without changing anything."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ from pbp.errors import Failure
 from pbp.games.sheets import as_page, as_text
 from pbp.host import outbox
 from pbp.host.calls.kinds import open_call
+from pbp.host.delivery import pasting
 from pbp.host.outbox import story
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -104,13 +106,23 @@ class NextPosts(NamedTuple):
     """The posts that the next draft makes, with the GM's story round it."""
     later: list[FormPost]
     sent_once: bool
+    serials: list[str]
+    warning: Message | None
+    """This says why the board may refuse a paste that is made now."""
 
 
 def next_posts(session: Session) -> NextPosts:
     if not (rows := outbox.waiting(session)):
-        return NextPosts([], [], False)
-    later = [outbox.form_of(session, row) for row in rows[1:]]
-    return NextPosts(story.preview(session, rows[0]), later, rows[0].state is PostState.SENDING)
+        return NextPosts([], [], False, [], None)
+    first, later = rows[0], [outbox.form_of(session, row) for row in rows[1:]]
+    now, warning = story.preview(session, first), None
+    if session.entry.posting == "paste" and first.title is None:
+        until = pasting.not_before(session)
+        seconds = until and math.ceil((until - session.now).total_seconds())
+        too_soon = Message("reason.paste_too_soon", seconds=seconds) if seconds else None
+        warning = pasting.objection(session, first, len(now)) or too_soon
+    sent_once = first.state is PostState.SENDING
+    return NextPosts(now, later, sent_once, [row.serial for row in rows], warning)
 
 
 @dataclass(frozen=True)

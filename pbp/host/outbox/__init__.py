@@ -1,14 +1,17 @@
 """Posts that wait to go out: their text in `drafts`, their `states`, and the GM's `story`."""
 
 from pbp.host.outbox.drafts import (
+    AGAIN,
     CALL,
     DRAFTED,
     ENDING,
     REMINDER,
+    TAKEN,
     add,
     changeable,
     drop_reminder,
     form_of,
+    is_story,
     passages_of,
     point_elsewhere,
     previous_bodies,
@@ -34,10 +37,12 @@ from pbp.host.outbox.states import (
 )
 
 __all__ = [
+    "AGAIN",
     "CALL",
     "DRAFTED",
     "ENDING",
     "REMINDER",
+    "TAKEN",
     "abandon",
     "add",
     "begin_try",
@@ -46,6 +51,7 @@ __all__ = [
     "drop_reminder",
     "form_of",
     "found",
+    "is_story",
     "passages_of",
     "point_elsewhere",
     "previous_bodies",

@@ -15,6 +15,10 @@ CALL = "call"
 ENDING = "ending"
 REMINDER = "reminder"
 """These three tag the passages that no revision keeps."""
+TAKEN = "taken"
+"""This tags a line that only says whose post was taken, which is not worth a post."""
+AGAIN = "again"
+"""This tags what is said only because a call is put again."""
 DRAFTED = "written "
 """A passage whose tag is this and a call's id opens that call, once the thread shows it."""
 
@@ -42,7 +46,12 @@ def passages_of(rows: Sequence[OutboxRow]) -> list[Passage]:
 
 
 def changeable(session: Session, kind: PostKind = PostKind.POST) -> list[OutboxRow]:
-    return [row for row in session.store.unsent(kind) if row.state is not PostState.SENDING]
+    rows = session.store.unsent(kind)
+    return [row for row in rows if row.state is not PostState.SENDING and not row.page]
+
+
+def is_story(row: OutboxRow) -> bool:
+    return all(tag == STORY for _, tag in row.passages)
 
 
 def say_first(session: Session, *lead: Passage) -> None:
@@ -149,6 +158,13 @@ def trip_key(session: Session, row: OutboxRow) -> str:
     return session.usual_key if index is None else keys.nth_key(session.row.secret, index)
 
 
+def story_name(session: Session) -> str:
+    """Give the name field for a post that is all the GM's own words."""
+    entry = session.entry
+    name = entry.author or entry.handle
+    return name if entry.author_key else f"{name}#{session.usual_key}"
+
+
 def form_of(session: Session, row: OutboxRow) -> FormPost:
     """A body that is kept with no try to its name is one that the board took for a duplicate."""
     if row.body and row.tries:
@@ -156,7 +172,9 @@ def form_of(session: Session, row: OutboxRow) -> FormPost:
     else:
         avoided = [*previous_bodies(session), *filter(None, [row.body])]
         body = body_of(passages_of([row]), row.serial, avoided)
-    return FormPost(f"{session.entry.handle}#{trip_key(session, row)}", body, row.title)
+    entry = session.entry
+    name = story_name(session) if is_story(row) else f"{entry.handle}#{trip_key(session, row)}"
+    return FormPost(name, body, row.title, entry.mail)
 
 
 def previous_bodies(session: Session) -> list[str]:

@@ -1,8 +1,9 @@
-"""The GM's own words: round a draft, as a post of their own, or as a queue of pages."""
+"""The GM's own words: round a draft, or as a post of their own."""
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 
 from pbp.anchors.language.words import bare
@@ -10,14 +11,14 @@ from pbp.boards.dialect import FormPost
 from pbp.boards.text import without_controls
 from pbp.dice import marks
 from pbp.errors import BadInput, Failure
-from pbp.host.outbox import drafts, states
+from pbp.host.outbox import drafts, pairs
 from pbp.host.session import Session
-from pbp.render.layout import STORY, Passage, body_of, lay_out, pieces_of
+from pbp.render.layout import STORY, Passage, body_of, fits, lay_out, pieces_of
 from pbp.store.rows import OutboxRow, PostKind, PostState
 
 MOST_CHARACTERS = 200_000
 """This many characters make about a hundred posts of art."""
-MOST_PAGES = 5000
+_LEAST_UNLIKELY = 15
 _BOTS = "the bot's part"
 _MOST_RETOUCHED, _ALIKE = 2, 0.7
 """A GM may mend a word or two in the board's form: in so many lines, and leaving them so alike."""
@@ -35,9 +36,14 @@ def checked(words: str) -> str:
     return _tidy(words).strip("\n")
 
 
-def write(session: Session, before: str | None = None, after: str | None = None) -> None:
+def write(
+    session: Session,
+    before: str | None = None,
+    after: str | None = None,
+    between: str | None = None,
+) -> None:
     """Keep what is to go round the next draft, whichever that will be. None changes nothing."""
-    scraps = {"before": before, "after": after}
+    scraps = {"before": before, "between": between, "after": after}
     session.store.put_scraps(
         **{k: _tidy(words) for k, words in scraps.items() if words is not None}
     )
@@ -45,19 +51,41 @@ def write(session: Session, before: str | None = None, after: str | None = None)
 
 def takes_story(row: OutboxRow) -> bool:
     """Whether story can go round this draft. One that is all the GM's own words takes no more."""
-    return (row.kind, row.state) == (PostKind.POST, PostState.DRAFT) and any(
-        tag != STORY for _, tag in row.passages
-    )
+    return (row.kind, row.state) == (PostKind.POST, PostState.DRAFT) and not drafts.is_story(row)
+
+
+def _scraps_for(session: Session, row: OutboxRow | None) -> dict[str, str]:
+    """Where a result has been split from its call, the words for below wait for the call."""
+    if row and not takes_story(row):
+        return {}
+    scraps = session.store.scraps()
+    if row and not session.entry.calls_apart and pairs.call_after(session, row):
+        del scraps["after"]
+    return scraps
+
+
+def _own_post(session: Session, row: OutboxRow) -> list[Passage]:
+    """Give the draft's passages, with the GM's words between its result and its call."""
+    told, call = pairs.parts_of(row)
+    between = checked(_scraps_for(session, row).get("between", ""))
+    if not (told and call and between.strip()):
+        return drafts.passages_of([row])
+    if not fits(passages := [*told, Passage(between, STORY), *call], session.thread.limits):
+        raise Failure("story.between_too_long")
+    return passages
 
 
 def _laid_out(session: Session, row: OutboxRow | None) -> list[list[Passage]]:
     """The bot's part stays whole, in one post."""
-    scraps = session.store.scraps() if row is None or takes_story(row) else {}
-    before, after = (Passage(checked(scraps.get(name, "")), STORY) for name in ("before", "after"))
-    passages = [before, Passage(row.text if row else "", _BOTS), after]
-    if row and not (before.text.strip() or after.text.strip()):
-        return [[passages[1]]]
-    return lay_out([p for p in passages if p.text.strip()], session.thread.limits)
+    scraps = _scraps_for(session, row)
+    before, between, after = (
+        Passage(checked(scraps.get(name, "")), STORY) for name in ("before", "between", "after")
+    )
+    own = Passage("\n".join(p.text for p in _own_post(session, row)) if row else "", _BOTS)
+    told, call = pairs.parts_of(row) if row else ([], [])
+    middle = [own] if told and call else [between, own] if call else [own, between]
+    passages = [each for each in (before, *middle, after) if each.text.strip()]
+    return [[own]] if row and not passages[1:] else lay_out(passages, session.thread.limits)
 
 
 def _holds_the_bots(post: Sequence[Passage]) -> bool:
@@ -66,19 +94,17 @@ def _holds_the_bots(post: Sequence[Passage]) -> bool:
 
 def preview(session: Session, row: OutboxRow | None) -> list[FormPost]:
     """The posts that the draft and the GM's words make. Those of the GM's alone have no serial."""
-    usual = f"{session.entry.handle}#{session.usual_key}"
     messages = []
     for post in _laid_out(session, row):
         if row and _holds_the_bots(post):
             draft = drafts.form_of(session, row)
-            body = (
-                body_of(post, row.serial, drafts.previous_bodies(session))
-                if post[1:]
-                else draft.body
-            )
-            messages.append(FormPost(draft.name, body, draft.title))
+            if [passage.text for passage in post] != [row.text]:
+                body = body_of(post, row.serial, drafts.previous_bodies(session))
+                draft = replace(draft, body=body)
+            messages.append(draft)
         else:
-            messages.append(FormPost(usual, "\n".join(passage.text for passage in post)))
+            body = "\n".join(passage.text for passage in post)
+            messages.append(FormPost(drafts.story_name(session), body, mail=session.entry.mail))
     return messages
 
 
@@ -94,18 +120,19 @@ def _ahead_of(
 
 def wrap(session: Session, row: OutboxRow) -> list[OutboxRow]:
     """Make the GM's words part of the draft. Returns the posts that they spill into."""
-    if not takes_story(row) or not any(text.strip() for text in session.store.scraps().values()):
+    scraps = _scraps_for(session, row)
+    if not any(text.strip() for text in scraps.values()):
         return []
     posts = _laid_out(session, row)
     at = next(index for index, post in enumerate(posts) if _holds_the_bots(post))
-    own = row.passages
+    own = _own_post(session, row)
     row.passages = [
-        each for p in posts[at] for each in (own if p.tag == _BOTS else [(p.text, p.tag)])
+        (each.text, each.tag) for p in posts[at] for each in (own if p.tag == _BOTS else [p])
     ]
     waiting = session.store.unsent()
     place = [each.id for each in waiting].index(row.id)
     rest = waiting[place + 1 :]
-    session.store.put_scraps(before="", after="")
+    session.store.put_scraps(**dict.fromkeys(scraps, ""))
     return [
         *_ahead_of(session, posts[:at], row),
         *_ahead_of(session, posts[at + 1 :], next(iter(rest), None)),
@@ -116,16 +143,21 @@ def bare_lines(text: str) -> list[str]:
     return [*filter(None, map(bare, text.split("\n")))]
 
 
+def could_be_chance(pasted: str) -> bool:
+    """A reader might post words as short as these without having seen the GM's."""
+    return len("".join(bare_lines(pasted))) < _LEAST_UNLIKELY
+
+
 def tick_off(session: Session, pasted: str, row: OutboxRow | None) -> None:
     """Take out of the GM's words what has now been pasted, alone or round the draft `row`."""
-    if not any((scraps := session.store.scraps()).values()):
+    if not any((scraps := _scraps_for(session, row)).values()):
         return
     with suppress(Failure):  # words that cannot be laid out have not been copied
         spills = row and not _holds_the_bots(_laid_out(session, row)[-1])
         lines = Counter(bare_lines(pasted))
         left = {name: _unpasted(session, words, lines) for name, words in scraps.items()}
         if spills:  # it comes next, and so above the next draft
-            left = {"before": "\n".join(filter(None, left.values())), "after": ""}
+            left = dict.fromkeys(left, "") | {"before": "\n".join(filter(None, left.values()))}
         session.store.put_scraps(**left)
 
 
@@ -150,56 +182,7 @@ def post(session: Session, words: str) -> list[OutboxRow]:
     if not (words := checked(words)).strip():
         raise BadInput("story.empty")
     call = next((r for r in session.store.unsent() if r.call and r.state is PostState.DRAFT), None)
+    if call and not call.copied and pairs.tells_a_result(pairs.parts_of(call)[0]):
+        pairs.split(session, call)
     session.journal("story", lines=words.count("\n") + 1)
     return _ahead_of(session, lay_out([Passage(words, STORY)], session.thread.limits), call)
-
-
-def _keep(session: Session, pages: Sequence[str]) -> None:
-    if len(pages) > MOST_PAGES:
-        raise BadInput("story.queue_full", most=MOST_PAGES)
-    session.store.put_pages(pages)
-    session.journal("story", pages=len(pages))
-
-
-def add(session: Session, pages: Sequence[str]) -> None:
-    if not any(page.strip() for page in pages):
-        raise BadInput("story.no_pages")
-    _keep(session, [*session.store.pages(), *map(checked, pages)])
-
-
-def keep_as_page(session: Session) -> None:
-    """Move what the GM has typed round the draft to the end of the queue."""
-    add(session, ["\n".join(filter(None, session.store.scraps().values()))])
-    write(session, before="", after="")
-
-
-def _pages(session: Session, number: int) -> list[str]:
-    pages = session.store.pages()
-    if not 0 < number <= len(pages):
-        raise BadInput("story.no_such_page", page=number, pages=len(pages))
-    return pages
-
-
-def page(session: Session, number: int) -> str:
-    return _pages(session, number)[number - 1]
-
-
-def drop(session: Session, number: int) -> None:
-    pages = _pages(session, number)
-    _keep(session, pages[: number - 1] + pages[number:])
-
-
-def move_up(session: Session, number: int) -> None:
-    pages = _pages(session, number)
-    pages.insert(max(number - 2, 0), pages.pop(number - 1))
-    _keep(session, pages)
-
-
-def send(session: Session, count: int) -> None:
-    """Post the first pages. The GM has seen them, so they need no release."""
-    if not (pages := session.store.pages()):
-        raise Failure("story.queue_empty")
-    rows = [row for page in pages[:count] for row in post(session, page)]
-    if session.entry.posting != "paste":
-        states.release(session, *rows)
-    _keep(session, pages[count:])

@@ -8,6 +8,7 @@ SLOWEST = 10
 """A quiet thread, or one outside its `hours`, is read this many times less often."""
 _QUIET_POLLS = 20
 _MOST_DOUBLINGS = 5
+_LEAST_GAP = timedelta(seconds=3)
 
 
 class Polling:
@@ -17,14 +18,21 @@ class Polling:
         self._entry = entry
         self._stirred = self._read_whole = datetime.now(UTC)
         self._tried: datetime | None = None
-        self._failures = 0
+        self._failures, self._wanted = 0, False
 
     def stir(self) -> None:
         """Something has happened, or is about to."""
         self._stirred = datetime.now(UTC)
 
+    def hurry(self) -> datetime:
+        """The GM wants the thread read at once. Give the earliest time at which it may be."""
+        self.stir()
+        self._wanted = True
+        return max(self._stirred, self._tried + _LEAST_GAP if self._tried else self._stirred)
+
     def tried(self, *, failed: bool) -> None:
         self._tried, self._failures = datetime.now(UTC), self._failures + 1 if failed else 0
+        self._wanted = False
 
     @property
     def failing(self) -> bool:
@@ -39,7 +47,7 @@ class Polling:
 
     def is_due(self) -> bool:
         now, entry = datetime.now(UTC), self._entry
-        if self._tried is None or now < self._tried:
+        if self._wanted or self._tried is None or now < self._tried:
             return True
         if not entry.hours.include(self._tried, entry.timezone) and entry.hours.include(
             now, entry.timezone

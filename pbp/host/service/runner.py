@@ -68,10 +68,10 @@ class Runner:
         self.status: CampaignStatus | None = None
         self.busy = False
         self.stopped = False
-        """True once the database has failed. The runner never ticks again."""
+        """True once the database has failed, or `stop` was called. The runner never ticks again."""
         self.file, self._database, self._seed = file, database, seed
         self._client, self._throttle, self._worker = client, throttle, worker
-        self._polling = Polling(entry)
+        self.polling = Polling(entry)
         self._store: Store | None = None
         self._version = 0
         self._looked: tuple[str, _Errand | None] = "", None
@@ -94,19 +94,26 @@ class Runner:
         except Failure:
             return False  # the next tick reports it
         self._resettle |= changed
-        return (changed or (self._resettle and not self._polling.failing)) and not self.stopped
+        return (changed or (self._resettle and not self.polling.failing)) and not self.stopped
 
     def close(self) -> None:
         """Close the database. Call this on the worker thread."""
         if self._store:
             self._store.close()
 
+    async def stop(self) -> None:
+        """Let a tick that is under way finish its post, and close the database."""
+        self.stopped = True
+        while self.busy:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        await asyncio.get_running_loop().run_in_executor(self._worker, self.close)
+
     async def start(self) -> None:
         """Recall the board's pace before any campaign ticks: it remembers us across a restart."""
         await self._guarded(lambda: self.transact(self._recall))
 
     async def poll(self) -> None:
-        if self._polling.is_due() or (self._resettle and not self._polling.failing):
+        if self.polling.is_due() or (self._resettle and not self.polling.failing):
             await self.tick()
 
     async def tick(self) -> None:
@@ -122,11 +129,14 @@ class Runner:
 
     async def adopt(self, entry: Entry) -> None:
         """Go on with other settings. A tick that is under way keeps to them from its next post."""
-        self.entry, self._polling = entry, Polling(entry)
+        self.entry, self.polling = entry, Polling(entry)
         self._looked, self._reported, self._published, self._resettle = ("", None), "", None, True
         await self.transact(self._recall)
 
-    def reread_file(self) -> None:
+    async def look_at_the_file(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._worker, self._reread_file)
+
+    def _reread_file(self) -> None:
         """Take in the campaign's files if they have changed. Call this on the worker thread."""
         written = written_at(self.file)
         # A problem may be in another file, which this one names.
@@ -170,7 +180,7 @@ class Runner:
             need = Need(NeedKind.BROKEN if self.stopped else NeedKind.TROUBLE, explanation(error))
             self._report(CampaignStatus(self.entry.name, thread, (need,)))
         finally:
-            self._polling.tried(failed=failed)
+            self.polling.tried(failed=failed)
             self.busy = False
 
     def _recall(self, session: Session) -> None:
@@ -187,13 +197,14 @@ class Runner:
 
     def _share_traffic(self, session: Session) -> None:
         address = session.address
-        if session.thread.limits.in_a_row and self.entry.posting != "paste":
+        if session.thread.limits.in_a_row:
             seen = in_a_row.traffic_in(session)
             self._throttle[address.host].traffic[address.board][self.entry.name] = seen
 
     async def _tick(self) -> None:
         while (errand := await self._next_errand()) and await self._run(errand):
-            pass
+            if self.stopped:
+                return
         if errand is None:
             self._last_read, self._resettle = None, False
 
@@ -203,7 +214,7 @@ class Runner:
         return self._looked[1]
 
     def _has_news(self) -> bool:
-        self.reread_file()
+        self._reread_file()
         return not self._store or self._file_is_new or self._store.changes() != self._looked[0]
 
     def _look(self, session: Session) -> _Errand | None:
@@ -226,7 +237,7 @@ class Runner:
         if self._published is None or errand.entering:
             self._published = await self._client.limits(address)
         published, fetched = self._published, await self._fetch(errand)
-        if self._last_read is None or read_at - self._last_read > self._polling.longest_gap:
+        if self._last_read is None or read_at - self._last_read > self.polling.longest_gap:
             self.watching_since = fetched.at
         self._last_read = read_at
         queue, name = self._throttle[address.host], self.entry.name
@@ -245,7 +256,7 @@ class Runner:
                 or sought
                 or any(c.closes_at and not c.state.is_held for c in session.store.open_calls())
             ):
-                self._polling.stir()
+                self.polling.stir()
             return due, sought, next_thread.destination(session) is not None
 
         due, sought, leaving = await self.transact(take_step)
@@ -259,7 +270,7 @@ class Runner:
             return await client.fetch(address, last)
         if errand.dropped:
             return thread_list.nothing_new(client, address, last)
-        whole = self._polling.wants_it_whole()
+        whole = self.polling.wants_it_whole()
         try:
             fetched = await thread_list.fetch_or_dropped(
                 client, address, Bookmark() if whole else last, last
@@ -271,7 +282,7 @@ class Runner:
             raise
         self._misses = 0
         if fetched.whole:
-            self._polling.read_whole()
+            self.polling.read_whole()
         return fetched
 
     def _take_step(
@@ -296,7 +307,7 @@ class Runner:
         thread_entry.keep_to(session, session.limits(published))
         resettle, self._resettle = self._resettle, False
         if step(session, fetched, self.watching_since, resettle=resettle) or resettle:
-            self._polling.stir()
+            self.polling.stir()
             self._share_traffic(session)
         return True
 
@@ -331,7 +342,9 @@ class Runner:
             if (started := await self.transact(start)) is None:
                 return False
             serial, draft = started
-            reply = await self._client.post(address, draft.name, draft.body, draft.title)
+            reply = await self._client.post(
+                address, draft.name, draft.body, draft.title, draft.mail
+            )
             queue.heed(reply, interval)
             if reply.outcome is Outcome.POSTED and not draft.title:  # until it is read back
                 now = self._client.visitor.clock(address.host)

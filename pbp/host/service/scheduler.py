@@ -44,19 +44,50 @@ class Running:
         self.scheduler.add_listener(_log_fault, EVENT_JOB_ERROR)
         self._throttle, self._seed = Throttle(), seed
         self._config_saved_at = saved_at(config.path)
+        self.settings_changed = False
+        """True while scheduler.toml is sound, but differs from what the campaigns go by."""
         remember(config)
 
-    async def take_in(self, config: Config, entry: Entry, file: CampaignFile) -> None:
-        """Go by a configuration in which this entry is new or changed, without a restart."""
-        self.config = config
+    def runner(self, name: str) -> Runner | None:
+        return next((each for each in self.runners if each.entry.name == name), None)
+
+    async def follow(self, config: Config) -> None:
+        """Go by this configuration without a restart. If any of it is refused, nothing changes."""
+        if config.state != self.config.state:
+            raise BadInput("settings.state_needs_a_restart")
+        files = {}
+        for entry in config.campaigns:
+            runner = self.runner(entry.name)
+            if runner and runner.entry.file == entry.file:
+                check_against_game(entry, runner.file)
+            else:
+                files[entry.name] = read_in_play(entry.file, config.database(entry))
+                check_against_game(entry, files[entry.name])
+        self.config, self.settings_changed = config, False
         remember(config)
-        if runner := next((each for each in self.runners if each.entry.name == entry.name), None):
-            await runner.adopt(entry)
-            self.scheduler.reschedule_job(
-                entry.name, trigger="interval", seconds=entry.poll.total_seconds()
-            )
-        else:
-            await self.add([(entry, file)])
+        entries = {entry.name: entry for entry in config.campaigns}
+        for runner in [*self.runners]:
+            name = runner.entry.name
+            if name in files or name not in entries:
+                await self.drop(name)
+            elif runner.entry != entries[name]:
+                await runner.adopt(entries[name])
+                seconds = runner.entry.poll.total_seconds()
+                self.scheduler.reschedule_job(name, trigger="interval", seconds=seconds)
+        await self.add([(entries[name], file) for name, file in files.items()])
+
+    async def drop(self, name: str) -> None:
+        """Stop a campaign and close its database. `follow` starts it again."""
+        if runner := self.runner(name):
+            self.runners.remove(runner)
+            self.scheduler.remove_job(name)
+            await runner.stop()
+
+    def hurry(self, runner: Runner) -> None:
+        """Read the thread as soon as is polite."""
+        job, soonest = self.scheduler.get_job(runner.entry.name), runner.polling.hurry()
+        if job and soonest < job.next_run_time:
+            job.modify(next_run_time=soonest)
 
     async def add(self, campaigns: Sequence[tuple[Entry, CampaignFile]]) -> None:
         runners = [
@@ -92,7 +123,8 @@ class Running:
         for runner in await loop.run_in_executor(
             self.worker, lambda: [r for r in idle if r.woken()]
         ):
-            self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
+            if runner in self.runners:
+                self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))
 
     async def watch_settings(self) -> None:
         """Tell of a typo in scheduler.toml now, and not when it stops the next start."""
@@ -100,9 +132,11 @@ class Running:
         if (saved := saved_at(path)) != self._config_saved_at:
             self._config_saved_at = saved
             try:
-                await asyncio.to_thread(read_config, path)
+                text = (await asyncio.to_thread(read_config, path)).text
+                self.settings_changed = text != self.config.text
             except BadInput as error:
                 problem = Message("settings.last_good", problem=error.message)
+                self.settings_changed = False
             for runner in self.runners:
                 await runner.tell_of_settings(problem)
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
+    AfterValidator,
     Field,
     PlainValidator,
     PrivateAttr,
@@ -32,7 +33,9 @@ from pbp.post import Limits
 from pbp_engine.schema import Strict, Whole, suggest
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_AMOUNT = r"([0-9]{1,6}(?:\.[0-9]+)?) *(ms|s|m|h|d) *"
+_UNITS |= {"秒": 1, "分": 60, "時間": 3600, "日": 86400}
+_UNITS |= {"초": 1, "분": 60, "시간": 3600, "일": 86400}
+_AMOUNT = rf"([0-9]{{1,6}}(?:\.[0-9]+)?) *({'|'.join(_UNITS)}) *"
 _DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
 
 
@@ -115,8 +118,13 @@ class Entry(Strict):
     rulings: Literal["ask", "auto"] = "ask"
     accept_terms: bool = False
     handle: str = Field(default="GM", max_length=40)
+    author: str | None = Field(default=None, max_length=80, repr=False)
+    mail: str = Field(default="", max_length=60)
     gm_trip: str | None = None
+    calls_apart: bool = False
     rehearsal: bool = False
+    practice: bool = False
+    stand_ins: bool = False
     dice: DiceSource = Field(default_factory=_usual_dice)
     settle: dict[str, Annotated[Terms, PlainValidator(_terms)]] = Field(default_factory=dict)
     tie: Tie = "first"
@@ -143,6 +151,11 @@ class Entry(Strict):
         if lost or re.search("[#＃\n]", handle):
             raise BadInput("settings.handle")
         return handle
+
+    @field_validator("author", "mail")
+    @classmethod
+    def _is_one_line(cls, text: str) -> str:
+        return " ".join(text.splitlines())
 
     @field_validator("limits")
     @classmethod
@@ -186,6 +199,19 @@ class Entry(Strict):
             raise BadInput("settings.unknown_trips", dialect=name)
         return self
 
+    @model_validator(mode="after")
+    def _practises_at_home(self) -> Self:
+        if (self.practice and not self.thread.on_loopback) or (
+            self.stand_ins and not self.practice
+        ):
+            raise BadInput("settings.practice_elsewhere")
+        return self
+
+    @property
+    def author_key(self) -> str | None:
+        """The trip key in the name that the GM's story is posted under, if that has one."""
+        return next(iter(re.split("[#＃]", self.author or "", maxsplit=1)[1:]), None)
+
     @property
     def how_to_start(self) -> Message:
         if self.reading == "feed":
@@ -204,6 +230,8 @@ class ConsoleSettings(Strict):
 class Config(Strict):
     state: Relative = Field(default="state", validate_default=True)
     console: ConsoleSettings = ConsoleSettings()
+    prepared: tuple[Annotated[str, AfterValidator(check_name)], ...] = ()
+    """Each of these campaigns has a file beside this one, and no thread yet."""
     campaigns: tuple[Entry, ...] = Field(default=(), alias="campaign")
     _path: Path = PrivateAttr()
     _text: str = PrivateAttr()
@@ -224,7 +252,7 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _each_has_its_own(self) -> Self:
-        names: set[str] = set()
+        names = {name.casefold() for name in self.prepared}
         threads: set[Address] = set()
         for entry in self.campaigns:
             if entry.name.casefold() in names:
@@ -236,7 +264,24 @@ class Config(Strict):
         return self
 
     def database(self, entry: Entry) -> Path:
-        return self.state / f"{entry.name}.db"
+        return self.database_of(entry.name)
+
+    def database_of(self, name: str) -> Path:
+        return self.state / f"{name}.db"
+
+    def unfinished_file_of(self, name: str) -> Path:
+        """The console keeps an edit of the campaign's file here for as long as it has a fault."""
+        return self.state / f"{name}.unfinished.toml"
+
+    def file_of(self, name: str) -> Path:
+        """Give the file of a campaign, whether that is prepared or has started."""
+        return (
+            self.path.with_name(f"{name}.toml") if name in self.prepared else self.entry(name).file
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [*(entry.name for entry in self.campaigns), *self.prepared]
 
     def entry(self, name: str) -> Entry:
         entries = {entry.name: entry for entry in self.campaigns}
@@ -275,7 +320,7 @@ def _last_good(path: Path) -> Path:
 
 def remember(config: Config) -> None:
     """Keep the settings that `pbp run` goes by. A folder that cannot be written does without."""
-    if config.campaigns:
+    if config.path.exists():
         with suppress(OSError):
             write_atomically(_last_good(config.path), config.text)
 

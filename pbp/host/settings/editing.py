@@ -1,16 +1,28 @@
 """Changing scheduler.toml with the GM's comments kept. A change is checked before it is written."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT
+from tomlkit import TOMLDocument
+from tomlkit.items import AoT, Table
 
 from pbp.errors import BadInput
 from pbp.files import write_atomically
 from pbp.games.catalog import GAMES
-from pbp.host.settings.config import Config, Entry, empty_config, parse_config, read_config
+from pbp.host.settings.config import (
+    Config,
+    Entry,
+    check_name,
+    empty_config,
+    parse_config,
+    read_config,
+)
 from pbp.messages import Audience, Message, terminal
 
 _HINTS = {
@@ -30,8 +42,69 @@ class Proposed:
     def save(self, campaign_text: str | None = None) -> None:
         """A new campaign's file is written first, so that no entry ever names a missing one."""
         if campaign_text is not None:
+            if self.entry.file.exists():
+                raise BadInput("settings.name_taken", path=self.entry.file)
             write_atomically(self.entry.file, campaign_text)
-        write_atomically(self.config.path, self.config.text)
+        save(self.config)
+
+
+def document_of(path: Path, audience: Audience | None = None) -> TOMLDocument:
+    """Give scheduler.toml to be changed, or a new one if there is none."""
+    heading = f"# {(audience or terminal()).say('settings.terminal.hint_file')}\n"
+    return tomlkit.parse(
+        read_config(path).text if path.exists() else heading + empty_config(path).text
+    )
+
+
+def checked(path: Path, document: TOMLDocument) -> Config:
+    return parse_config(path, tomlkit.dumps(document), from_form=True)
+
+
+def save(config: Config) -> Config:
+    write_atomically(config.path, config.text)
+    return config
+
+
+def entry_in(document: TOMLDocument, name: str) -> MutableMapping[str, Any] | None:
+    return next((each for each in document.get("campaign", []) if each.get("name") == name), None)
+
+
+def add_entry(document: TOMLDocument, entry: Table) -> None:
+    entries = document.setdefault("campaign", tomlkit.aot())
+    entries.append(entry if isinstance(entries, AoT) else entry.unwrap())
+
+
+def add_prepared(document: TOMLDocument, name: str) -> None:
+    document["prepared"] = [*document.get("prepared", []), name]
+
+
+def take_out(document: TOMLDocument, name: str) -> None:
+    """Take a campaign out, whether it is prepared or has started."""
+    for key in ("prepared", "campaign"):
+        listed = document.get(key, [])
+        names = [each if key == "prepared" else each.get("name") for each in listed]
+        if name in names:
+            del listed[names.index(name)]
+            if not listed:
+                del document[key]
+
+
+def is_taken(config: Config, name: str) -> Path | None:
+    """Give the file that keeps a new campaign from having this name, if there is one."""
+    file = config.path.with_name(f"{name}.toml")
+    paths = (file, config.state / f"{name}.db")
+    return next((p for p in paths if p.exists() or p.resolve() == config.path.resolve()), None)
+
+
+def free_name(config: Config, title: str) -> str:
+    """Make a name for a campaign's files from its title."""
+    stem = re.sub(r"[^\w]+", "-", unicodedata.normalize("NFKC", title))[:30].strip("-") or "pbp"
+    listed = {name.casefold() for name in config.names}
+    for name in (stem, *(f"{stem}-{number}" for number in range(2, 10_000))):
+        with suppress(BadInput):
+            if check_name(name).casefold() not in listed and not is_taken(config, name):
+                return name
+    raise BadInput("settings.name_taken", path=stem)
 
 
 def propose(
@@ -42,11 +115,11 @@ def propose(
     audience: Audience | None = None,
     **settings: object,
 ) -> Proposed:
-    """A new campaign: NAME.toml beside the configuration, and an entry for it."""
+    """Propose an entry for NAME.toml beside the configuration. It is new, or was prepared."""
     game, audience = GAMES[rules], audience or terminal()
-    heading = f"# {audience.say('settings.terminal.hint_file')}\n"
-    text = read_config(path).text if path.exists() else heading + empty_config(path).text
-    document = tomlkit.parse(text)
+    document = document_of(path, audience)
+    if is_prepared := name in document.get("prepared", []):
+        take_out(document, name)
     entry = tomlkit.table()
     entry.update(name=name, file=f"{name}.toml", thread=thread)
     for key, (value, hint) in _HINTS.items():
@@ -56,27 +129,8 @@ def propose(
     entry.update({**game.usual_settings, **settings})
     if game.by_hand and "gm_trip" not in entry:
         entry.add(tomlkit.comment(audience.say("settings.terminal.hint_gm_trip")))
-    entries = document.setdefault("campaign", tomlkit.aot())
-    entries.append(entry if isinstance(entries, AoT) else entry.unwrap())
-    config = parse_config(path, tomlkit.dumps(document), from_form=True)
-
-    added = config.entry(name)
-    for taken in (added.file, config.database(added)):
-        if taken.exists() or taken.resolve() == path.resolve():
-            raise BadInput("settings.name_taken", path=taken)
-    return Proposed(config, added)
-
-
-def propose_changes(path: Path, name: str, changes: Mapping[str, object]) -> Proposed:
-    """Other settings for a campaign. A value of None takes its key out, for the default."""
-    config = read_config(path)
-    position = config.campaigns.index(config.entry(name))
-    document = tomlkit.parse(config.text)
-    entry = document.get("campaign", [])[position]
-    for key, value in changes.items():
-        if value is None:
-            entry.pop(key, None)
-        else:
-            entry[key] = value
-    config = parse_config(path, tomlkit.dumps(document), from_form=True)
+    add_entry(document, entry)
+    config = checked(path, document)
+    if not is_prepared and (taken := is_taken(config, name)):
+        raise BadInput("settings.name_taken", path=taken)
     return Proposed(config, config.entry(name))

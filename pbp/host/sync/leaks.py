@@ -4,7 +4,7 @@ from pbp.author import Leak
 from pbp.dice import keys, marks, trips
 from pbp.host import outbox
 from pbp.host.calls.recall import burn_key
-from pbp.host.play import AGAIN
+from pbp.host.outbox import AGAIN
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post

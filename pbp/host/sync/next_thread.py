@@ -1,20 +1,28 @@
 """Seeing the end of a thread come, and preparing the next. `thread_entry` takes play there."""
 
+import re
+
+from pbp.anchors.calls.questions import read_call
 from pbp.boards.address import Address
 from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Ending
+from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
 from pbp.host.play import opening_mark, where_things_stand
 from pbp.host.session import Session, address_of
 from pbp.messages import Message
-from pbp.render.layout import Passage, lay_out
+from pbp.render.layout import STORY, Passage, fits, lay_out
 from pbp.render.titles import next_title
 from pbp.store.rows import PostKind, PostState
 
 _MOST_DROPPED = 3
 _POSTS_IN_HAND = 20
 _LONG_POSTS_IN_HAND = 8
+_LINK_BACK = re.compile(
+    r"^\W*(?:前スレ|(?:이전|전) ?(?:스레|어장)|previous thread)(?:.*\n){0,2}?.*ttps?://.*\n?",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def is_nearly_full(session: Session, margins: float = 1) -> bool:
@@ -73,10 +81,20 @@ def _is_time(session: Session) -> bool:
     """The best time to move is between an answer and the next call, when nobody is left behind."""
     if session.thread.ending:
         return _goes_on(session)
-    if session.row.finished or session.row.closed or not is_nearly_full(session):
+    is_put_off = session.thread.last < session.thread.stays_until
+    if session.row.finished or session.row.closed or is_put_off or not is_nearly_full(session):
         return False
     calls = session.store.posted_calls()
     return not calls or is_nearly_full(session, 0.25 if all(c.terms.one_post for c in calls) else 0)
+
+
+def put_off(session: Session) -> None:
+    """Stay in this thread for half of the posts that it has left, up to a margin's worth."""
+    thread = session.thread
+    left = min(thread.limits.posts - thread.last, _POSTS_IN_HAND)
+    thread.stays_until, thread.handed_over = thread.last + max(left // 2, 1), None
+    session.store.save(thread)
+    outbox.abandon(session, *session.store.unsent(PostKind.OPENER))
 
 
 def prepare(session: Session) -> None:
@@ -121,16 +139,35 @@ def link_back(session: Session, address: Address) -> Passage:
     return session.notice("continued", url=address)
 
 
+def first_post(session: Session) -> str:
+    """Give the GM's own words for a first post: as saved, or else those of the first thread."""
+    if session.row.first_post is not None:
+        return session.row.first_post
+    thread = session.store.threads()[0]
+    post = next(iter(session.store.posts(thread, 0, 1)), None)
+    early = session.store.posts(thread, 0, _POSTS_IN_HAND)
+    if post is None or not the_gm(session, thread).with_ids_in(early).wrote(post):
+        return ""
+    words = _LINK_BACK.sub("", marks.without_marks(post.body)).strip("\n")
+    return "" if read_call(words, post.number).questions else words
+
+
+def has_room_for(session: Session, words: str) -> bool:
+    passages = [Passage(words, STORY), link_back(session, session.address), opening_mark(session)]
+    return fits(passages, session.thread.limits)
+
+
 def _opening_post(session: Session) -> list[Passage]:
     """The next thread's first post, with as much of the state of play as it holds."""
-    standing = where_things_stand(session)
-    lines = standing.text.split("\n")
-    for count in range(len(lines), 0, -1):
+    standing, words = where_things_stand(session), first_post(session)
+    own = [Passage(words, STORY)] if words.strip() and has_room_for(session, words) else []
+    lines, link = standing.text.split("\n"), link_back(session, session.address)
+    for count in range(len(lines), -1, -1):
         part = standing if count == len(lines) else Passage("\n".join(lines[:count]))
-        passages = [link_back(session, session.address), part, opening_mark(session)]
+        passages = [*own, link, *[part] * bool(count), opening_mark(session)]
         if len(laid_out := lay_out(passages, session.thread.limits)) == 1:
             return laid_out[0]
-    return lay_out([link_back(session, session.address)], session.thread.limits)[0]
+    return lay_out([link], session.thread.limits)[0]
 
 
 def found(session: Session, address: Address) -> None:

@@ -8,8 +8,7 @@ from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.calls.recall import burn_key, call_again
-from pbp.host.outbox import story
-from pbp.host.play import AGAIN
+from pbp.host.outbox import AGAIN, story
 from pbp.host.session import Session
 from pbp.host.settings.customs import board_lacks
 from pbp.host.sync import leaks
@@ -34,13 +33,21 @@ def _drafts_in(session: Session, post: Post) -> list[OutboxRow]:
     return []
 
 
-def _paster(session: Session, row: OutboxRow) -> Author:
+def _paster(session: Session, row: OutboxRow | None) -> Author:
     """The GM, who has this draft's key, and who also made the bot's last post."""
     gm, last, thread = the_gm(session), session.store.last_sent(), session.thread
-    gm = replace(gm, likely_trips=frozenset(keys.trips_of(outbox.trip_key(session, row))))
+    if row:
+        gm = replace(gm, likely_trips=frozenset(keys.trips_of(outbox.trip_key(session, row))))
     if last is None or last.post is None or last.thread != thread.id:
         return gm
     return gm.who_wrote(replace(session.store.posts(thread, last.post)[0], trip=None))
+
+
+def _may_be_story(session: Session, post: Post) -> bool:
+    """Nobody else has seen what the GM has typed, so that is known under any name."""
+    if not any(session.store.scraps().values()):
+        return False
+    return not story.could_be_chance(post.body) or _paster(session, None).wrote(post)
 
 
 def recognise(session: Session, post: Post) -> bool:
@@ -49,8 +56,9 @@ def recognise(session: Session, post: Post) -> bool:
     firsts = [row for row in rows if row.thread is None]  # a second copy opens nothing
     stale = any(row.state is PostState.WITHDRAWN and row.kind is PostKind.POST for row in firsts)
     wrapped = next(filter(story.takes_story, firsts), None)
-    by_hand = wrapped or (not rows and the_gm(session).signed(post))
-    if session.entry.posting == "paste" and by_hand:
+    if session.entry.posting == "paste" and (
+        wrapped or (not rows and _may_be_story(session, post))
+    ):
         story.tick_off(session, post.body, wrapped)
     for row in firsts:
         outbox.found(session, row, post.number)

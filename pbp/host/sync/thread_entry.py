@@ -45,6 +45,7 @@ def enter(session: Session, address: Address, published: Limits, fetched: Fetche
     if old is None:
         session.store.save(row)
         begin(session)
+        session.early_posts = posts[:1]  # which are yet to be stored
         open_play(session)
         _beware_of_a_lost_database(session, posts)
     else:

@@ -79,7 +79,7 @@ async def test_outside_the_hours_no_clock_runs_and_no_call_is_posted(clock, tabl
 
 
 async def test_a_reminder_that_was_not_pasted_in_time_is_dropped(clock, table):
-    war = await table(posting="paste", deadline="1m")
+    war = await table(posting="paste", calls_apart=True, deadline="1m")
     await war.paste()
     await war.paste()
     await watch(war, clock, 1)

@@ -29,7 +29,7 @@ async def test_auto_puts_a_result_and_the_next_call_in_one_post(table):
 
 
 async def test_paste_sends_nothing_and_knows_its_post_inside_art(table):
-    war = await table(posting="paste", accept_terms=False)
+    war = await table(posting="paste", calls_apart=True, accept_terms=False)
     assert (war.status.state, war.status.call, len(war.drafts)) == ("waiting-for-gm", None, 2)
     await war.paste()
     call = await war.paste(ART, "\nさて、どうなるか。")
@@ -46,7 +46,7 @@ async def test_paste_sends_nothing_and_knows_its_post_inside_art(table):
 
 
 async def pasted(table, **slip):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     await war.paste(**slip)
     return war
@@ -75,7 +75,7 @@ async def test_a_key_that_shows_is_withdrawn_and_called_again(table):
 
 
 async def test_a_second_copy_opens_nothing(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     [draft] = war.drafts
     first = await war.paste()
@@ -84,7 +84,7 @@ async def test_a_second_copy_opens_nothing(table):
 
 
 async def test_approve_holds_each_draft(table):
-    war = await table(posting="approve")
+    war = await table(posting="approve", calls_apart=True)
     assert (war.submissions, war.status.state) == (0, "waiting-for-gm")
     await war.do(draft_operations.release)
     assert (war.submissions, war.status.state) == (1, "waiting-for-gm")
@@ -206,7 +206,7 @@ async def test_told_that_it_is_too_soon_it_waits_and_stops_short_of_a_ban(table,
 
 
 async def test_a_mistyped_thread_can_be_mended(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     war.key = war.new_thread()
     await war.restart()
     await war.paste()
@@ -222,7 +222,7 @@ async def test_an_empty_poll_writes_nothing(table):
 
 
 async def test_a_call_pasted_again_with_its_trip_still_verifies(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     [call] = war.drafts
     await war.paste(name=lambda name: "GM")
@@ -234,7 +234,7 @@ async def test_a_call_pasted_again_with_its_trip_still_verifies(table):
 
 
 async def test_a_proof_carried_to_the_next_thread_fails_nothing_there(table):
-    war = await table(campaign(step="action"), posting="approve")
+    war = await table(campaign(step="action"), posting="approve", calls_apart=True)
     await war.do(draft_operations.release, everything=True)
     await war.roll(10, "1 B {}")
     war.key = war.new_thread()

@@ -58,7 +58,7 @@ async def test_the_last_slot_goes_to_the_call_and_the_details_follow(table):
 
 
 async def test_a_result_is_not_released_into_the_calls_slot(table):
-    war = await table(limits=Limits(interval=0, in_a_row=5), posting="approve")
+    war = await table(limits=Limits(interval=0, in_a_row=5), posting="approve", calls_apart=True)
     for _ in range(7):
         for _ in war.drafts:
             if "release" in (war.status.reason or ""):

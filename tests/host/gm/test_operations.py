@@ -19,7 +19,7 @@ def at_action(table):
 
 
 async def test_each_post_gets_a_verdict_and_the_gms_are_never_answers(table):
-    war = await table(gm_trip="◆.CzKQna1OU", posting="paste")
+    war = await table(gm_trip="◆.CzKQna1OU", posting="paste", calls_apart=True)
     await war.paste()
     call = await war.paste()
     war.say("10", who="gm")
@@ -35,7 +35,7 @@ async def test_each_post_gets_a_verdict_and_the_gms_are_never_answers(table):
 
 
 async def test_a_gm_who_rehearses_may_answer(table):
-    war = await table(posting="paste", rehearsal=True)
+    war = await table(posting="paste", calls_apart=True, rehearsal=True)
     await war.paste()
     await war.paste()
     await war.answer("42", who="gm")

@@ -60,4 +60,4 @@ async def test_another_post_with_the_same_figure_takes_nothing_away(war):
 async def test_what_spills_below_a_draft_comes_before_the_next(war):
     await war.do(story.write, after=scene(1))
     await paste(war)
-    assert scraps(war) == {"before": scene(1), "after": ""}
+    assert scraps(war) == {"before": scene(1), "between": "", "after": ""}

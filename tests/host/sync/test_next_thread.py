@@ -176,7 +176,7 @@ async def test_a_thread_that_a_reader_has_started_is_not_doubled(table):
 
 
 async def test_in_paste_mode_the_opening_post_is_a_draft(table):
-    war = await table(limits=SMALL, posting="paste")
+    war = await table(limits=SMALL, posting="paste", calls_apart=True)
     await war.paste()
     await war.paste()
     chatter(war, 26)

@@ -37,7 +37,7 @@ async def paste_edited(war, pattern, replacement):
     ],
 )
 async def test_an_edited_proof_is_corrected_and_verifies(table, pattern, replacement):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await paste_all(war)
     await war.roll(QUIET)
     await paste_edited(war, pattern, replacement)
@@ -50,7 +50,7 @@ async def test_an_edited_proof_is_corrected_and_verifies(table, pattern, replace
 
 @pytest.mark.parametrize("pattern", [r"seed=.{4}", r"next=.{4}", r"\[open .*\]"])
 async def test_an_edited_opening_is_corrected(table, pattern):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await paste_edited(war, pattern, pattern[:5] + "0000" if "=" in pattern else "")
     await paste_all(war)
     await war.roll(QUIET)
@@ -59,7 +59,7 @@ async def test_an_edited_opening_is_corrected(table, pattern):
 
 
 async def test_a_call_that_lost_its_mark_is_called_again(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     await paste_edited(war, r"\[call .*\]\n", "")
     await paste_all(war)
@@ -69,7 +69,7 @@ async def test_a_call_that_lost_its_mark_is_called_again(table):
 
 
 async def test_a_draft_is_known_without_its_serial_but_not_from_a_reader(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     await war.answer(marks.without_marks(war.drafts[0].body), who="joker")
     assert war.status.call is None
@@ -78,7 +78,7 @@ async def test_a_draft_is_known_without_its_serial_but_not_from_a_reader(table):
 
 
 async def test_a_stale_trip_leaves_the_roll_standing_and_the_gm_is_told(table):
-    war = await table(posting="paste")
+    war = await table(posting="paste", calls_apart=True)
     await war.paste()
     stale = war.drafts[0].name
     await war.paste()
@@ -109,7 +109,7 @@ def feed(war, raw):
 
 @pytest.fixture
 async def fed(table):
-    war = await table(posting="paste", reading="feed")
+    war = await table(posting="paste", calls_apart=True, reading="feed")
     feed(war, as_page(war.posts))
     for draft in war.drafts:
         war.say(draft.body, who="gm", name=draft.name)

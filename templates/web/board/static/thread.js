@@ -26,4 +26,5 @@ form.MESSAGE.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
 if (location.hash) form.MESSAGE.focus({ preventScroll: true });
+else document.fonts.ready.then(() => scrollTo(0, document.body.scrollHeight));
 refresh();

@@ -1,4 +1,5 @@
 // A campaign's screen: keeping it current, saving what is typed, and calling the GM.
+import { copy } from "./copying.js";
 import { ask, say } from "./forms.js";
 import { redraw, showLatestPosts } from "./panels.js";
 
@@ -54,6 +55,7 @@ function countDown() {
     const left = Math.max(0, Math.round((new Date(clock.dateTime) - Date.now()) / 1000));
     const [hours, ...rest] = [Math.floor(left / 3600), Math.floor(left / 60) % 60, left % 60];
     clock.textContent = (hours ? `${hours}:` : "") + rest.map((n) => String(n).padStart(2, "0")).join(":");
+    if (!left) clock.closest("[data-ends]")?.remove();
   }
 }
 
@@ -72,11 +74,19 @@ addEventListener("beforeunload", (event) => {
   if (!offline.hidden && unsaved().length) event.preventDefault();
 });
 
+// The GM may just have pasted a draft. pbp itself keeps these reads some seconds apart.
+const readNow = () => ask("read", { method: "POST" });
+addEventListener("focus", readNow);
+
 document.addEventListener("click", async ({ target }) => {
+  if (target.id === "read-now") readNow();
   if (target.dataset.copy === undefined) return;
   await inTurn(() => unsaved().length && save().then(refresh));
-  await navigator.clipboard.writeText((document.getElementById(target.id) ?? target).dataset.copy);
-  say(document.body.dataset.copied);
+  const { dataset } = document.getElementById(target.id) ?? target;
+  await copy(dataset);
+  if (!dataset.serial) return;
+  const body = new URLSearchParams({ do: "copied", serial: dataset.serial });
+  inTurn(() => ask("do", { method: "POST", body }).then(refresh));
 });
 
 const notify = document.getElementById("notify");

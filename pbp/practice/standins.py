@@ -1,7 +1,8 @@
 """Posting for the stand-in players, who know what any reader knows: the thread, over HTTP."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import cycle
 
 from pbp.boards.address import Address
@@ -12,6 +13,14 @@ from pbp.games.game import StandIns
 from pbp.post import Post
 
 _SECOND_TRY_SECONDS = 1
+_VISITORS = 4
+
+
+@asynccontextmanager
+async def visitors() -> AsyncIterator[list[Client]]:
+    """Each client has a cookie of its own, and so an ID of its own."""
+    async with AsyncExitStack() as stack:
+        yield [await stack.enter_async_context(Client()) for _ in range(_VISITORS)]
 
 
 async def play(
@@ -20,9 +29,10 @@ async def play(
     players: Sequence[Client],
     patience: float,
     poll: float,
+    is_open: Callable[[], bool] = lambda: True,
 ) -> None:
-    """Answer each call that nobody has taken up within `patience` seconds."""
-    loop, visitors = asyncio.get_running_loop(), cycle(players)
+    """Answer each call that nobody has taken up within `patience` seconds, while it `is_open`."""
+    loop, in_turn = asyncio.get_running_loop(), cycle(players)
     bookmark = Bookmark()
     call: Post | None = None
     due = loop.time()
@@ -32,8 +42,8 @@ async def play(
         for post in fetched.thread(address.key).posts:
             if post.trip and marks.serials(post.body) and stand_ins.is_call(post.body):
                 call, due = post, loop.time() + patience
-        if call and loop.time() >= due:
+        if call and loop.time() >= due and is_open():
             for name, body in stand_ins.posts_for(call.body):
-                await next(visitors).post(address, name, body)
+                await next(in_turn).post(address, name, body)
             due = loop.time() + _SECOND_TRY_SECONDS + patience / 2
         await asyncio.sleep(poll)

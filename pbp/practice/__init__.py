@@ -1,0 +1,1 @@
+"""Trying a campaign out on the local board, with stand-in readers."""
