@@ -53,7 +53,8 @@ class ProofCheck:
         self._call: PostedCall = window.call
         self.stamped = [post for post in window.posts if has_stamp(post, proof.stamp)]
 
-    def judge(self, roll: CheckedRoll) -> CheckedRoll:
+    def judge(self, roll: CheckedRoll, *, renumbered: bool) -> CheckedRoll:
+        """`renumbered` says that later proofs name higher numbers than their posts have now."""
         problems = []
         for post in self.stamped:  # on some boards several posts share a stamp
             if (problem := self._objection(post)) is None:
@@ -62,12 +63,12 @@ class ProofCheck:
                 roll.notes += self._notes(post)
                 return roll
             problems.append(problem)
-        left = self._answer_that_is_left()
+        left = self._answer_that_is_left() or self._answer_set_aside_for_nothing()
         if left and not self._window.has_gap_above(left.post):
             # The GM could have written any sign of a deletion that left no gap.
             replaced = would_have_rolled("replaced", self._proof.key, self._call, left)
             return roll.fail(problems[0] if problems else replaced)
-        if problems and self._names_the_very_post():
+        if problems and not renumbered and self._names_the_very_post():
             return roll.fail(problems[0])
         if not self._stamp_is_in_time():
             return roll.fail(Message("verify.failed.stamp", stamp=self._proof.stamp))
@@ -121,10 +122,19 @@ class ProofCheck:
         answers = (each for each in self._window.answers if each.kind is not Kind.CHOICE)
         return next(filter(self._must_be_taken, answers), None)
 
+    def _answer_set_aside_for_nothing(self) -> Answer | None:
+        """A ruling may pass an answer over for a later post, but not for one that left no trace."""
+        if self._lenient or any(post.deleted for post in self._window.posts):
+            return None
+        return next((each for each in self._window.answers if each.kind is Kind.LIKELY), None)
+
     def _names_the_very_post(self) -> bool:
-        """A post with the same centiseconds was not deleted, whatever number the proof gives it."""
+        """A post with the stated number and the same centiseconds was not deleted."""
         exact = "." in (self._proof.stamp or "")
-        return exact and any(not self._call.is_early(post) for post in self.stamped)
+        return exact and any(
+            post.number == self._proof.answer and not self._call.is_early(post)
+            for post in self.stamped
+        )
 
     def _stamp_is_in_time(self) -> bool:
         """Whether a post with the proof's stamp could have stood between the call and the key."""

@@ -146,7 +146,7 @@ class _LinkCheck:
                 if not self._lenient:
                     return roll.fail(remark)
                 roll.notes.append(remark)
-        roll = checks[index].judge(roll)
+        roll = checks[index].judge(roll, renumbered=self._renumbered())
         if roll.ok is None and window.part != roll.ended_in and not proof.thread:
             roll.uncheckable(Message("verify.unchecked.call_missing"))
         return roll
@@ -213,8 +213,11 @@ class _LinkCheck:
         """The key is in no post of the GM's."""
         link, roll, owed = self._link, self._roll(None), self._owed()
         instead, start = link.instead, link.calls[-1].at if link.calls else link.since
-        if not (self._index or link.calls):  # a deleted opening is posted again, further down
-            start = -1
+        if not link.calls:  # what promised the key may have been deleted, and posted again lower
+            before = self._chain.links[self._index - 1] if self._index else None
+            start = (
+                min(start, before.calls[-1].at if before.calls else before.since) if before else -1
+            )
         if owed:
             roll.answer = owed[1].post.number
         if instead is Instead.THREAD:
