@@ -2,6 +2,7 @@
 
 from aiohttp import web
 
+from pbp.console.editor.working_copy import WorkingCopy
 from pbp.console.forms import SentForm
 from pbp.console.guard import audience_of, language_of
 from pbp.console.replies import (
@@ -44,6 +45,7 @@ def _screen(request: web.Request, runner: Runner, session: Session) -> Screen:
         int(first_page) if first_page.isdecimal() and len(first_page) < 7 else None,
         request.app[CAMPAIGNS].config,
         request.app[CAMPAIGNS].settings_changed,
+        WorkingCopy(request.app[CAMPAIGNS].config, runner.entry.name, "").is_unfinished,
     )
     return screen(session, viewing)
 

@@ -38,6 +38,7 @@ def _view(copy: WorkingCopy, shown: Node, problem: Problem | None) -> dict[str, 
         "place": problem and problem.node and Field(problem.node),
         "is_unfinished": copy.is_unfinished,
         "is_prepared": copy.name in copy.config.prepared,
+        "is_practice": any(e.practice for e in copy.config.campaigns if e.name == copy.name),
         "version": copy.version,
     }
 
@@ -98,8 +99,12 @@ def _edit(request: web.Request, copy: WorkingCopy, form: SentForm) -> Body:
         return {"go": f"file?at={new.path}"}
     view = _view(copy, copy.root.at(form["at"]), problem)
     is_of_a_field = problem and problem.node and not problem.node.children
+    remark = (
+        node.guide.after_a_paste(copy.root.at(node.path).data) if form["do"] == "paste" else None
+    )
     return {
         "version": copy.version,
+        "said": remark and audience_of(request).say(remark),
         "verdict": html(request, "verdict.html", **view),
         "fields": html(request, "file_fields.html", **view),
         "wrong": problem and audience_of(request).say(problem.message),
@@ -112,7 +117,9 @@ def _edit(request: web.Request, copy: WorkingCopy, form: SentForm) -> Body:
 async def _change(request: web.Request, form: SentForm) -> Body:
     copy, campaigns = working_copy(request), request.app[CAMPAIGNS]
     if form["do"] == "abandon" and not form["confirmed"]:
-        return are_you_sure(request, form, Message("form.abandon_sure"))
+        trails = (Field(node).trail for node in copy.unfinished_parts())
+        lost = [" › ".join(each.label for each in trail) for trail in trails]
+        return are_you_sure(request, form, Message("form.abandon_sure", lost=lost))
     body = await asyncio.to_thread(_edit, request, copy, form)
     if runner := campaigns.runner(copy.name):
         await runner.look_at_the_file()
@@ -124,7 +131,7 @@ async def _change(request: web.Request, form: SentForm) -> Body:
 @routes.post("/c/{name}/fairness")
 @takes_a_form(again=True)
 async def _fairness(request: web.Request, form: SentForm) -> Body:
-    file = await asyncio.to_thread(working_copy(request).campaign)
+    file = await asyncio.to_thread(working_copy(request).finished)
     games = min(form.number("games") or 1, MOST_GAMES)
 
     def simulate(job: jobs.Job) -> Body:

@@ -19,7 +19,8 @@ from pbp.render.web import environment
 
 _ALWAYS = ("bar", "needs", "settings", "manage")
 _ONCE_STARTED = (
-    "call", "bot", "botcall", "preview", "queue", "plans", "books", "state", "past", "thread",
+    "call", "bot", "botcall", "preview", "own", "queue", "plans", "books", "state", "past",
+    "thread",
 )  # fmt: skip
 
 
@@ -33,6 +34,7 @@ class Viewing:
     first_page: int | None
     config: Config
     settings_changed: bool
+    has_an_unfinished_edit: bool
 
 
 @dataclass(frozen=True)

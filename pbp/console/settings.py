@@ -34,8 +34,11 @@ class SettingsGuide(FormGuide):
     model = Entry
     has_pages = False
     usual: ClassVar[Mapping[Model, Sequence[str]]] = {
-        Entry: ("thread", "posting", "rulings", "accept_terms", "gm_trip", "author", "calls_apart")
-    }
+        Entry: (
+            "thread", "posting", "rulings", "accept_terms", "handle", "gm_trip", "author",
+            "calls_apart",
+        )
+    }  # fmt: skip
     open_choices = ("repeat_winner",)
 
     def __init__(self, file: Data, language: str, game: Game[Any]) -> None:

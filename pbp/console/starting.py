@@ -96,7 +96,7 @@ async def _new(request: web.Request, form: SentForm) -> Body:
 @takes_a_form(again=True)
 async def _start_what_is_prepared(request: web.Request, form: SentForm) -> Body:
     copy = working_copy(request)
-    return await _start(request, copy.name, await asyncio.to_thread(copy.campaign), form, None)
+    return await _start(request, copy.name, await asyncio.to_thread(copy.finished), form, None)
 
 
 async def _practise(request: web.Request, form: SentForm, text: str) -> Body:
@@ -131,5 +131,5 @@ async def _practise_a_starter(request: web.Request, form: SentForm) -> Body:
 @takes_a_form(again=True)
 async def _practise_a_copy(request: web.Request, form: SentForm) -> Body:
     copy = working_copy(request)
-    await asyncio.to_thread(copy.campaign)  # for its errors
+    await asyncio.to_thread(copy.finished)  # for its errors
     return await _practise(request, form, copy.text)

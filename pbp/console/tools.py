@@ -49,7 +49,7 @@ _ROLLS_SHOWN, _BACKUPS_SHOWN, _EARLIER_THREADS = 500, 100, 100
 class ListedBackup(NamedTuple):
     file: str
     made: datetime
-    names: list[str]
+    titles: dict[str, str]
 
 
 def _backups(config: Config) -> list[ListedBackup]:

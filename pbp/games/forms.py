@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from pbp.errors import BadInput
+from pbp.messages import Message
 from pbp_engine.books.blocks import sheets_in
 from pbp_engine.books.sheets import Entry
 from pbp_engine.books.system import Check, FileSheet, Trigger
@@ -88,6 +89,10 @@ class FormGuide:
     def description(self, model: Model, data: Data) -> str:
         """Say what the thread will be told of this, or nothing."""
         return ""
+
+    def after_a_paste(self, data: Data) -> Message | None:
+        """Say what the GM might wrongly expect the block to have done."""
+        return None
 
     def pasted(self, model: Model, data: Data, block: str) -> dict[str, Any]:
         """Give the data with what the block states."""

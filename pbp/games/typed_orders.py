@@ -74,7 +74,9 @@ def favouring(typed: str, wording: Wording) -> Favouring:
 
 
 def _dotted(typed: str, books: Books, *, may_roll: bool = True) -> str:
-    """Read `やる夫 HP-5` as `やる夫.HP-5`."""
+    """Read `やる夫 HP-5` as `やる夫.HP-5`. A sheet's name that has a space needs no braces."""
+    for name in sorted((name for name in books.sheets if len(name.split()) > 1), key=len)[::-1]:
+        typed = re.sub(rf"(?<![\w{{]){re.escape(name)}(?=[.．])", lambda m: f"{{{m[0]}}}", typed)
     sheet, rest = _leading_name(typed.strip(), books.sheets)
     return (
         f"{{{sheet}}}.{rest}" if sheet and begins_with_a_change(rest, may_roll=may_roll) else typed

@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
@@ -14,7 +14,7 @@ from pathlib import Path
 import tomlkit
 
 from pbp.errors import BadInput, Failure, system_refusal
-from pbp.files import beside, decode_text, unfinished_file, write_atomically
+from pbp.files import beside, decode_text, parse_toml, unfinished_file, write_atomically
 from pbp.games.catalog import GAMES
 from pbp.host.campaign_file import readable_part
 from pbp.host.service.process import only_run
@@ -102,9 +102,17 @@ def _held(archive: zipfile.ZipFile) -> list[str]:
     return [*dict.fromkeys(name for name, _, part in members if part.startswith("campaign."))]
 
 
-def campaigns_in(source: Path) -> list[str]:
+def campaigns_in(source: Path) -> dict[str, str]:
+    """Give the title of each campaign in the backup, by its name."""
+
+    def title_of(name: str) -> str:
+        with suppress(BadInput, KeyError):
+            text = decode_text(archive.read(f"{name}/campaign.toml"), name)
+            return str(parse_toml(source, text)["title"])
+        return name
+
     with _opened(source) as archive:
-        return _held(archive)
+        return {name: title_of(name) for name in _held(archive)}
 
 
 def restore(
@@ -131,7 +139,7 @@ def _restore(
 
     if not is_locked:
         fill_in(_CONFIG, config_path)
-    config = _with_entries(config_path, archive, names)
+    config = _with_entries(config_path, archive, names, rewinds=is_locked)
     done.names = _chosen(config, archive, names)
     played = [name for name in done.names if f"{name}/campaign.db" in archive.namelist()]
     with (
@@ -157,16 +165,25 @@ def _restore(
     return done
 
 
-def _with_entries(path: Path, archive: zipfile.ZipFile, names: tuple[str, ...]) -> Config:
-    """Give the configuration, with the backup's entry for each named campaign that it lacks."""
+def _with_entries(
+    path: Path, archive: zipfile.ZipFile, names: tuple[str, ...], rewinds: bool
+) -> Config:
+    """Give the configuration, with the backup's entry for each named campaign that it lacks.
+
+    If it `rewinds`, one that has since been restarted in another thread goes back to the backup's.
+    """
     if missing := [name for name in names if name not in _held(archive)]:
         held = _held(archive)
         raise BadInput("backup.lacks", path=archive.filename, typed=missing[0], held=held)
     document = editing.document_of(path)
-    for name in (name for name in dict.fromkeys(names) if not editing.entry_in(document, name)):
+    for name in dict.fromkeys(names):
         theirs = tomlkit.parse(parse_config(path, decode_text(archive.read(_CONFIG), _CONFIG)).text)
+        entry = editing.entry_in(theirs, name)
+        if present := editing.entry_in(document, name):
+            present.update({"thread": entry["thread"]} if entry and rewinds else {})
+            continue
         editing.take_out(document, name)
-        if entry := editing.entry_in(theirs, name):
+        if entry:
             table = tomlkit.table()
             table.update(entry)
             editing.add_entry(document, table)

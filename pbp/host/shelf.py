@@ -105,6 +105,13 @@ async def restart(campaigns: Running, name: str, thread: str) -> Path:
     before = config_now(campaigns)
     (editing.entry_in(document, before.entry(name).name) or {})["thread"] = thread
     after = editing.checked(path, document)
+    url, runner = str(after.entry(name).thread), campaigns.runner(name)
+
+    def has_played_there(session: Session) -> bool:
+        return bool(session.store.last_sent()) and url in (t.url for t in session.store.threads())
+
+    if runner and not runner.stopped and await runner.transact(has_played_there):
+        raise BadInput("settings.restart_elsewhere")
     async with _stopped(campaigns, name):
         kept = await asyncio.to_thread(backup.backup, before, None, name)
         for file in _database_files(before, name):

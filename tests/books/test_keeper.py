@@ -126,6 +126,16 @@ def test_a_bonus_counts_wherever_it_stands(typed):
     )
 
 
+def test_a_bonus_raises_a_goal_that_the_dice_must_come_under():
+    play = Play('[[check]]\nname = "登攀"\ndice = "1d100<=45"')
+    assert play.order("登攀 +10", 55).endswith("55（目標値 55）　成功")
+
+
+def test_a_sheet_whose_name_has_a_space_is_changed_without_braces():
+    play = Play('[[sheet]]\nname = "갈매기 대왕"\nvalues = { HP = 9 }', "ko")
+    assert play.order("갈매기 대왕.HP-=2").endswith("9→7")
+
+
 def test_a_korean_particle_in_a_gms_text_follows_the_value():
     play = Play(
         '[[sheet]]\nname = "청명"\nvalues = { HP = 1 }\n[[trigger]]\nwhen = "HP<1"\ntext = "{자신}이(가) 쓰러졌다"',

@@ -128,7 +128,8 @@ def test_what_has_a_fault_is_kept_apart_from_the_file_until_it_is_mended(copy, t
         "相手.レベロ",
         before,
     )
-    assert typed(copy(), path, "３０") is None
+    assert [Field(each).label for each in copy().unfinished_parts()] == ["効果量"]
+    assert typed(copy(), path, "３０％") is None
     assert (tmp_path / "war.toml").read_text("utf-8").count('floor", amount = 30') == 1
     assert not copy().is_unfinished
 

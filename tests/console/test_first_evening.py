@@ -79,7 +79,7 @@ async def test_a_war_is_prepared_and_pasted_into_a_thread(page, browser, tmp_pat
     await page.click(".trail a")
     # A first day without events has no battle, whatever is rolled.
     await page.click("#field-tables a")
-    nothing = (await page.locator("#field-tables-own").input_value()).split("、")[3]
+    nothing = re.split("、|, ", await page.locator("#field-tables-own").input_value())[3]
     for table in ("own", "others"):
         await page.fill(f"#field-tables-{table}", "、".join([nothing] * 10))
     await page.click("#done")

@@ -63,10 +63,15 @@ async def test_a_removed_campaign_comes_back_whole_from_its_backup(visit):
 async def test_a_restart_begins_in_another_thread_and_keeps_the_past(visit):
     guest = await after_a_roll(visit)
     war = guest.war
+    first = str(Address(war.root, "anka", war.key))
+    assert (await confirmed(guest, "/c/war/restart", thread=first))[0] == 400
     war.key = war.new_thread()
     await confirmed(guest, "/c/war/restart", thread=str(Address(war.root, "anka", war.key)))
     await until(lambda: "[open" in war.last)
-    assert len([*(war.folder / "backups").glob("*.zip")]) == 1
+    [backup] = (war.folder / "backups").glob("*.zip")
+    await confirmed(guest, "/restore", backup=backup.name, campaign="war")
+    [link] = await shown(guest, "#thread-panel h2 a")
+    assert (link["href"], war.status.thread, war.topic) == (first, first, "action")
 
 
 async def test_a_file_that_is_no_backup_is_refused_and_not_kept(visit):

@@ -134,17 +134,20 @@ def _with_modifier(formula: Formula, label: str, source: str, scope: Scope) -> F
     return formula.plus(side.term, text, secret=False)
 
 
-def with_bonuses(made: Attempt, bonuses: Sequence[Bonus]) -> Attempt:
+def _helped(formula: Formula, bonus: Side) -> Formula:
     """A bonus helps. Where the dice must come under a goal, it is therefore added to the goal."""
+    if formula.goal and formula.sign in ("<", "<="):
+        term, shown, secret = formula.goal
+        goal = Side(combine("+", term, bonus.term), shown + bonus.text, secret or bonus.secret)
+        return replace(formula, goal=goal)
+    return formula.plus(bonus.term, bonus.text, secret=bonus.secret)
+
+
+def with_bonuses(made: Attempt, bonuses: Sequence[Bonus]) -> Attempt:
     formula = made.formula
     for amount, reason in bonuses:
         text = f"{'-' if amount < 0 else '+'}{reason}({abs(amount)})"
-        if formula.goal and formula.sign in ("<", "<="):
-            term, shown, secret = formula.goal
-            goal = Side(combine("+", term, Known(amount)), shown + text, secret)
-            formula = replace(formula, goal=goal)
-        else:
-            formula = formula.plus(Known(amount), text, secret=False)
+        formula = _helped(formula, Side(Known(amount), text, False))
     return replace(made, formula=formula)
 
 
@@ -171,5 +174,5 @@ def attempt(
     if bonus:
         extra = bind(bonus, scope).total
         signed = "+" * (not fold(extra.text).startswith(("+", "-"))) + extra.text
-        formula = formula.plus(extra.term, signed, secret=extra.secret)
+        formula = _helped(formula, extra._replace(text=signed))
     return Attempt(formula, scope, check)

@@ -9,6 +9,7 @@ from typing import Any
 
 from pbp.catalogue import section
 from pbp.console.editor.nodes import Node, Sort
+from pbp.host.settings.config import parse_duration
 from pbp.messages import Audience
 
 _LINES = ("notes", "status")
@@ -20,7 +21,7 @@ _IN_QUOTES = re.compile(r'["「](.*)["」]')
 
 
 def _number(text: str) -> int | str:
-    folded = unicodedata.normalize("NFKC", text).replace("−", "-")
+    folded = unicodedata.normalize("NFKC", text).replace("−", "-").removesuffix("%")
     return int(folded) if re.fullmatch(r"[-+]?[0-9]{1,15}", folded) else text
 
 
@@ -29,7 +30,7 @@ def _value(text: str) -> Any:
         return [*filter(None, _BETWEEN.split(listed[1].strip()))]
     if quoted := _IN_QUOTES.fullmatch(text):
         return quoted[1]
-    return {"true": True, "false": False}.get(text, _number(text))
+    return {"true": True, "false": False}.get(text, text if text[-1] in "%％" else _number(text))
 
 
 @dataclass
@@ -99,7 +100,13 @@ class Field:
         stored = [self.node.stored] * (self.sort is Sort.CHOICE and self.node.stored is not None)
         return [*{str(each): self.word(each) for each in (*self.node.choices, *stored)}.items()]
 
+    @property
+    def _comma(self) -> str:
+        return "、" if self.node.guide.language == "ja" else ", "
+
     def _written(self, value: Any) -> str:
+        if self.node.types == [timedelta] and re.fullmatch("[0-9]+[sm]", str(value)):
+            value = parse_duration(value)
         if isinstance(value, timedelta):
             minutes, seconds = divmod(int(value.total_seconds()), 60)
             return Audience(self.node.guide.language).say(
@@ -107,7 +114,7 @@ class Field:
             )
         if self.sort is Sort.VALUE:
             if isinstance(value, list | tuple):
-                return f"[{'、'.join(map(str, value))}]"
+                return f"[{self._comma.join(map(str, value))}]"
             is_misread = isinstance(value, str) and (not value or _value(value) != value)
             return (
                 f'"{value}"'
@@ -117,7 +124,7 @@ class Field:
                 else str(value)
             )
         if isinstance(value, list | tuple):
-            between = "\n" if self.has_lines else "; " if self.sort is Sort.CHANGES else "、"
+            between = "\n" if self.has_lines else "; " if self.sort is Sort.CHANGES else self._comma
             return between.join(map(self._written, value))
         return self.word(value) if value in self.node.choices else str(value)
 

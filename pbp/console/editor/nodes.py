@@ -183,6 +183,15 @@ class Node:
         child = next((each for each in self.children if keys and each.key == keys[0]), None)
         return child.nearest(keys[1:]) if child else self
 
+    def changed_from(self, old: "Node") -> "Iterator[Node]":
+        if self.stored == old.stored:
+            return
+        if not self.children or [c.key for c in self.children] != [c.key for c in old.children]:
+            yield self
+            return
+        for now, was in zip(self.children, old.children, strict=True):
+            yield from now.changed_from(was)
+
     # Edits
 
     def holding(self, value: Any) -> Any:

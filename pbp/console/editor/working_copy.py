@@ -70,6 +70,18 @@ class WorkingCopy:
         played = played_in(self.config.database_of(self.name))
         return parse_campaign(self._file, deepcopy(self.data), played)
 
+    def finished(self) -> CampaignFile:
+        """Give the campaign for use, or say what keeps it from that."""
+        if problem := self.problem():
+            raise BadInput("form.finish_first", problem=problem.message)
+        return self.campaign()
+
+    def unfinished_parts(self) -> list[Node]:
+        """List all that differs from the file, and so would be lost with this copy."""
+        sound = WorkingCopy(self.config, self.name, self.language)
+        sound.text = read_text(self._file)
+        return [*self.root.changed_from(sound.root)]
+
     def problem(self, near: str = "") -> Problem | None:
         """Find what is wrong. Of several things, take the one nearest to the field at this path."""
         try:

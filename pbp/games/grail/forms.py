@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from pbp.errors import BadInput
 from pbp.games.forms import Data, FormGuide, Model
+from pbp.messages import Message
 from pbp.render.wording import stock_wording
 from pbp_engine.grail import house
 from pbp_engine.grail.campaign import Background, GrailCampaign
@@ -124,6 +125,11 @@ class GrailGuide(FormGuide):
                 str(each.get("name", "")) for each in members if isinstance(each, dict)
             )
         return ""
+
+    def after_a_paste(self, data: Data) -> Message | None:
+        powers = [*data.get("skills", ()), data.get("phantasm"), *data.get("phantasms", ())]
+        kept, notes = [each.get("name", "") for each in powers if each], len(data.get("notes", ()))
+        return Message("grail.sheet_pasted", kept=kept, notes=notes) if kept or notes else None
 
     def pasted(self, model: Model, data: Data, block: str) -> dict[str, Any]:
         if not issubclass(model, CharacterSheet):

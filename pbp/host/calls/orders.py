@@ -26,6 +26,7 @@ from pbp.host.play import (
     record_answers,
 )
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.render.layout import Passage
 from pbp.store.rows import PostState
 from pbp_engine.books.keeper import rehearse
@@ -144,13 +145,16 @@ def _rewrites_the_opening(session: Session, order: Order) -> bool:
     return True
 
 
-def give_order(session: Session, order: Order) -> None:
+def give_order(session: Session, order: Order) -> Message | None:
+    """Give the order, and say so if it has to wait for the open roll."""
     session.require_thread()
     if _rewrites_the_opening(session, order):
-        return
+        return None
     with giving(session) as give:
-        give(order)
+        place = give(order)
+    waits = place in waiting(session, session.progress(), session.record)
+    return Message("gm.order_waits", typed=order.typed) if waits else None
 
 
-def order_roll(session: Session, typed: str | None) -> None:
-    give_order(session, read(session, typed or ""))
+def order_roll(session: Session, typed: str | None) -> Message | None:
+    return give_order(session, read(session, typed or ""))

@@ -168,10 +168,10 @@ def changes_of(session: Session, order: Order) -> list[str]:
     return [line for line in changed if line[0] in "+-" and line[1:].strip()]
 
 
-def next_turn(session: Session, turns: int | None) -> None:
+def next_turn(session: Session, turns: int | None) -> Message | None:
     if (turns or 1) > MOST_TURNS:
         raise BadInput("books.too_many_turns", most=MOST_TURNS)
-    give_order(session, advancing(session.file.wording, turns or 1))
+    return give_order(session, advancing(session.file.wording, turns or 1))
 
 
 def give_bonus(session: Session, typed: str | None) -> None:

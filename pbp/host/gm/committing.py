@@ -192,6 +192,8 @@ def commit(
     retracted, added, is_new = _without_repeats(session, retracted, added)
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(session, tags)
+    if proposal.undoing and kept and kept[-1].tag == outbox.TAKEN:
+        del kept[-1]
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
     seen = bool(tags - never_posted)
     # An order that the thread never heard of is undone without a word.

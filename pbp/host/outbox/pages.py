@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 
+from pbp.anchors.calls.questions import read_call
 from pbp.errors import BadInput, Failure
 from pbp.host.outbox import states, story
 from pbp.host.session import Session
+from pbp.messages import Message
 from pbp.store.rows import OutboxRow, PostState
 
 MOST_PAGES = 5000
@@ -93,16 +95,19 @@ def _release(session: Session, rows: Sequence[OutboxRow]) -> None:
         states.release(session, *rows)
 
 
-def send(session: Session, count: int) -> None:
-    """Post the first pages. Of several, each gives way to whatever the bot has to tell."""
+def send(session: Session, count: int) -> Message | None:
+    """Post the first pages, up to one that makes a call. Of several, each gives way to a result."""
     if not (pages := session.store.pages()):
         raise Failure("story.queue_empty")
+    wanted = min(count, len(pages))
+    count = next((n for n in range(1, wanted) if read_call(pages[n - 1], 0).questions), wanted)
     rows = [row for words in pages[:count] if words.strip() for row in story.post(session, words)]
     for row in rows:
         row.page = count > 1
         session.store.save(row)
     _release(session, rows)
     _keep(session, pages[count:])
+    return Message("story.stopped_at_a_call", page=count) if count < wanted else None
 
 
 def on_their_way(session: Session) -> list[OutboxRow]:

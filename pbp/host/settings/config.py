@@ -171,7 +171,7 @@ class Entry(Strict):
     @field_validator("gm_trip")
     @classmethod
     def _is_a_trip(cls, trip: str) -> str:
-        trip = trip.strip().removeprefix("◆")
+        trip = trip.rpartition("◆")[2].strip()
         if not re.fullmatch(r"[./0-9A-Za-z]{8,12}", trip):
             raise BadInput("settings.trip")
         return trip

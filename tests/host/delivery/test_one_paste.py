@@ -146,6 +146,23 @@ async def test_posting_every_page_buries_no_result_and_can_be_stopped(table):
         assert (session.store.pages(), story.preview(session, None)) == (["二", "三"], [])
 
 
+async def test_posting_every_page_stops_at_one_that_makes_a_call(table):
+    war = await table(posting="paste")
+    with war.gm() as session:
+        session.store.put_pages(["一", "どうする？ ↓1", "三"])
+    assert (await war.perform(operations.SEND, count=3)).remark.facts == {"page": 2}
+    with war.gm() as session:
+        assert session.store.pages() == ["三"]
+
+
+async def test_an_undo_of_a_result_that_is_still_a_draft_does_not_say_that_it_was_taken(table):
+    war = await table(campaign(step="action"), LONG_POSTS, posting="paste")
+    await paste_all(war)
+    await war.answer("休息")
+    await war.perform(operations.UNDO, place=None)
+    assert ["を採用" in each.body for each in war.drafts] == [False]
+
+
 @pytest.mark.parametrize("seed", range(3))
 async def test_a_gm_who_heeds_the_screen_is_never_refused(table, seed):
     """The board is a new 0ch+ one: 24 lines, 10 s between posts, and at most 5 of the last 7."""

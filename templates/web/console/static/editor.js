@@ -31,6 +31,7 @@ async function send(what, source, typed = "") {
   if (answer.go) return location.assign(answer.go);
   if (answer.problem) return what === "rename" ? showWrong(answer.problem, source) : say(answer.problem, { bad: true });
   editor.dataset.version = answer.version;
+  if (answer.said) say(answer.said, { stays: true });
   document.getElementById("verdict").innerHTML = answer.verdict;
   abandoning.hidden = !answer.wrong;
   // Text is left alone while it is typed, but another choice may bring other fields.

@@ -89,6 +89,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (event.target.ariaBusy !== "true") send(event.target, event.submitter);
 });
+document.addEventListener("input", () => toast.classList.contains("bad") && (toast.hidden = true));
 toast.lastElementChild.addEventListener("click", () => (toast.hidden = true));
 
 // The cookie has the token by now, and a screenshot should not.
