@@ -126,7 +126,7 @@ async def test_a_second_run_is_refused_and_the_first_notices_the_gm(tmp_path, ad
         assert "魔力 5／180" in (await pbp_async("gm", "winter", "show", cwd=tmp_path)).stdout
 
         await pbp_async("gm", "winter", "release", "--all", cwd=tmp_path)
-        while board.posts_by_http < 2:
+        while board.posts_by_http < 1:
             await process.stdout.readline()
 
 
@@ -172,7 +172,7 @@ async def test_run_in_an_empty_folder_opens_the_console(tmp_path):
             aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser,
             browser.get(said.split()[-1], headers={"Accept-Language": "ja"}) as page,
         ):
-            assert (page.status, "新しいキャンペーン" in await page.text()) == (200, True)
+            assert (page.status, "自分のスレで使う" in await page.text()) == (200, True)
 
 
 def test_new_needs_no_network_and_status_makes_nothing(tmp_path):

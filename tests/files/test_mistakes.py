@@ -56,7 +56,7 @@ def test_the_console_shows_a_place_in_a_file_as_a_trail():
     message = explained(level=0)
     cause = "ここに0は使えません。1 以上の数にしてください"
     assert Audience("ja").say(message) == f"camp[剣陣営].level: {cause}"
-    assert Audience("ja", console=True).say(message) == f"camp › 剣陣営 › level: {cause}"
+    assert Audience("ja", console=True).say(message) == f"陣営 › 剣陣営 › レベル: {cause}"
 
 
 @pytest.mark.parametrize(

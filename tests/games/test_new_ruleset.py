@@ -49,7 +49,7 @@ async def test_it_is_played_shown_saved_archived_and_verified(table, tmp_path):
         await until(lambda: "[close seed=" in board.last)
         for language, title in (("ja", "はしご登り"), ("ko", "사다리 오르기"), ("en", "Ladder")):
             home = await browser.get(f"{link[0]}&lang={language}")
-            assert (await home.text()).count(title) == 2  # in the list, and in two forms
+            assert (await home.text()).count(title) == 3  # in the list, and in two forms
             page = await browser.get(home.url.with_path("/c/up/"))
             assert (page.status, "段目" in await page.text()) == (200, True)
 

@@ -192,8 +192,10 @@ def commit(
     retracted, added, is_new = _without_repeats(session, retracted, added)
     tags = {tag_of(told) for told in retracted}
     kept, never_posted = outbox.take_back(session, tags)
-    if proposal.undoing and kept and kept[-1].tag == outbox.TAKEN:
-        del kept[-1]
+    # Only the latest answer is undone. Those before it in the same draft still stand.
+    taken = [place for place, each in enumerate(kept) if each.tag == outbox.TAKEN]
+    if proposal.undoing and taken and not _undoes_only_orders(revision):
+        del kept[taken[-1]]
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
     seen = bool(tags - never_posted)
     # An order that the thread never heard of is undone without a word.

@@ -6,7 +6,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from pbp.console.screen import screen
+from pbp.console.screen import Viewing, screen
 from pbp.host.gm import call_operations, operations, play_operations
 from pbp.messages import ENGLISH
 from pbp.post import Limits
@@ -16,7 +16,8 @@ from tests.support.wars import QUIET
 
 def in_the_console(war):
     with war.gm() as session:
-        html = screen(session, "en", session.now).panels["needs"]
+        viewing = Viewing("en", session.now, False, None, war.config, False, False)
+        html = screen(session, viewing).panels["needs"]
     cards = BeautifulSoup(html, "html.parser").select("[data-need]")
     return [card["data-need"] for card in cards if card["data-need"]]
 
