@@ -98,9 +98,13 @@ class Limits:
     """A post is refused if `in_a_row`, unless 0, of the board's last `among` are its poster's."""
     measure: Measure = "cp932"
     """The sizes count bytes of this encoding after escaping, or else characters."""
+    posts_guessed: bool = False
+    """Neither the board, nor its other threads, nor the GM has said what `posts` is."""
 
     def changed(self, numbers: Mapping[str, int]) -> "Limits":
-        changes: dict[str, Any] = dict(numbers)
+        changes: dict[str, Any] = dict(numbers) | (
+            {"posts_guessed": False} if "posts" in numbers else {}
+        )
         return replace(self, **changes)
 
     @property

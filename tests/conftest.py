@@ -1,12 +1,14 @@
 import os
 import shutil
+from contextlib import AsyncExitStack
 from pathlib import Path
 
+import aiohttp
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.async_api import async_playwright, expect
 
 from pbp.boards.client import Client
+from tests.support.console import Visit, with_console
 from tests.support.table import open_table
 
 settings.register_profile(
@@ -42,6 +44,21 @@ async def table(tmp_path):
 
 
 @pytest.fixture
+async def visit(table):
+    async with AsyncExitStack() as stack:
+
+        async def start(*data, **settings):
+            war = await table(*data, **settings)
+            link = await stack.enter_async_context(with_console(war))
+            jar = aiohttp.CookieJar(unsafe=True)
+            session = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=jar))
+            assert (await session.get(link)).status == 200
+            return Visit(war, session, link)
+
+        yield start
+
+
+@pytest.fixture
 def language():
     """This is the browser's. A test can have another by a parameter of this name."""
     return "en"
@@ -55,6 +72,8 @@ async def browser(language):
     )
     if found is None:
         pytest.skip("no Chromium is on PATH, so the browser tests do not run")
+    from playwright.async_api import async_playwright, expect  # the run under Wine has none
+
     problems = []
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(executable_path=found)

@@ -7,11 +7,10 @@ from functools import partial
 from pbp.anchors.model.form import Kind
 from pbp.archive.parts import Chapter, Part, Story, original_of
 from pbp.archive.sheets import sheets_story
-from pbp.boards.address import Address
 from pbp.host.calls.authorship import the_gm
 from pbp.host.gm import history
 from pbp.host.gm.withholding import withheld_in
-from pbp.host.session import Session
+from pbp.host.session import Session, address_in
 from pbp.post import Thread
 from pbp.render.chart import chart
 from pbp.store.rows import CallState, PostState, ThreadRow
@@ -89,7 +88,7 @@ def _load(session: Session, row: ThreadRow, deleted: bool, named: set[int]) -> P
     removed = [p for line in store.former_lines(row, "deleted") if deleted and (p := line.post())]
     hidden = [*withheld_in(session, row, removed), *(p for p in removed if p.number in named)]
     return Part(
-        Thread(row.title, posts, Address.parse(row.url).key),
+        Thread(row.title, posts, address_in(row, session.entry).key),
         original_of(lines, withheld),
         row.url,
         {post.number for post in (*posts[:1], *filter(gm.wrote, posts))},

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from pathlib import Path
 
 from pbp.archive.campaigns import story_of
@@ -14,6 +15,7 @@ from pbp.host.gm.desk import opened
 from pbp.host.service.process import log
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
+from pbp.host.service.steady import Every
 from pbp.host.settings.config import Config
 from pbp.messages import Message
 
@@ -57,7 +59,7 @@ async def keeping_archives(campaigns: Running) -> AsyncIterator[None]:
                 looked[name] = now
                 await refresh(runner, runner.entry.archive)
 
-    campaigns.scheduler.add_job(refresh_those_due, "interval", seconds=1)
+    campaigns.scheduler.add_job(refresh_those_due, Every(timedelta(seconds=1)))
     yield
     for runner in campaigns.runners:
         if runner.entry.archive:

@@ -12,17 +12,17 @@ from pathlib import Path
 
 from pbp.archive.digest import deciding_posts, gm_posts
 from pbp.archive.parts import Original, Part, Story, original_of
-from pbp.boards.address import Address
+from pbp.boards.address import Address, is_a_link
 from pbp.boards.client import Client
 from pbp.boards.dialect import Unreadable
 from pbp.boards.lines import Bookmark, Fetched
+from pbp.boards.links import links_in
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput
 from pbp.messages import Message
 from pbp.post import Thread, same_series
 
 PAUSE_SECONDS = 2
-_URL = re.compile(r"h?ttps?://[!#-&(-;=?-~]{1,300}")
 _SAYS_PREVIOUS = re.compile(r"前スレ|前回|이전|지난|continued|previous", re.IGNORECASE)
 _FIRST_POSTS, _LINKS_TRIED, _HEAD = 5, 3, 30_000
 _LAST = datetime.max.replace(tzinfo=UTC)
@@ -50,16 +50,13 @@ def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
     """Return linked older threads, the latest first, and whether each is called the previous."""
     found: dict[Address, bool] = {}
     for post in thread.posts[:_FIRST_POSTS]:
-        for match in _URL.finditer(post.body):
+        for url, before in links_in(post.body):
             with suppress(BadInput):
-                linked = Address.parse("h" + match[0].removeprefix("h"), address.dialect)
-                if (linked.host, linked.board) == (address.host, address.board) and int(
-                    linked.key
-                ) < int(address.key):
-                    above = "\n".join(post.body[: match.start()].split("\n")[-3:])
-                    found.setdefault(
-                        replace(address, key=linked.key), bool(_SAYS_PREVIOUS.search(above))
-                    )
+                linked = Address.parse(url, address.dialect)
+                is_here = (linked.host, linked.board) == (address.host, address.board)
+                if is_here and int(linked.key) < int(address.key):
+                    said = _SAYS_PREVIOUS.search("\n".join(before.split("\n")[-3:]))
+                    found.setdefault(replace(address, key=linked.key), bool(said))
     return sorted(found.items(), key=lambda each: (not each[1], -int(each[0].key)))[:_LINKS_TRIED]
 
 
@@ -129,8 +126,8 @@ def story_from(
     say: Callable[[Message], None],
 ) -> Story:
     """Gather the threads, in the order in which they began."""
-    sources = [_saved(Path(name)) for name in dict.fromkeys(names) if "://" not in name]
-    if urls := [name for name in names if "://" in name]:
+    sources = [_saved(Path(name)) for name in dict.fromkeys(names) if not is_a_link(name)]
+    if urls := [name for name in names if is_a_link(name)]:
         sources += asyncio.run(_download(urls, follow, scratch, say))
     sources.sort(
         key=lambda source: (source.began, int(source.address.key) if source.address else 0)

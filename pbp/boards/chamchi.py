@@ -1,21 +1,37 @@
 """OpenChamchiJS (참치 인터넷 어장): a JSON API. Posts count from 0, with gaps."""
 
 import json
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from urllib.parse import urljoin
 
 from pydantic_core import from_json, to_json
 
 from pbp.boards.address import Address
-from pbp.boards.chamchi_json import RESPONSES
-from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone, not_the_thread
-from pbp.boards.lines import Bookmark, Fetched, Line
+from pbp.boards.chamchi_json import RESPONSES, parse_text
+from pbp.boards.dialect import (
+    FormPost,
+    Get,
+    Page,
+    Submission,
+    Unreadable,
+    from_page,
+    gone,
+    not_the_thread,
+    of_thread,
+)
+from pbp.boards.lines import Bookmark, Ending, Fetched, Line
+from pbp.boards.links import is_loopback
 from pbp.boards.replies import Outcome, Reply
+from pbp.errors import BadInput
 from pbp.post import Limits
 
 _PAST_ANY_POST = 999_999
+_ARCHIVE_BASE = re.compile(r'[bB]aseUrl\\?":\s?\\?"([^"\\\s]{1,300})')
 _LIMITS = Limits(
     lines=20_000,
     size=20_000,
@@ -25,6 +41,7 @@ _LIMITS = Limits(
     title_size=50,
     thread_size=0,
     measure="characters",
+    posts_guessed=True,
 )
 
 
@@ -40,6 +57,25 @@ def _api(address: Address) -> str:
     return f"{address.root}/api/boards/{address.board}/threads/{address.key}"
 
 
+async def _archived(get: Get, address: Address) -> Fetched:
+    """An archive's page has no posts, only where its data is. The older lightuna has only pages."""
+    page = await get(f"{address.root}/archive/{address.board}/{address.key}")
+    base = _ARCHIVE_BASE.search(page.raw.decode(errors="replace")) if page.status == 200 else None
+    url = base and urljoin(
+        address.root, f"{base[1].rstrip('/')}/{address.board}/{address.key}.json"
+    )
+    if url and url.startswith("http") and is_loopback(url) == address.on_loopback:
+        data = await get(url)
+        with suppress(BadInput):
+            if found := of_thread(parse_text(data.raw.decode(errors="replace")), data, True):
+                return found
+    if found := from_page(page, dropped=True):
+        return found
+    if found := from_page(await get(f"{address.root}/trace.php/{address.board}/{address.key}")):
+        return found
+    raise Unreadable("board.archive_unread", url=address) if page.status == 200 else gone(address)
+
+
 @dataclass
 class Chamchi:
     usual_limits: Limits = _LIMITS
@@ -48,21 +84,19 @@ class Chamchi:
     """A thread on this board has a password, which should be the GM's own."""
     skips_numbers: bool = True
     known_trips: bool = False
+    always_rolls: bool = False
+    """Its pages do not show a die's range, so a GM who feeds them has none."""
 
     async def limits(self, get: Get, address: Address) -> Limits:
         board = _object(await get(f"{address.root}/api/boards/{address.board}"))
         posts = board.get("maxResponsesPerThread")
-        return replace(_LIMITS, posts=posts) if isinstance(posts, int) and posts > 0 else _LIMITS
+        return _LIMITS.changed({"posts": posts} if isinstance(posts, int) and posts > 0 else {})
 
     async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched:
         start = read.last if read.last_line else 0
         page = await get(f"{_api(address)}/responses?startSeq={start}&endSeq={_PAST_ANY_POST}")
-        if page.status == 404:  # it is archived, or the board runs the older lightuna
-            for view in ("archive", "trace.php"):
-                url = f"{address.root}/{view}/{address.board}/{address.key}"
-                if found := from_page(await get(url), dropped=view == "archive"):
-                    return found
-            raise gone(address)
+        if page.status == 404:
+            return await _archived(get, address)
         try:
             numbers = [response.seq for response in RESPONSES.validate_json(page.raw)]
         except ValueError:
@@ -76,10 +110,12 @@ class Chamchi:
             return Fetched(fresh, False, Bookmark(0, lines[-1].number, lines[-1].raw), page.at)
         about = _object(await get(_api(address)))
         bookmark = Bookmark(0, lines[-1].number, lines[-1].raw) if lines else Bookmark()
-        title = str(about.get("title", ""))
-        return Fetched(
-            lines, True, bookmark, page.at, title, "stopped" if about.get("ended") else None
-        )
+        ending: Ending | None = None
+        if about.get("ended"):  # which it says of a full thread and of a closed one
+            count = about.get("responseCount")  # this includes post 0, which the limit does not
+            last = max(bookmark.last, count - 1 if isinstance(count, int) else 0)
+            ending = "full" if last >= (await self.limits(get, address)).posts else "stopped"
+        return Fetched(lines, True, bookmark, page.at, str(about.get("title", "")), ending)
 
     async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
         return None
@@ -87,7 +123,9 @@ class Chamchi:
     def submission(
         self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
-        noup = message.mail in ("noup", "sage")  # it has no mail field, only this switch
+        noup = bool(
+            {"noup", "sage"} & {*message.mail.split()}
+        )  # it has no mail field, only this switch
         fields = {"username": message.name, "content": message.body, "noup": noup}
         return Submission(
             f"{_api(address)}/responses", json.dumps(fields).encode(), "application/json"

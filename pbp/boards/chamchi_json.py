@@ -1,11 +1,12 @@
-"""OpenChamchiJS's data: a JSON array of responses, numbered from 0."""
+"""OpenChamchiJS's data: a JSON array of responses, numbered from 0, or an archived thread."""
 
 import re
+from datetime import datetime
 
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
-from pbp.boards.fields import JST, LONGEST_POST
-from pbp.boards.text import without_controls
+from pbp.boards.fields import JST, LONGEST_POST, post_of
+from pbp.boards.text import escape, without_controls
 from pbp.errors import BadInput
 from pbp.post import Post, Thread
 
@@ -46,10 +47,32 @@ class Response(BaseModel):
 RESPONSES = TypeAdapter(list[Response])
 
 
+class _ArchivedResponse(BaseModel):
+    sequence: int = Field(ge=0, lt=10**6)
+    username: str = ""
+    author: str | None = Field(None, alias="userId")
+    created: datetime = Field(alias="createdAt")
+    content: str = ""
+    """This is HTML."""
+
+    def post(self) -> Post | None:
+        when = self.created.astimezone(JST) if self.created.tzinfo else self.created
+        header = f"{when:%Y/%m/%d %H:%M:%S}" + (f" ID:{self.author}" if self.author else "")
+        body = re.sub(r"(?:<br ?/?>)?\r?\n", "<br>", self.content)
+        name = escape(re.sub("</?b>", "", self.username))
+        return post_of(self.sequence, name, "", header, body, bare_trip=True)
+
+
+class _Archive(BaseModel):
+    title: str = ""
+    responses: list[_ArchivedResponse]
+
+
 def parse_text(text: str) -> Thread:
     try:
-        responses = RESPONSES.validate_json(text)
-    except ValidationError:
+        archive = _Archive.model_validate_json(text) if text.lstrip()[:1] == "{" else None
+        responses = archive.responses if archive else RESPONSES.validate_json(text)
+        posts = {post.number: post for each in responses if (post := each.post())}
+    except (ValidationError, OverflowError):
         raise BadInput("board.not_responses") from None
-    posts = {response.seq: response.post() for response in responses}
-    return Thread("", [post for _, post in sorted(posts.items())])
+    return Thread(archive.title if archive else "", [post for _, post in sorted(posts.items())])

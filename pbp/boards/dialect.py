@@ -11,7 +11,7 @@ from pbp.boards.pages import parse_text
 from pbp.boards.replies import Reply
 from pbp.errors import BadInput, Failure
 from pbp.files.decoding import THREAD, decode_text
-from pbp.post import Limits
+from pbp.post import Limits, Thread
 
 
 class Unreachable(Failure):
@@ -70,6 +70,8 @@ class Dialect(Protocol):
     skips_numbers: bool
     known_trips: bool
     """A player can work out a key's trip away from the board."""
+    always_rolls: bool
+    """Every board of this kind has dice of its own, so no post need show one first."""
 
     async def limits(self, get: Get, address: Address) -> Limits: ...
 
@@ -97,6 +99,11 @@ def from_page(page: Page, *, dropped: bool = False) -> Fetched | None:
         thread = parse_text(decode_text(page.raw, "page", THREAD))
     except BadInput:
         return None
+    return of_thread(thread, page, dropped)
+
+
+def of_thread(thread: Thread, page: Page, dropped: bool) -> Fetched | None:
+    """Give posts that have no bytes of their own as a fetch, or None if there are none."""
     if not thread.posts:
         return None
     bookmark, lines = Bookmark(0, thread.posts[-1].number), list(map(Line.of, thread.posts))

@@ -11,7 +11,7 @@ LONGEST_POST = 2**20
 """A longer post, in characters, counts as deleted. No board takes a twentieth of this."""
 
 TIME = re.compile(
-    r"(?<![0-9])([0-9]{4}|[0-9]{2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{1,2})[^0-9]{1,24}"
+    r"(?<![0-9])([0-9]{4}|[0-9]{2})[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})[^0-9]{1,24}"
     r"(([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:\.([0-9]{1,6}))?)?)"
 )
 # Posters cannot make a raw "</b>", so a trip is recognised before anything is unescaped.
@@ -19,6 +19,8 @@ _MARKED_TRIP = re.compile(r" ?</b> ?◆([^\s<]+) ?<b>")
 _BARE_TRIP = re.compile(r" ?◆([^\s<]{3,20}) ?")
 _ID = re.compile(r"ID:([^\s(<]+)")
 _CLOSING = re.compile(r"Over [0-9]+ ?(?:Thread)?|停止$|移転$")
+_REMOVED = re.compile("あぼーん|削除|壊れて|DELETE")
+_TIME_OF_DAY = re.compile(r"(?<![0-9])[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?")
 _BREAK = re.compile(r"<br ?/?>|<hr ?/?>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
 # Not links, since a board makes one of whatever looks like a URL.
@@ -36,11 +38,14 @@ def post_of(
     if len(body) > LONGEST_POST:
         return Post(number, deleted=True)
     when = TIME.search(header)
-    if when is None:
-        if _CLOSING.match(header):
-            return None
+    if when is None and _CLOSING.match(header):
+        return None
+    if when is None and not _hides_its_date(name, header, body):
         return Post(number, plain(body).strip(" "), plain(name), deleted=True)
-    name, trip = name_and_trip(name, bare_trip)
+    # Only eddist has three digits of a second, and its dat has no markup round a trip.
+    is_eddist = when is not None and len(when[8] or "") == 3
+    name, trip = name_and_trip(name, bare_trip or is_eddist)
+    clock = _TIME_OF_DAY.search(header)
     poster = _ID.search(header)
     return Post(
         number,
@@ -48,11 +53,18 @@ def post_of(
         name=name,
         trip=trip,
         mail=plain(mail),
-        time=_time(when),
-        stamp=when[4],
+        time=_time(when) if when else None,
+        stamp=when[4] if when else clock[0] if clock else None,
         id=poster[1] if poster else None,
         markup=tuple(map(unescape, _MARKUP.findall(body))) if "</" in body else (),
     )
+
+
+def _hides_its_date(name: str, header: str, body: str) -> bool:
+    """Say whether a post without a date is alive. A deleted one has one word in every field."""
+    name, header, body = (plain(field).strip() for field in (name, header, body))
+    is_one_word = body == header or (body == name and not header.startswith("NG"))
+    return bool(header and body) and not (is_one_word or _REMOVED.search(header))
 
 
 def name_and_trip(field: str, bare: bool = False) -> tuple[str, str | None]:

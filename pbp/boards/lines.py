@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pbp.boards import dat, rawmode
+from pbp.boards.address import Address
 from pbp.boards.chamchi_json import Response
 from pbp.files import eucjp
 from pbp.post import Post, Thread
@@ -65,6 +66,10 @@ class Fetched:
     title: str = ""
     ending: Ending | None = None
     """The ending says why the thread takes no more posts."""
+    url: str | None = None
+    """This is what a poll asks for."""
+    moved_to: Address | None = None
+    """The board has redirected to this address of the same thread."""
 
     def thread(self, key: str) -> Thread:
         posts = (line.post() for line in self.lines)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -11,11 +12,15 @@ from pbp.boards.dialect import FormPost, Get, Page, Submission, from_page, gone,
 from pbp.boards.fields import plain
 from pbp.boards.lines import Bookmark, Ending, Fetched, Line
 from pbp.boards.replies import Reply, classify
-from pbp.boards.settings import parse_limits
+from pbp.boards.settings import KEYS, parse_limits, published_in
 from pbp.boards.text import decode, encode, encode_form
+from pbp.boards.thread_length import learned_from
+from pbp.errors import Failure
 from pbp.post import Limits
 
-_LISTING = re.compile(r"^([0-9]{1,12})\.dat<>(.{0,999}?)\s?\([0-9]+\)\s?$", re.MULTILINE)
+_LISTING = re.compile(r"^([0-9]{1,12})\.dat<>(.{0,999}?)\s?\(([0-9]{1,6})\)\s?$", re.MULTILINE)
+_Listing = list[tuple[str, str, int]]
+"""Each live thread has a key, a title and a count of posts."""
 
 
 @dataclass
@@ -25,13 +30,21 @@ class Nichan:
     starts_threads: bool = True
     skips_numbers: bool = False
     known_trips: bool = True
-    doubles_lines: bool = True
-    """The board allows twice the lines that it publishes."""
+    always_rolls: bool = False
 
     async def limits(self, get: Get, address: Address) -> Limits:
         page = await get(f"{address.root}/{address.board}/SETTING.TXT")
         raw = page.raw if page.status == 200 else b""
-        return parse_limits(raw, self.usual_limits, doubles_lines=self.doubles_lines)
+        if not (limits := parse_limits(raw, self.usual_limits)).posts_guessed:
+            return limits
+        listed: _Listing = []
+        with suppress(Failure):  # then it stays a guess
+            listed = await _listing(get, address) or []
+        learned = learned_from([count for _, _, count in listed], limits)
+        if KEYS["thread_size"] not in published_in(raw):  # the guess at a size grows with it
+            longer = max(learned.posts // limits.posts, 1)
+            learned = replace(learned, thread_size=limits.thread_size * longer)
+        return learned
 
     async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched:
         """The last line is asked for again: if it has moved, all is fetched."""
@@ -66,30 +79,43 @@ class Nichan:
         raise gone(address)
 
     async def titles(self, get: Get, address: Address) -> dict[str, str] | None:
-        page = await get(f"{address.root}/{address.board}/subject.txt")
-        listed = {key: plain(title).strip() for key, title in _LISTING.findall(decode(page.raw))}
-        return listed if page.status == 200 and (listed or not page.raw.strip()) else None
+        listed = await _listing(get, address)
+        return None if listed is None else {key: title for key, title, _ in listed}
 
     def submission(
         self, address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
     ) -> Submission:
-        fields = {
-            **confirming,
-            "bbs": address.board,
-            "key": address.key,
-            "time": str(int(now.timestamp()) - 60),  # a board refuses a form from its own future
-            "FROM": message.name,
-            "mail": message.mail,
-            "MESSAGE": message.body,
-            "submit": "書き込む",
-        }
-        if message.title:
-            del fields["key"]
-            fields |= {"subject": message.title, "submit": "新規スレッド作成"}
+        fields = form_fields(address, message, now, confirming)
         return Submission(f"{address.root}/test/bbs.cgi", encode_form(fields, encode))
 
     def classify(self, page: Page) -> Reply:
         return classify(page.status, page.raw)
+
+
+def form_fields(
+    address: Address, message: FormPost, now: datetime, confirming: Mapping[str, str]
+) -> dict[str, str]:
+    fields = {
+        **confirming,
+        "bbs": address.board,
+        "key": address.key,
+        "time": str(int(now.timestamp()) - 60),  # a board refuses a form from its own future
+        "FROM": message.name,
+        "mail": message.mail,
+        "MESSAGE": message.body,
+        "submit": "書き込む",
+    }
+    if message.title:
+        del fields["key"]
+        fields |= {"subject": message.title, "submit": "新規スレッド作成"}
+    return fields
+
+
+async def _listing(get: Get, address: Address) -> _Listing | None:
+    page = await get(f"{address.root}/{address.board}/subject.txt")
+    rows = _LISTING.findall(decode(page.raw))
+    listed = [(key, plain(title).strip(), int(count)) for key, title, count in rows]
+    return listed if page.status == 200 and (listed or not page.raw.strip()) else None
 
 
 def _is_dat(page: Page) -> bool:

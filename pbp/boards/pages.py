@@ -13,11 +13,20 @@ from pbp.boards.fields import JST, TIME, plain, post_of
 from pbp.post import Post, Thread
 
 _AS_TYPED = HTMLFormatter()
+_HOLD_POSTS = {"dd", "div", "section"}
 _NUMBER = re.compile(r"\s*#?([0-9]{1,6})(?![0-9])")
 _TERM = re.compile(r"\s*(?:<a[^<>]*>)?\s*([0-9]{1,6})\s*(?:</a>)?\s*(?:名前)?\s*[：:]?(.*)", re.S)
 _TRAILING_BREAKS = re.compile(r"(?:<br/>){1,2}\s{0,40}\Z")
 _LAYOUT = re.compile(r"[\r\n]+[\t ]*")
 _DATE_LABEL = re.compile(r"\s?(?:[：:]|(?:\[[^\[\]]{0,64}\] ?)?投稿日[：:]?)\s?\Z")
+_PARAGRAPHS = re.compile(r"(?:<br/>)?</(?:p|div|blockquote)>")
+_INLINE_TAG = re.compile(r"<(?!br)[^<>]*>")
+_LABELLED_ID = re.compile(r"ID ?[:：] ?([!-'*-;=?-~]{3,20})")
+_ANIMANCH_DICE = re.compile(r"dice[0-9]{1,9}d[0-9]{1,9}=\s?(?:[0-9]{1,9}\s){1,100}\([0-9]{1,9}\)")
+_TITLES = (
+    "#threadtitle", "[class*=TopBar__TitleText]", "html:has(#resList) title", "h1 > b",
+    ".thread_title", "h1", "title",
+)  # fmt: skip
 
 
 def soup_of(html: str) -> BeautifulSoup:
@@ -27,7 +36,8 @@ def soup_of(html: str) -> BeautifulSoup:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # bs4 remarks on pages that look like a URL or XML
         try:
-            return BeautifulSoup(html, "html.parser")
+            # Otherwise the padding of an empty line would shrink to one space.
+            return BeautifulSoup(html, "html.parser", preserve_whitespace_tags=_HOLD_POSTS)
         except ParserRejectedMarkup:
             return BeautifulSoup("", "html.parser")
 
@@ -95,8 +105,53 @@ def _lightuna(page: BeautifulSoup) -> Iterator[Post | None]:
             yield post_of(number, name, "", header, _LAYOUT.sub("", body), bare_trip=True)
 
 
-def _chamchi(page: BeautifulSoup) -> Iterator[Post | None]:
-    """Read OpenChamchiJS's layout by the order of a card's parts, as its classes are generated."""
+def _chamchi_live(page: BeautifulSoup) -> Iterator[Post | None]:
+    """Read OpenChamchiJS's /trace page. It shows a die as a bare number, without its range."""
+    for card in page.select("[class*='ResponseCard-styles__Card-']"):
+        seq, name, poster, date, body = (
+            card.select_one(f"[class*='ResponseCard-styles__{part}']")
+            for part in ("Seq", "Username", "AuthorId", "Date", "Content")
+        )
+        if (number := _number(text_of(seq))) is not None:
+            header = f"{text_of(date)} ID:{text_of(poster).strip('()')}"
+            field = _html(body).replace("\n", "<br>")
+            post = post_of(number, _html(name), "", header, field, bare_trip=True)
+            yield post and replace(post, markup=(), marks_its_dice=True)
+
+
+def _animanch(page: BeautifulSoup) -> Iterator[Post | None]:
+    """Read あにまん's page, without relying on any markup of its dates, IDs or dice."""
+    for item in page.select("#resList > li[id^=res]"):
+        if (number := _number(str(item["id"]).removeprefix("res"))) is None:
+            continue
+        for extra in item.select(".reply, a.thumb"):
+            extra.extract()
+        name, body = (_taken_out(item, part) for part in (".resname", ".resbody"))
+        field = _PARAGRAPHS.sub("<br>", _LAYOUT.sub("", _html(body)))
+        if body is None or plain(field).strip() == "このレスは削除されています":
+            yield Post(number, deleted=True)
+            continue
+        # An ID in the name may have been typed, unless it has a tag of its own.
+        beside = [*item.find_all(True), *(name.find_all("span") if name else ())]
+        poster = next(filter(None, (_LABELLED_ID.search(text_of(t)) for t in beside[::-1])), None)
+        for tag in name.find_all("span", string=_LABELLED_ID) if name else ():
+            tag.extract()
+        date = text_of(item.select_one(".resposted")).partition("ID")[0] or "-"
+        header = f"{date} ID:{poster[1]}" if poster else date
+        post = post_of(number, _html(name), "", header, field or "<br>", bare_trip=True)
+        # The board rolls wherever "dice1d100=" is typed, so what follows that is always its own.
+        dice = _ANIMANCH_DICE.findall(_INLINE_TAG.sub("", field).replace("&nbsp;", " "))
+        yield post and replace(
+            post, body=post.body.strip("\n"), markup=tuple(dice), marks_its_dice=True, deleted=False
+        )
+
+
+def _taken_out(post: Tag, selector: str) -> Tag | None:
+    return part.extract() if (part := post.select_one(selector)) else None
+
+
+def _chamchi_archive(page: BeautifulSoup) -> Iterator[Post | None]:
+    """Read an archive of OpenChamchiJS as a browser saves it, by the order of a card's parts."""
     for card in page.select("[id^='response-']"):
         number = _number(str(card["id"]).removeprefix("response-"))
         labels = (tag for tag in card.find_all(True) if text_of(tag) == f"#{number}")
@@ -124,10 +179,12 @@ def _shown_time(iso: str) -> str:
 
 
 _LAYOUTS: tuple[Callable[[BeautifulSoup], Iterator[Post | None]], ...] = (
+    _animanch,
+    _chamchi_live,
     _classed,
     _listed,
     _lightuna,
-    _chamchi,
+    _chamchi_archive,
 )
 
 
@@ -147,5 +204,5 @@ def parse_text(html: str) -> Thread:
 
 
 def _title(page: BeautifulSoup) -> str:
-    tags = (page.select_one(s) for s in ("#threadtitle", "h1 > b", ".thread_title", "h1", "title"))
-    return next(filter(None, map(text_of, tags)), "")
+    title = next(filter(None, (text_of(page.select_one(each)) for each in _TITLES)), "")
+    return re.sub(r"\s?[｜|]\s?あにまん掲示板$", "", title)

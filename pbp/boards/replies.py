@@ -29,6 +29,8 @@ class Outcome(StrEnum):
     STOPPED = "stopped"
     BUSY = "busy"
     """The server asked for a rest, and has not seen the post."""
+    MOVED = "moved"
+    """The board has another address now, and has not seen the post."""
     CAPTCHA = "captcha"
     BANNED = "banned"
     REFUSED = "refused"
@@ -74,10 +76,13 @@ def classify(status: int, raw: bytes) -> Reply:
     if status == 200 and "書きこみました" in title:
         return Reply(Outcome.POSTED, title)
     if status == 200 and "書き込み確認" in title:
-        hidden = page.select("form input[type=hidden][name]")
-        form = {str(tag["name"]): unescape(str(tag.get("value", ""))) for tag in hidden}
-        return Reply(Outcome.CONFIRM, title, form=form)
+        return Reply(Outcome.CONFIRM, title, form=hidden_fields(page))
     return Reply(Outcome.UNKNOWN, f"HTTP {status} {title[:80]}".strip())
+
+
+def hidden_fields(page: BeautifulSoup) -> dict[str, str]:
+    hidden = page.select("form input[type=hidden][name]")
+    return {str(tag["name"]): unescape(str(tag.get("value", ""))) for tag in hidden}
 
 
 def _error(page: BeautifulSoup) -> Reply:
@@ -87,7 +92,12 @@ def _error(page: BeautifulSoup) -> Reply:
     message = _ERROR_LINE.split(str(line), maxsplit=1)[1].strip()
     if detail := page.select_one("blockquote > div"):  # ex0ch explains its heading here
         message += " " + detail.get_text(strip=True)
-    message = " ".join(message.split())[:200]
+    return refusal(message)
+
+
+def refusal(words: str) -> Reply:
+    """Read a board's own words for why it has refused a post."""
+    message = " ".join(words.split())[:200]
     outcome = next((o for o, words in _ERRORS.items() if re.search(words, message)), None)
     seconds = _SECONDS.search(message) if outcome is Outcome.TOO_SOON else None
     return Reply(outcome or Outcome.REFUSED, message, int(seconds[1]) if seconds else None)

@@ -54,7 +54,7 @@ def _page_in_archive(raw: bytes) -> bytes | None:
 def _parse(text: str) -> Thread:
     head = text[:200_000].replace("\r", "\n").lstrip()
     lines = [line for line in head.split("\n")[:50] if line.count("<>") >= 3]
-    if re.match(r"\[\s*\{", head):
+    if re.match(r'\[\s*\{|\{\s*"', head):
         from pbp.boards import chamchi_json  # pydantic is slow to import
 
         return chamchi_json.parse_text(text)

@@ -24,7 +24,7 @@ def published_in(raw: bytes) -> dict[str, int]:
     return {key: int(text) for key, text in texts.items() if text.isdecimal() and len(text) < 10}
 
 
-def parse_limits(raw: bytes, usual: Limits = Limits(), *, doubles_lines: bool = True) -> Limits:  # noqa: B008
+def parse_limits(raw: bytes, usual: Limits = Limits()) -> Limits:  # noqa: B008
     """A key that is missing or empty has the server's hidden default."""
     published = published_in(raw)
     found = {
@@ -32,6 +32,6 @@ def parse_limits(raw: bytes, usual: Limits = Limits(), *, doubles_lines: bool = 
         for name, key in KEYS.items()
         if key in published and (published[key] > 0 or name in ("interval", "thread_size"))
     }
-    if "lines" in found and doubles_lines:
-        found["lines"] *= 2
+    if "lines" in found:
+        found["lines"] *= 2  # every server allows twice what it publishes
     return usual.changed(found)

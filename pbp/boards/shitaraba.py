@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from pbp.boards import rawmode
@@ -19,21 +19,23 @@ from pbp.post import Limits
 
 _LISTING = re.compile(r"^([0-9]{1,12})\.cgi,(.{0,999})\([0-9]+\)\s?$", re.MULTILINE)
 _WAIT = re.compile(r"あと\s*([0-9]{1,5})\s*秒")
+_LIMITS = Limits(thread_size=0, measure="euc-jp", posts_guessed=True)
 
 
 @dataclass
 class Shitaraba:
-    usual_limits: Limits = Limits(thread_size=0, measure="euc-jp")  # noqa: RUF009 - it is frozen
+    usual_limits: Limits = _LIMITS
     takes_bots: bool = True
     starts_threads: bool = True
     skips_numbers: bool = True
     known_trips: bool = True
+    always_rolls: bool = False
 
     async def limits(self, get: Get, address: Address) -> Limits:
         """The only limit that したらば publishes is how many posts a thread holds."""
         page = await get(f"{address.root}/bbs/api/setting.cgi/{address.board}/")
         posts = published_in(page.raw).get("BBS_THREAD_STOP")
-        return replace(self.usual_limits, posts=posts or self.usual_limits.posts)
+        return self.usual_limits.changed({"posts": posts} if posts else {})
 
     async def fetch(self, get: Get, address: Address, read: Bookmark) -> Fetched:
         path = f"{address.board}/{address.key}/"

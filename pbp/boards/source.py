@@ -3,14 +3,14 @@
 import asyncio
 from pathlib import Path
 
-from pbp.boards.address import Address
+from pbp.boards.address import Address, is_a_link
 from pbp.boards.saved import read_saved
 from pbp.errors import BadInput
 from pbp.post import Thread
 
 
 def read_source(source: str) -> Thread:
-    return asyncio.run(_download(source)) if "://" in source else read_saved(Path(source))
+    return asyncio.run(_download(source)) if is_a_link(source) else read_saved(Path(source))
 
 
 async def _download(url: str) -> Thread:

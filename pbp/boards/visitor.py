@@ -2,23 +2,26 @@
 
 import asyncio
 import json
+import math
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from http.cookies import CookieError, SimpleCookie
+from http.cookies import CookieError, Morsel, SimpleCookie
 from pathlib import Path
 
 import aiohttp
 from yarl import URL
 
-from pbp.boards.address import is_loopback
 from pbp.boards.dialect import Page, Unreachable, Unreadable
+from pbp.boards.links import is_loopback
+from pbp.boards.network import proxy_for, system_certificates, why_unreachable
 from pbp.files import write_atomically
-from pbp.messages import Message
 
-USER_AGENT = "Monazilla/1.00 pbp-anka/0.1"
+PRODUCT = "pbp-anka"
+USER_AGENT = f"Monazilla/1.00 {PRODUCT}/0.1"
 MOST_BYTES = 32 * 2**20
 MOST_REDIRECTS = 5
 TIMEOUT_SECONDS = 30
@@ -34,23 +37,6 @@ class AskedToWait(Unreachable):
         super().__init__("board.resting", host=host, until=f"{until.astimezone():%H:%M:%S}")
 
 
-def _why_unreachable(error: aiohttp.ClientError) -> Message:
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            return Message("board.network.certificate")
-        case aiohttp.ClientSSLError():
-            return Message("board.network.encryption")
-        case aiohttp.ClientConnectorDNSError() | aiohttp.InvalidURL():
-            return Message("board.network.unknown_name")
-        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
-            return Message("board.network.refused")
-        case aiohttp.ClientConnectorError():
-            return Message("board.network.no_route")
-        case aiohttp.ClientResponseError():
-            return Message("board.network.garbled")
-    return Message("board.network.cut")
-
-
 class Visitor:
     """A visitor has one cookie jar. The jar holds trip keys, so it is never logged."""
 
@@ -63,7 +49,8 @@ class Visitor:
         )
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._ahead: dict[str, timedelta] = {}
-        self._resting: dict[str, datetime] = {}
+        self._resting: dict[str, tuple[float, datetime]] = {}
+        """Each rest ends at a time of the monotonic clock, which is also kept as a time of day."""
         self._cookies = cookies
         self._saved: list[tuple[str, str]] = []
         self._load_cookies()
@@ -77,12 +64,14 @@ class Visitor:
         return datetime.now(UTC) + self._ahead.get(host, timedelta())
 
     def resting_until(self, host: str) -> datetime | None:
-        until = self._resting.get(host)
-        return until if until and until > datetime.now(UTC) else None
+        ends, until = self._resting.get(host, (-math.inf, None))
+        return until if ends > time.monotonic() else None
 
     def rest(self, host: str, until: datetime) -> None:
-        until = min(until, datetime.now(UTC) + LONGEST_WAIT)
-        self._resting[host] = max(until, self._resting.get(host, until))
+        now = datetime.now(UTC)
+        wait = min(until - now, LONGEST_WAIT)
+        rest = time.monotonic() + wait.total_seconds(), now + wait
+        self._resting[host] = max(rest, self._resting.get(host, rest))
 
     async def get(self, host: str, url: str, headers: Mapping[str, str] | None = None) -> Page:
         first = url
@@ -119,6 +108,8 @@ class Visitor:
         async with self._turns[host]:
             if until := self.resting_until(host):
                 raise AskedToWait(host, until)
+            # Asking the system for its proxy can mean looking a name up.
+            proxy = None if is_loopback(url) else await asyncio.to_thread(proxy_for, url)
             try:
                 async with self._http.request(
                     "GET" if data is None else "POST",
@@ -126,6 +117,8 @@ class Visitor:
                     headers=headers,
                     data=data,
                     allow_redirects=False,
+                    proxy=proxy,
+                    ssl=system_certificates() if url.startswith("https") else True,
                 ) as response:
                     self._heed(host, response.headers)
                     at, raw = self.clock(host), bytearray()
@@ -142,7 +135,7 @@ class Visitor:
             except TimeoutError as error:
                 raise Unreachable("board.timeout", host=host, seconds=TIMEOUT_SECONDS) from error
             except aiohttp.ClientError as error:
-                cause = _why_unreachable(error)
+                cause = why_unreachable(error, proxy)
                 raise Unreachable("board.unreachable", host=host, cause=cause) from error
 
     def _heed(self, host: str, headers: Mapping[str, str]) -> None:
@@ -172,10 +165,17 @@ class Visitor:
             for domain, line in json.loads(self._cookies.read_bytes()) if self._cookies else ():
                 self._jar.update_cookies(SimpleCookie(line), URL.build(scheme="http", host=domain))
 
+    def _line_of(self, cookie: Morsel[str]) -> str:
+        """aiohttp gives every cookie a domain, but only one that came with it is a subdomain's."""
+        with suppress(ValueError):  # an IP address has no subdomain
+            below = URL.build(scheme="https", host=f"any.{cookie['domain']}", path=cookie["path"])
+            sent = self._jar.filter_cookies(below).get(cookie.key)
+            if sent and sent.value == cookie.value:
+                return cookie.OutputString(["domain", "path", "expires"])
+        return cookie.OutputString(["path", "expires"])
+
     def _save_cookies(self) -> None:
-        kept = [
-            (cookie["domain"], cookie.OutputString(["path", "expires"])) for cookie in self._jar
-        ]
+        kept = [(cookie["domain"], self._line_of(cookie)) for cookie in [*self._jar]]
         if self._cookies and kept != self._saved:
             with suppress(OSError):  # a full disk is the database's to report
                 write_atomically(self._cookies, json.dumps(kept), private=True)

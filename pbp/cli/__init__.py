@@ -30,10 +30,11 @@ _MODULE_OF_COMMAND = {
     "gm": "gm",
     "new": "campaigns",
     "odds": "odds",
+    "open": "running",
     "read": "threads",
     "replay": "playing",
     "restore": "campaigns",
-    "run": "campaigns",
+    "run": "running",
     "search": "archive",
     "simulate": "playing",
     "status": "campaigns",
@@ -51,8 +52,8 @@ class _LazyGroup(click.Group):
         if cmd_name not in _MODULE_OF_COMMAND:
             return None
         module = import_module(f"pbp.cli.{_MODULE_OF_COMMAND[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
 
 
 def _print_version(context: click.Context, parameter: object, wanted: bool) -> None:

@@ -1,11 +1,9 @@
-"""The commands that make, check, run and back up the campaigns of a configuration."""
+"""The commands that make, check and back up the campaigns of a configuration."""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
 from pbp.cli.common import (
     FILE,
@@ -13,16 +11,12 @@ from pbp.cli.common import (
     config_option,
     json_option,
     language_option,
-    no_browser_option,
-    open_in_browser,
     print_json,
     print_table,
     read_settings,
-    run_until_stopped,
     say,
     warn,
 )
-from pbp.errors import BadInput
 from pbp.messages import Message, terminal
 
 if TYPE_CHECKING:
@@ -56,10 +50,13 @@ def new(name: str, rules: str, thread: str, named: str | None, language: str, co
 def check(as_json: bool, config: Path) -> None:
     import asyncio
 
+    from pbp.files.places import risk_of
     from pbp.host import check as checking
     from pbp.host.settings.config import read_config
 
-    findings = asyncio.run(checking.check(read_config(config)))
+    findings = asyncio.run(checking.check(settings := read_config(config)))
+    if risk := risk_of(settings.state):
+        warn(risk)
     for found in findings:
         if as_json:
             print_json(_findings_as_json(found))
@@ -77,9 +74,12 @@ def check(as_json: bool, config: Path) -> None:
 def _findings_as_json(found: "Findings") -> dict[str, object]:
     from dataclasses import asdict
 
+    record = asdict(found)
+    (record["limits"] or {}).pop("posts_guessed", None)  # a note says so
     return {
         "ok": not found.problems,
-        **asdict(found),
+        **record,
+        "moved_to": found.moved_to and str(found.moved_to),
         "problems": [*map(terminal().say, found.problems)],
         "notes": [*map(terminal().say, found.notes)],
     }
@@ -110,42 +110,6 @@ def _print_findings(found: "Findings") -> None:
             say(Message("terminal.check.in_a_row", posts=limits.in_a_row, among=limits.among))
     for note in found.notes:
         say(Message("terminal.check.note", note=note))
-
-
-@click.command()
-@click.option("--until-done", is_flag=True)
-@no_browser_option
-@config_option
-def run(until_done: bool, no_browser: bool, config: Path) -> None:
-    from pbp.archive.keeping import keeping_archives
-    from pbp.console.server import console
-    from pbp.faults import log_faults_in
-    from pbp.host.service.scheduler import running
-    from pbp.host.settings.config import empty_config, read_config
-
-    source = click.get_current_context().get_parameter_source("config")
-    first_run = source is ParameterSource.DEFAULT and not config.exists()
-    settings = empty_config(config) if first_run else read_config(config)
-    if until_done and not settings.campaigns:
-        raise BadInput("terminal.run.no_campaign", config=config)
-    log_faults_in(settings.state)
-
-    async def serve() -> None:
-        async with (
-            running(settings) as campaigns,
-            console(campaigns) as link,
-            keeping_archives(campaigns),
-        ):
-            # A full collection waits for the heap to grow by a quarter, so what is here to stay
-            # would otherwise let spent game states pile up.
-            gc.collect()
-            gc.freeze()
-            say(Message("terminal.console_at", url=link))
-            if not (no_browser or until_done):
-                open_in_browser(link)
-            await (campaigns.done() if until_done else campaigns.stopped())
-
-    run_until_stopped(serve())
 
 
 @click.command()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from aiohttp import web
 
 from pbp.console.replies import CAMPAIGNS, page
+from pbp.files.places import risk_of
 from pbp.games.catalog import GAMES
 from pbp.host import shelf
 from pbp.host.gm.status import State
@@ -39,6 +40,8 @@ class HomeView(NamedTuple):
     once: str
     """This sets the form apart from the same one sent from an earlier visit."""
     settings_changed: bool
+    risk: Message | None
+    """This says why the campaigns' folder is not a safe one."""
 
 
 def _listed(running: Running) -> list[ListedCampaign]:
@@ -64,7 +67,8 @@ def home_view(running: Running) -> HomeView:
         games.append(ListedGame(name, game.title, bool(game.seat_counts)))
         games += (ListedGame(f"{name}/{s}", game.starter_label(s), False) for s in game.starters)
     seats = sorted({count for game in GAMES.values() for count in game.seat_counts or ()})
-    return HomeView(_listed(running), games, seats, secrets.token_hex(8), running.settings_changed)
+    once, risk = secrets.token_hex(8), risk_of(running.config.state)
+    return HomeView(_listed(running), games, seats, once, running.settings_changed, risk)
 
 
 @routes.get("/")

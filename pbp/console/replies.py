@@ -105,9 +105,10 @@ def said(request: web.Request, message: Message) -> Body:
     return {"said": audience_of(request).say(message)}
 
 
-def are_you_sure(request: web.Request, form: SentForm, doubt: Message) -> Body:
+def are_you_sure(request: web.Request, form: SentForm, doubt: Message, **instead: str) -> Body:
     """Ask before doing what the form says. It then comes again, with `confirmed`."""
-    facts = {"action": request.path, "fields": form.fields, "doubt": doubt, "to_confirm": "yes"}
+    fields = {**form.fields, **instead}
+    facts = {"action": request.path, "fields": fields, "doubt": doubt, "to_confirm": "yes"}
     return {"confirm": html(request, "confirm.html", **facts, changes=None)}
 
 

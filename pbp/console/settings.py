@@ -53,7 +53,7 @@ class SettingsGuide(FormGuide):
     def keys(self, key: str) -> Sequence[str]:
         if key == "settle":
             return [*dict.fromkeys([*SORTS, *self._game.topics])]
-        return [each.name for each in fields(Limits) if isinstance(each.default, int)]
+        return [each.name for each in fields(Limits) if type(each.default) is int]
 
     def choices(self, model: Model, key: str, data: Data) -> Sequence[str]:
         return {"dice": self._game.dice, "repeat_winner": ("allow", "skip")}.get(key, ())
@@ -91,6 +91,9 @@ async def _change(request: web.Request, form: SentForm) -> Body:
         stated = node.holding(Field(node).read(text))
     entries = [stated if each is old else each for each in _parsed(config.text)["campaign"]]
     config = _with(config, campaign=entries)
+    if stated["thread"] != old["thread"]:
+        stated["thread"] = str(config.entry(name).thread)  # in its present form
+        config = _with(config, campaign=entries)
     check_against_game(config.entry(name), runner.file)
     await campaigns.follow(editing.save(config))
     return {}

@@ -10,7 +10,7 @@ from pbp.catalogue import LANGUAGES
 from pbp.console.forms import SentForm
 from pbp.console.guard import audience_of, language_of
 from pbp.console.preparing import working_copy
-from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, address_of, takes_a_form
+from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, address_of, are_you_sure, takes_a_form
 from pbp.errors import BadInput, Failure
 from pbp.files import decode_text, parse_toml
 from pbp.games.catalog import GAMES, CampaignFile, parse_campaign
@@ -20,6 +20,7 @@ from pbp.host.check import check_board
 from pbp.host.settings import editing
 from pbp.host.settings.config import check_name
 from pbp.host.settings.customs import check_against_game
+from pbp.messages import Message
 from pbp.practice.room import PRACTICE_SETTINGS
 
 routes = web.RouteTableDef()
@@ -71,10 +72,16 @@ async def _start(
         raise BadInput("console.problem.give_your_trip")
     check_against_game(entry, file)
     findings = await check_board(campaigns.client, entry, file, proposed.config.database(entry))
+    if findings.moved_to and not form["confirmed"]:
+        doubt = Message("console.start_at_the_new_address", url=findings.moved_to)
+        return are_you_sure(request, form, doubt, thread=str(findings.moved_to))
     if findings.problems:
         raise Failure("console.problem.several", problems=findings.problems)
     proposed.save(text)
     await campaigns.follow(proposed.config)
+    if runner := campaigns.runner(name):
+        notes = [note for note in findings.notes if ".terminal." not in note.key]
+        await runner.transact(lambda session: [*map(session.alert, notes)])
     return {"go": address_of(name)}
 
 

@@ -14,6 +14,7 @@ from pbp.archive.keeping import archive_campaign
 from pbp.archive.site import build
 from pbp.archive.sources import story_from
 from pbp.boards.address import Address
+from pbp.boards.links import links_in
 from pbp.boards.saved import parse_saved
 from pbp.console import jobs
 from pbp.console.forms import SentForm
@@ -54,7 +55,7 @@ class ListedBackup(NamedTuple):
 
 def _backups(config: Config) -> list[ListedBackup]:
     listed = []
-    paths = backup.folder_of_backups(config).glob("*.zip")
+    paths = config.backups.glob("*.zip")
     for path in sorted(paths, key=lambda each: -each.stat().st_mtime)[:_BACKUPS_SHOWN]:
         with suppress(BadInput):  # another zip may lie there
             made = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
@@ -77,10 +78,16 @@ async def _tools(request: web.Request) -> web.Response:
 # Tallying and verifying
 
 
+def _addresses(form: SentForm) -> list[Address]:
+    """A line with no link in it is taken for a title. A link that is no thread's is refused."""
+    links = [Address.parse(url) for url, _ in links_in(form["urls"])]
+    return [*dict.fromkeys(links)] or ([Address.parse(form["urls"])] if form["urls"] else [])
+
+
 async def _threads(request: web.Request, form: SentForm) -> list[Thread]:
     """Give the threads at the form's URLs, or else the one that was chosen or pasted."""
-    if urls := form["urls"].split():
-        return [await request.app[CAMPAIGNS].client.thread(Address.parse(url)) for url in urls]
+    if addresses := _addresses(form):
+        return [await request.app[CAMPAIGNS].client.thread(each) for each in addresses]
     if not (form.file_name or form["text"]):
         raise BadInput("console.problem.give_a_source")
     file = form.upload()
@@ -132,10 +139,8 @@ def _site_written(request: web.Request, out: Path, link: str, remarks: list[Mess
 @routes.post("/archive")
 @takes_a_form(again=True)
 async def _archive_threads(request: web.Request, form: SentForm) -> Body:
-    if not (sources := form["urls"].split()) and not form.file_name:
+    if not (sources := [*map(str, _addresses(form))]) and not form.file_name:
         raise BadInput("console.problem.give_a_source")
-    for url in sources:
-        Address.parse(url)  # anything else would be taken for the name of a file
     name = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
     out = _folder_of_sites(request.app[CAMPAIGNS].config) / name
 
@@ -209,7 +214,7 @@ async def _back_up(request: web.Request, form: SentForm) -> Body:
 
 @routes.get("/backups/{file}")
 async def _download_a_backup(request: web.Request) -> web.Response:
-    folder = backup.folder_of_backups(request.app[CAMPAIGNS].config)
+    folder = request.app[CAMPAIGNS].config.backups
     path = _file_in(folder, request.match_info["file"])
     return download(path.name, await asyncio.to_thread(path.read_bytes))
 
@@ -217,7 +222,7 @@ async def _download_a_backup(request: web.Request) -> web.Response:
 @routes.post("/backups")
 @takes_a_form(again=True)
 async def _take_in_a_backup(request: web.Request, form: SentForm) -> Body:
-    path = backup.new_backup_in(backup.folder_of_backups(request.app[CAMPAIGNS].config))
+    path = backup.new_backup_in(request.app[CAMPAIGNS].config.backups)
     write_atomically(path, form.file)
     try:
         backup.campaigns_in(path)
@@ -231,7 +236,7 @@ async def _take_in_a_backup(request: web.Request, form: SentForm) -> Body:
 @takes_a_form(again=True)
 async def _restore(request: web.Request, form: SentForm) -> Body:
     campaigns, name = request.app[CAMPAIGNS], form["campaign"]
-    source = backup.folder_of_backups(campaigns.config) / Path(form["backup"]).name
+    source = campaigns.config.backups / Path(form["backup"]).name
     if campaigns.runner(name) and not form["confirmed"]:
         return are_you_sure(request, form, Message("console.restore_sure"))
     await shelf.restore(campaigns, source, name)

@@ -1,11 +1,30 @@
 """Writing a file so that after a crash it is as it was or as it is meant to be, never half each."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+
+_LEFTOVER = re.compile(r"\.pbp-(?:(?P<writer>[0-9]{1,9})-)?[0-9a-z_]{8}(?:\.new)?")
+"""The names without a writer's process are those of release 0.1.0, whose backup made a folder."""
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Remove the unfinished files of writers that were killed. They can hold a campaign's keys."""
+    for path in folder.glob(".pbp-*"):
+        if name := _LEFTOVER.fullmatch(path.name):
+            import psutil  # slow to import, and seldom needed
+
+            if not (name["writer"] and psutil.pid_exists(int(name["writer"]))):
+                with suppress(OSError):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+_clear_once = cache(clear_leftovers)
 
 
 @contextmanager
@@ -17,7 +36,8 @@ def unfinished_file(path: Path, *, private: bool = False) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.parent / f".pbp-{secrets.token_hex(4)}.new"
+    _clear_once(target.parent)
+    unfinished = target.parent / f".pbp-{os.getpid()}-{secrets.token_hex(4)}.new"
     try:
         unfinished.touch(0o600 if private else 0o666, exist_ok=False)
         try:

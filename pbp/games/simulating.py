@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from statistics import NormalDist
+from threading import Thread
 from typing import TypeVar
 
 from pbp_engine.message import Message
@@ -63,7 +64,8 @@ class Simulation:
         ]
         jobs = min(self.jobs or os.cpu_count() or 1, len(batches), _MOST_WORKERS)
         # Spawned everywhere, as on Windows: forking beside the progress bar's thread is unsafe.
-        pool = ProcessPoolExecutor(jobs, get_context("spawn")) if jobs > 1 else None
+        spawn = get_context("spawn")
+        pool = ProcessPoolExecutor(jobs, spawn, _end_with_the_parent) if jobs > 1 else None
         work: Callable[[range], list[R]] = partial(_play_batch, play, seed)
         try:
             for batch in pool.map(work, batches) if pool else map(work, batches):
@@ -72,6 +74,18 @@ class Simulation:
         finally:
             if pool:
                 pool.shutdown(cancel_futures=True)
+
+
+def _end_with_the_parent() -> None:
+    """A worker whose parent was killed would wait for its next batch for ever."""
+
+    def watch() -> None:
+        parent = parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _play_batch(play: Callable[[str], R], seed: int, numbers: range) -> list[R]:

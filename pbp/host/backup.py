@@ -1,11 +1,10 @@
 """One zip file with every campaign's database and files, and putting it back."""
 
-import shutil
-import tempfile
+import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
@@ -20,7 +19,7 @@ from pbp.host.campaign_file import readable_part
 from pbp.host.service.process import only_run
 from pbp.host.settings import editing
 from pbp.host.settings.config import Config, parse_config, read_config
-from pbp.store.database import examine
+from pbp.store.database import drop_side_files, examine, snapshot
 
 _CONFIG, _MISTYPED_CONFIG = "scheduler.toml", "scheduler-mistyped.toml"
 
@@ -35,12 +34,11 @@ def _files(file: Path) -> dict[str, Path]:
     named = {name: path for game in GAMES.values() for name, path in game.named_files(data).items()}
     if isinstance(templates := data.get("templates"), str):
         named["templates.toml"] = templates
-    own = {name: beside(file.parent, path) for name, path in named.items()}
-    return {"campaign.toml": file, **own}
-
-
-def folder_of_backups(config: Config) -> Path:
-    return config.path.parent / "backups"
+    files = {"campaign.toml": file}
+    for name, path in named.items():
+        with suppress(BadInput):  # a mistyped path names no file, and must not stop a backup
+            files[name] = beside(file.parent, path)
+    return files
 
 
 def new_backup_in(folder: Path) -> Path:
@@ -50,29 +48,26 @@ def new_backup_in(folder: Path) -> Path:
 
 def backup(config: Config, out: Path | None, only: str | None = None) -> Path:
     """Write a zip that is whole, or else none. This is safe while `pbp run` is at work."""
-    out, names = out or folder_of_backups(config), [only] if only else config.names
+    out, names = out or config.backups, [only] if only else config.names
     if out.suffix.lower() != ".zip":
         out = new_backup_in(out)
     if out.exists():
         raise BadInput("backup.exists", path=out)
     if not (only or config.prepared or any(config.database_of(name).exists() for name in names)):
         raise Failure("backup.nothing_started")
-    with (
-        unfinished_file(out) as unfinished,
-        tempfile.TemporaryDirectory(dir=out.parent, prefix=".pbp-") as scratch,
-        zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-    ):
+    packed = io.BytesIO()  # in memory, so that a kill leaves no copy of the keys
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         if config.problem:  # a restore needs settings that work, and the GM's edit is kept too
             archive.writestr(_CONFIG, config.text)
         archive.write(config.path, _MISTYPED_CONFIG if config.problem else _CONFIG)
         for name in names:
-            copy = Path(scratch, f"{name}.db")
             if config.database_of(name).exists():
-                examine(config.database_of(name), copy)
-            kept = {"campaign.db": copy, "unfinished.toml": config.unfinished_file_of(name)}
+                archive.writestr(f"{name}/campaign.db", snapshot(config.database_of(name)))
+            kept = {"unfinished.toml": config.unfinished_file_of(name)}
             for member, path in (kept | _files(config.file_of(name))).items():
                 if path.is_file():
                     archive.write(path, f"{name}/{member}")
+    write_atomically(out, packed.getvalue())
     return out
 
 
@@ -142,18 +137,14 @@ def _restore(
     config = _with_entries(config_path, archive, names, rewinds=is_locked)
     done.names = _chosen(config, archive, names)
     played = [name for name in done.names if f"{name}/campaign.db" in archive.namelist()]
-    with (
-        nullcontext() if is_locked else only_run(config.state),
-        tempfile.TemporaryDirectory(dir=config.state) as scratch,
-    ):
-        copies = {name: Path(scratch, f"{name}.db") for name in played}
-        for name, copy in copies.items():
-            with archive.open(f"{name}/campaign.db") as packed, copy.open("wb") as file:
-                shutil.copyfileobj(packed, file)
-            examine(copy)
-        for name, copy in copies.items():
-            done.set_aside += _set_aside(config.database_of(name))
-            copy.replace(config.database_of(name))
+    with nullcontext() if is_locked else only_run(config.state):
+        with ExitStack() as replacing:  # none takes its place unless all are sound
+            for name in played:
+                copy = replacing.enter_context(unfinished_file(config.database_of(name)))
+                copy.write_bytes(archive.read(f"{name}/campaign.db"))
+                examine(copy)
+            for name in played:
+                done.set_aside += _set_aside(config.database_of(name))
         for name in done.names:
             fill_in(f"{name}/campaign.toml", config.file_of(name))
             for member, path in _files(config.file_of(name)).items():
@@ -200,11 +191,12 @@ def _chosen(config: Config, archive: zipfile.ZipFile, names: tuple[str, ...]) ->
 
 
 def _set_aside(database: Path) -> list[Path]:
-    """Rename a database with its side files, which would corrupt the restored one."""
+    """Copy a database, which stays in place until the restored one replaces it in one step."""
     stem = f"{database.stem}.before-{_now()}"
     names = (database.with_name(f"{stem}{'' if n == 1 else f'-{n}'}.db") for n in count(1))
     aside = next(path for path in names if not path.exists())
-    for side in ("-wal", "-shm", ""):
+    for side in ("-wal", ""):
         if (path := database.with_name(database.name + side)).exists():
-            path.rename(aside.with_name(aside.name + side))
+            write_atomically(aside.with_name(aside.name + side), path.read_bytes())
+    drop_side_files(database)  # they would corrupt the restored one
     return [aside] if aside.exists() else []

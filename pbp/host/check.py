@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pbp.boards.address import Address
@@ -14,7 +14,7 @@ from pbp.errors import Failure
 from pbp.games.catalog import CampaignFile
 from pbp.host.campaign_file import read_in_play
 from pbp.host.session import address_of
-from pbp.host.settings.config import Config, Entry
+from pbp.host.settings.config import Config, Entry, usual_mail
 from pbp.host.settings.customs import board_lacks, bots_unwelcome, check_against_game
 from pbp.host.sync.thread_list import fetch_or_dropped
 from pbp.messages import Message
@@ -35,6 +35,8 @@ class Findings:
     title: str | None = None
     posts: int | None = None
     limits: Limits | None = None
+    moved_to: Address | None = None
+    """The board redirects, so this is what the `thread` setting should be."""
 
 
 async def check(config: Config) -> list[Findings]:
@@ -83,8 +85,19 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
     found.problems += filter(None, [lacks, bots_unwelcome(entry, posts)])
     if fetched.ending:
         found.notes.append(Message("check.terminal.thread_ended", ending=fetched.ending))
-    if address.dialect == "shitaraba" and not entry.limits:
-        found.notes.append(Message("check.terminal.no_published_limits"))
+    if address.dialect in ("shitaraba", "animanch") and not entry.limits:
+        found.notes.append(Message("check.no_published_limits"))
+    if moved := fetched.moved_to:
+        found.moved_to = replace(entry.thread, root=moved.root) if played else moved
+        (found.notes if entry.posting == "paste" else found.problems).append(
+            Message("need.moved", url=found.moved_to)
+        )
+    if fetched.url and await client.is_kept_from_robots(address, fetched.url):
+        found.notes.append(Message("check.robots", url=fetched.url))
+    if found.limits.posts_guessed:
+        found.notes.append(Message("need.guess", posts=found.limits.posts))
+    if (needed := usual_mail(address)) not in entry.mail:
+        found.notes.append(Message("check.mail", mail=needed))
     found.notes += _advice(entry, file, posts)
     return found
 

@@ -63,6 +63,18 @@ class Session:
     def address(self) -> Address:
         return address_of(self.store, self.entry) or self.entry.thread
 
+    def has_been_in(self, address: Address) -> bool:
+        """Say whether this is one of the campaign's threads, under whatever name of its site."""
+        visited = [self.address, *(address_in(row, self.entry) for row in self.store.threads())]
+        same = any((each.board, each.key) == (address.board, address.key) for each in visited)
+        return same and address.host in (each.host for each in visited)
+
+    @property
+    def new_address(self) -> Address | None:
+        """This is what the `thread` setting should be, if the board redirects to another site."""
+        root = thread.moved_to if (thread := self.store.thread()) else None
+        return replace(self.entry.thread, root=root) if root and root != self.address.root else None
+
     @property
     def bookmark(self) -> Bookmark:
         thread = self.store.thread()
@@ -164,13 +176,19 @@ class Session:
         return CallRow(self.thread.id or 0, question.place, for_gm, terms=terms, dice=dice)
 
 
+def address_in(thread: ThreadRow, entry: Entry) -> Address:
+    """Give the address at which a thread was entered. Only あにまん's can need the setting."""
+    return Address.of_url(thread.url) or Address.parse(thread.url, entry.dialect)
+
+
 def address_of(store: Store, entry: Entry) -> Address | None:
     """The thread that play is in, if the configuration names that one or an earlier one."""
-    named, visited = entry.thread, [Address.parse(thread.url) for thread in store.threads()]
+    named, rows = entry.thread, store.threads()
+    visited = [address_in(row, entry) for row in rows]
     then = next((a for a in visited if (a.board, a.key) == (named.board, named.key)), None)
     if then is None:
         return None
-    if visited[-1].root not in (then.root, named.root):
+    if visited[-1].root not in (then.root, named.root) and rows[-1].moved_to != named.root:
         return visited[-1]
     # The site is the configuration's, since boards change their host names and keep their threads.
     return replace(named, board=visited[-1].board, key=visited[-1].key)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
+from pbp.boards.address import Address
 from pbp.errors import BadInput
 from pbp.files import parse_toml, read_text, saved_at, write_atomically
 from pbp.host import backup
@@ -64,12 +65,10 @@ async def prepare(
     campaigns: Running, name: str, text: str, audience: Audience | None = None
 ) -> None:
     document = editing.document_of(path := campaigns.config.path, audience)
-    if taken := editing.is_taken(campaigns.config, name):
-        raise BadInput("settings.name_taken", path=taken)
+    editing.refuse_a_taken_name(campaigns.config, name)
     editing.add_prepared(document, name)
     config = editing.checked(path, document)
-    write_atomically(config.file_of(name), text)
-    await campaigns.follow(editing.save(config))
+    await campaigns.follow(editing.save_with_a_new_file(config, name, text))
 
 
 async def copy(campaigns: Running, name: str, title: str) -> str:
@@ -103,12 +102,14 @@ async def restart(campaigns: Running, name: str, thread: str) -> Path:
     """Begin again in this thread, with the same file and settings. Give the backup of the past."""
     document = editing.document_of(path := campaigns.config.path)
     before = config_now(campaigns)
-    (editing.entry_in(document, before.entry(name).name) or {})["thread"] = thread
+    (editing.entry_in(document, before.entry(name).name) or {})["thread"] = str(
+        Address.parse(thread, before.entry(name).dialect)
+    )
     after = editing.checked(path, document)
-    url, runner = str(after.entry(name).thread), campaigns.runner(name)
+    address, runner = after.entry(name).thread, campaigns.runner(name)
 
     def has_played_there(session: Session) -> bool:
-        return bool(session.store.last_sent()) and url in (t.url for t in session.store.threads())
+        return bool(session.store.last_sent()) and session.has_been_in(address)
 
     if runner and not runner.stopped and await runner.transact(has_played_there):
         raise BadInput("settings.restart_elsewhere")

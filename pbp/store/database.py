@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -102,15 +102,37 @@ def _refuse_unknown(db: Database, path: Path) -> None:
         raise StorageFailure("store.foreign", path=path)
 
 
-def examine(path: Path, copy_to: Path | None = None) -> None:
-    """Read every page. A copy is of one moment, whoever is writing meanwhile."""
+def _examine(db: Database, path: Path) -> None:
+    if (finding := db.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
+        found = " ".join(finding.split())[:100]
+        raise StorageFailure("store.failed", path=path, cause=_DAMAGED, detail=found)
+
+
+def examine(path: Path) -> None:
+    """Read every page of the database, and raise if one is damaged."""
     with closing(connect(path, read_only=True)) as db, explained(path):
-        if (finding := db.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
-            found = " ".join(finding.split())[:100]
-            raise StorageFailure("store.failed", path=path, cause=_DAMAGED, detail=found)
-        if copy_to:
-            with explained(copy_to):
-                db.execute("vacuum into ?", [str(copy_to)])
+        _examine(db, path)
+
+
+def snapshot(path: Path) -> bytes:
+    """Give a sound database as it is at one moment, whoever is writing. No file is made."""
+    with (
+        closing(connect(path, read_only=True)) as db,
+        closing(sqlite3.connect(":memory:")) as copy,
+        explained(path),
+    ):
+        _examine(db, path)
+        db.conn.backup(copy)
+        return copy.serialize()
+
+
+def drop_side_files(path: Path) -> None:
+    """Leave the database as one file, with the log of a killed run folded in if it can be."""
+    if path.exists():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as connection:
+            connection.execute("pragma wal_checkpoint(truncate)")
+    for side in ("-wal", "-shm"):
+        path.with_name(path.name + side).unlink(missing_ok=True)
 
 
 @contextmanager

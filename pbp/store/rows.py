@@ -115,6 +115,8 @@ class ThreadRow:
     handed_over: StoredMessage | None = None
     stays_until: int = 0
     """The GM has put the move to the next thread off until this post."""
+    moved_to: str | None = None
+    """The board has redirected to this root."""
     id: int | None = None
 
 

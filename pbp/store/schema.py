@@ -165,6 +165,7 @@ def version_3(db: Database) -> None:
     db.execute("alter table call add column kept text not null default '[]'")  # JSON: its changes
     db.execute("alter table campaign add column first_post text")
     db.execute("alter table thread add column stays_until integer not null default 0")
+    db.execute("alter table thread add column moved_to text")
     db.execute("alter table outbox add column copied integer not null default 0")
     db.execute("alter table outbox add column page integer not null default 0")
     migrate_orders(db)

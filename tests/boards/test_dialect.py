@@ -169,7 +169,7 @@ def test_a_threads_url(url):
     "url",
     [
         "",
-        "example.test/test/read.cgi/a/1/",
+        "ftp://example.test/test/read.cgi/a/1/",
         "https://example.test/anka/",
         "http://h:x/test/read.cgi/a/1/",
     ],

@@ -30,7 +30,7 @@ from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
 from pbp.verify.report import verify
 from tests.boards.test_captures import SERVERS, payload
-from tests.support.other_boards import Chamchi, Shitaraba
+from tests.support.other_boards import Animanch, Chamchi, Shitaraba
 from tests.support.wars import campaign
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -101,6 +101,8 @@ def test_a_real_servers_page_reads_as_its_dat(reference, server):
     facts = [[(p.number, p.trip, p.time, p.id) for p in thread.posts] for thread in (page, dat)]
     assert (page.title, facts[0]) == (dat.title, facts[1][: len(facts[0])])
     assert len(facts[0]) > 2
+    if server == "zerochplus":  # ex0ch indents its page, so a post's first spaces are lost there
+        assert [post.body for post in page.posts] == [p.body for p in dat.posts[: len(page.posts)]]
     assert page.posts[0].body == dat.posts[0].body
 
 
@@ -309,6 +311,8 @@ SAMPLES = [
     ),
     '<html><div id="response-0"><div><b>#0</b><b>참치</b><b>(ab)</b><time datetime="2027-01-01T00:00:00Z">x</time></div><p>문</p></div>'.encode(),
     '<html><div class="response" data-response-sequence="0"><p class="response_owner">참치</p><p class="response_create_date">2027-01-01 (FIRE!) 00:00:00</p><p class="content">문</p></div>'.encode(),
+    Animanch().html().encode(),
+    '{"title": "t", "responses": [{"sequence": 0, "createdAt": "2027-01-01T00:00:00Z", "content": "문"}]}'.encode(),
     "1 ：名：2027/01/02(土) 03:04:05 ID:a\n文\n2 ：名：2027/01/02(土) 03:04:06 ID:b\n文".encode(),
     b"MIME-Version: 1.0\nContent-Type: multipart/related; boundary=x\n\n--x\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<dl><dt>1 :a:2027/01/02 03:04:05<dd>=E6=96=87\n--x--\n",
 ]

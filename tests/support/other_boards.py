@@ -1,5 +1,7 @@
-"""したらば and OpenChamchiJS as their clients' and their own source describe them."""
+"""したらば, OpenChamchiJS and あにまん as their clients' and their own source describe them."""
 
+import html
+import re
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -75,3 +77,42 @@ class Chamchi:
         form = await request.json()
         name = form["username"].partition("#")[0] + "◆0wnB0ardsT"
         return web.json_response(self.posts[self.say(form["content"], "gm", name)], status=201)
+
+
+class Animanch:
+    """It shows no IDs, and its name field holds 15 characters."""
+
+    path = "/board/4242/"
+
+    def __init__(self):
+        self.posts, self.next_die = {}, 1
+        self.app = web.Application()
+        self.app.router.add_get(self.path, self.read)
+        self.say("最初のレス")
+
+    def say(self, body, name=""):
+        assert len(name) <= 15 and len(body) <= 1000
+        shown, _, key = name.partition("#")
+        shown = html.escape(shown.replace("◆", "◇") or "匿名") + (
+            f"◆{key[::-1][:10]}" if key else ""
+        )
+        body = re.sub(r"dice1d\d+=", rf"\g<0>{self.next_die} ({self.next_die})", html.escape(body))
+        body = re.sub(r"&gt;&gt;(\d+)", r'<a class="reslink" href="#res\1">\g<0></a>', body)
+        self.posts[number := len(self.posts) + 1] = shown, body.replace("\n", "<br>")
+        return number
+
+    def html(self):
+        items = "".join(
+            f"""
+  <li id="res{n}"><div class="resheader"><span class="resnumber">{n}</span>
+    <span class="resname">{name}</span><span class="resposted">27/01/01(金) 21:{n // 60:02}:{n % 60:02}</span></div>
+    <div class="resbody">
+      <p>{body}</p><a class="thumb" href="a.png">画像</a><div class="reply">&gt;&gt;9</div>
+    </div></li>"""
+            for n, (name, body) in self.posts.items()
+        )
+        head = "<title>【安価】冬の戦争｜あにまん掲示板</title>"
+        return f'<!DOCTYPE html><html>{head}<h1>あにまん</h1><ul id="resList">{items}</ul></html>'
+
+    async def read(self, request):
+        return web.Response(text=self.html(), content_type="text/html")

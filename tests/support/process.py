@@ -15,6 +15,7 @@ ENVIRONMENT = os.environ | {
     "PYTHONDONTWRITEBYTECODE": "",  # or each of some hundred processes compiles all of pbp anew
 }
 COMMAND = [sys.executable, "-m", "pbp"]
+NO_BROWSER = "cmd /c rem %s" if sys.platform == "win32" else "true"
 
 
 def pbp(*arguments, cwd=None, **variables):

@@ -70,7 +70,7 @@ class Table:
         """As `pbp run` does, with these settings changed."""
         self.settings = getattr(self, "settings", {}) | settings
         thread = str(Address(self.root, NAME, self.key))
-        entry = {"name": "war", "file": "war.toml", "thread": thread, **self.settings}
+        entry = {"name": "war", "file": "war.toml", "thread": thread} | self.settings
         path = self.folder / "scheduler.toml"
         path.write_text(tomlkit.dumps({"campaign": [entry]}), encoding="utf-8")
         await self.stop()

@@ -17,7 +17,7 @@ from pbp_engine.message import Explained
 MOST_TRIES = 3
 _POLLS_BEFORE_ASKING_AGAIN = 20
 _CROWDED, _SAVING = Message("reason.crowded"), Message("reason.saving_room")
-_GRAVE = (Outcome.CAPTCHA, Outcome.BANNED, Outcome.UNKNOWN, Outcome.TOO_SOON)
+_GRAVE = (Outcome.CAPTCHA, Outcome.BANNED, Outcome.UNKNOWN, Outcome.TOO_SOON, Outcome.MOVED)
 """These refusals pause the campaign, whatever kind of post drew them."""
 
 
@@ -32,6 +32,8 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
     """
     entry, row, why = session.entry, None, None
     pasting.make_room(session, elsewhere)
+    if session.row.tried_at and session.row.tried_at > session.now:
+        _begin_waits_again(session)
     if entry.posting != "paste" and entry.accept_terms and not session.row.paused:
         try:
             row = None if session.row.restored else _next(session, read_at, elsewhere)
@@ -39,6 +41,15 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
             why = held.message
     session.update(trouble=why)
     return row
+
+
+def _begin_waits_again(session: Session) -> None:
+    """The clock has been set back, and a wait for a stored time would last that much longer."""
+    session.update(tried_at=session.now)
+    for row in session.store.unsent(None):
+        if row.tried_at:
+            row.tried_at = min(row.tried_at, session.now)
+            session.store.save(row)
 
 
 def _next(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | None:
@@ -186,5 +197,6 @@ def _reason_for(refusal: Outcome, said: object) -> Message:
         Outcome.CAPTCHA: Message("reason.refused.captcha", said=said),
         Outcome.BANNED: Message("reason.refused.banned", said=said),
         Outcome.REFUSED: Message("reason.refused.plainly", said=said),
+        Outcome.MOVED: Message("reason.refused.moved", said=said),
         Outcome.UNKNOWN: Message("reason.refused.unknown", said=said),
     }[refusal]

@@ -1,12 +1,14 @@
 """How often a board is posted to: one queue a host, at the interval that the board keeps."""
 
 import asyncio
+import math
 import time
 from asyncio import sleep
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from pbp.boards.replies import Outcome, Reply
 from pbp.host.delivery.in_a_row import Traffic
@@ -20,7 +22,8 @@ class HostQueue:
 
     least_interval: int = 0
     told_too_soon: int = 0
-    last_post: float = 0
+    last_post: float = -math.inf
+    """This is by the monotonic clock."""
     traffic: dict[str, dict[str, Traffic]] = field(default_factory=lambda: defaultdict(dict))
     """The latest posts by board, and by the campaign that saw them."""
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -30,9 +33,12 @@ class HostQueue:
         async with self._lock:
             if self.least_interval:
                 seconds = max(seconds, self.least_interval + MARGIN_SECONDS)
-            # Never longer than the interval, even if the clock has been set back.
-            await sleep(min(seconds, self.last_post + seconds - time.time()))
+            await sleep(max(0, self.last_post + seconds - time.monotonic()))
             yield
+
+    def recall(self, ago: timedelta) -> None:
+        """Take note of a post from before a restart, which a clock set back puts in the future."""
+        self.last_post = max(self.last_post, time.monotonic() - max(0, ago.total_seconds()))
 
     def heed(self, reply: Reply, interval: int) -> None:
         """`interval` is the one that the board was thought to have."""
@@ -40,11 +46,12 @@ class HostQueue:
         self.told_too_soon = self.told_too_soon + 1 if too_soon else 0
         if too_soon:
             waited = min(
-                time.time() - self.last_post, max(interval, self.least_interval) + MARGIN_SECONDS
+                time.monotonic() - self.last_post,
+                max(interval, self.least_interval) + MARGIN_SECONDS,
             )
             named = reply.wait and reply.wait + round(waited) * reply.counts_down
             self.least_interval = max(self.least_interval, named or 2 * max(interval, 5))
-        self.last_post = time.time()  # a refused try restarts the board's timer too
+        self.last_post = time.monotonic()  # a refused try restarts the board's timer too
 
     @property
     def patient(self) -> bool:

@@ -17,6 +17,7 @@ from pbp.messages import Message
 from pbp.store.rows import CallRow, CallState, OutboxRow, PostKind, PostState
 
 _MOST_ALERTS = 8
+_NEAR_THE_END = 0.85
 
 
 class NeedKind(StrEnum):
@@ -42,6 +43,8 @@ class NeedKind(StrEnum):
     ALERTS = "alerts"
     FILE_CHANGED = "file_changed"
     TRIP = "trip"
+    MOVED = "moved"
+    GUESS = "guess"
 
     @property
     def halts(self) -> bool:
@@ -62,6 +65,8 @@ _INFORMING = {
     NeedKind.ALERTS,
     NeedKind.FILE_CHANGED,
     NeedKind.TRIP,
+    NeedKind.MOVED,
+    NeedKind.GUESS,
 }
 
 
@@ -182,6 +187,12 @@ def _news(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
         yield Need(NeedKind.FILE_CHANGED, changed)
     if trip := trip_to_offer(session):
         yield Need(NeedKind.TRIP, Message("need.trip", trip=trip))
+    if address := session.new_address:
+        yield Need(NeedKind.MOVED, Message("need.moved", url=address))
+    if (thread := session.store.thread()) and not (thread.ending or row.finished):
+        limits = thread.limits
+        if limits.posts_guessed and _NEAR_THE_END * limits.posts <= thread.last <= limits.posts:
+            yield Need(NeedKind.GUESS, Message("need.guess", posts=limits.posts))
 
 
 def trip_to_offer(session: Session) -> str | None:

@@ -1,5 +1,7 @@
 """The GM brings a thread by hand, or names the next one."""
 
+from dataclasses import replace
+
 from pbp.boards.address import Address
 from pbp.boards.lines import Fetched
 from pbp.boards.saved import parse_saved
@@ -62,10 +64,12 @@ def _follows(session: Session, fetched: Fetched) -> bool:
 
 def _next_address(session: Session, url: str) -> Address:
     entry, address = session.entry, Address.parse(url, session.entry.dialect)
-    if str(address) in (str(session.address), *(each.url for each in session.store.threads())):
+    if session.has_been_in(address):
         raise BadInput("gm.been_there", url=address)
-    if (address.dialect, address.root) != (entry.thread.dialect, entry.thread.root):
+    if (address.dialect, address.host) != (entry.thread.dialect, entry.thread.host):
         raise BadInput("gm.another_site", url=address)
+    if address.root.partition(":")[2] == entry.thread.root.partition(":")[2]:
+        address = replace(address, root=entry.thread.root)  # a copied link's scheme is a guess
     if session.row.finished and not session.store.unsent():
         raise Failure("gm.ended", campaign=entry.name)
     if session.holds_an_answer:

@@ -1,8 +1,7 @@
 """Checking a campaign's rolls as a reader would, from its threads as the board last showed them."""
 
-from pbp.boards.address import Address
 from pbp.host.gm.operation import Desk, read_thread
-from pbp.host.session import Session
+from pbp.host.session import Session, address_in
 from pbp.messages import Message
 from pbp.post import Thread
 
@@ -11,7 +10,7 @@ def _threads(session: Session) -> list[Thread]:
     session.require_thread()
     store = session.store
     return [
-        Thread(row.title, store.posts(row), Address.parse(row.url, session.entry.dialect).key)
+        Thread(row.title, store.posts(row), address_in(row, session.entry).key)
         for row in store.threads()
     ]
 

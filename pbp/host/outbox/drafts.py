@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from pbp.boards.dialect import FormPost
+from pbp.boards.dialects import DIALECTS
 from pbp.dice import keys, marks
 from pbp.host.outbox.states import withdraw
 from pbp.host.session import Session
@@ -21,6 +22,7 @@ AGAIN = "again"
 """This tags what is said only because a call is put again."""
 DRAFTED = "written "
 """A passage whose tag is this and a call's id opens that call, once the thread shows it."""
+_SHORTEST_KEY = 8
 
 
 def add(session: Session, passages: Sequence[Passage], kind: PostKind = PostKind.POST) -> OutboxRow:
@@ -158,11 +160,23 @@ def trip_key(session: Session, row: OutboxRow) -> str:
     return session.usual_key if index is None else keys.nth_key(session.row.secret, index)
 
 
+def _signed(session: Session, name: str, key: str) -> str:
+    """Where the name field is too short, as on あにまん, the usual key is cut or left out.
+
+    Only a board whose trips nobody can work out allows that, since no roll rests on them there.
+    """
+    thread = session.store.thread()
+    if thread is None or DIALECTS[session.entry.thread.dialect].known_trips:
+        return f"{name}#{key}"
+    room = thread.limits.name_size - len(name) - 1
+    return f"{name}#{key[:room]}" if room >= _SHORTEST_KEY else name
+
+
 def story_name(session: Session) -> str:
     """Give the name field for a post that is all the GM's own words."""
     entry = session.entry
     name = entry.author or entry.handle
-    return name if entry.author_key else f"{name}#{session.usual_key}"
+    return name if entry.author_key else _signed(session, name, session.usual_key)
 
 
 def form_of(session: Session, row: OutboxRow) -> FormPost:
@@ -173,8 +187,10 @@ def form_of(session: Session, row: OutboxRow) -> FormPost:
         avoided = [*previous_bodies(session), *filter(None, [row.body])]
         body = body_of(passages_of([row]), row.serial, avoided)
     entry = session.entry
-    name = story_name(session) if is_story(row) else f"{entry.handle}#{trip_key(session, row)}"
-    return FormPost(name, body, row.title, entry.mail)
+    bots_name = _signed(session, entry.handle, trip_key(session, row))
+    return FormPost(
+        story_name(session) if is_story(row) else bots_name, body, row.title, entry.mail
+    )
 
 
 def previous_bodies(session: Session) -> list[str]:

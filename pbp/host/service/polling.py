@@ -1,5 +1,6 @@
 """How often a thread is read: less often when it is quiet, out of hours or failing."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 from pbp.host.settings.config import Entry
@@ -11,58 +12,60 @@ _MOST_DOUBLINGS = 5
 _LEAST_GAP = timedelta(seconds=3)
 
 
+def _since(moment: float) -> timedelta:
+    return timedelta(seconds=time.monotonic() - moment)
+
+
 class Polling:
     """When a thread is next worth reading. The scheduler asks once every `poll`."""
 
     def __init__(self, entry: Entry) -> None:
         self._entry = entry
-        self._stirred = self._read_whole = datetime.now(UTC)
-        self._tried: datetime | None = None
+        self._stirred = self._read_whole = time.monotonic()
+        self._tried: float | None = None
+        self._tried_in_hours = True
         self._failures, self._wanted = 0, False
 
     def stir(self) -> None:
         """Something has happened, or is about to."""
-        self._stirred = datetime.now(UTC)
+        self._stirred = time.monotonic()
 
-    def hurry(self) -> datetime:
-        """The GM wants the thread read at once. Give the earliest time at which it may be."""
+    def hurry(self) -> timedelta:
+        """The GM wants the thread read at once. Give how long that has to wait."""
         self.stir()
         self._wanted = True
-        return max(self._stirred, self._tried + _LEAST_GAP if self._tried else self._stirred)
+        waited = _LEAST_GAP if self._tried is None else _since(self._tried)
+        return max(_LEAST_GAP - waited, timedelta())
 
     def tried(self, *, failed: bool) -> None:
-        self._tried, self._failures = datetime.now(UTC), self._failures + 1 if failed else 0
-        self._wanted = False
+        self._tried, self._failures = time.monotonic(), self._failures + 1 if failed else 0
+        self._tried_in_hours, self._wanted = self._in_hours(), False
 
     @property
     def failing(self) -> bool:
         return self._failures > 0
 
-    def slowness(self, now: datetime) -> float:
-        entry = self._entry
-        quiet = (now - self._stirred) / (entry.poll * _QUIET_POLLS)
-        if quiet > 1 and not entry.hours.include(now, entry.timezone):
-            return SLOWEST
-        return min(max(quiet, 1), SLOWEST)
+    def _in_hours(self) -> bool:
+        return self._entry.hours.include(datetime.now(UTC), self._entry.timezone)
+
+    def slowness(self) -> float:
+        quiet = _since(self._stirred) / (self._entry.poll * _QUIET_POLLS)
+        return SLOWEST if quiet > 1 and not self._in_hours() else min(max(quiet, 1), SLOWEST)
 
     def is_due(self) -> bool:
-        now, entry = datetime.now(UTC), self._entry
-        if self._wanted or self._tried is None or now < self._tried:
+        if self._wanted or self._tried is None:
             return True
-        if not entry.hours.include(self._tried, entry.timezone) and entry.hours.include(
-            now, entry.timezone
-        ):
+        if not self._tried_in_hours and self._in_hours():
             self.stir()
-        polls = max(self.slowness(now), 2 ** min(self._failures, _MOST_DOUBLINGS))
-        return polls < 2 or now - self._tried >= entry.poll * (polls - 0.5)
+        polls = max(self.slowness(), 2 ** min(self._failures, _MOST_DOUBLINGS))
+        return polls < 2 or _since(self._tried) >= self._entry.poll * (polls - 0.5)
 
     def wants_it_whole(self) -> bool:
         """An edit of the same size, or a gap on したらば, shows in no other way."""
-        now = datetime.now(UTC)
-        return now - self._read_whole >= self._entry.recheck * self.slowness(now)
+        return _since(self._read_whole) >= self._entry.recheck * self.slowness()
 
     def read_whole(self) -> None:
-        self._read_whole = datetime.now(UTC)
+        self._read_whole = time.monotonic()
 
     @property
     def longest_gap(self) -> timedelta:

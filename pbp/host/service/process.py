@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
@@ -11,10 +12,17 @@ from filelock import FileLock, Timeout
 
 from pbp.errors import Failure
 from pbp.faults import LOG_NAME, log_faults_in
+from pbp.files import write_atomically
 from pbp.messages import Message, terminal
 
 _FILES_EACH, _FILES_BESIDES = 4, 256
 _LOG_BYTES = 5 * 2**20
+_LINK = "console.link"
+_LONGEST_START_SECONDS = 60
+
+
+class AlreadyRunning(Failure):
+    """Another process holds the state folder."""
 
 
 @contextmanager
@@ -24,11 +32,39 @@ def only_run(state: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise Failure("system.terminal.already_running", path=state) from None
+        raise AlreadyRunning("system.terminal.already_running", path=state) from None
     try:
+        (state / _LINK).unlink(missing_ok=True)  # a run that was killed has left it
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def link_left_in(state: Path, link: str) -> Iterator[None]:
+    """Leave the console's link where `pbp open` finds it. Only its owner can read the file."""
+    with suppress(OSError):  # a full disk is the database's to report
+        write_atomically(state / _LINK, link, private=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (state / _LINK).unlink()
+
+
+def link_of_the_run_in(state: Path) -> str | None:
+    """Give the link of the console that runs in this folder, waiting for one that is starting."""
+    patience = time.monotonic() + _LONGEST_START_SECONDS
+    while True:
+        try:
+            with only_run(state):
+                return None
+        except AlreadyRunning:
+            with suppress(OSError):
+                return (state / _LINK).read_text("ascii")
+            if time.monotonic() > patience:
+                raise
+            time.sleep(0.1)
 
 
 def allow_databases(count: int) -> None:

@@ -186,13 +186,16 @@ class Runner:
     def _recall(self, session: Session) -> None:
         row, host = session.row, session.address.host
         queue = self._throttle[host]
-        queue.last_post = max(queue.last_post, row.tried_at.timestamp() if row.tried_at else 0)
+        if row.tried_at:
+            queue.recall(session.now - row.tried_at)
         queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
         if row.rest_until:
             self._client.visitor.rest(host, row.rest_until)
         if address_of(session.store, self.entry) is None:
             session.update(paused=None)  # a new thread, or a mended URL, deserves a try
             return
+        if row.paused and row.paused.key == "reason.refused.moved":
+            session.update(paused=session.new_address and row.paused)
         self._share_traffic(session)
 
     def _share_traffic(self, session: Session) -> None:

@@ -9,18 +9,18 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from apscheduler.events import EVENT_JOB_ERROR, JobExecutionEvent
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from pbp.boards.client import Client
 from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
-from pbp.files import saved_at
+from pbp.files import clear_leftovers, saved_at
 from pbp.games.catalog import CampaignFile, read_campaign
 from pbp.host.campaign_file import read_in_play
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm.status import State
 from pbp.host.service.process import allow_databases, log, logged_in, only_run
 from pbp.host.service.runner import Runner
+from pbp.host.service.steady import Every, SteadyScheduler
 from pbp.host.settings.config import Config, Entry, read_config, remember
 from pbp.host.settings.customs import check_against_game
 from pbp.messages import Message
@@ -38,9 +38,7 @@ class Running:
     def __init__(self, config: Config, client: Client, worker: Executor, seed: int | None) -> None:
         self.config, self.client, self.worker = config, client, worker
         self.runners: list[Runner] = []
-        self.scheduler = AsyncIOScheduler(
-            timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
-        )
+        self.scheduler = SteadyScheduler()
         self.scheduler.add_listener(_log_fault, EVENT_JOB_ERROR)
         self._throttle, self._seed = Throttle(), seed
         self._config_saved_at = saved_at(config.path)
@@ -72,8 +70,7 @@ class Running:
                 await self.drop(name)
             elif runner.entry != entries[name]:
                 await runner.adopt(entries[name])
-                seconds = runner.entry.poll.total_seconds()
-                self.scheduler.reschedule_job(name, trigger="interval", seconds=seconds)
+                self.scheduler.reschedule_job(name, trigger=Every(runner.entry.poll))
         await self.add([(entries[name], file) for name, file in files.items()])
 
     async def drop(self, name: str) -> None:
@@ -85,7 +82,8 @@ class Running:
 
     def hurry(self, runner: Runner) -> None:
         """Read the thread as soon as is polite."""
-        job, soonest = self.scheduler.get_job(runner.entry.name), runner.polling.hurry()
+        job = self.scheduler.get_job(runner.entry.name)
+        soonest = datetime.now(UTC) + runner.polling.hurry()
         if job and soonest < job.next_run_time:
             job.modify(next_run_time=soonest)
 
@@ -109,8 +107,7 @@ class Running:
             poll = runner.entry.poll
             self.scheduler.add_job(
                 runner.poll,
-                "interval",
-                seconds=poll.total_seconds(),
+                Every(poll),
                 id=runner.entry.name,
                 next_run_time=datetime.now(UTC)
                 + index * min(poll / len(runners), _LONGEST_STAGGER),
@@ -178,6 +175,8 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
         logged_in(config.state),
         ThreadPoolExecutor(1, "pbp-store") as worker,
     ):
+        for folder in (config.path.parent, config.state, config.backups):
+            clear_leftovers(folder)
         async with Client(config.state / "cookies.json") as client:
             campaigns = Running(config, client, worker, seed)
             scheduler, runners = campaigns.scheduler, campaigns.runners
@@ -185,8 +184,8 @@ async def running(config: Config, seed: int | None = None) -> AsyncIterator[Runn
             try:
                 await campaigns.add([*zip(config.campaigns, files, strict=True)])
                 watch = _WATCH_SECONDS if len(runners) < _MANY else 1
-                scheduler.add_job(campaigns.wake, "interval", seconds=watch)
-                scheduler.add_job(campaigns.watch_settings, "interval", seconds=1)
+                scheduler.add_job(campaigns.wake, Every(timedelta(seconds=watch)))
+                scheduler.add_job(campaigns.watch_settings, Every(timedelta(seconds=1)))
                 yield campaigns
             finally:
                 scheduler.shutdown(wait=False)

@@ -101,6 +101,11 @@ def _usual_dice(settings: dict[str, Any]) -> DiceSource:
     return "trip" if DIALECTS[settings["thread"].dialect].known_trips else "digest"
 
 
+def usual_mail(thread: Address) -> str:
+    """SS速報 rewrites words such as 魔力 unless the mail field says `saga`."""
+    return "saga" if f".{thread.host}".endswith(".vip2ch.com") else ""
+
+
 Duration = Annotated[timedelta, PlainValidator(parse_duration)]
 Relative = Annotated[Path, PlainValidator(_beside_config)]
 
@@ -119,7 +124,7 @@ class Entry(Strict):
     accept_terms: bool = False
     handle: str = Field(default="GM", max_length=40)
     author: str | None = Field(default=None, max_length=80, repr=False)
-    mail: str = Field(default="", max_length=60)
+    mail: str = Field(default_factory=lambda data: usual_mail(data["thread"]), max_length=60)
     gm_trip: str | None = None
     calls_apart: bool = False
     rehearsal: bool = False
@@ -146,7 +151,8 @@ class Entry(Strict):
     @classmethod
     def _keeps_its_trip(cls, handle: str, info: ValidationInfo) -> str:
         # 0ch+ takes the # of a character reference for the start of the trip key.
-        unicode = "thread" in info.data and info.data["thread"].dialect == "chamchi"
+        thread = info.data.get("thread")
+        unicode = thread and DIALECTS[thread.dialect].usual_limits.measure == "characters"
         lost = not unicode and handle.encode(ENCODING, "ignore").decode(ENCODING) != handle
         if lost or re.search("[#＃\n]", handle):
             raise BadInput("settings.handle")
@@ -160,7 +166,7 @@ class Entry(Strict):
     @field_validator("limits")
     @classmethod
     def _are_limits(cls, limits: dict[str, int]) -> dict[str, int]:
-        known = [name for name, usual in vars(Limits()).items() if isinstance(usual, int)]
+        known = [name for name, usual in vars(Limits()).items() if type(usual) is int]
         for name, value in limits.items():
             if name not in known:
                 raise BadInput("settings.no_such_limit", typed=name, mend=suggest(name, known))
@@ -262,6 +268,10 @@ class Config(Strict):
             names.add(entry.name.casefold())
             threads.add(entry.thread)
         return self
+
+    @property
+    def backups(self) -> Path:
+        return self.path.parent / "backups"
 
     def database(self, entry: Entry) -> Path:
         return self.database_of(entry.name)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pbp.anchors.model.die import PostDie, Source, board_dice, die_of
 from pbp.anchors.model.terms import Customs, Terms
+from pbp.boards.dialects import DIALECTS
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.games.catalog import CampaignFile
@@ -60,11 +61,12 @@ def check_against_game(entry: Entry, file: CampaignFile) -> None:
 def board_lacks(entry: Entry, posts: Sequence[Post]) -> Message | None:
     """Why the board cannot give the dice that the settings ask for, and what to use."""
     die = PostDie(Source.COMMA) if entry.dice == "trip+comma" else die_of(entry.dice)
-    if die and (lack := _lack(die, posts)):
+    always_rolls = DIALECTS[entry.thread.dialect].always_rolls
+    if die and (lack := _lack(die, posts, always_rolls)):
         comma = not _lack(PostDie(Source.COMMA), posts)
         return Message("settings.lacks_dice", lack=lack, comma=comma)
     for key, terms in entry.settle.items():
-        if terms.die and (lack := _lack(terms.die, posts)):
+        if terms.die and (lack := _lack(terms.die, posts, always_rolls)):
             return Message("settings.lacks_dice_to_settle", ask=key, lack=lack)
     return None
 
@@ -80,9 +82,10 @@ def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> Message | None:
     return Message("settings.looks_like_eddist")
 
 
-def _lack(die: PostDie, posts: Sequence[Post]) -> Message | None:
+def _lack(die: PostDie, posts: Sequence[Post], always_rolls: bool = False) -> Message | None:
     if die.source is Source.BOARD:
-        return None if any(map(board_dice, posts)) else Message("settings.no_board_dice")
+        rolls = always_rolls or any(map(board_dice, posts))
+        return None if rolls else Message("settings.no_board_dice")
     latest = next((post.stamp for post in reversed(posts) if post.stamp), None)
     if die.in_stamp(latest):
         return None

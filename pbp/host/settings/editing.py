@@ -40,12 +40,10 @@ class Proposed:
     entry: Entry
 
     def save(self, campaign_text: str | None = None) -> None:
-        """A new campaign's file is written first, so that no entry ever names a missing one."""
-        if campaign_text is not None:
-            if self.entry.file.exists():
-                raise BadInput("settings.name_taken", path=self.entry.file)
-            write_atomically(self.entry.file, campaign_text)
-        save(self.config)
+        if campaign_text is None:
+            save(self.config)
+        else:
+            save_with_a_new_file(self.config, self.entry.name, campaign_text)
 
 
 def document_of(path: Path, audience: Audience | None = None) -> TOMLDocument:
@@ -63,6 +61,22 @@ def checked(path: Path, document: TOMLDocument) -> Config:
 def save(config: Config) -> Config:
     write_atomically(config.path, config.text)
     return config
+
+
+def save_with_a_new_file(config: Config, name: str, text: str) -> Config:
+    """The campaign's file is written first, so that no entry ever names a missing one.
+
+    What an interrupted try has left, which is an empty file or this very text, takes no name.
+    """
+    path = config.file_of(name)
+    if path.exists() and path.read_bytes() not in (b"", text.encode()):
+        raise BadInput("settings.name_taken", path=path)
+    write_atomically(path, text)
+    try:
+        return save(config)
+    except OSError:
+        path.unlink()
+        raise
 
 
 def entry_in(document: TOMLDocument, name: str) -> MutableMapping[str, Any] | None:
@@ -89,11 +103,12 @@ def take_out(document: TOMLDocument, name: str) -> None:
                 del document[key]
 
 
-def is_taken(config: Config, name: str) -> Path | None:
-    """Give the file that keeps a new campaign from having this name, if there is one."""
-    file = config.path.with_name(f"{name}.toml")
-    paths = (file, config.state / f"{name}.db")
-    return next((p for p in paths if p.exists() or p.resolve() == config.path.resolve()), None)
+def refuse_a_taken_name(config: Config, name: str) -> None:
+    """A name is taken by a database that is still there, and by the configuration's own file."""
+    if config.database_of(name).exists():
+        raise BadInput("settings.name_taken", path=config.database_of(name))
+    if config.path.with_name(f"{name}.toml").resolve() == config.path.resolve():
+        raise BadInput("settings.name_taken", path=config.path)
 
 
 def free_name(config: Config, title: str) -> str:
@@ -102,7 +117,8 @@ def free_name(config: Config, title: str) -> str:
     listed = {name.casefold() for name in config.names}
     for name in (stem, *(f"{stem}-{number}" for number in range(2, 10_000))):
         with suppress(BadInput):
-            if check_name(name).casefold() not in listed and not is_taken(config, name):
+            refuse_a_taken_name(config, check_name(name))
+            if name.casefold() not in listed and not config.path.with_name(f"{name}.toml").exists():
                 return name
     raise BadInput("settings.name_taken", path=stem)
 
@@ -130,7 +146,8 @@ def propose(
     if game.by_hand and "gm_trip" not in entry:
         entry.add(tomlkit.comment(audience.say("settings.terminal.hint_gm_trip")))
     add_entry(document, entry)
+    entry["thread"] = str(checked(path, document).entry(name).thread)  # in its present form
     config = checked(path, document)
-    if not is_prepared and (taken := is_taken(config, name)):
-        raise BadInput("settings.name_taken", path=taken)
+    if not is_prepared:
+        refuse_a_taken_name(config, name)
     return Proposed(config, config.entry(name))

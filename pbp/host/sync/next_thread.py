@@ -14,7 +14,7 @@ from pbp.host.session import Session, address_of
 from pbp.messages import Message
 from pbp.render.layout import STORY, Passage, fits, lay_out
 from pbp.render.titles import next_title
-from pbp.store.rows import PostKind, PostState
+from pbp.store.rows import PostKind, PostState, ThreadRow
 
 _MOST_DROPPED = 3
 _POSTS_IN_HAND = 20
@@ -92,9 +92,22 @@ def put_off(session: Session) -> None:
     """Stay in this thread for half of the posts that it has left, up to a margin's worth."""
     thread = session.thread
     left = min(thread.limits.posts - thread.last, _POSTS_IN_HAND)
-    thread.stays_until, thread.handed_over = thread.last + max(left // 2, 1), None
+    thread.stays_until = thread.last + max(left // 2, 1)
+    _call_off(session, thread)
+
+
+def _call_off(session: Session, thread: ThreadRow) -> None:
+    thread.handed_over = None
     session.store.save(thread)
     outbox.abandon(session, *session.store.unsent(PostKind.OPENER))
+
+
+def _has_more_room_than_thought(session: Session) -> bool:
+    """Whether the limit that the move was drafted for has proved too low, or the GM has said so."""
+    thread = session.thread
+    is_for_room = thread.handed_over in (None, Message("reason.handover.nearly_full"))
+    is_under_way = thread.ending or session.row.next_url
+    return is_for_room and not (is_under_way or is_nearly_full(session, 2))
 
 
 def prepare(session: Session) -> None:
@@ -102,6 +115,8 @@ def prepare(session: Session) -> None:
     opener = next(iter(session.store.unsent(PostKind.OPENER)), None)
     if opener and not _goes_on(session) and opener.state is not PostState.SENDING:
         outbox.withdraw(session, opener)
+    elif opener and opener.state is PostState.DRAFT and _has_more_room_than_thought(session):
+        _call_off(session, session.thread)
     elif session.row.next_url or not (opener or _is_time(session)):
         return
     elif opener is None:

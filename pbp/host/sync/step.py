@@ -12,6 +12,15 @@ from pbp.host.sync import catch_up, next_thread
 from pbp.host.sync.new_posts import take_in
 
 
+def _note_a_redirect(session: Session, fetched: Fetched) -> None:
+    """A root that the GM has adopted stays noted, since `address_of` goes by it."""
+    thread, here, moved = session.thread, session.address, fetched.moved_to
+    root = moved.root if moved and moved.board == here.board else None
+    if root != thread.moved_to and (root or thread.moved_to != here.root):
+        thread.moved_to = root
+        session.store.save(thread)
+
+
 def step(
     session: Session, fetched: Fetched, watching_since: datetime, *, resettle: bool = False
 ) -> bool:
@@ -19,6 +28,7 @@ def step(
 
     If it has not, and without `resettle`, it only looks at the clock, and mostly writes nothing.
     """
+    _note_a_redirect(session, fetched)
     before = session.store.changes()
     news = take_in(session, fetched)
     if session.row.restored and (news or resettle):

@@ -18,7 +18,7 @@ from pbp.host.play import (
     opening_mark,
     where_things_stand,
 )
-from pbp.host.session import Session, begin
+from pbp.host.session import Session, address_in, begin
 from pbp.host.settings.customs import board_lacks
 from pbp.host.sync import next_thread
 from pbp.messages import Message
@@ -79,7 +79,7 @@ def _beware_of_a_lost_database(session: Session, posts: Sequence[Post]) -> None:
 
 
 def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post]) -> None:
-    store, left = session.store, Address.parse(old.url)
+    store, left = session.store, address_in(old, session.entry)
     leaving = [(call.row.written, call.leave_thread()) for call in open_calls(session)]
     written = [passages for by_hand, passages in leaving if by_hand]
     carried = [passage for by_hand, passages in leaving if not by_hand for passage in passages]
