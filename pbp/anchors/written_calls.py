@@ -13,6 +13,7 @@ from pbp.anchors.answers.several_questions import read_several
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.calls.question_terms import LONGEST
 from pbp.anchors.calls.questions import Said, read_call
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import Moment
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.die import Source, board_dice
@@ -23,7 +24,7 @@ from pbp.anchors.votes import Ballot
 from pbp.post import Post
 
 _TELLING = (Kind.ANSWER, Kind.COUNTED, Kind.AMBIGUOUS, Kind.SUPERSEDED, Kind.REPEAT_WINNER)
-_PAIR = re.compile(r"(?<![0-9a-z])([0-9])[-と ]?([a-z])(?![0-9a-z])", re.IGNORECASE)
+_PAIR = lazily(r"(?<![0-9a-z])([0-9])[-と ]?([a-z])(?![0-9a-z])", re.IGNORECASE)
 _NEIGHBOURS = 50
 """A call yields posts to at most so many calls on either side of it."""
 _SILENT = (Kind.EARLY, Kind.LATE, Kind.OTHER_QUESTION)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -301,10 +302,15 @@ async def test_run_keeps_the_archive_current(table):
     war = await table(archive="site", archive_every="100ms", poll="50ms")
     await war.stop()
     war.runner, first = None, war.folder / "site/001.html"
+
+    def has_the_late_post():
+        with suppress(PermissionError):  # Windows, while the page is being replaced
+            return "あとから来た" in first.read_text(encoding="utf-8")
+
     async with background("run", cwd=war.folder):
         await until(first.exists)
         war.say("あとから来た")
-        await until(lambda: "あとから来た" in first.read_text(encoding="utf-8"))
+        await until(has_the_late_post)
     assert "あとから来た" in everything(first.parent)
 
 

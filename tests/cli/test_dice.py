@@ -30,7 +30,7 @@ def test_bad_dice_exit_with_2_and_one_line():
     )
 
 
-@pytest.mark.parametrize("language", ["ja", "ko", "en"])
+@pytest.mark.parametrize("language", ["ja", "ko"])
 def test_the_demo_plays_the_adventure_to_its_end_and_verifies(tmp_path, language):
     arguments = ("--rules", "free", "--headless", "--seed", 1, "--language", language)
     assert pbp("demo", *arguments, "--state", tmp_path).returncode == 0

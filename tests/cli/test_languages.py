@@ -351,7 +351,9 @@ async def test_check_translates_only_the_sentences_of_its_json(run, aiohttp_serv
     gone = (await aiohttp_server(web.Application())).make_url("/test/read.cgi/anka/1700000000/")
     run("en", "new", "winter", "--rules", "grail", "--thread", gone)
     found = [each for [each] in await asyncio.to_thread(in_each_language, run, "check")]
-    assert {*found[0]} == {"ok", "name", "problems", "notes", "dialect", "title", "posts", "limits"}
+    assert (
+        " ".join(sorted(found[0])) == "dialect limits moved_to name notes ok posts problems title"
+    )
     assert len({each.pop("problems")[0] for each in found}) == 3
     assert len({len(each.pop("notes")) for each in found}) == 1
     assert (found[0]["ok"], found) == (False, [found[0]] * 3)

@@ -29,7 +29,8 @@ steps = int(sys.argv.pop(1))
 
 def count(event, arguments):
     global steps
-    if event in ("os.rename", "os.remove") and os.path.exists(arguments[0]):
+    changes = event in ("os.rename", "os.remove") and os.path.exists(arguments[0])
+    if changes and "__pycache__" not in str(arguments[0]):
         if (steps := steps - 1) < 0:
             os._exit(9)
 

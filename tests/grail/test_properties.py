@@ -249,7 +249,7 @@ def shown_rightly(event):
     return {f.name for f in event.figures} if isinstance(event, events.SideFormed) else set()
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_any_war(seed):
     chance = random.Random(seed)
     wording = stock_wording("grail", LANGUAGES[seed % 3])

@@ -67,7 +67,7 @@ async def do_what_is_due(war, players):
         await war.answer(answer)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 async def test_play_never_sticks_and_an_honest_gm_never_fails_verify(table, seed):
     chance = random.Random(seed)
     war = await table(

@@ -32,6 +32,10 @@ def double_click(folder, home):
 
 
 async def test_a_double_click_opens_the_console_and_a_second_finds_it(tmp_path):
+    def beside_the_launcher():
+        return {*ZIP.iterdir()}
+
+    before = beside_the_launcher()
     first = await asyncio.create_subprocess_exec(
         *("cmd", "/c", "open-pbp.bat"),
         cwd=ZIP,
@@ -53,9 +57,7 @@ async def test_a_double_click_opens_the_console_and_a_second_finds_it(tmp_path):
             child.kill()
         await first.wait()
     assert len([*(tmp_path / "pbp-data/state").glob("*.db")]) == 1
-    assert {path.name for path in ZIP.iterdir()} == {
-        "README.txt", "docs", "licences", "python", "open-pbp.bat",
-    }  # fmt: skip
+    assert beside_the_launcher() == before
 
 
 def test_an_error_stays_on_the_screen(tmp_path):

@@ -11,12 +11,13 @@ from pbp.anchors.answers.free_text import (
 )
 from pbp.anchors.answers.mentions import Mention, Weight
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading
 
 _ENDINGS = words.one_of("endings")
 _INTENT = words.pattern("intents", after=f"{_ENDINGS}{{0,2}}\\Z")
-_FIRST_SENTENCE_ASKS = re.compile(r"[^。!「\n]*\?")
+_FIRST_SENTENCE_ASKS = lazily(r"[^。!「\n]*\?")
 _ADDRESSING = words.pattern("addressing")
 NOTHING = Reading(Kind.NOT_AN_ANSWER)
 

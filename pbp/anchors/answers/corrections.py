@@ -1,18 +1,17 @@
 """A winner's later post that takes the place of their answer: `ミス、高知で`."""
 
-import re
-
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import fold
 
 _CORRECTING = words.pattern("correcting")
 _APOLOGY = words.pattern("apologies")
 _DECIDES = words.pattern("ballot_endings", before="(?:으?로|", after=r")\W{0,9}\Z")
-_ANSWER = re.compile(
+_ANSWER = lazily(
     rf".*{words.one_of('correcting', 'apologies')}[ぁ-ゖ]{{0,4}}[、。,. 　]+"
     r"(?:じゃあ)?(.+?)(?:で|으?로)?[!！。]*"
 )
-_NO_WORDS = re.compile(
+_NO_WORDS = lazily(
     words.one_of("correcting", "apologies", "repeats", "anchor") + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
 )
 

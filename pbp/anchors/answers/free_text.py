@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import APART, fold
 from pbp.anchors.model.form import Clue, Form, Kind, Reading
 
@@ -31,12 +32,10 @@ _CHEERING = words.pattern(
 _ABOUT_THE_CALL = words.pattern("anchor", after=f"[はがもの가는 ]{{0,2}}{words.one_of('remarks')}")
 _ABOUT_THE_THREAD = words.pattern("thread_words", before="(?<![ァ-ヿ])", after="(?![ァ-ヿ])")
 _TO_THE_GM = words.pattern("to_the_gm")
-_ASKS = re.compile(r"\?[!?w.。ㅋ ]{0,9}\Z")
-_MUSING = re.compile(
-    rf"{words.one_of('looking_back')}|.{{6}}{words.one_of('musing')}[\Wwㅋ]{{0,9}}\Z"
-)
-_BEFORE_A_QUANTITY = re.compile(rf"(?:{_LEAD}){{0,2}}|[^0-9]{{0,10}}[はに、 ]")
-_UNIT = re.compile(rf"[^\W\dぁ-ゖ]{{0,4}}つ?(?: ?{_ENDINGS}){{0,4}}(?:\W[^0-9]{{0,30}})?\Z", re.I)
+_ASKS = lazily(r"\?[!?w.。ㅋ ]{0,9}\Z")
+_MUSING = lazily(rf"{words.one_of('looking_back')}|.{{6}}{words.one_of('musing')}[\Wwㅋ]{{0,9}}\Z")
+_BEFORE_A_QUANTITY = lazily(rf"(?:{_LEAD}){{0,2}}|[^0-9]{{0,10}}[はに、 ]")
+_UNIT = lazily(rf"[^\W\dぁ-ゖ]{{0,4}}つ?(?: ?{_ENDINGS}){{0,4}}(?:\W[^0-9]{{0,30}})?\Z", re.I)
 _CLOSING = words.pattern("ballot_endings", before=r"(?<=..)", after=r"+\Z")
 
 

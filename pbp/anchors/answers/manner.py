@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import one_of
 
 _LONGEST_PHRASE = 60
@@ -18,14 +19,14 @@ _MOST_PHRASES = 12
 _MOST_OTHER_WORDS = 6
 
 
-_PHRASE = re.compile(
+_PHRASE = lazily(
     rf"(?P<text>(?:[^\n。!?、,…‥()]|(?<=[0-9])[、,](?=[0-9]))+?)(?:(?P<instead>{one_of('instead')})|(?P<asks>\?)"
     rf"|(?<={'[ぁ-ゖ]'})(?<![をにへとはがの]) (?=\S)|(?=[\n。!…‥()]|\.\.)|(?<![0-9])(?=[、,])"
     r"|(?=[、,](?![0-9]))|(?<=[いだる]し|ので|けど)(?=[^ぁ-ゖ])|(?<=[いだるた]から)|\Z)"
 )
 _ENDINGS = one_of("endings", "honorifics", "insisting", "closing_sounds")
 _SIGNS = r"[\W_]{0,9}"
-_ONLY_ENDINGS = re.compile(rf"(?: ?{_ENDINGS}){{0,6}}{_SIGNS}\Z", re.IGNORECASE)
+_ONLY_ENDINGS = lazily(rf"(?: ?{_ENDINGS}){{0,6}}{_SIGNS}\Z", re.IGNORECASE)
 _DECIDES = words.pattern(
     "deciding",
     "insisting",
@@ -34,7 +35,7 @@ _DECIDES = words.pattern(
 _INSISTS = words.pattern(
     "insisting", before=rf"(?:{one_of('honorifics')})? ?(?!지|죠|だな|やな|だろう)"
 )
-_A_NAME = re.compile(rf"(?:[一-龥々]{{2,6}}|[ァ-ヿ]{{3,10}})(?:{one_of('honorifics')}|で)?[!。]*")
+_A_NAME = lazily(rf"(?:[一-龥々]{{2,6}}|[ァ-ヿ]{{3,10}})(?:{one_of('honorifics')}|で)?[!。]*")
 _ONESELF = words.pattern("joining_in", after="(?<=も)")
 _PREFERS = words.pattern("preferring", before=f"(?:{one_of('honorifics')}|番|번|の)? ?")
 _TOPIC = words.pattern(
@@ -44,24 +45,24 @@ _TOPIC = words.pattern(
 )
 _LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
 _PROPOSING = words.pattern("proposing", after=rf"{one_of('urging')}{{0,3}}{_LAUGH}")
-_PLAIN_VERB = re.compile(
+_PLAIN_VERB = lazily(
     rf"(?:[うくぐすつぬぶむる]|(?<=[一-龥])[えけげせてねべめれ]){one_of('urging')}?{_LAUGH}"
 )
 _REMARKING = words.pattern("remarking", after=rf"{one_of('urging')}?{_LAUGH}")
 _HEDGING = words.pattern("hedging")
 _WONDERING = words.pattern("wondering", "suggesting", after=r"\Z")
-_A_NOUN = re.compile(
+_A_NOUN = lazily(
     rf"(?:[一-龥ァ-ヿ]{{1,2}}|[ぁ-ゖ]{{0,2}}[のにへをでと][一-龥ァ-ヿぁ-ゖ]{{0,5}}[一-龥ァ-ヿん]"
     r"|(?: [a-z]+){1,2})"
     rf"{_ENDINGS}{{0,4}}{_SIGNS}\Z"
 )
-_NEGATION = re.compile(
+_NEGATION = lazily(
     rf"(?<!しか)(?<!しかい)(?<!じゃ)(?<!ん){one_of('denials')}(?![とわ]|[一-龥]| ?で?す?か)"
     rf"|{one_of('denials_before')}(?= )",
     re.IGNORECASE,
 )
 _VETO = words.pattern("refusing")
-_CONTENT = re.compile("[一-龥]|[ァ-ヿ]{1,3}|[가-힣]{1,2}|[a-z]{3,}")
+_CONTENT = lazily("[一-龥]|[ァ-ヿ]{1,3}|[가-힣]{1,2}|[a-z]{3,}")
 
 
 class Manner(Enum):

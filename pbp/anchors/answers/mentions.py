@@ -13,6 +13,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import APART
 
 NO_NUMBER = -1
@@ -44,14 +45,14 @@ _RETRACTING = words.pattern("retracting", before=r"\W{0,12}")
 _REASON = words.pattern("reasons", after=r"\Z")
 _WEAK_SUBJECT = words.pattern("weak_subjects", after=r"\Z")
 _DECIDING = words.pattern("deciding")
-_THE_END = re.compile(r"\W{0,12}\Z")
+_THE_END = lazily(r"\W{0,12}\Z")
 _UNIT = words.one_of("count_units")
-_COUNT = re.compile(
+_COUNT = lazily(
     rf"(?:を| ?[x×*] ?)?([0-9])(?![0-9]){_UNIT}?|[をもは을를도 ]{{0,2}}([0-9{_KANJI}]){_UNIT}",
     re.IGNORECASE,
 )
-_FROM_A_NOUN = re.compile(r"[一-龥ァ-ヿ]から\Z")
-_GLUED_LEFT = re.compile(r"(?:[a-z] ?|[^\Wぁ-ゖー])\Z", re.IGNORECASE)
+_FROM_A_NOUN = lazily(r"[一-龥ァ-ヿ]から\Z")
+_GLUED_LEFT = lazily(r"(?:[a-z] ?|[^\Wぁ-ゖー])\Z", re.IGNORECASE)
 
 
 class Weight(IntEnum):

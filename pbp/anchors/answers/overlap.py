@@ -11,20 +11,21 @@ from functools import lru_cache
 from itertools import takewhile
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 
 Overlap = dict[int, float]
 """Each shared character of the phrase, by its position, has a weight. A whole word is about 1."""
 
 _KANJI, _KATAKANA, _HIRAGANA = "[一-龥々]", "[ァ-ヺー]", "[ぁ-ゖー]"
-_RUN = re.compile(f"{_KANJI}+|[ァ-ヺ]{_KATAKANA}*|{_HIRAGANA}+|[a-z]+|[0-9]+")
-_KOREAN = re.compile("[가-힣]+")
+_RUN = lazily(f"{_KANJI}+|[ァ-ヺ]{_KATAKANA}*|{_HIRAGANA}+|[a-z]+|[0-9]+")
+_KOREAN = lazily("[가-힣]+")
 _SAME = str.maketrans({other: group[0] for group in words.SAME_KANJI for other in group[1:]})
 _AS_HIRAGANA = str.maketrans({code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)})
 _MINOR = words.pattern("minor_words")
 _COMMON = words.pattern("common_words")
 _KOREAN_TAIL = words.pattern("korean_tails", before="(?:", after=r"){0,3}\Z")
 _AFTER_A_NAME = words.pattern("honorifics", "insisting", "deciding", before=r"\Z|[にとをがは]|")
-_KANA_STEM = re.compile(r"(?<=..)[うくぐすつぬぶむる]\Z")
+_KANA_STEM = lazily(r"(?<=..)[うくぐすつぬぶむる]\Z")
 _IN_MANY_WORDS = words.listed("in_many_words")
 _OKURIGANA = 0.3
 _LEAST_JAMO = 4

@@ -29,13 +29,14 @@ from pbp.anchors.answers.free_text import (
 from pbp.anchors.answers.mentions import Weight
 from pbp.anchors.answers.requests import FILLER, asks_for, loose_words, read_requests
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Clue, Form, Kind, Reading
 from pbp.dice import board, marks
 
-_QUOTATION = re.compile(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
-_POINTER = re.compile(r">>? ?([0-9]{1,6})")
-_LEADING_POINTERS = re.compile(r"\A(?:\s|>>? ?[0-9]+)*")
+_QUOTATION = lazily(r"^ *>(?!>|[0-9]+ *$).*$", re.MULTILINE)
+_POINTER = lazily(r">>? ?([0-9]{1,6})")
+_LEADING_POINTERS = lazily(r"\A(?:\s|>>? ?[0-9]+)*")
 _ENDINGS = words.one_of("endings")
 # `安価遠いな` and `安価は絶対` speak of the call, and bring in no answer.
 _MARKER = words.pattern(
@@ -53,16 +54,16 @@ _ON_A_CONDITION = words.pattern(
     "repeats", "voids", before=r"\(?", after=rf"{_CASE}{_HANDING_ON}\)?"
 )
 _AS_A_REPEAT = words.pattern("repeats", after=words.one_of("because") + _HANDING_ON)
-_TO_NUMBER_ONE = re.compile(r"^1[ 、,]+(?=[^\W\d])(.*)", re.MULTILINE)
-_ONLY_ENDINGS = re.compile(rf"{_ENDINGS}{{1,4}}\W*", re.IGNORECASE)
+_TO_NUMBER_ONE = lazily(r"^1[ 、,]+(?=[^\W\d])(.*)", re.MULTILINE)
+_ONLY_ENDINGS = lazily(rf"{_ENDINGS}{{1,4}}\W*", re.IGNORECASE)
 _DOWN = words.pattern("down", after=f"{_ENDINGS}{{0,4}}")
 _UP = words.pattern("up", after=f"{_ENDINGS}{{0,4}}")
 _PASS = words.pattern("passes")
 _AGREEING = words.pattern("agreeing")
 _FALLBACK = words.pattern("fallbacks")
 _DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
-_ASKS_THE_GM = re.compile(r">>1(?![0-9]).*\?\W*\Z")
-_ONLY_A_POINTER = re.compile(rf">>[0-9]{{1,6}}\s?(?:これ|それ|이거)?{_ENDINGS}{{0,3}}\W{{0,9}}")
+_ASKS_THE_GM = lazily(r">>1(?![0-9]).*\?\W*\Z")
+_ONLY_A_POINTER = lazily(rf">>[0-9]{{1,6}}\s?(?:これ|それ|이거)?{_ENDINGS}{{0,3}}\W{{0,9}}")
 _THE_ABOVE = words.pattern("the_above", after=f"{_ENDINGS}{{0,4}}")
 
 

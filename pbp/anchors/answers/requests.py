@@ -7,11 +7,12 @@ from pbp.anchors.answers import mentions
 from pbp.anchors.answers.choices import names_of
 from pbp.anchors.answers.mentions import Mention, Weight
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.model.form import Form, Request
 
 _USING = words.pattern("using")
 _CONDITION = words.pattern("conditions")
-_ITS_WORDS = re.compile(" ?(?:で|[:「『]|으로|로)")
+_ITS_WORDS = lazily(" ?(?:で|[:「『]|으로|로)")
 FILLER = words.pattern("passes", "lead_ins", "links")
 
 

@@ -4,7 +4,6 @@ Each phrase of the post is for the option that accounts for most of it, if that 
 a margin. A post that shares anything with an option is never mere talk: it is taken or it is held.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +13,7 @@ from pbp.anchors.answers.free_text import is_chatter, may_be_to_the_gm
 from pbp.anchors.answers.manner import Manner, Phrase
 from pbp.anchors.answers.overlap import Overlap, overlap
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import APART, fold
 from pbp.anchors.model.form import Clue, Form, Pick
 
@@ -27,13 +27,13 @@ _A_REFUSAL = 0.4
 """What is left of a score where the phrase says the opposite of the option."""
 _LONGEST_PROPOSAL = 16
 _MEASURE = words.pattern("measures", "scores", "stats", after=r"[ がはも]?\Z")
-_NUMBER = re.compile(
+_NUMBER = lazily(
     rf"(?<![0-9a-z.:/+>↓#-])[0-9]{{1,3}}(?![、,][0-9]+\w)(?!번째)(?=\Z|{words.one_of('after_a_number')}"
     rf"|(?! ?{words.one_of('counters', 'count_units')})(?![.:/~-][0-9])[\Wぁ-ゖ])"
 )
-_LETTER = re.compile(r"(?<![a-z0-9'])[a-v](?=\Z|[ぁ-ゖ가-힣]|一択|案|ルート| [^a-z])")
-_IN_A_WORD = re.compile(r"(?:[一-龥ァ-ヿ가-힣]|[a-z] ?|\W\Z(?<=[・^゚°´`]))\Z")
-_IN_A_COMPOUND = re.compile("[一-龥]{2}")
+_LETTER = lazily(r"(?<![a-z0-9'])[a-v](?=\Z|[ぁ-ゖ가-힣]|一択|案|ルート| [^a-z])")
+_IN_A_WORD = lazily(r"(?:[一-龥ァ-ヿ가-힣]|[a-z] ?|\W\Z(?<=[・^゚°´`]))\Z")
+_IN_A_COMPOUND = lazily("[一-龥]{2}")
 _LEAD_IN = words.pattern("lead_ins", after=r" ?\Z")
 
 

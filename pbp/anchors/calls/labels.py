@@ -5,12 +5,13 @@ import re
 from pbp.anchors.calls.sentences import own_words
 from pbp.anchors.calls.tokens import tokens
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 
-_HEADING = re.compile(r"[【\[]([^【】\[\]]{1,40})[】\]]")
-_PROMPT_BEGINS = re.compile("  |[|│┃。]")
+_HEADING = lazily(r"[【\[]([^【】\[\]]{1,40})[】\]]")
+_PROMPT_BEGINS = lazily("  |[|│┃。]")
 _TOPIC = words.pattern("topic_marks", before="(?<=.)", after=r"\Z")
 _OPENING = words.pattern("openings", before=r"\A")
-_NO_NOUN = re.compile(
+_NO_NOUN = lazily(
     rf"(?!(?<=[一-龥])[さきみりち]\Z)[ぁ-ゖ]ー?\Z|を|でも|{words.one_of('verb_endings')}\Z"
 )
 

@@ -11,6 +11,7 @@ from typing import Literal
 
 from pbp.anchors.calls.tokens import Token
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import one_of
 from pbp.anchors.model.table import Modifier
 
@@ -23,7 +24,7 @@ _SIGNS: dict[str, Literal["+", "-", "×", "÷"]] = {
 
 
 _DIE = one_of("comma", "row_subjects", "seconds", "board_dice")
-_SIGNED = re.compile(
+_SIGNED = lazily(
     rf"(?:(?<![0-9>↓])|(?<=d[0-9])|(?<=d[0-9]{{2}})|(?<=d[0-9]{{3}})|(?=\+(?:[5-9]|[0-9]{{2}})))(?<!>)(?<!安価)"
     rf"(?P<sign>[-+×÷]|プラス|マイナス|(?<=[マ値目])[*x/]) ?(?:(?P<name>[^\W\d]{{1,8}})[(:]?)??"
     rf"(?P<amount>[0-9]{{1,6}})(?![0-9d]|[-~][0-9]|:[0-9]{{2}})(?P<percent>%)?"
@@ -32,17 +33,17 @@ _SIGNED = re.compile(
     rf"|(?<![0-9.])(?P<times>[0-9]{{1,2}})[倍배]",
     re.IGNORECASE,
 )
-_UNNUMBERED = re.compile(rf"{_DIE} ?[-+×÷] ?[^\W\d]{{1,8}}")
-_LABEL = re.compile(r"[^\W\d][^\s,、/()【】\[\]◆※:]{0,15}(?=[ :(】]{0,2}\Z)")
-_LABEL_EDGES = re.compile(
+_UNNUMBERED = lazily(rf"{_DIE} ?[-+×÷] ?[^\W\d]{{1,8}}")
+_LABEL = lazily(r"[^\W\d][^\s,、/()【】\[\]◆※:]{0,15}(?=[ :(】]{0,2}\Z)")
+_LABEL_EDGES = lazily(
     rf"\A.*(?:{_DIE}|[↓下d][0-9]+)[にはの]?|(?:{one_of('modifier_links')}|[はに])\Z"
 )
-_SPEECH = re.compile(r"「[^「」\n]{0,200}」")
-_AN_ENTRY = re.compile(r" *[・-] ?\w[^(]*\([^)]*\w")
-_STOP = re.compile(r"[。!?]|  ")
+_SPEECH = lazily(r"「[^「」\n]{0,200}」")
+_AN_ENTRY = lazily(r" *[・-] ?\w[^(]*\([^)]*\w")
+_STOP = lazily(r"[。!?]|  ")
 _MODIFYING = words.pattern("modifying")
-_ABOUT_THE_DIE = re.compile(rf"{_DIE}|[↓>][0-9]|下[0-9]|直下|[0-9]d[0-9]")
-_ON_THE_DIE = re.compile(rf"{_DIE}[にはの (]{{0,2}}\Z")
+_ABOUT_THE_DIE = lazily(rf"{_DIE}|[↓>][0-9]|下[0-9]|直下|[0-9]d[0-9]")
+_ON_THE_DIE = lazily(rf"{_DIE}[にはの (]{{0,2}}\Z")
 _LINKED = words.pattern("modifier_links", after=r" ?\Z")
 _A_RESOURCE = words.pattern("resources", after=r"[ がはを:]?\Z")
 _ELSEWHERE = words.pattern("not_this_roll")

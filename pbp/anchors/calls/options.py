@@ -10,6 +10,7 @@ from typing import Literal
 from pbp.anchors.answers.free_text import as_typed
 from pbp.anchors.language import words
 from pbp.anchors.language.inflection import forms_of, spellings_of
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import times_in, without_times
 from pbp.anchors.language.words import APART, fold
 from pbp.anchors.model.form import Pick
@@ -26,7 +27,7 @@ MOST_OPTIONS = 200
 _MOST_LISTS = 30
 
 _FRAME = "|│┃║｜"
-_ITEM = re.compile(
+_ITEM = lazily(
     rf"(?:^|(?<=[\s{_FRAME}/:?,、。・(])|(?={APART}))"
     rf"(?:{APART}(?P<circled>[0-9]{{1,2}}){APART}[.:、]?"
     r"|[(\[【<〈〔](?P<bracketed>[0-9]{1,3}|[A-Za-zアイウエオ가나다라마])[)\]】>〉〕]"
@@ -39,19 +40,19 @@ _ITEM = re.compile(
 _LABEL_ENDS = words.pattern(
     "calling", "voting", "just_below", "next_post", before=rf"  |[{_FRAME}]|↓|>>| 下[0-9]| "
 )
-_REMARK = re.compile(r" ?[(（【].*|　.*")
+_REMARK = lazily(r" ?[(（【].*|　.*")
 _PLACES = words.table("places")
-_APART_FROM_TEXT = re.compile(rf"(?:^ ?|  |[{_FRAME}] ?)\Z")
+_APART_FROM_TEXT = lazily(rf"(?:^ ?|  |[{_FRAME}] ?)\Z")
 _NOUN = words.pattern("after_a_noun", before=r"([一-龥々ァ-ヿ]+|[가-힣]+?)")
 _NEGATING = words.pattern("negating")
 _OTHER = words.pattern("other_options", "free_options")
 _FREE = words.pattern("free_options", before=r"\A(?:自由|자유)\Z|")
-_BULLETED = re.compile(r" *[・●○■□◆◇▶▷►☆★*→⇒-] ?([^\W_][^↓>]{0,40}|[「『][^↓>]{1,40})")
-_QUOTED = re.compile(r"[「『【“\"'‘]([^「」『』【】“”\"'‘’。!?\n]{1,20})[」』】”\"'’]")
-_IN_A_ROW = re.compile(rf"{_QUOTED.pattern}[ ,、/とや]{{0,3}}{_QUOTED.pattern}")
-_A_TARGET = re.compile(r"(?:>>|↓|[ (]下)[0-9]+")
-_SLASH = re.compile(" ?/ ?")
-_SLASHED = re.compile(r" *[^\W\d_]{1,20}(?: ?/ ?[^\W\d_]{1,20}){1,20} *")
+_BULLETED = lazily(r" *[・●○■□◆◇▶▷►☆★*→⇒-] ?([^\W_][^↓>]{0,40}|[「『][^↓>]{1,40})")
+_QUOTED = lazily(r"[「『【“\"'‘]([^「」『』【】“”\"'‘’。!?\n]{1,20})[」』】”\"'’]")
+_IN_A_ROW = lazily(rf"{_QUOTED.pattern}[ ,、/とや]{{0,3}}{_QUOTED.pattern}")
+_A_TARGET = lazily(r"(?:>>|↓|[ (]下)[0-9]+")
+_SLASH = lazily(" ?/ ?")
+_SLASHED = lazily(r" *[^\W\d_]{1,20}(?: ?/ ?[^\W\d_]{1,20}){1,20} *")
 _OFFERING = words.pattern("choosing", "alternatives")
 _A_COMMENT = words.pattern("commenting")
 _FIRST = {"1", "A", "a", "0", "ア", "가"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pbp.anchors.answers.free_text import as_typed
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import times_in, without_times
 from pbp.anchors.language.words import fold, one_of
 from pbp.anchors.model.table import OutcomeTable, Row, Span
@@ -23,20 +24,20 @@ _SPANS = rf"{_SPAN}(?:(?:[,、・と]|か|, | ?or ?){_SPAN}){{0,20}}"
 _KINDS = "|".join(f"(?P<{name}>{one_of(name)})" for name in ("odd", "even", "doubles", "otherwise"))
 _LINKS = rf"(?: ?{one_of('row_links')})*+"
 _SUBJECT = one_of("comma", "row_subjects")
-_ROW = re.compile(
+_ROW = lazily(
     rf"(?:^|(?<=[\s(/,、。・|│┃【\[:※*◆◇■□●○])|(?={_SUBJECT}))(?<![↓>下] )"
     rf"(?P<die>{_SUBJECT}[がはの가이 ]?)?"
     rf"(?:(?P<spans>{_SPANS})(?!:[0-9]{{2}}|d[0-9])|(?:{_KINDS})(?: ?\([^()]{{1,30}}\))?)"
     rf"(?P<links>{_LINKS}) *+(?![↓>])(?!(?<! )の)(?=\S)",
     re.IGNORECASE,
 )
-_LABEL_FIRST = re.compile(
+_LABEL_FIRST = lazily(
     rf"(?:^|(?<=[ /、]))[・*]?(?P<label>[★☆?\w](?<![0-9])[^\s:(↓>/]{{0,15}}?)(?: ?[:→=(…]+ ?| +)"
     rf"(?P<spans>{_N}(?:{_TO}{_N}| ?{_BOUND}))\)?(?= |/|、|\Z)"
 )
-_LABEL_ENDS = re.compile(r"  |[|│┃↓。※]|\. |>>| 下[0-9]| 直下")
-_ONE_SPAN = re.compile(rf"(?P<open>~)?(?P<low>{_N})(?:{_TO}(?P<high>{_N})|(?P<on>[-~]))?")
-_BOUNDED = re.compile(
+_LABEL_ENDS = lazily(r"  |[|│┃↓。※]|\. |>>| 下[0-9]| 直下")
+_ONE_SPAN = lazily(rf"(?P<open>~)?(?P<low>{_N})(?:{_TO}(?P<high>{_N})|(?P<on>[-~]))?")
+_BOUNDED = lazily(
     rf"({_N}) ?(?:({one_of('or_more')})|({one_of('above')})"
     rf"|({one_of('or_less')})|{one_of('under')})"
 )
@@ -44,15 +45,13 @@ _NO_LABEL = words.pattern(
     "comma", "seconds", "board_dice", "numbers", "units", "counts_as", "voting"
 )
 _A_DIE = words.pattern("comma", "seconds", "board_dice", "numbers", "anchor")
-_A_BONUS = re.compile(rf"(?:{one_of('modifying')})?[-+×][0-9]+(?:{one_of('modifying')}|\W)*\Z")
+_A_BONUS = lazily(rf"(?:{one_of('modifying')})?[-+×][0-9]+(?:{one_of('modifying')}|\W)*\Z")
 _NO_OUTCOME = (_A_DIE, _A_BONUS, words.pattern("reckoned", before="(?:0+|100|最[大小高低]) ?"))
-_LIKE_A_ROW = re.compile(
-    r" *(?:[0-9]{2,3}|[0-9][-~,・][0-9]+)(?![0-9d+]|は0)(?![-~][0-9]+[^ :0-9])\W"
-)
+_LIKE_A_ROW = lazily(r" *(?:[0-9]{2,3}|[0-9][-~,・][0-9]+)(?![0-9d+]|は0)(?![-~][0-9]+[^ :0-9])\W")
 _ADDS = words.pattern("additionally")
 _OVERRIDES = words.pattern("regardless", before=r"\A\w{0,6}?", after="[ 、,]?")
 _ONE_DIGIT = words.pattern("tens", "last_digit")
-_CONJUNCTIVE = re.compile(r"[,、]\Z|です\Z")
+_CONJUNCTIVE = lazily(r"[,、]\Z|です\Z")
 
 
 @dataclass(frozen=True)

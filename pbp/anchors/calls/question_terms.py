@@ -1,6 +1,5 @@
 """What the words of one question come to: its method, its die and the numbers that it asks for."""
 
-import re
 from dataclasses import replace
 from datetime import timedelta
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from pbp.anchors.calls.sentences import TIE
 from pbp.anchors.calls.tokens import Token, first
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import Moment
 from pbp.anchors.model.die import PostDie, Source
 from pbp.anchors.model.terms import FARTHEST, Method, Terms, Tie, TieBreak
@@ -15,7 +15,7 @@ from pbp.anchors.model.terms import FARTHEST, Method, Terms, Tie, TieBreak
 MOST_DICE = 100
 LONGEST = timedelta(days=31)
 
-_UNTIL = re.compile(r"[0-9一二三四五六七八九十].*(?:まで|까지)")
+_UNTIL = lazily(r"[0-9一二三四五六七八九十].*(?:まで|까지)")
 _MOST = words.pattern("most_votes")
 _ANY_NUMBER = (0, 10**9 - 1)
 

@@ -24,16 +24,17 @@ from pbp.anchors.calls.target_choice import MOST_QUESTIONS, Aimed, targets_in
 from pbp.anchors.calls.tokens import Style, Target, Token, first, tokens
 from pbp.anchors.calls.wanted import asks_for_speech
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import Moment
 from pbp.anchors.language.words import fold
 from pbp.dice import board, marks
 
 _MOST_TOKENS = 200
-_TITLE = re.compile(r"[《≪]([^《》≪≫\n]{0,60})[》≫]")
-_QUOTED = re.compile(r"「[^「」\n]{0,200}」|“[^“”\n]{0,200}”|\"[^\"\n]{0,200}\"")
-_QUOTED_ARROW = re.compile(r"[「“\"'‘][↓下][0-9]?[」”\"'’]")
-_QUOTATION = re.compile(r" *>(?!>| ?[0-9])")
-_BULLET = re.compile(r" *[・*※●○■□◆◇-]")
+_TITLE = lazily(r"[《≪]([^《》≪≫\n]{0,60})[》≫]")
+_QUOTED = lazily(r"「[^「」\n]{0,200}」|“[^“”\n]{0,200}”|\"[^\"\n]{0,200}\"")
+_QUOTED_ARROW = lazily(r"[「“\"'‘][↓下][0-9]?[」”\"'’]")
+_QUOTATION = lazily(r" *>(?!>| ?[0-9])")
+_BULLET = lazily(r" *[・*※●○■□◆◇-]")
 _A_DIE = words.pattern("comma", "seconds", "board_dice", "judging", before="[0-9]d[0-9]|")
 _MAY_HOLD_ROWS = words.pattern("odd", "doubles", before="[0-9]|")
 _ALONE = rf"\W{{0,9}}{words.one_of('heading_starts')}?"

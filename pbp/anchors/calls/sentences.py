@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from pbp.anchors.calls.tokens import Target, Token, first
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 
 DICE = frozenset({"comma", "seconds", "dice", "board_dice"})
 METHODS = frozenset(
@@ -21,7 +22,7 @@ TIE = "tie:"
 """This prefix marks the kind of a token that is about a tie alone."""
 
 _REACH = 80
-_STOP = re.compile(r"[。!?()※|│┃]|\.(?= |\Z)|  |(?<=た)(?:が|けど|ので)、|지만")
+_STOP = lazily(r"[。!?()※|│┃]|\.(?= |\Z)|  |(?<=た)(?:が|けど|ので)、|지만")
 _FILLER = words.pattern("filler")
 _NEGATED = words.pattern("negations", before=" ?")
 _NEGATING = words.pattern("negations_before", after=r" \Z")

@@ -13,6 +13,7 @@ from pbp.anchors.calls.question_terms import Unclear
 from pbp.anchors.calls.sentences import CALLING, DICE, Sentence, own_words, sentence_of
 from pbp.anchors.calls.tokens import Style, Target, Token, first
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.model.terms import FARTHEST
 
 MOST_QUESTIONS = 30
@@ -25,9 +26,9 @@ _DECIDING = words.pattern("settling")
 _TELLING = words.pattern("telling")
 _POSSESSIVE = words.pattern("possessives")
 _RANK = words.pattern("ranks", before=r"\W{0,9}第?[0-9]{1,3} ?")
-_RISE = re.compile(r"↑ ?[0-9]|(?<!\w)[上中][0-9](?!\w)")
-_STROKE = re.compile(r"[/\\_|]")
-_AFTER_A_FIGURE = re.compile(r"[0-9]\w{0,2}%?[ (]*↓ ?[0-9]")
+_RISE = lazily(r"↑ ?[0-9]|(?<!\w)[上中][0-9](?!\w)")
+_STROKE = lazily(r"[/\\_|]")
+_AFTER_A_FIGURE = lazily(r"[0-9]\w{0,2}%?[ (]*↓ ?[0-9]")
 _A_RULE = words.pattern("stating", before=r" *[・*●○■□◆◇-].{0,80}", after=r"\W{0,3}")
 _WEAK = (Style.EVERYDAY, Style.PLUS, Style.NUMBER, Style.HANDING_ON)
 

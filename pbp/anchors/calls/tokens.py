@@ -13,6 +13,7 @@ from heapq import merge
 
 from pbp.anchors.answers.mentions import value_of
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.times import Moment, times_in, without_times
 from pbp.anchors.language.words import one_of
 from pbp.anchors.model.table import Modifier
@@ -76,12 +77,12 @@ _INITIALS = words.initials(
     *("this_post", "any_one", "nearest_to"),
 )
 # Most of a post is art, which a look at one character is enough to pass over.
-_TOKEN = re.compile(
+_TOKEN = lazily(
     f"(?=[0-9>↓+dht一二三四五六七八九十{_INITIALS}])"
     f"(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _PATTERNS.items())})",
     re.IGNORECASE,
 )
-_MORE = re.compile(
+_MORE = lazily(
     rf" ?(?:(?P<through>{one_of('through')})|{one_of('listing')}) ?(?:>>? ?\+?|↓|下)?"
     r"(?P<number>[0-9]+)(?![0-9]*d[0-9])",
     re.IGNORECASE,
@@ -94,20 +95,18 @@ _FROM = words.pattern("starting_at")
 _SO_MANY = words.pattern("many_posts", before=" ?", after=f"(?!目|先|後|째| 뒤|{one_of('up_to')})")
 _ROUGHLY = words.pattern("roughly", before=" ?")
 _UP_TO = words.pattern("up_to", "many_posts", before=" ?", after=r"(?!目|先|後|째| 뒤)")
-_UNIT = re.compile(rf"{one_of('units')}(?!째)|[,.][0-9]{{3}}|\.[0-9]", re.IGNORECASE)
-_CONTINUES = re.compile(
-    rf"\Z|\W|{one_of('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I
-)
+_UNIT = lazily(rf"{one_of('units')}(?!째)|[,.][0-9]{{3}}|\.[0-9]", re.IGNORECASE)
+_CONTINUES = lazily(rf"\Z|\W|{one_of('continuing', 'up_to', 'many_posts', *_WORDS)}|[0-9]+d", re.I)
 _HEADED = words.pattern("headings", *_WORDS, after=r"\Z")
 _SCORE = words.pattern("scores", "stats", before=r"[0-9] ?\(\Z|[ :][0-9]{2,} \Z|", after=r" ?\Z")
-_IN_ANOTHER_THREAD = re.compile(
+_IN_ANOTHER_THREAD = lazily(
     rf"(?:{one_of('other_threads')}|[0-9] ?{one_of('threads')}"
     r"|(?<![こ本当の今現])スレ(?=の))[の의 ]{0,2}\Z",
     re.I,
 )
-_OF_A_THING = re.compile(rf"の(?!{one_of('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
+_OF_A_THING = lazily(rf"の(?!{one_of('posts', 'answerers', *_WORDS)})[一-龥ァ-ヿ]")
 _WISH = words.pattern("wishing", before=" ?")
-_IN_A_WORD = re.compile(r"[一-龥々の가-힣]\Z")
+_IN_A_WORD = lazily(r"[一-龥々の가-힣]\Z")
 
 
 class Style(Enum):

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 from pbp.anchors.model.form import Clue, Form
 
 _QUANTITY = words.pattern("quantities")
-_RANGE = re.compile(
+_RANGE = lazily(
     rf"(?<![0-9↓>下:/-])([0-9]{{1,9}})\w? ?(?:{words.one_of('through')}|에서|以上|이상)"
     rf" ?([0-9]{{1,9}})(?![0-9:])"
 )
@@ -17,11 +18,11 @@ _WITHIN = words.pattern(
 )
 _NAMES = words.pattern("names", "speech", "quantities")
 _SPEECH = words.pattern("speech")
-_IN_QUOTES = re.compile(r"[「『\"“][^」』\n]{0,40}(?:↓|>>)[0-9]")
+_IN_QUOTES = lazily(r"[「『\"“][^」』\n]{0,40}(?:↓|>>)[0-9]")
 _VERBATIM = words.pattern("verbatim")
 _EXCLUDING = words.pattern("excluding", before="系? ?")
 _NOUN = "[一-龥々ァ-ヺーa-zA-Z가-힣]++[いきりちみしえけ]?+"
-_LISTED = re.compile(rf"(?:{_NOUN}(?:[と・、,や/]|, ))*+(?:{_NOUN})?\Z")
+_LISTED = lazily(rf"(?:{_NOUN}(?:[と・、,や/]|, ))*+(?:{_NOUN})?\Z")
 _LONGEST_LIST = 60
 _NO_ANSWER = words.pattern("repeats", "voids", "calling", "comma", "voting")
 _LONGEST = words.pattern(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from pbp.anchors.language import words
+from pbp.anchors.language.lazy import lazily
 
 _DAYS_AHEAD, _WEEKDAYS = words.numbered("days_ahead"), words.numbered("weekdays")
 _DATE = (
@@ -24,7 +25,7 @@ _CLOCK = (
 _INITIALS = words.initials("morning", "afternoon", "night", "noon", "vague_times")
 _INITIALS += "".join({word[0] for word in (*_DAYS_AHEAD, *_WEEKDAYS)})
 _AFTER_CLOCK = words.pattern("after_clock", before=" ?")
-_MOMENT = re.compile(
+_MOMENT = lazily(
     rf"(?=[0-9{_INITIALS}])(?<![0-9↓>])(?:(?P<date>{_DATE})(?:の| at | )?)?"
     rf"(?:(?P<clock>{_CLOCK})|(?P<noon>{words.one_of('noon')})"
     rf"|(?P<vague>{words.one_of('vague_times')}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern})"

@@ -6,10 +6,12 @@ import unicodedata
 from collections.abc import Iterable
 from importlib.resources import files
 
+from pbp.anchors.language.lazy import lazily
+
 APART = "\u2063"
 """This separator is set round a circled number, so that ①② stays two numbers."""
 
-_SYMBOL_NUMBER = re.compile("[Ⅰ-Ⅻⅰ-ⅻ①-⒛⓪-⓾❶-➓㉑-㉟㊀-㊉㊱-㊿]")
+_SYMBOL_NUMBER = lazily("[Ⅰ-Ⅻⅰ-ⅻ①-⒛⓪-⓾❶-➓㉑-㉟㊀-㊉㊱-㊿]")
 _LOOK_ALIKES = str.maketrans(
     {"≫": ">>", "》": ">>", "−": "-", "〜": "~", "\ufe0f": "", "\u20e3": "", "\u200b": ""}
 )
@@ -71,4 +73,4 @@ def one_of(*lists: str) -> str:
 
 
 def pattern(*lists: str, before: str = "", after: str = "") -> re.Pattern[str]:
-    return re.compile(before + one_of(*lists) + after, re.IGNORECASE)
+    return lazily(before + one_of(*lists) + after, re.IGNORECASE)
