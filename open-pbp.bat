@@ -25,11 +25,20 @@ if not "%errorlevel%"=="0" goto failed
 
 :start
 if "%~1"=="" goto usual_folder
-if not exist "%~1\scheduler.toml" goto command
+rem A folder that is dropped on this file comes as a whole path.
+if not "%~1"=="%~f1" goto command
+if not exist "%~1\*" goto command
 "%python%" -I -m pbp open --config "%~1\scheduler.toml"
 goto stopped
 
 :command
+rem Typed in this folder, a command works on the same campaigns as a double-click.
+if /i not "%cd%\"=="%~dp0" goto here
+if exist "%~dp0state\*.db" goto here
+if not exist "%USERPROFILE%\pbp-data" mkdir "%USERPROFILE%\pbp-data"
+cd /d "%USERPROFILE%\pbp-data"
+
+:here
 "%python%" -I -m pbp %*
 exit /b %errorlevel%
 

@@ -1,20 +1,98 @@
-"""Telling a post's art from its words."""
+"""Telling a post's art from its words, a line at a time."""
 
 import re
+from itertools import groupby
 
-# Artists nudge a line by mixing the two widths of space, which prose never does.
-_ART = re.compile(r"　 | 　|[＿￣_|｜:.／＼]{4}")
-_WORDS = re.compile(r"(?:>>|＞＞|↓)[\d～~-]+|[^\W_]{2,}")
+_DRAWN = re.compile(
+    # Artists nudge a line by mixing the two widths of space, which prose never does.
+    r"　 | 　|[^\s]　{2,}\S|\A　{4}|[＿￣_|｜:／＼]{3}|[┌-╋═-╬│┃]|[■□█▓▒░]{3}|[+＋][-=－]{2}"
+    r"|\A　*[|｜].*[|｜]\s*\Z|[∧Λ][＿_]?[∧Λ]|(?:\S　){3}\S(?!\w)|人人人|(?:Y\^){2}"
+)
+_LETTER = re.compile(r"[ぁ-ゖァ-ヺ一-龥가-힣0-9０-９A-Za-z、。]")
+_SENTENCE = re.compile(r"[ぁ-ゖ가-힣].*[ぁ-ゖ가-힣]|[A-Za-z]{2} [a-z]{2}")
+_GRID = re.compile(r"[^\sぁ-ゖ가-힣!-~、。]{4,40}")
+_LONGEST_SIGN = 12
+"""A line of up to this many letters beside a figure is a part of it, such as a label."""
+# The kana and kanji that art uses as strokes say nothing by themselves.
+_WORD = re.compile(
+    r"(?![ノヽヾへヘくしつっハニミトイレソリルフー一二三十人入八从彡丶厂廴匕乂爪弋乙七小川])"
+    r"[ぁ-ゖァ-ヺ一-龥가-힣]|[ｦ-ﾟ]{3}|[ァ-ヺ]{3}|[0-9０-９]{2}|[A-Za-zＡ-Ｚａ-ｚ]{2}(?<![il]{2})"
+    r"|(?:>>|＞＞|↓)\d"
+)
+_SPEECH_BEGINS = re.compile(r"(?:\w+ )*\S*\Z")
+_SPEECH_ENDS = re.compile(r"\S*(?:[ 　]+[\w、。！？!?…‥「」『』～♪]+(?!\S))*")
+
+
+def _may_be_part(line: str) -> bool:
+    """Say whether a line could belong to a figure that it touches."""
+    letters = len(_LETTER.findall(line))
+    if _SENTENCE.search(line):
+        return letters * 2 < len(line.strip()) or line.startswith(("　　", "　|", "|", "＞　"))
+    is_sparse = line[0] in " 　" or letters * 2 <= len(line)
+    return (is_sparse and letters <= _LONGEST_SIGN) or bool(_GRID.fullmatch(line))
+
+
+def _is_a_figure(lines: list[str], drawn: int) -> bool:
+    """One drawn line alone is a heading or a divider, unless lines of bare strokes touch it."""
+    bare = sum(len(_LETTER.findall(line)) * 3 <= len(line.strip()) for line in lines)
+    is_a_grid = len(lines) > 2 and len({*map(len, lines)}) == 1 and all(map(_GRID.fullmatch, lines))
+    indented = sum(line.startswith("　") and not _SENTENCE.search(line) for line in lines)
+    return drawn > 1 or (drawn and max(bare, indented) > 1) or is_a_grid or bare > 2
+
+
+def art_lines(lines: list[str]) -> list[bool]:
+    """Say of each line whether it is art, and so must not be wrapped."""
+    drawn = [_DRAWN.search(line) is not None for line in lines]
+    if all(drawn):
+        return [len(lines) > 1] * len(lines)
+    parts = [
+        d or (bool(line.strip()) and _may_be_part(line))
+        for d, line in zip(drawn, lines, strict=True)
+    ]
+    art = [False] * len(lines)
+    for is_part, run in groupby(range(len(lines)), parts.__getitem__):
+        first, *others = run
+        span = slice(first, first + len(others) + 1)
+        if is_part and others and _is_a_figure(lines[span], sum(drawn[span])):
+            art[span] = [True] * (len(others) + 1)
+    # A figure goes on over a line that is empty, or that has only its speech.
+    for at in range(1, len(lines) - 1):
+        if not art[at] and (art[at - 1] or drawn[at - 1]) and (art[at + 1] or drawn[at + 1]):
+            joins = art[at - 1] or art[at + 1]
+            if joins and (not lines[at].strip() or lines[at].startswith(("　　", " "))):
+                art[at - 1 : at + 2] = [True] * 3
+    return art
+
+
+def blocks_of(body: str) -> list[tuple[bool, str]]:
+    """Split a body into runs of art and of prose. Joined again, the texts are the body."""
+    if "\n" not in body:
+        return [(False, body)]
+    lines = body.split("\n")
+    runs = groupby(zip(art_lines(lines), lines, strict=True), lambda each: each[0])
+    *blocks, last = [(is_art, "\n".join(line for _, line in run)) for is_art, run in runs]
+    return [*((is_art, text + "\n") for is_art, text in blocks), last]
 
 
 def is_art(body: str) -> bool:
-    """Return whether the body is art, whose lines must not be wrapped."""
-    return sum(_ART.search(line) is not None for line in body.split("\n", 40)[:40]) > 1
+    """Say whether any of the body is art."""
+    return any(is_art for is_art, _ in blocks_of(body))
+
+
+def speech_in(art: str) -> str:
+    """Give what is said beside a figure, with its punctuation, and little of the figure."""
+    said = []
+    for line in art.split("\n"):
+        if first := _WORD.search(line):
+            *_, last = _WORD.finditer(line, first.start())
+            start = _SPEECH_BEGINS.search(line[max(first.start() - 20, 0) : first.start()])
+            end = _SPEECH_ENDS.match(line, last.end())
+            assert start and end
+            said.append(start[0] + line[first.start() : end.end()])
+    return "\n".join(said)
 
 
 def without_art(body: str) -> str:
     """Keep only a body's words, including the speech beside a figure."""
-    lines = (
-        " ".join(_WORDS.findall(line)) if _ART.search(line) else line for line in body.split("\n")
-    )
-    return "\n".join(filter(str.strip, lines))
+    texts = (speech_in(text) + "\n" if is_art else text for is_art, text in blocks_of(body))
+    return "\n".join(filter(str.strip, "".join(texts).split("\n")))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pbp.post import Post, json_line
-from pbp.render.html import searchable
+from pbp.render.html import searchable, signature
 
 _MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -28,7 +28,7 @@ def markdown(title: str, posts: Iterable[Post]) -> str:
 
 def search_index(part: int, posts: Iterable[Post]) -> str:
     """Write the index as a script, since a page opened from a folder may load nothing else."""
-    rows = [[post.number, searchable(post)] for post in posts]
+    rows = [[post.number, searchable(post), signature(post)] for post in posts]
     return f"pbp.found({part},{json_line(rows)})\n"
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,45 +12,64 @@ from filelock import FileLock, Timeout
 from pbp.errors import BadInput, Failure
 from pbp.files import write_atomically
 
-_MANIFEST, _ASIDE, _LOCK = ".pbp-archive.json", ".pbp-new", ".pbp-lock"
+_MANIFEST, _LOCK = ".pbp-archive.json", ".pbp-lock"
+_ASIDE, _READY = ".pbp-new", ".pbp-ready"
+"""The first is renamed to the second once it is complete. The next build finishes such a one."""
 
 
+@dataclass(frozen=True)
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self._path, self._aside = path, path / _ASIDE
-        self._files: list[str] = []
-        self.changed: list[str] = []
+    """A folder can be handed to another process, which writes into the same build."""
+
+    path: Path
+
+    def find(self, name: str) -> Path:
+        """Give the file as this build has it so far."""
+        aside = self.path / _ASIDE / name
+        return aside if aside.exists() else self.path / name
+
+    def place_for(self, name: str) -> Path:
+        (aside := self.path / _ASIDE / name).parent.mkdir(parents=True, exist_ok=True)
+        return aside
 
     def write(self, name: str, content: str | bytes) -> None:
         raw = content.encode(errors="replace") if isinstance(content, str) else content
-        self._files.append(name)
-        there = self._path / name
+        there = self.find(name)
         if not (there.is_file() and there.stat().st_size == len(raw) and there.read_bytes() == raw):
-            (self._aside / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._aside / name).write_bytes(raw)
-            self.changed.append(name)
+            self.place_for(name).write_bytes(raw)
 
-    def _commit(self, before: list[str]) -> None:
-        """Move new files in first and old ones out last, so that no link is broken meanwhile."""
-        self._list([*dict.fromkeys([*before, *self._files])])
-        held = []
-        for name in sorted(self.changed, key=lambda name: (self._path / name).exists()):
-            (self._path / name).parent.mkdir(parents=True, exist_ok=True)
-            try:
-                (self._aside / name).replace(self._path / name)
-            except PermissionError:  # Windows, while Excel has it open
-                held.append(name)
-        for name in set(before) - set(self._files):
-            if (self._path / name).resolve().is_relative_to(self._path.resolve()):
-                (self._path / name).unlink(missing_ok=True)
-        self._list(self._files)
-        if held:
-            raise Failure("archive.in_use", path=self._path / held[0])
+    def commit(self, files: list[str]) -> list[str]:
+        """Make these files the site, and give the names of those that have changed."""
+        before = _listed(self.path)
+        self.write(_MANIFEST, json.dumps(sorted(files)))
+        if not (self.path / _ASIDE).exists():
+            return []
+        if not before:  # or a build that stops here would leave what looks like somebody's folder
+            write_atomically(self.path / _MANIFEST, "[]")
+        (self.path / _ASIDE).rename(self.path / _READY)
+        return _put_in_place(self.path)
 
-    def _list(self, names: list[str]) -> None:
-        manifest, text = self._path / _MANIFEST, json.dumps(sorted(names))
-        if not manifest.exists() or manifest.read_text(encoding="utf-8") != text:
-            write_atomically(manifest, text)
+
+def _put_in_place(path: Path) -> list[str]:
+    """Move new files in first and old ones out last, so that no link is broken meanwhile."""
+    ready, before = path / _READY, _listed(path)
+    names = [each.relative_to(ready).as_posix() for each in ready.rglob("*") if each.is_file()]
+    changed, in_use = [name for name in names if name != _MANIFEST], []
+    for name in sorted(changed, key=lambda name: ((path / name).exists(), name)):
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            (ready / name).replace(path / name)
+        except PermissionError:  # Windows, while Excel has it open
+            in_use.append(name)
+    if _MANIFEST in names:
+        for name in set(before) - set(_listed(ready)):
+            if (path / name).resolve().is_relative_to(path.resolve()):
+                (path / name).unlink(missing_ok=True)
+        (ready / _MANIFEST).replace(path / _MANIFEST)
+    if in_use:
+        raise Failure("archive.in_use", path=path / in_use[0])
+    shutil.rmtree(ready)
+    return [name for name in changed if not name.startswith(".")]
 
 
 def _is_left_over(path: Path) -> bool:
@@ -68,13 +88,16 @@ def _listed(path: Path) -> list[str]:
 
 @contextmanager
 def building(path: Path) -> Iterator[Folder]:
-    before, folder, made = _listed(path), Folder(path), not path.exists()
+    _listed(path)  # for its refusal of somebody else's folder
+    made = not path.exists()
     path.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path / _LOCK, blocking=False):
+            shutil.rmtree(path / _ASIDE, ignore_errors=True)
+            if (path / _READY).exists():
+                _put_in_place(path)
             try:
-                yield folder
-                folder._commit(before)
+                yield Folder(path)
             finally:
                 shutil.rmtree(path / _ASIDE, ignore_errors=True)
     except Timeout:

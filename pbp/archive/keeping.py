@@ -8,7 +8,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from pbp.archive.campaigns import story_of
-from pbp.archive.site import build
+from pbp.archive.parts import Wishes
+from pbp.archive.site import Built, build
 from pbp.errors import Failure
 from pbp.faults import explanation
 from pbp.host.gm.desk import opened
@@ -20,10 +21,10 @@ from pbp.host.settings.config import Config
 from pbp.messages import Message
 
 
-def archive_campaign(config: Config, name: str, out: Path) -> list[str]:
+def archive_campaign(config: Config, name: str, out: Path) -> Built:
     """Write the archive from one moment of the database, while play goes on."""
     with opened(config, name, write=False) as campaign:
-        return build(story_of(campaign), out, campaign.file.language)
+        return build(story_of(campaign), out, Wishes(campaign.file.language))
 
 
 @asynccontextmanager

@@ -1,39 +1,56 @@
-"""What an archive is made from: threads, each loaded only when its turn comes."""
+"""What an archive is made from: threads, and what a campaign knows beside them."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pbp.boards.lines import Line
+from pbp.archive.originals import Original
 from pbp.messages import Message
 from pbp.post import Post, Thread
 from pbp.render.chart import Chart
 
-_PLACEHOLDER = "<>".join(["あぼーん"] * 5).encode("cp932")
-
-
-class Original(NamedTuple):
-    ending: str
-    content: bytes
-
 
 @dataclass
 class Part:
+    """A part is one thread, as a source or the folder has it."""
+
     thread: Thread
-    original: Original | None
+    original: Original | None = None
     url: str | None = None
-    by_gm: set[int] = field(default_factory=set)
+    is_whole: bool = False
+    """It came from the board, so a number that it skips is a deleted post's."""
+    by_gm: set[int] | None = None
+    """Only a campaign knows these. Elsewhere the author is worked out from all the threads."""
     decided: Mapping[int, Sequence[int]] = field(default_factory=dict)
-    """The posts that settled each call, by the call's post."""
+    """The posts that settled each call, by the call's post, where the GM's posts are known."""
     removed: Sequence[Post] = ()
     """Posts that the board has deleted, and that the GM wants all the same."""
     withheld: set[int] = field(default_factory=set)
+    """The campaign itself withholds these posts."""
+
+
+class Reading(NamedTuple):
+    parts: list[Part]
+    remarks: Sequence[Message] = ()
+
+
+class Source(NamedTuple):
+    """A source is a file, a fetched thread or one of a campaign's."""
+
+    digest: str
+    """While this stays the same, the source need not be read again."""
+    read: Callable[[], Reading]
+    is_local: bool = False
+    """It can be read only by this process."""
 
 
 class Chapter(NamedTuple):
     period: Message
     """The name of its day or round."""
     part: int
+    """This counts the story's sources from 0."""
     post: int
     sheets: str
     battles: list[tuple[str, int, int]]
@@ -58,21 +75,29 @@ class SheetsStory(NamedTuple):
 @dataclass
 class Story:
     title: str | None
-    parts: Sequence[Callable[[], Part]]
+    sources: Sequence[Source]
     chapters: Sequence[Chapter] = ()
     chart: Chart | None = None
     chart_title: Message | None = None
     ending: str = ""
     """Every sheet, once there is nothing left to spoil."""
     sheets: SheetsStory | None = None
+    is_a_campaign: bool = False
 
 
-def original_of(lines: Sequence[Line], withheld: set[int]) -> Original | None:
-    """The board's bytes. A withheld post is blanked as the board would delete it."""
-    forms, kept = {line.form for line in lines}, [n.raw for n in lines if n.number not in withheld]
-    if forms == {"dat"}:
-        raws = (_PLACEHOLDER if line.number in withheld else line.raw for line in lines)
-        return Original("dat", b"".join(raw + b"\n" for raw in raws))
-    if forms == {"rawmode"}:
-        return Original("txt", b"".join(raw + b"\n" for raw in kept))
-    return Original("json", b"[" + b",".join(kept) + b"]") if forms == {"response"} else None
+@dataclass(frozen=True)
+class Wishes:
+    """These are what the GM asks of one build. A place is a page's number and a post's."""
+
+    language: str | None = None
+    authors: Sequence[str] = ()
+    withhold: Sequence[tuple[int | None, int]] = ()
+    quotes: bool = False
+    allow: Sequence[tuple[int | None, int]] = ()
+    fresh: bool = False
+
+
+def names_in(typed: str) -> list[str]:
+    """Read trips and IDs as they are typed or copied from a heading: `作者 ◆TRIP ID:abc, def`."""
+    words = re.sub("(?=◆|ID:)", " ", unicodedata.normalize("NFKC", typed)).replace("ID: ", "ID:")
+    return [*dict.fromkeys(re.findall(r"◆?[!-+\--~]{3,}", words))]

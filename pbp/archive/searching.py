@@ -6,15 +6,30 @@ from contextlib import closing
 from pbp.errors import BadInput
 from pbp.host.settings.config import Config, Entry
 from pbp.post import Post
-from pbp.render.html import folded, searchable
+from pbp.render.html import folded, searchable, signature
 from pbp.store.store import Store
+
+_SHORTEST_SIGNATURE = 4
+"""A shorter word would be found in IDs and trips by chance."""
+
+
+def _sought(word: str) -> str:
+    """Whoever looks for a line of dialogue may put brackets round it that the post lacks."""
+    return folded(word).strip("「」『』") or folded(word)
+
+
+def _has(post: Post, words: Sequence[str]) -> bool:
+    text, signed = folded(searchable(post)), folded(signature(post))
+    return all(
+        word in text or (len(word) >= _SHORTEST_SIGNATURE and word in signed) for word in words
+    )
 
 
 def search(
     config: Config, entries: Sequence[Entry], words: Sequence[str]
 ) -> Iterator[tuple[str, str, Post]]:
     """Find each post that has all of the words, and give its campaign and its thread too."""
-    if not (wanted := folded(" ".join(words)).split()):
+    if not (wanted := [*filter(None, map(_sought, " ".join(words).split()))]):
         raise BadInput("gm.terminal.give_a_word")
     for entry in (entry for entry in entries if config.database(entry).exists()):
         with (
@@ -23,6 +38,5 @@ def search(
         ):
             for thread in store.threads() if store.campaign() else ():
                 for post in store.posts(thread):
-                    text = folded(searchable(post))
-                    if not post.deleted and all(word in text for word in wanted):
+                    if not post.deleted and _has(post, wanted):
                         yield entry.name, thread.url, post

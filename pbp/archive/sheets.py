@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pbp.archive.parts import SheetsStory, Snapshot
+from pbp.archive.told import untold_places
 from pbp.dice import marks
 from pbp.host.session import Session
 from pbp.render.chart import chart
@@ -14,7 +15,7 @@ from pbp_engine.books.scope import SheetView, public, views
 _MOST_POINTS = 200
 
 Place = tuple[int, int]
-"""A place is a thread, from 1, and a post in it."""
+"""A place is a thread, from 0, and a post in it."""
 
 
 def _scene_of(tag: str | None) -> str:
@@ -28,18 +29,18 @@ def _posted(
     store, game, wording = session.store, session.file.game, session.file.wording
     checkpoints = [*store.checkpoints()][::-1]
     places = {
-        checkpoints[0].scene if part == 1 and marks.opening(text) else _scene_of(tag): (
+        checkpoints[0].scene if part == 0 and marks.opening(text) else _scene_of(tag): (
             part,
             row.post,
         )
-        for part, thread in enumerate(threads, 1)
+        for part, thread in enumerate(threads)
         for row in store.posted_in(thread)
         if row.state is PostState.SENT and row.post is not None
         for text, tag in row.passages
     }
-    waiting = {_scene_of(tag) for row in store.unsent(None) for _, tag in row.passages}
+    untold = untold_places(session)
     for scene, following in zip(checkpoints, [*checkpoints[1:], None], strict=True):
-        if scene.scene in waiting:
+        if any(f"{place}/".startswith(f"{scene.scene}/") for place in untold):
             return
         if scene.scene in places:
             state = game.rules.load(following.state) if following else session.progress().state

@@ -1,203 +1,206 @@
-"""Writing the pages, a thread at a time."""
+"""Building the site: threads are gathered, and only the pages that have changed are drawn."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from operator import itemgetter
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
-
-from pbp.archive import exports
+from pbp.archive import book, first_release, holdings, rolls
+from pbp.archive.authors import author_of
 from pbp.archive.folder import Folder, building
-from pbp.archive.parts import Part, Story
-from pbp.dice import marks
-from pbp.errors import Failure
-from pbp.messages import Audience
-from pbp.post import Post, Thread
-from pbp.render.html import anchors_in, body_html
+from pbp.archive.gathering import Build, gather
+from pbp.archive.holdings import Held, Holdings
+from pbp.archive.pages import Drawing, draw
+from pbp.archive.parts import Story, Wishes
+from pbp.catalogue import section
+from pbp.errors import BadInput
+from pbp.messages import Message
 from pbp.render.web import WEB, environment
-from pbp.verify.findings import CheckedRoll
-from pbp.verify.report import verify
+from pbp.workers import workers
 
-_MOST_BACKLINKS = 30
-_ROLL_COLUMNS = ("call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem")
-
-
-@dataclass
-class PostView:
-    post: Post
-    html: Markup
-    by_gm: bool = False
-    in_digest: bool = False
-    replies: Sequence[int] = ()
-    same_id: Sequence[int] = ()
-    """These are the numbers of all the posts that have this post's ID."""
-    decides: Sequence[int] = ()
-    """The post settled these calls."""
-    decided_by: Sequence[int] = ()
-    """These posts settled the post's call."""
-    removed: bool = False
+_MOST_WORKERS = 8
+_MOST_NAMED = 12
 
 
-class ThreadView(NamedTuple):
-    title: str
-    number: int
-    is_last: bool
-    url: str | None
-    posts: list[PostView]
-
-    @property
-    def opens_as_digest(self) -> bool:
-        return sum(each.in_digest for each in self.posts) > 2
+class Built(NamedTuple):
+    changed: list[str]
+    threads: int
+    remarks: list[Message]
+    """They say whom the build took for the author, what it withheld, and what it could not use."""
 
 
-class ThreadSummary(NamedTuple):
-    number: int
-    title: str
-    posts: int
-    digest: int
-    dates: str
-    original: str | None
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode(errors="replace")).hexdigest()
 
 
-class RollView(NamedTuple):
-    roll: CheckedRoll
-    part: int
-    """The proof is in this thread."""
-    asked_in: int
-    """The call and its answer are in this thread."""
-    proof: str
+@cache
+def _makers(language: str) -> str:
+    """Give a digest of the code and templates that draw a page, which an upgrade changes."""
+    package = Path(__file__).parent.parent
+    code = [package / "art.py", *package.glob("archive/*.py"), *package.glob("render/*.py")]
+    paths = sorted([*code, *WEB.glob("archive/*.html"), *WEB.glob("book/*")])
+    return _digest([path.read_bytes() for path in paths], section("archive", language))
 
 
-class RollsView(NamedTuple):
-    rolls: list[RollView]
-    several_threads: bool
-
-    @property
-    def spread(self) -> list[int]:
-        """Count the rolls in each tenth of 1 to 100. Seconds run only to 59, so they stay out."""
-        rolls = (each.roll for each in self.rolls if each.roll.source != "seconds")
-        tenths = Counter(((roll.value or 100) - 1) // 10 for roll in rolls)
-        return [tenths[n] for n in range(10)]
+def _holdings(folder: Folder, scratch: Path) -> Holdings:
+    if (folder.path / holdings.FILE).exists():
+        return holdings.read_holdings(folder.path)
+    return first_release.holdings_of(folder, scratch)
 
 
-def page_of(part: int) -> str:
-    return f"{part:03}.html"
+def _thread_before(threads: Sequence[Held], held: Held | None) -> Held | None:
+    """Give the thread that 前スレ means. The one before it in the folder may not be that."""
+    if held is None:
+        return None
+    if named := next((h for h in threads if held.before and h.likeness.key == held.before), None):
+        return named
+    previous = threads[at - 1] if (at := threads.index(held)) else None
+    return None if previous and held.before and previous.likeness.key else previous
 
 
-def _post_views(part: Part, posts: list[Post]) -> list[PostView]:
-    numbers = {post.number for post in posts}
-    replies, by_id, decides = defaultdict(list), defaultdict(list), defaultdict(list)
-    cited = set()
-    for post in posts:
-        by_id[post.poster].append(post.number)
-        for number in dict.fromkeys(n for n in anchors_in(post.body) if n < post.number):
-            replies[number].append(post.number)
-            if post.number in part.by_gm and not marks.serials(post.body):
-                cited.add(number)
-    for call, taken in part.decided.items():
-        for number in taken if call in numbers else ():
-            decides[number].append(call)
-
-    def show(post: Post, removed: bool = False) -> PostView:
-        number, by_gm = post.number, post.number in part.by_gm and not removed
-        html = body_html(post.body, lambda target: f"#p{target}" if target in numbers else None)
-        if removed:
-            return PostView(post, html, removed=True)
-        in_digest = by_gm or number in decides or number in cited
-        same_id = by_id[post.poster] if post.poster else []
-        return PostView(
-            post,
-            html,
-            by_gm,
-            in_digest,
-            replies[number][:_MOST_BACKLINKS],
-            same_id,
-            decides.get(number, []),
-            [taken for taken in part.decided.get(number, ()) if taken in numbers],
+def _drawings(build: Build, title: str, language: str) -> Iterator[tuple[Drawing, str]]:
+    """Give what each page is drawn from, with a digest of that."""
+    threads, given = build.holdings.threads, build.holdings.authors
+    authors = given or author_of([held.claims for held in threads])
+    by_key: dict[int | str, Held | None] = {h.likeness.key: h for h in threads if h.likeness.key}
+    for previous, held, following in zip(
+        [None, *threads], threads, [*threads[1:], None], strict=False
+    ):
+        before = _thread_before(threads, held)
+        known = by_key | {1: before, 2: _thread_before(threads, before)}
+        cited = {name: other for name in held.cites if (other := known.get(name))}
+        drawn = _digest(
+            (_makers(language), title, authors, bool(given)),
+            (held.content, held.title, held.url),
+            [(name, other.page, other.title, other.content) for name, other in cited.items()],
+            previous and (previous.page, held.has_marks and previous.content),
+            following and following.page,
         )
+        where = build.folder, build.scratch / "chapters", language, title
+        yield Drawing(*where, held, previous, following, cited, authors, not given), drawn
 
-    everything = [*(show(post, True) for post in part.removed), *map(show, posts)]
-    return sorted(everything, key=lambda shown: shown.post.number)
+
+def _draw(build: Build, title: str, language: str) -> None:
+    folder, threads = build.folder, build.holdings.threads
+    (chapters := build.scratch / "chapters").mkdir()
+    in_the_book = book.chapters_in(folder)
+    due = [
+        (at, task, drawn)
+        for at, (task, drawn) in enumerate(_drawings(build, title, language))
+        if task.held.drawn != drawn
+        or task.held.stem not in in_the_book
+        or not folder.find(task.held.html).exists()
+    ]
+    for (at, _, drawn), held in zip(
+        due, build.each(draw, [task for _, task, _ in due]), strict=True
+    ):
+        threads[at], held.drawn = held, drawn
+        build.progress(1)
+    whole = _digest([held.drawn for held in threads])
+    if due or whole != build.holdings.book:
+        book.write_book(folder, threads, chapters, title, language)
+        build.holdings.book = whole
 
 
-def _rolls(before: Thread | None, thread: Thread, number: int) -> list[RollView]:
-    """A proof is in its call's thread or the next, so two at a time are enough."""
-    threads = [each for each in (before, thread) if each]
-    if not any(marks.has_mark(post.body) for post in thread.posts):
-        return []
-    try:
-        rolls = verify(threads).rolls
-    except Failure:  # the marks are no campaign's
-        return []
-    last = len(threads) - 1
+def _write_the_rest(
+    build: Build, story: Story, pages: list[int], title: str, language: str
+) -> list[str]:
+    """Write what belongs to no one thread, and give the names of those files."""
+    threads, jinja = build.holdings.threads, environment("archive", language)
+    count = sum(len(held.rolls) for held in threads)
+    facts = {"title": title, "story": story, "pages": pages, "threads": threads, "rolls": count}
+    wanted = {
+        "index.html": True,
+        "search.html": True,
+        "rolls.html": count,
+        "sheets.html": story.sheets,
+    }
+    files: dict[str, str | bytes] = {
+        name: jinja.get_template(name).render(facts, spread=rolls.spread(threads))
+        for name, is_wanted in wanted.items()
+        if is_wanted
+    }
+    if count:
+        files["export/rolls.csv"] = rolls.spreadsheet(threads)
+    for static in (WEB / "shared" / "static", WEB / "archive" / "static"):
+        files |= {f"static/{path.name}": path.read_bytes() for path in static.iterdir()}
+    files[holdings.FILE] = build.holdings.as_json()
+    for name, content in files.items():
+        build.folder.write(name, content)
+    return [*files]
+
+
+def _withheld_in(threads: Sequence[Held]) -> list[str]:
     return [
-        RollView(roll, number, number - (last - roll.asked_in), roll.mark)
-        for roll in rolls
-        if roll.status == "rolled" and roll.ended_in == last
+        f"{held.page}:{number}"
+        for held in threads
+        for number in sorted(
+            {*held.left_out, *(w.number for w in held.withheld if not w.is_a_guess)}
+        )
     ]
 
 
-def _write_part(
-    folder: Folder, render: Callable[..., str], part: Part, number: int, last: bool
-) -> ThreadSummary:
-    title, stem = part.thread.title or part.thread.key or str(number), f"{number:03}"
-    posts = [p for p in part.thread.posts if not p.deleted and p.number not in part.withheld]
-    shown = _post_views(part, posts)
-    view = ThreadView(title, number, last, part.url, shown)
-    folder.write(page_of(number), render("thread.html", thread=view))
-    folder.write(f"search/{stem}.js", exports.search_index(number, posts))
-    exported = [each.post for each in shown]
-    folder.write(f"export/{stem}.jsonl", exports.json_lines(exported))
-    folder.write(f"export/{stem}.md", exports.markdown(title, exported))
-    original = part.original and f"export/{stem}.{part.original.ending}"
-    if part.original and original:
-        folder.write(original, part.original.content)
-    days = [f"{post.time:%Y/%m/%d}" for post in (*posts[:1], *posts[-1:]) if post.time]
-    digest = sum(each.in_digest for each in shown)
-    return ThreadSummary(
-        number, title, len(posts), digest, " – ".join(dict.fromkeys(days)), original
-    )
-
-
-def _rolls_csv(rolls: list[RollView], threads: list[ThreadSummary], audience: Audience) -> bytes:
-    columns = itemgetter(*_ROLL_COLUMNS)
-    rows = (
-        [each.part, threads[each.part - 1].title, *columns(each.roll.as_json(audience))]
-        for each in rolls
-    )
-    return exports.spreadsheet(("thread", "title", *_ROLL_COLUMNS), rows)
+def _report(kept: Holdings) -> Iterator[Message]:
+    given = {page for pages in kept.sources.values() for page in pages}
+    if pages := [held.html for held in kept.threads if held.page not in given]:
+        yield Message("archive.kept", pages=pages[:_MOST_NAMED], count=len(pages))
+    authors = sum((Counter(held.authors) for held in kept.threads), Counter[str]())
+    if authors and not kept.authors:
+        named = [f"{name} ({posts})" for name, posts in authors.most_common(_MOST_NAMED)]
+        yield Message("archive.author_guessed", names=named, others=len(authors) - len(named))
+    elif kept.authors:
+        yield Message("archive.author_named", names=kept.authors, posts=authors.total())
+    if posts := _withheld_in(kept.threads):
+        yield Message("archive.withheld", posts=posts)
 
 
 def build(
-    story: Story, out: Path, language: str, progress: Callable[[int], None] = lambda done: None
-) -> list[str]:
-    """Write the site, and return the names of the files that changed."""
-    jinja, title = environment("archive", language), story.title
+    story: Story,
+    out: Path,
+    wishes: Wishes = Wishes(),  # noqa: B008 - it is frozen
+    progress: Callable[[int], None] = lambda done: None,
+) -> Built:
+    with (
+        building(out) as folder,
+        tempfile.TemporaryDirectory() as name,
+        workers(_MOST_WORKERS) as pool,
+    ):
+        scratch, remarks = Path(name), []
+        if wishes.fresh:
+            kept = Holdings()
+            with suppress(BadInput, OSError):
+                forgotten = _withheld_in(holdings.read_holdings(out).threads)
+                remarks += [Message("archive.forgotten", posts=forgotten)] * bool(forgotten)
+        else:
+            kept = _holdings(folder, scratch)
+        work = Build(folder, kept, scratch, pool, progress, remarks)
+        if not (story.sources or kept.threads):
+            raise BadInput("archive.nothing_to_keep")
+        pages = gather(work, story, wishes)
+        kept.authors = [*wishes.authors] or kept.authors
+        kept.language = language = wishes.language or kept.language or "ja"
+        kept.title = story.title or kept.title
+        title = kept.title or kept.threads[0].title
+        _draw(work, title, language)
+        files = _write_the_rest(work, story, pages, title, language)
+        files += (name for held in kept.threads for name in (held.html, *held.files))
+        changed = folder.commit([*files, book.FILE])
+    return Built(changed, len(kept.threads), [*remarks, *_report(kept)])
 
-    def render(template: str, **facts: object) -> str:
-        return jinja.get_template(template).render(facts, title=title, story=story, page_of=page_of)
 
-    with building(out) as folder:
-        summaries, rolls, before = [], [], None
-        for number, load in enumerate(story.parts, 1):
-            part = load()
-            title = title or part.thread.title or part.thread.key
-            summaries.append(_write_part(folder, render, part, number, number == len(story.parts)))
-            rolls += _rolls(before, part.thread, number)
-            before = part.thread
-            progress(1)
-        if rolls:
-            view = RollsView(rolls, several_threads=len(summaries) > 1)
-            folder.write("rolls.html", render("rolls.html", page=view))
-            folder.write("export/rolls.csv", _rolls_csv(rolls, summaries, Audience(language)))
-        if story.sheets:
-            folder.write("sheets.html", render("sheets.html"))
-        for static in (WEB / "shared" / "static", WEB / "archive" / "static"):
-            for path in sorted(static.iterdir()):
-                folder.write(f"static/{path.name}", path.read_bytes())
-        folder.write("search.html", render("search.html", threads=summaries))
-        folder.write("index.html", render("index.html", threads=summaries, rolls=len(rolls)))
-    return folder.changed
+def keys_held_in(out: Path) -> set[str]:
+    """Give the keys of the threads that the folder has, which their board need no longer have."""
+    if (out / holdings.FILE).exists():
+        return {held.likeness.key or "" for held in holdings.read_holdings(out).threads}
+    return first_release.keys_in(out)
+
+
+def title_of(out: Path) -> str:
+    with suppress(BadInput, OSError):
+        kept = holdings.read_holdings(out)
+        return kept.title or kept.threads[0].title
+    return out.name

@@ -1,49 +1,51 @@
 """Threads from files and URLs, and the earlier parts that they link to."""
 
 import asyncio
+import hashlib
 import pickle
-import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pbp.archive.digest import deciding_posts, gm_posts
-from pbp.archive.parts import Original, Part, Story, original_of
+from pbp.archive.authors import SAYS_PREVIOUS
+from pbp.archive.originals import Original
+from pbp.archive.parts import Part, Reading, Source, Story
 from pbp.boards.address import Address, is_a_link
-from pbp.boards.client import Client
-from pbp.boards.dialect import Unreadable
+from pbp.boards.dialect import Gone, Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.links import links_in
-from pbp.boards.saved import parse_saved, read_saved
+from pbp.boards.saved import bytes_of, survivors_in
 from pbp.errors import BadInput
 from pbp.messages import Message
 from pbp.post import Thread, same_series
 
 PAUSE_SECONDS = 2
-_SAYS_PREVIOUS = re.compile(r"前スレ|前回|이전|지난|continued|previous", re.IGNORECASE)
-_FIRST_POSTS, _LINKS_TRIED, _HEAD = 5, 3, 30_000
-_LAST = datetime.max.replace(tzinfo=UTC)
+_FIRST_POSTS, _LINKS_TRIED = 5, 3
+
+Say = Callable[[Message], None]
 
 
-@dataclass(frozen=True)
-class _Source:
-    began: datetime
-    path: Path
-    """This holds the saved file or what was fetched: a hundred threads are too much for memory."""
-    address: Address | None = None
+def _read_file(path: Path, name: str) -> Reading:
+    threads, remarks, _ = survivors_in(raw := bytes_of(path), name, Path(name).stem)
+    # A page of several threads would bring one's withheld posts back through another's copy.
+    original = None if threads[1:] else Original.of_file(Path(name).suffix, raw)
+    said = [Message("file.problem", path=name, problem=remark) for remark in remarks]
+    return Reading([Part(thread, original) for thread in threads], said)
 
 
-def _began(thread: Thread) -> datetime:
-    return next((post.time for post in thread.posts if post.time), _LAST)
+def file_source(path: Path, name: str | None = None) -> Source:
+    """`name` is what the GM calls a file that was uploaded."""
+    digest = hashlib.sha256(bytes_of(path)).hexdigest()
+    return Source(digest, partial(_read_file, path, name or str(path)))
 
 
-def _saved(path: Path) -> _Source:
-    with suppress(BadInput, OSError), path.open("rb") as file:
-        return _Source(_began(parse_saved(file.read(_HEAD), "")), path)
-    return _Source(_began(read_saved(path)), path)
+def _read_fetched(path: Path, address: Address) -> Reading:
+    fetched: Fetched = pickle.loads(path.read_bytes())
+    if not (thread := fetched.thread(address.key)).posts:
+        raise BadInput("board.empty_thread", url=address)
+    return Reading([Part(thread, Original.of_lines(fetched.lines), str(address), is_whole=True)])
 
 
 def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
@@ -55,15 +57,17 @@ def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
                 linked = Address.parse(url, address.dialect)
                 is_here = (linked.host, linked.board) == (address.host, address.board)
                 if is_here and int(linked.key) < int(address.key):
-                    said = _SAYS_PREVIOUS.search("\n".join(before.split("\n")[-3:]))
+                    said = SAYS_PREVIOUS.search("\n".join(before.split("\n")[-3:]))
                     found.setdefault(replace(address, key=linked.key), bool(said))
     return sorted(found.items(), key=lambda each: (not each[1], -int(each[0].key)))[:_LINKS_TRIED]
 
 
 async def _download(
-    urls: Sequence[str], follow: int, scratch: Path, say: Callable[[Message], None]
-) -> list[_Source]:
-    sources: dict[Address, _Source] = {}
+    addresses: Sequence[Address], follow: int, scratch: Path, held: Collection[str], say: Say
+) -> list[Source]:
+    from pbp.boards.client import Client  # aiohttp is slow to import, and files do not need it
+
+    sources: dict[Address, Source] = {}
     async with Client() as client:
 
         async def fetch(address: Address) -> Fetched:
@@ -71,10 +75,11 @@ async def _download(
             return await client.fetch(address, Bookmark())
 
         def keep(address: Address, fetched: Fetched) -> Thread:
-            path, thread = scratch / str(len(sources)), fetched.thread(address.key)
-            path.write_bytes(pickle.dumps(fetched))
-            sources[address] = _Source(_began(thread), path, address)
-            return thread
+            (path := scratch / str(len(sources))).write_bytes(pickle.dumps(fetched))
+            raws = [str(address).encode(), fetched.title.encode(), *(n.raw for n in fetched.lines)]
+            digest = hashlib.sha256(b"\n".join(raws)).hexdigest()
+            sources[address] = Source(digest, partial(_read_fetched, path, address))
+            return fetched.thread(address.key)
 
         async def previous(address: Address, thread: Thread) -> tuple[Address, Thread] | None:
             for linked, said_so in _earlier(address, thread):
@@ -83,59 +88,34 @@ async def _download(
                 try:
                     fetched = await fetch(linked)
                 except Unreadable as error:
+                    if linked.key in held:
+                        break
                     say(Message("archive.terminal.left_out", problem=error.message))
                     continue
                 if said_so or same_series(thread.title, fetched.title):
                     return linked, keep(linked, fetched)
             return None
 
-        addresses = [Address.parse(url) for url in urls]
         reached: tuple[Address, Thread] | None = None
         for address in sorted(set(addresses), key=lambda each: -int(each.key)):
-            reached = address, keep(address, await fetch(address))
+            try:
+                reached = address, keep(address, await fetch(address))
+            except Gone:
+                if address.key not in held:
+                    raise
         while reached and follow:
             reached, follow = await previous(*reached), follow - 1
-        if reached and any(linked not in sources for linked, _ in _earlier(*reached)):
+        earlier = [linked for linked, _ in _earlier(*reached)] if reached else []
+        if reached and any(each not in sources and each.key not in held for each in earlier):
             say(Message("archive.terminal.earlier_thread", url=reached[0]))
     return list(sources.values())
 
 
-def _load(source: _Source, trips: Collection[str], withheld: set[int]) -> Part:
-    if source.address:
-        fetched: Fetched = pickle.loads(source.path.read_bytes())
-        thread, original = fetched.thread(source.address.key), original_of(fetched.lines, withheld)
-    else:
-        thread, ending = read_saved(source.path), source.path.suffix.lower().removeprefix(".")
-        # A saved page keeps its scripts, so it must not open as a page of the site.
-        ending = ending if ending in ("dat", "json") else "txt"
-        original = None if withheld else Original(ending, source.path.read_bytes())
-    if not thread.posts:
-        raise BadInput("board.empty_thread", url=source.address)
-    by_gm = gm_posts(thread.posts, trips)
-    url = str(source.address) if source.address else None
-    return Part(thread, original, url, by_gm, deciding_posts(thread, by_gm), withheld=withheld)
-
-
 def story_from(
-    names: Sequence[str],
-    scratch: Path,
-    *,
-    follow: int,
-    trips: Collection[str],
-    withheld: Collection[tuple[int, int]],
-    say: Callable[[Message], None],
+    names: Sequence[str], scratch: Path, *, follow: int, held: Collection[str], say: Say
 ) -> Story:
-    """Gather the threads, in the order in which they began."""
-    sources = [_saved(Path(name)) for name in dict.fromkeys(names) if not is_a_link(name)]
-    if urls := [name for name in names if is_a_link(name)]:
-        sources += asyncio.run(_download(urls, follow, scratch, say))
-    sources.sort(
-        key=lambda source: (source.began, int(source.address.key) if source.address else 0)
-    )
-    return Story(
-        None,
-        [
-            partial(_load, source, trips, {post for part, post in withheld if part == number})
-            for number, source in enumerate(sources, 1)
-        ],
-    )
+    """Gather the threads. One that its board has dropped is no error if its key is `held`."""
+    sources = [file_source(Path(name)) for name in names if not is_a_link(name)]
+    if addresses := [Address.parse(name) for name in names if is_a_link(name)]:
+        sources += asyncio.run(_download(addresses, follow, scratch, held, say))
+    return Story(None, sources)

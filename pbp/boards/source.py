@@ -4,13 +4,20 @@ import asyncio
 from pathlib import Path
 
 from pbp.boards.address import Address, is_a_link
-from pbp.boards.saved import read_saved
+from pbp.boards.saved import Survivors, bytes_of, read_saved, survivors_in
 from pbp.errors import BadInput
 from pbp.post import Thread
 
 
 def read_source(source: str) -> Thread:
     return asyncio.run(_download(source)) if is_a_link(source) else read_saved(Path(source))
+
+
+def read_survivors(source: str) -> Survivors:
+    """Read a source that may also be a blog's digest."""
+    if is_a_link(source):
+        return Survivors([asyncio.run(_download(source))])
+    return survivors_in(bytes_of(Path(source)), source, Path(source).stem)
 
 
 async def _download(url: str) -> Thread:

@@ -21,10 +21,11 @@ from pbp.errors import BadInput
 from pbp.messages import Message
 
 
-def _thread_and_post(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"(?:(\d{1,6})[:/：])?(\d{1,6})", text)):
+def _page_and_post(text: str) -> tuple[int | None, int]:
+    """Read `105`, `2:105`, or the permalink `002.html#p105`."""
+    if not (match := re.fullmatch(r"(?:(?:.*/)?(\d{1,6})(?:[:/：]|\.html#p))?(\d{1,6})", text)):
         raise BadInput("terminal.archive.names_no_post", text=text)
-    return int(match[1] or 1), int(match[2])
+    return int(match[1]) if match[1] else None, int(match[2])
 
 
 @click.command()
@@ -33,8 +34,11 @@ def _thread_and_post(text: str) -> tuple[int, int]:
 )
 @click.option("--out", type=click.Path(path_type=Path), required=True)
 @click.option("--follow", type=click.IntRange(0, 1000), default=20, show_default=True)
-@click.option("--gm", "trips", metavar="TRIP", multiple=True)
+@click.option("--gm", "authors", metavar="TRIP|ID", multiple=True)
 @click.option("--withhold", metavar="[THREAD:]POST", multiple=True)
+@click.option("--quotes", is_flag=True)
+@click.option("--allow", metavar="[THREAD:]POST", multiple=True)
+@click.option("--fresh", is_flag=True)
 @click.option("--deleted", is_flag=True)
 @click.option("--language", type=LANGUAGE)
 @config_option
@@ -42,46 +46,45 @@ def archive(
     sources: tuple[str, ...],
     out: Path,
     follow: int,
-    trips: tuple[str, ...],
+    authors: tuple[str, ...],
     withhold: tuple[str, ...],
+    quotes: bool,
+    allow: tuple[str, ...],
+    fresh: bool,
     deleted: bool,
     language: str | None,
     config: Path,
 ) -> None:
     import tempfile
     from contextlib import ExitStack
+    from dataclasses import replace
 
-    from pbp.archive.campaigns import story_of
-    from pbp.archive.site import build
-    from pbp.archive.sources import story_from
-    from pbp.host.gm.desk import opened
+    from pbp.archive.parts import Wishes, names_in
+    from pbp.archive.site import build, keys_held_in
 
-    withheld, [first, *others] = [_thread_and_post(text) for text in withhold], sources
+    withheld, allowed = ([*map(_page_and_post, texts)] for texts in (withhold, allow))
+    wishes = Wishes(language, names_in(" ".join(authors)), withheld, quotes, allowed, fresh)
+    first, *others = sources
     with ExitStack() as stack:
-        if others or Path(first).is_file() or not re.fullmatch(r"[\w-]+", first):
+        if others or not re.fullmatch(r"[\w-]+", first) or Path(first).is_file():
+            from pbp.archive.sources import story_from
+
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            story = story_from(
-                sources,
-                scratch,
-                follow=follow,
-                trips=[trip.removeprefix("◆") for trip in trips],
-                withheld=withheld,
-                say=warn,
-            )
+            held = set() if fresh else keys_held_in(out)
+            story = story_from(sources, scratch, follow=follow, held=held, say=warn)
         else:
+            from pbp.archive.campaigns import story_of
+            from pbp.host.gm.desk import opened
+
             campaign = stack.enter_context(opened(read_settings(config), first, write=False))
-            story = story_of(campaign, deleted=deleted, withheld=withheld)
-            language = language or campaign.file.language
-        if beyond := [part for part, _ in withheld if not 0 < part <= len(story.parts)]:
-            raise BadInput(
-                "terminal.archive.no_such_thread", thread=beyond[0], threads=len(story.parts)
-            )
-        if story.parts[1:] and (bare := [text for text in withhold if text.isdecimal()]):
-            raise BadInput("terminal.archive.which_thread", thread=len(story.parts), post=bare[0])
-        bar = progress_bar(Message("terminal.archive.progress"), len(story.parts))
-        written = build(story, out, language or "ja", stack.enter_context(bar))
-    index, threads = out / "index.html", len(story.parts)
-    say(Message("terminal.archive.written", path=index, threads=threads, files=len(written)))
+            story = story_of(campaign, deleted=deleted)
+            wishes = replace(wishes, language=language or campaign.file.language)
+        bar = progress_bar(Message("terminal.archive.progress"), len(story.sources))
+        built = build(story, out, wishes, stack.enter_context(bar))
+    for remark in built.remarks:
+        say(remark)
+    index, files = out / "index.html", len(built.changed)
+    say(Message("terminal.archive.written", path=index, threads=built.threads, files=files))
 
 
 @click.command()

@@ -2,13 +2,14 @@
 
 import click
 
-from pbp.cli.common import LANGUAGE, json_option, print_json, print_table, say
+from pbp.cli.common import LANGUAGE, json_option, print_json, print_table, say, warn
 from pbp.messages import Message
 
 
 @click.command()
 @click.argument("source")
 @click.option("--call", type=click.IntRange(0), required=True)
+@click.option("--thread", "place", type=click.IntRange(1))
 @click.option("--tie", type=click.Choice(["first", "gm"]), default="first", show_default=True)
 @click.option("--repeat-winner", metavar="allow|skip|WAIT", default="allow", show_default=True)
 @click.option("--rule", metavar="POST=[ANSWER]", multiple=True)
@@ -20,6 +21,7 @@ from pbp.messages import Message
 def tally(
     source: str,
     call: int,
+    place: int | None,
     tie: str,
     repeat_winner: str,
     rule: tuple[str, ...],
@@ -32,7 +34,7 @@ def tally(
     from dataclasses import asdict
 
     from pbp.anchors.model.terms import Customs, Rulings
-    from pbp.boards.source import read_source
+    from pbp.boards.source import read_survivors
     from pbp.games import tally as tallying
     from pbp.host.settings.config import parse_repeat, parse_zone
 
@@ -42,9 +44,12 @@ def tally(
         zone=parse_zone(timezone) if timezone else None,
     )
     meant = dict(map(tallying.ruling_in, rule))
-    thread = read_source(source)
+    survivors = read_survivors(source)
+    thread = survivors.thread(place, call)
     rulings = Rulings(meant, ends=thread.posts[-1].number if close else None)
     counted = tallying.tally(thread, call, customs, rulings, language)
+    for doubt in survivors.doubts(thread, call, counted.last_taken):
+        warn(doubt)
     if as_json:
         for record in counted.records():
             print_json(asdict(record))

@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pbp.cli.common import json_option, print_json, print_post, print_table, say, with_wildcards
+from pbp.cli.common import (
+    json_option,
+    print_json,
+    print_post,
+    print_table,
+    say,
+    warn,
+    with_wildcards,
+)
 from pbp.errors import Failure
 from pbp.messages import Message, terminal
 
@@ -16,13 +24,19 @@ if TYPE_CHECKING:
 @click.argument("source")
 @json_option
 def read(source: str, as_json: bool) -> None:
-    from pbp.boards.source import read_source
+    from pbp.boards.source import read_survivors
 
-    for post in read_source(source).posts:
-        if as_json:
-            print_json(post.as_json())
-        else:
-            print_post(post)
+    threads, remarks, _ = read_survivors(source)
+    for place, thread in enumerate(threads, 1):
+        if threads[1:] and not as_json:
+            click.echo(f"== {place}. {thread.title}")
+        for post in thread.posts:
+            if as_json:
+                print_json(post.as_json() | ({"thread": place} if threads[1:] else {}))
+            else:
+                print_post(post)
+    for remark in remarks:
+        warn(remark)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

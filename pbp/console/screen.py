@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from pbp.catalogue import section
 from pbp.console.settings import settings_form
@@ -121,7 +120,7 @@ def _notification(view: CampaignView, language: str) -> tuple[str, str]:
 def screen(session: Session, viewing: Viewing) -> Screen:
     view, language = _view(session, viewing), viewing.language
     more = {
-        "body": partial(body_html, link=lambda number: f"#p{number}"),
+        "body": body_html,
         "settings_form": settings_form(
             viewing.config, session.entry.name, session.file.game, language
         ),

@@ -6,16 +6,18 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from aiohttp import web
 
 from pbp.anchors.model.terms import Customs, Rulings
 from pbp.archive.keeping import archive_campaign
-from pbp.archive.site import build
-from pbp.archive.sources import story_from
+from pbp.archive.parts import Wishes, names_in
+from pbp.archive.site import build, keys_held_in, title_of
+from pbp.archive.sources import file_source, story_from
 from pbp.boards.address import Address
 from pbp.boards.links import links_in
-from pbp.boards.saved import parse_saved
+from pbp.boards.saved import Survivors, parse_saved, survivors_in
 from pbp.console import jobs
 from pbp.console.forms import SentForm
 from pbp.console.guard import language_of
@@ -70,7 +72,8 @@ def _folder_of_sites(config: Config) -> Path:
 @routes.get("/tools")
 async def _tools(request: web.Request) -> web.Response:
     config = request.app[CAMPAIGNS].config
-    sites = sorted(each.parent.name for each in _folder_of_sites(config).glob("*/index.html"))
+    folders = sorted(each.parent for each in _folder_of_sites(config).glob("*/index.html"))
+    sites = await asyncio.to_thread(lambda: {each.name: title_of(each) for each in folders})
     backups = await asyncio.to_thread(_backups, config)
     return page(request, "tools.html", backups=backups, sites=sites, config=config)
 
@@ -97,14 +100,21 @@ async def _threads(request: web.Request, form: SentForm) -> list[Thread]:
 @routes.post("/tally")
 @takes_a_form(again=True)
 async def _tally(request: web.Request, form: SentForm) -> Body:
-    thread = (await _threads(request, form))[0]
-    if (call := form.number("call")) is None or not thread.posts:
+    if (call := form.number("call")) is None:
+        raise BadInput("console.problem.empty_field")
+    if form["urls"] or not (form.file_name or form["text"]):
+        survivors = Survivors((await _threads(request, form))[:1])
+    else:
+        file = form.upload()
+        survivors = await asyncio.to_thread(survivors_in, file.content, file.name)
+    if not (thread := survivors.thread(form.number("place"), call)).posts:
         raise BadInput("console.problem.empty_field")
     rulings = Rulings(
         form.rulings("rulings"), ends=thread.posts[-1].number if form["close"] else None
     )
     counted = await asyncio.to_thread(tally, thread, call, Customs(), rulings)
-    return {"dialog": html(request, "tally.html", counted=counted, call=call)}
+    doubts = survivors.doubts(thread, call, counted.last_taken)
+    return {"dialog": html(request, "tally.html", counted=counted, call=call, doubts=doubts)}
 
 
 async def _findings(request: web.Request, threads: list[Thread], **facts: object) -> Body:
@@ -136,35 +146,36 @@ def _site_written(request: web.Request, out: Path, link: str, remarks: list[Mess
     return {"dialog": html(request, "archived.html", **facts)}
 
 
+def _wishes(request: web.Request, form: SentForm, is_new: bool) -> Wishes:
+    post = form.number("number")
+    places = [] if post is None else [(form.number("page"), post)]
+    withhold, allow = ([], places) if form["undo"] else (places, [])
+    language = language_of(request) if is_new else None
+    return Wishes(language, names_in(form["trips"]), withhold, bool(form["with_quotes"]), allow)
+
+
 @routes.post("/archive")
 @takes_a_form(again=True)
 async def _archive_threads(request: web.Request, form: SentForm) -> Body:
-    if not (sources := [*map(str, _addresses(form))]) and not form.file_name:
+    """Make a new site, or add to the one that the form names."""
+    links, sites = [*map(str, _addresses(form))], _folder_of_sites(request.app[CAMPAIGNS].config)
+    if not (links or form.file_name or form["site"]):
         raise BadInput("console.problem.give_a_source")
-    name = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
-    out = _folder_of_sites(request.app[CAMPAIGNS].config) / name
+    new = sites / f"{datetime.now().astimezone():%Y%m%d-%H%M%S}"
+    out = _file_in(sites, f"{form['site']}/index.html").parent if form["site"] else new
+    wishes, follow = _wishes(request, form, out is new), _EARLIER_THREADS * bool(form["follow"])
 
     def write(job: jobs.Job) -> Body:
         remarks: list[Message] = []
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as name:
+            scratch, held = Path(name), keys_held_in(out)
+            story = story_from(links, scratch, follow=follow, held=held, say=remarks.append)
             if form.file_name:
-                parse_saved(
-                    form.file, form.file_name
-                )  # for its errors, which name it as the GM does
-                (saved := Path(scratch, f"saved{Path(form.file_name).suffix[:6]}")).write_bytes(
-                    form.file
-                )
-                sources.append(str(saved))
-            trips, follow = (
-                form["trips"].replace("◆", " ").split(),
-                _EARLIER_THREADS * bool(form["follow"]),
-            )
-            story = story_from(
-                sources, Path(scratch), follow=follow, trips=trips, withheld=(), say=remarks.append
-            )
-            job.total = len(story.parts)
-            build(story, out, language_of(request), job.advance)
-        return _site_written(request, out, f"/sites/{name}/index.html", remarks)
+                (saved := scratch / "upload").write_bytes(form.file)
+                story.sources = [*story.sources, file_source(saved, form.file_name)]
+            job.total = len(story.sources)
+            remarks += build(story, out, wishes, job.advance).remarks
+        return _site_written(request, out, f"/sites/{quote(out.name)}/index.html", remarks)
 
     return jobs.begin(request, Message("console.archiving"), write)
 
@@ -177,8 +188,9 @@ def _site_of(config: Config, entry: Entry) -> Path:
 @takes_a_form(again=True)
 async def _archive_a_campaign(request: web.Request, form: SentForm) -> Body:
     config, entry = request.app[CAMPAIGNS].config, (await runner_of(request)).entry
-    await asyncio.to_thread(archive_campaign, config, entry.name, out := _site_of(config, entry))
-    return _site_written(request, out, address_of(entry.name, "site/index.html"), [])
+    out = _site_of(config, entry)
+    built = await asyncio.to_thread(archive_campaign, config, entry.name, out)
+    return _site_written(request, out, address_of(entry.name, "site/index.html"), built.remarks)
 
 
 def _file_in(folder: Path, name: str) -> Path:

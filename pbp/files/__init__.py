@@ -25,10 +25,11 @@ __all__ = [
 
 
 def beside(folder: Path, name: str) -> Path:
-    """Resolve a path that a GM wrote, perhaps with Windows' backslashes, against `folder`."""
+    """Resolve a path that a GM wrote, perhaps with Windows' backslashes or the ¥ that Japanese
+    fonts show for them, against `folder`."""
     if re.search("[\b\t\n\f\r]", name):  # TOML has read the \t of "wars\tale.toml" as a tab
         raise BadInput("file.escaped_path", typed=json.dumps(name, ensure_ascii=False))
-    return folder / name.replace("\\", "/")
+    return folder / re.sub(r"[\\¥]", "/", name)
 
 
 def saved_at(path: Path) -> int:

@@ -45,7 +45,7 @@ def _syntax_error(text: str, complaint: str) -> Message:
         return next(filter(None, hints), Message("file.syntax.unclosed_at_end"))
     else:
         line, column = len(lines), len(lines[-1]) + 1
-    mend = _mend(lines[line - 1], column, complaint)
+    mend = _mend(text, lines[line - 1], column, complaint)
     usual = Message("file.syntax.at", line=line, column=column, mend=mend)
     return _look_alike_in(lines, line, column) or usual
 
@@ -87,12 +87,18 @@ def _look_alike(line: str, column: int) -> int | None:
     return None
 
 
-def _mend(line: str, column: int, complaint: str) -> Message:
+def _mend(text: str, line: str, column: int, complaint: str) -> Message:
     excerpt, found = line.strip()[:_LONGEST_EXCERPT], line[column - 1 : column]
     if space := _SPACES.get(found):
         return space
     if "\\" in line:
         return Message("file.syntax.backslash")
+    if re.match(r"\s*\[[^\[]", line) and f"[{line.strip()}]" in text:
+        return Message("file.syntax.single_brackets", heading=line.strip())
+    if value := re.search(r"= *(True|TRUE|False|FALSE|[0-9]{1,3}(?:,[0-9]{3})+)\b", line):
+        return Message(
+            "file.syntax.write_as", typed=value[1], plain=value[1].lower().replace(",", "")
+        )
     if re.search("overwrite|twice|Duplicate|redefine|immutable", complaint):
         return Message("file.syntax.twice", excerpt=excerpt)
     if complaint.startswith("Unclosed"):

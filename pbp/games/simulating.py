@@ -1,24 +1,20 @@
 """Playing a game many times, on every core."""
 
 import math
-import os
 import secrets
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context, parent_process
 from statistics import NormalDist
-from threading import Thread
 from typing import TypeVar
 
+from pbp.workers import workers
 from pbp_engine.message import Message
 
 R = TypeVar("R")
 
 _BATCH = 25
 _Z_95 = NormalDist().inv_cdf(0.975)
-_MOST_WORKERS = 61  # Windows allows no more
 
 
 def wilson(wins: int, games: int) -> tuple[float, float]:
@@ -62,30 +58,11 @@ class Simulation:
         batches = [
             range(start, min(self.games, start + _BATCH)) for start in range(0, self.games, _BATCH)
         ]
-        jobs = min(self.jobs or os.cpu_count() or 1, len(batches), _MOST_WORKERS)
-        # Spawned everywhere, as on Windows: forking beside the progress bar's thread is unsafe.
-        spawn = get_context("spawn")
-        pool = ProcessPoolExecutor(jobs, spawn, _end_with_the_parent) if jobs > 1 else None
         work: Callable[[range], list[R]] = partial(_play_batch, play, seed)
-        try:
+        with workers(len(batches), self.jobs) as pool:
             for batch in pool.map(work, batches) if pool else map(work, batches):
                 yield from batch
                 self.progress(len(batch))
-        finally:
-            if pool:
-                pool.shutdown(cancel_futures=True)
-
-
-def _end_with_the_parent() -> None:
-    """A worker whose parent was killed would wait for its next batch for ever."""
-
-    def watch() -> None:
-        parent = parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
 
 
 def _play_batch(play: Callable[[str], R], seed: int, numbers: range) -> list[R]:

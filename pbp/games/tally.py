@@ -76,6 +76,13 @@ class Tally:
             return self.wording.say("tally.lapsed", by=replacement and replacement.number)
         return problem_text(self.wording, self.written)
 
+    @property
+    def last_taken(self) -> int | None:
+        """The count rests on the posts from the call down to this one."""
+        taken = (ballot.post.number for each in self.settlements for ballot in each.taken)
+        judged = (v.post for v in merged_verdicts(self.settlements) if v.kind != "late")
+        return max([*taken, *judged], default=None)
+
     def headings(self) -> list[str]:
         return headings_of(self.wording, self.written, self.settlements)
 

@@ -15,7 +15,12 @@ from pbp.games.catalog import CampaignFile
 from pbp.host.campaign_file import read_in_play
 from pbp.host.session import address_of
 from pbp.host.settings.config import Config, Entry, usual_mail
-from pbp.host.settings.customs import board_lacks, bots_unwelcome, check_against_game
+from pbp.host.settings.customs import (
+    board_lacks,
+    bots_unwelcome,
+    check_against_game,
+    looks_like_eddist,
+)
 from pbp.host.sync.thread_list import fetch_or_dropped
 from pbp.messages import Message
 from pbp.post import Limits, Post
@@ -98,6 +103,8 @@ async def check_board(client: Client, entry: Entry, file: CampaignFile, database
         found.notes.append(Message("need.guess", posts=found.limits.posts))
     if (needed := usual_mail(address)) not in entry.mail:
         found.notes.append(Message("check.mail", mail=needed))
+    if entry.posting == "paste" and looks_like_eddist(entry, posts):
+        found.notes.append(Message("check.eddist"))
     found.notes += _advice(entry, file, posts)
     return found
 

@@ -1,49 +1,68 @@
-"""A post's body on a page. It is escaped first, so the only markup is what is added here."""
+"""A post's body on a page. All of it is escaped, so the only markup is what is added here."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from markupsafe import Markup, escape
 
-from pbp.art import is_art, without_art
+from pbp.art import blocks_of, without_art
 from pbp.dice import marks
 from pbp.post import Post
+from pbp.render.references import Reference, references_in
 
-ANCHOR = re.compile(r"(?:>>|＞＞|≫)([0-9０-９]{1,6})(?![0-9０-９])")
-_ESCAPED_ANCHOR = re.compile(ANCHOR.pattern.replace(">>", "&gt;&gt;", 1))
+Link = Callable[[Reference], Mapping[str, str] | None]
+"""This gives the attributes of a reference's link, if it has one."""
+
+_MARK_LINE = re.compile(r"^\[.*$", re.MULTILINE)
 
 
 def searchable(post: Post) -> str:
     """Return a post's words without the bot's marks, whose letters would match any short word."""
-    body = marks.without_marks(post.body)
-    return " ".join(f"{without_art(body) if is_art(body) else body} {post.name}".split())
+    return " ".join(f"{without_art(marks.without_marks(post.body))} {post.name}".split())
+
+
+def signature(post: Post) -> str:
+    return " ".join(filter(None, [post.trip and f"◆{post.trip}", post.id and f"ID:{post.id}"]))
 
 
 def folded(text: str) -> str:
     """Fold text as the archive's search page does."""
-    return unicodedata.normalize("NFKC", text).lower()
+    return "".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def anchors_in(body: str) -> Iterator[int]:
-    return map(int, ANCHOR.findall(body))
+    """Give the posts of its own thread that the body points at."""
+    return (number for each in references_in(body) if not each.thread for number in each.posts)
 
 
-def body_html(body: str, link: Callable[[int], str | None]) -> Markup:
-    """Turn a body into HTML. `link` gives the target of an anchor, if it has one."""
-
-    def anchor(match: re.Match[str]) -> str:
-        target = link(int(match[1]))
-        return f'<a class="anchor" href="{escape(target)}">{match[0]}</a>' if target else match[0]
-
-    html = _ESCAPED_ANCHOR.sub(anchor, str(escape(body)))
-    if "[" in body:
-        lines = zip(body.split("\n"), html.split("\n"), strict=True)
-        html = "\n".join(
-            f'<span class="mark">{h}</span>' if _is_mark(line) else h for line, h in lines
-        )
-    return Markup(html)
+def in_this_thread(reference: Reference) -> Mapping[str, str] | None:
+    is_here = reference.posts and not reference.thread
+    return {"class": "anchor", "href": f"#p{reference.posts[0]}"} if is_here else None
 
 
-def _is_mark(line: str) -> bool:
-    return line.startswith("[") and not marks.without_marks(line).strip()
+def text_html(text: str, link: Link) -> str:
+    parts, done = [], 0
+    for reference in references_in(text):
+        if attributes := link(reference):
+            named = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+            words = escape(text[reference.start : reference.end])
+            parts += [str(escape(text[done : reference.start])), f"<a{named}>{words}</a>"]
+            done = reference.end
+    html = "".join([*parts, str(escape(text[done:]))])
+    return _MARK_LINE.sub(_set_apart, html) if "[" in text else html
+
+
+def _set_apart(line: re.Match[str]) -> str:
+    is_a_mark = not marks.without_marks(Markup(line[0]).striptags()).strip()
+    return f'<span class="mark">{line[0]}</span>' if is_a_mark else line[0]
+
+
+def blocks_html(blocks: list[tuple[bool, str]], link: Link) -> Markup:
+    art = '<div class="art" tabindex="0"><div>{}</div></div>'
+    texts = ((is_art, text_html(text, link)) for is_art, text in blocks)
+    return Markup("".join(art.format(html) if is_art else html for is_art, html in texts))
+
+
+def body_html(body: str, link: Link = in_this_thread) -> Markup:
+    return blocks_html(blocks_of(body), link)

@@ -8,12 +8,14 @@ from pbp.post import Limits
 _NUMBER = r"(?<![0-9０-９])([0-9０-９]{1,4})(?![0-9０-９])"
 _MARKER = r"(?:その|其の|part|パート|vol|★|[#＃]|파트)[ .．　]?"
 _KANJI, _CIRCLED = "一二三四五六七八九十", "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+_KANA = ("いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう", "じゅう")
 # In order of how sure each is to count parts: 第5次聖杯戦争, R-18 and 2027 count something else.
 _COUNTERS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         _MARKER + _NUMBER,
         rf"{_MARKER}([{_KANJI}])(?![{_KANJI}ぁ-ん一-龥])",
+        rf"その({'|'.join(_KANA[::-1])})(?![ぁ-ん一-龥])",
         rf"{_NUMBER} ?(?:スレ目|スレ|冊目|어장|판|번째)",
         rf"[【(（\[<〈]?(?<![-－0-9０-９a-zａ-ｚ])([0-9０-９]{{1,3}}|[{_CIRCLED}])[】)）\]>〉]?\s*$",
     )
@@ -23,10 +25,10 @@ _WIDE = str.maketrans("0123456789", "０１２３４５６７８９")
 
 def _after(number: str) -> str:
     """Return the next number, written the same way so far as that goes."""
-    for signs in (_KANJI, _CIRCLED):
+    for signs in (_KANJI, _CIRCLED, _KANA):
         if number in signs:
             position = signs.index(number) + 1
-            return signs[position : position + 1] or str(position + 1)
+            return "".join(signs[position : position + 1]) or str(position + 1)
     following = str(int(number) + 1).zfill(len(number))
     return following if number.isascii() else following.translate(_WIDE)
 

@@ -4,7 +4,6 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pbp.art import is_art
 from pbp.catalogue import TEMPLATES, section
 from pbp.messages import Audience
 from pbp.render.chart import percent
@@ -27,8 +26,11 @@ def environment(site: str, language: str) -> Environment:
         auto_reload=False,
     )
     audience = Audience(language, console=site == "console")
-    jinja.globals |= {"t": labels(site, language), "language": language, "say": audience.say}
+    jinja.globals |= {
+        "t": labels("archive" if site == "book" else site, language),
+        "language": language,
+        "say": audience.say,
+    }
     jinja.globals["f"] = labels("form", language)
-    jinja.tests["art"] = is_art
     jinja.filters["percent"] = percent
     return jinja

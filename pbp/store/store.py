@@ -345,6 +345,17 @@ class Store:
         query = "select 1 from journal where kind = 'story' and instr(data, ?)"
         return self._db.execute(query, [digest]).fetchone() is not None
 
+    def places_revised_since(self, mark: str) -> set[str]:
+        """Give what the GM has revised since the last sent post with this mark was queued."""
+        rows = self._db.execute(
+            "select data from journal where kind in ('undo', 'edit') "
+            "and coalesce(json_extract(data, '$.queued'), 0) >= (select coalesce(max(id), 0) "
+            "from outbox where state = 'sent' and instr(passages, ?))",
+            [mark],
+        )
+        entries = (json.loads(data) for (data,) in rows)
+        return {place for each in entries for key in ("answers", "edits") for place in each[key]}
+
     def journal_length(self) -> int:
         return int(self._db.execute("select coalesce(max(id), 0) from journal").fetchone()[0])
 

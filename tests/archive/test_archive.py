@@ -2,6 +2,7 @@
 
 import csv
 import json
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bs4 import BeautifulSoup
 
 from pbp.archive import exports
 from pbp.archive.campaigns import story_of
+from pbp.archive.parts import Wishes
 from pbp.archive.site import build
 from pbp.archive.sources import story_from
 from pbp.boards.address import Address
@@ -29,14 +31,14 @@ from tests.support.threads import START, dat, dat_line
 from tests.support.wars import QUIET, camp, campaign
 
 
-def from_files(paths, out, **more):
-    options = {"follow": 0, "trips": (), "withheld": (), "say": print} | more
-    return build(story_from([*map(str, paths)], out.parent, **options), out, "en")
+def from_files(paths, out, **wishes):
+    story = story_from([*map(str, paths)], out.parent, follow=0, held=(), say=print)
+    return build(story, out, Wishes("en", **wishes))
 
 
-def of_campaign(war, **more):
+def of_campaign(war, deleted=False, **wishes):
     with war.gm() as opened:
-        build(story_of(opened, **more), war.folder / "site", "en")
+        build(story_of(opened, deleted=deleted), war.folder / "site", Wishes("en", **wishes))
     return war.folder / "site"
 
 
@@ -46,9 +48,14 @@ def page(site, name="001.html"):
 
 def everything(site):
     files = (path for path in site.rglob("*") if path.is_file() and "static" not in path.parts)
-    return "".join(
-        path.read_bytes().decode("cp932" if path.suffix == ".dat" else "utf-8") for path in files
-    )
+    return "".join(map(text_of, files))
+
+
+def text_of(path):
+    if path.suffix != ".epub":
+        return path.read_bytes().decode("cp932" if path.suffix == ".dat" else "utf-8")
+    with zipfile.ZipFile(path) as book:
+        return "".join(book.read(n).decode() for n in book.namelist() if n.endswith(".xhtml"))
 
 
 def digest(site):
@@ -206,7 +213,7 @@ async def test_a_roll_across_threads_links_into_both(table):
     war = await table(limits=Limits(posts=30, interval=0))
     chatter(war, 26)
     await war.roll(QUIET)
-    links = page(of_campaign(war), "rolls.html").select("td a")
+    links = page(of_campaign(war), "rolls.html").select(".links a")
     assert [link["href"] for link in links] == ["001.html#p2", "001.html#p27", "002.html#p2"]
 
 
@@ -241,9 +248,9 @@ async def test_deleted_and_withheld_posts_are_left_out(table):
         True,
         False,
     ]
-    assert "荒らし" not in everything(of_campaign(war, deleted=True, withheld=[(1, 3)]))
     await war.do(withhold, 3, undo=True)
     assert "住所" in everything(of_campaign(war))
+    assert "荒らし" not in everything(of_campaign(war, deleted=True, withhold=[(1, 3)]))
 
 
 async def test_the_gm_is_told_where_a_withheld_post_is_quoted(table):
@@ -261,17 +268,12 @@ def test_a_rebuild_writes_only_what_changed_and_keeps_the_gms_files(thread, tmp_
     )
     from_files([thread, later], site := tmp_path / "site")
     (site / "CNAME").write_text("mine")
-    assert from_files([thread, later], site) == []
+    assert from_files([thread, later], site).changed == []
     later.write_bytes(later.read_bytes() * 2)
-    assert [name for name in from_files([thread, later], site) if "002" not in name] == [
-        "index.html"
-    ]
-    from_files([thread], site, withheld=[(1, 10)])
-    assert (
-        "太郎" in everything(site),
-        (site / "002.html").exists(),
-        (site / "CNAME").exists(),
-    ) == (False, False, True)
+    changed = from_files([thread, later], site).changed
+    assert sorted(name for name in changed if "002" not in name) == ["book.epub", "index.html"]
+    from_files([thread], site, fresh=True)
+    assert [(site / name).exists() for name in ("002.html", "CNAME")] == [False, True]
 
 
 def test_an_interrupted_rebuild_leaves_the_old_site_whole(thread, tmp_path):
@@ -284,9 +286,9 @@ def test_an_interrupted_rebuild_leaves_the_old_site_whole(thread, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         build(
-            story_from([str(thread)], tmp_path, follow=0, trips=(), withheld=(), say=print),
+            story_from([str(thread)], tmp_path, follow=0, held=(), say=print),
             site,
-            "en",
+            Wishes("en"),
             interrupt,
         )
     assert everything(site) == before
@@ -326,7 +328,7 @@ def test_exports_keep_text_as_text():
 
 
 def test_a_wildcard_names_threads_and_then_a_withheld_post_needs_its_thread(thread, tmp_path):
-    (tmp_path / "copy.dat").write_bytes(thread.read_bytes())
+    (tmp_path / "next.dat").write_bytes(dat([dat_line("続き", "GM")], 1))
     refused = pbp("archive", tmp_path / "*.dat", "--out", tmp_path / "site", "--withhold", "3")
     assert (refused.returncode, "as in 2:3" in refused.stderr) == (2, True)
 
@@ -342,6 +344,11 @@ def test_a_file_that_is_open_elsewhere_holds_up_no_other(thread, tmp_path, monke
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
     with pytest.raises(Failure, match=r"001\.md is in use"):
-        from_files([thread], site, withheld=[(1, 10)])
+        from_files([thread], site, withhold=[(1, 10)])
+    assert ["太郎" in text_of(site / name) for name in ("001.html", "export/001.md")] == [
+        False,
+        True,
+    ]
     monkeypatch.undo()
-    assert from_files([thread], site, withheld=[(1, 10)]) == ["export/001.md"]
+    from_files([thread], site)
+    assert "太郎" not in everything(site)

@@ -9,6 +9,7 @@ import pytest
 import tomlkit
 from aiohttp import web
 
+from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.die import PostDie, Source, thrown
 from pbp.boards.address import Address
 from pbp.boards.dat import parse_file, parse_line
@@ -19,12 +20,15 @@ from pbp.boards.replies import Outcome
 from pbp.boards.saved import parse_saved
 from pbp.boards.settings import parse_limits
 from pbp.dice.trips import trip
+from pbp.errors import BadInput
 from pbp.games.catalog import read_campaign
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import desk, draft_operations, threads
 from pbp.host.gm.operation import Upload
 from pbp.host.service.runner import Runner
 from pbp.host.settings.config import parse_config
+from pbp.post import Limits
+from pbp.render.titles import next_title
 from pbp.verify.report import verify
 from tests.boards.test_other_dialects import serve
 from tests.host.calls.test_written import FREE, KEY, LIST, write
@@ -244,3 +248,35 @@ async def test_a_roll_is_taken_and_verified_from_a_post_with_no_date(table):
     number = len(parse_file(war.dat.read_bytes()).posts)
     await war.tick()
     assert (war.rolls()[0].answer, war.rolls()[0].posted, war.rolls()[0].ok) == (number, 42, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "left"),
+    [
+        ("攻撃！ ↓1 dice1d100=12 (12) で50以上なら成功", "50以上"),
+        ("攻撃！ ↓1 dice1d100=12 (12)\n50以上で成功", "50以上"),
+        ("次の行動\n↓1～3からダイスで決めます", "からダイスで"),
+    ],
+)
+def test_a_call_in_animanchs_manner_is_put_to_the_gm(call, left):
+    assert left in read_call(call, 12).leftover
+
+
+async def test_text_copied_from_animanch_is_refused(tmp_path, client):
+    copied = "1 匿名 27/01/01(金) 21:00:01\n花子\n1\nレス投稿".encode()
+    url = "https://bbs.animanch.com/board/4242/"
+    async with running(tmp_path, client, thread=url, reading="feed") as (config, _):
+        with desk.opened(config, "war") as war, pytest.raises(BadInput, match="save the page"):
+            threads.feed(war, Upload("copied.txt", copied))
+
+
+@pytest.mark.parametrize(
+    ("title", "following"),
+    [
+        ("冒険 そのに", "冒険 そのさん"),
+        ("冒険 そのじゅう", "冒険 その11"),
+        ("そのごの話", "そのごの話 その2"),
+    ],
+)
+def test_a_title_that_counts_in_kana(title, following):
+    assert next_title(title, "その2", Limits()) == following

@@ -92,3 +92,22 @@ def test_check_warns_of_it(tmp_path):
     (tmp_path / "scheduler.toml").write_text('state = "OneDrive/state"')
     result = pbp("check", cwd=tmp_path)
     assert (result.returncode, "OneDrive syncs" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "mend"),
+    [
+        ("rehearsal = True", "write true, and not True"),
+        ("limits = { posts = 5,000 }", "write 5000, and not 5,000"),
+        ("[campaign]", "needs double brackets: [[campaign]]"),
+    ],
+)
+def test_other_habits_get_their_mend(tmp_path, text, mend):
+    with pytest.raises(BadInput) as error:
+        parse_toml(tmp_path, f"{ENTRY}{text}\n")
+    assert str(error.value).endswith(mend)
+
+
+def test_a_yen_sign_parts_folders_as_the_backslash_that_it_stands_for(tmp_path):
+    config = parse_config(tmp_path / "s.toml", ENTRY + 'file = "戦争¥冬.toml"')
+    assert config.entry("war").file == tmp_path / "戦争/冬.toml"

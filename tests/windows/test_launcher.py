@@ -22,9 +22,9 @@ def surroundings(home):
     return os.environ | {"USERPROFILE": str(home), "PBP_LANGUAGE": "en", "BROWSER": NO_BROWSER}
 
 
-def double_click(folder, home):
+def double_click(folder, home, *arguments):
     """Give the exit status and what stays on the screen, where a key is pressed at each pause."""
-    command = ["cmd", "/c", "open-pbp.bat"]
+    command = ["cmd", "/c", "open-pbp.bat", *arguments]
     done = subprocess.run(
         command, cwd=folder, env=surroundings(home), input=b"\r\n", capture_output=True, timeout=120
     )
@@ -57,13 +57,14 @@ async def test_a_double_click_opens_the_console_and_a_second_finds_it(tmp_path):
             child.kill()
         await first.wait()
     assert len([*(tmp_path / "pbp-data/state").glob("*.db")]) == 1
-    assert beside_the_launcher() == before
+    _, listed = await asyncio.to_thread(double_click, ZIP, tmp_path, "status")
+    assert ("/test/read.cgi/" in listed, beside_the_launcher()) == (True, before)
 
 
 def test_an_error_stays_on_the_screen(tmp_path):
-    (tmp_path / "pbp-data").mkdir()
-    (tmp_path / "pbp-data/scheduler.toml").write_text("state = 「a」", "utf-8")
-    status, screen = double_click(ZIP, tmp_path)
+    """The folder with the typo is dropped on the launcher."""
+    (tmp_path / "scheduler.toml").write_text("state = 「a」", "utf-8")
+    status, screen = double_click(ZIP, tmp_path, str(tmp_path))
     assert (status, "replace the character 「" in screen, "any key" in screen) == (1, True, True)
 
 

@@ -32,6 +32,8 @@ def leftover(
     anywhere = (token for row in (given, *unshared) for token in row if token.kind == "leftover")
     rolls = any(question.terms.die for question in questions)
     votes = any(question.terms.method.votes for question in questions)
+    # あにまん rolls the `dice1d100=` in a call, and then only its threshold shows what was meant.
+    aim, is_for_words = drafts[-1].line, all(_takes_only_words(each) for each in questions)
     used = [question.table for question in questions]
     unused, unused_beside = {*_unused(questions)}, {*_unused_beside_a_target(questions)}
     words = [
@@ -41,12 +43,17 @@ def leftover(
         *(
             each.words
             for each in tables
-            if each.table not in used and (rolls or votes or each.needs_a_die)
+            if each.table not in used
+            and (rolls or votes or each.needs_a_die or (is_for_words and each.first_line >= aim))
         ),
         *(t.text for t in (*given, *near) if t.kind in unused and not _is_a_die(t)),
         *(token.text for token in given if token.kind in unused_beside),
     ]
     return " / ".join([*dict.fromkeys(filter(None, words))][:5])
+
+
+def _takes_only_words(question: WrittenQuestion) -> bool:
+    return not (question.form.options or question.form.number or question.with_number)
 
 
 def _is_a_die(token: Token) -> bool:

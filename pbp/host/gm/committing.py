@@ -166,7 +166,8 @@ def commit(
         session.update(file=proposal.file)
     gone, fresh = revision.difference(secrets=True)
     kind = "undo" if proposal.undoing else "edit"
-    session.journal(kind, answers=revision.answers, edits=revision.edits, retracted=len(gone))
+    facts = {"retracted": len(gone), "queued": session.store.posts_queued()}
+    session.journal(kind, answers=revision.answers, edits=revision.edits, **facts)
     if proposal.of_the_opening:
         withdraw_call(session)
         open_again(session, after.checkpoints[0])

@@ -295,6 +295,7 @@ WITHHOLD = Operation(
         Argument("number", Sort.NUMBER, required=True, placeholder="POST"),
         Argument("part", Sort.NUMBER, option="thread"),
         Argument("undo", Sort.FLAG, option="undo"),
+        Argument("with_quotes", Sort.FLAG, option="quotes"),
     ),
 )
 

@@ -16,7 +16,11 @@ from pbp.post import same_series
 
 
 def feed(session: Session, file: Upload) -> Message:
-    posts = pasted_thread.feed(session, parse_saved(file.content, file.name))
+    thread = parse_saved(file.content, file.name)
+    # Its reply badges and its foot would be read as the last words of posts.
+    if session.address.dialect == "animanch" and not any(p.marks_its_dice for p in thread.posts):
+        raise BadInput("gm.fed_copied_text")
+    posts = pasted_thread.feed(session, thread)
     return Message("gm.fed", posts=posts)
 
 

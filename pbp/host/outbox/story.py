@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 
-from pbp.anchors.language.words import bare
+from pbp.anchors.quotations import bare_lines
 from pbp.boards.dialect import FormPost
 from pbp.boards.text import without_controls
 from pbp.dice import marks
@@ -137,10 +137,6 @@ def wrap(session: Session, row: OutboxRow) -> list[OutboxRow]:
         *_ahead_of(session, posts[:at], row),
         *_ahead_of(session, posts[at + 1 :], next(iter(rest), None)),
     ]
-
-
-def bare_lines(text: str) -> list[str]:
-    return [*filter(None, map(bare, text.split("\n")))]
 
 
 def could_be_chance(pasted: str) -> bool:

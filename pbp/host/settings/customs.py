@@ -71,15 +71,17 @@ def board_lacks(entry: Entry, posts: Sequence[Post]) -> Message | None:
     return None
 
 
-def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> Message | None:
+def looks_like_eddist(entry: Entry, posts: Sequence[Post]) -> bool:
     """eddist runs under many host names. Its stamps, with three digits, give it away."""
     stamp = next((post.stamp for post in posts if post.stamp), "")
-    unsure = (
-        entry.dialect is None and entry.thread.dialect == "2ch" and not entry.thread.on_loopback
-    )
-    if entry.posting == "paste" or not (unsure and len(stamp.partition(".")[2]) == 3):
-        return None
-    return Message("settings.looks_like_eddist")
+    unsure = entry.dialect is None and entry.thread.dialect == "2ch"
+    return unsure and len(stamp.partition(".")[2]) == 3
+
+
+def bots_unwelcome(entry: Entry, posts: Sequence[Post]) -> Message | None:
+    posts_there = entry.posting != "paste" and not entry.thread.on_loopback
+    unwelcome = posts_there and looks_like_eddist(entry, posts)
+    return Message("settings.looks_like_eddist") if unwelcome else None
 
 
 def _lack(die: PostDie, posts: Sequence[Post], always_rolls: bool = False) -> Message | None:

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
+from pbp.anchors.quotations import bare_lines
 from pbp.dice import keys, marks
 from pbp.dice.marks import Proof, Turn
 from pbp.host import outbox
 from pbp.host.calls import gm_posts, states
 from pbp.host.calls.kinds import open_call
 from pbp.host.calls.recall import burn_key, call_again
-from pbp.host.outbox.story import bare_lines
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
 from pbp.host.sync.cues import BotPost, read_cues

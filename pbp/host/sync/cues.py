@@ -7,10 +7,10 @@ A GM can reword or empty any template, so the words say nothing for sure. Only p
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pbp.anchors.quotations import bare_lines
 from pbp.dice import marks
 from pbp.dice.marks import Turn
 from pbp.host.calls.authorship import drafts_shown_in
-from pbp.host.outbox.story import bare_lines
 from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.html import anchors_in

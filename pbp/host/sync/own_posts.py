@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pbp.anchors.quotations import bare_lines
 from pbp.author import Author
 from pbp.dice import keys, marks
 from pbp.host import outbox
@@ -24,9 +25,9 @@ def _drafts_in(session: Session, post: Post) -> list[OutboxRow]:
     """The drafts that the post holds. A GM may paste several into one, or cut the serial off."""
     if (rows := [*drafts_shown_in(session, post)]) or session.entry.posting != "paste":
         return rows
-    lines = set(story.bare_lines(post.body))
+    lines = set(bare_lines(post.body))
     for row in session.store.unsent():
-        expected = set(story.bare_lines(row.text))
+        expected = set(bare_lines(row.text))
         alike = expected and len(expected & lines) >= _MOST_OF_ITS_LINES * len(expected)
         if alike and _paster(session, row).wrote(post):
             return [row]

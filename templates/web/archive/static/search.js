@@ -1,48 +1,64 @@
 // Each thread's words are a script of their own, loaded in turn and not kept.
 "use strict";
 
-const MOST = 300;
-const fold = (text) => text.normalize("NFKC").toLowerCase();
-const query = new URLSearchParams(location.search).get("q") ?? "";
-const words = fold(query).split(/\s+/).filter(Boolean);
-const titles = [...document.getElementById("threads").children].map((item) => item.textContent);
+const PER_PAGE = 50;
+const SHORTEST_SIGNATURE = 4; // a shorter word would be found in IDs and trips by chance
+const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+const asked = new URLSearchParams(location.search);
+const query = asked.get("q") ?? "";
+const pageNumber = Math.max(parseInt(asked.get("page")) || 1, 1);
+// Whoever looks for a line of dialogue may put brackets round it that the post lacks.
+const words = query.split(/\s+/).map(fold).filter(Boolean).map((word) => word.replace(/^[「」『』]+|[「」『』]+$/g, "") || word);
+const threads = [...document.getElementById("threads").children];
 const results = document.getElementById("results");
 const count = document.getElementById("count");
-const stem = (part) => String(part).padStart(3, "0");
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+let thread;
+let total = 0;
 
 function excerpt(text) {
   const plain = text.normalize("NFKC");
-  const at = plain.toLowerCase().indexOf(words[0]);
-  const end = at + words[0].length;
+  const letters = [...words[0]].map((letter) => letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&"));
+  const { index: at = 0, 0: found = "" } = new RegExp(letters.join("\\s*"), "iu").exec(plain) ?? {};
+  const end = at + found.length;
   const line = make("p");
   line.append(
     (at > 40 ? "…" : "") + plain.slice(Math.max(at - 40, 0), at),
-    make("mark", { textContent: plain.slice(at, end) }),
+    make("mark", { textContent: found }),
     plain.slice(end, end + 80) + (plain.length > end + 80 ? "…" : ""),
   );
   return line;
 }
 
-function load(part) {
-  const full = results.children.length >= MOST;
-  if (full || part > titles.length) {
-    count.textContent = count.dataset[full ? "more" : "found"].replace("%d", results.children.length);
-  } else {
-    const next = ({ target }) => (target.remove(), load(part + 1));
-    document.head.append(make("script", { src: `search/${stem(part)}.js`, charset: "utf-8", onload: next, onerror: next }));
+function finish() {
+  count.textContent = count.dataset.found.replace("%d", total);
+  const last = Math.ceil(total / PER_PAGE);
+  document.getElementById("pages").hidden = last < 2;
+  document.getElementById("page").textContent = `${pageNumber} / ${last}`;
+  for (const [rel, page] of [["prev", pageNumber - 1], ["next", pageNumber + 1]]) {
+    const href = `?${new URLSearchParams({ q: query, page })}`;
+    Object.assign(document.querySelector(`[rel=${rel}]`), { href, hidden: page < 1 || page > last });
   }
 }
 
+function load(index) {
+  if (!(thread = threads[index])) return finish();
+  const next = ({ target }) => (target.remove(), load(index + 1));
+  document.head.append(make("script", { src: `search/${thread.dataset.stem}.js`, charset: "utf-8", onload: next, onerror: next }));
+}
+
 window.pbp = {
-  found(part, posts) {
-    for (const [number, text] of posts) {
-      const folded = fold(text);
-      if (results.children.length >= MOST || !words.every((word) => folded.includes(word))) continue;
-      const link = make("a", { href: `${stem(part)}.html#p${number}`, textContent: `${titles[part - 1]} >>${number}` });
-      results.appendChild(make("li")).appendChild(make("div")).append(link, excerpt(text));
+  found(_, posts) {
+    for (const [number, text, signature] of posts) {
+      const [folded, signed] = [fold(text), fold(signature)];
+      if (!words.every((word) => folded.includes(word) || (word.length >= SHORTEST_SIGNATURE && signed.includes(word)))) continue;
+      if (Math.ceil(++total / PER_PAGE) !== pageNumber) continue;
+      const link = make("a", { href: `${thread.dataset.stem}.html#p${number}`, textContent: `${thread.textContent} >>${number}` });
+      const shown = folded.includes(words[0]) ? text : `${signature} ${text}`;
+      results.appendChild(make("li")).appendChild(make("div")).append(link, excerpt(shown));
     }
   },
 };
 document.querySelector("[name=q]").value = query;
-if (words.length) load(1);
+if (words.length) load(0);
+else document.querySelector("[name=q]").focus();

@@ -1,4 +1,4 @@
-// Pop-ups for anchors and IDs, and remembering the view. A classic script, as a page that is
+// Pop-ups for anchors and IDs. Each of the site's scripts is a classic one, as a page that is
 // opened from a folder may load no module.
 "use strict";
 
@@ -12,7 +12,10 @@ function closeFrom(depth) {
 const depthOf = (element) => popUps.indexOf(element.closest(".pop-up")) + 1;
 
 function postsFor(link) {
-  if (link.matches(".anchor")) return [document.getElementById(link.hash.slice(1))];
+  if (link.matches(".anchor")) {
+    const found = (link.dataset.posts ?? link.hash.slice(1)).split(" ").map((id) => document.getElementById(id));
+    return found.map((post) => post.content?.firstElementChild ?? post); // a template has another thread's
+  }
   const { id } = link.closest(".post").dataset;
   return [...document.querySelectorAll(".posts > .post")].filter((post) => post.dataset.id === id).slice(0, 50);
 }
@@ -25,6 +28,7 @@ function open(link) {
   const popUp = Object.assign(document.createElement("div"), { className: "pop-up", role: "tooltip", link });
   for (const post of postsFor(link)) popUp.appendChild(post.cloneNode(true)).removeAttribute("id");
   popUps.push(document.body.appendChild(popUp));
+  fitArt([...popUp.querySelectorAll(".art")]);
   const from = link.getBoundingClientRect();
   const below = from.bottom + popUp.offsetHeight < innerHeight || from.top < popUp.offsetHeight;
   const left = Math.min(from.left, document.documentElement.clientWidth - popUp.offsetWidth - 8);
@@ -52,14 +56,3 @@ document.addEventListener("click", (event) => {
     closeFrom(link ? 0 : depthOf(event.target));
   }
 });
-
-try {
-  const view = document.getElementById(localStorage.getItem("pbp-view"));
-  if (view && !view.checked) {
-    view.checked = true;
-    document.querySelector(":target")?.scrollIntoView();
-  }
-  document.addEventListener("change", ({ target }) => localStorage.setItem("pbp-view", target.id));
-} catch {
-  // Some browsers give a folder no storage, and the switch works without it.
-}

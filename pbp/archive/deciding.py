@@ -1,16 +1,13 @@
-"""Guessing whose posts tell the story of a thread that pbp never ran, and which decided it."""
+"""Guessing which posts decided the story of a thread that pbp never ran."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from pbp.anchors.model.terms import Customs, Rulings
 from pbp.anchors.written_calls import calls_in, settle_written
-from pbp.art import is_art, without_art
-from pbp.author import Author
+from pbp.art import without_art
 from pbp.dice import marks
-from pbp.post import Post, Thread
+from pbp.post import Thread
 from pbp.render.html import anchors_in
 
 # Reading a call is slow beside all else here, so a post must first look as if it had one.
@@ -19,20 +16,6 @@ _MIGHT_CALL = re.compile(
 )
 _FEW, _WINDOW = 7, 100
 """Posts that one result may cite, and that are read below a call."""
-
-
-def gm_posts(posts: Sequence[Post], trips: Collection[str]) -> set[int]:
-    """The numbers of the GM's posts. Unless the GM's trip is given, it is the starter's, or else
-    the one that wrote the most, since readers often start the next thread.
-    """
-    written: Counter[str] = Counter()
-    for post in posts:
-        written[post.trip or ""] += len(post.body) * bool(post.trip)
-    first = posts[0]
-    known = set(trips) or {first.trip or next((t for t, _ in written.most_common(1) if t), "")}
-    gm = Author(frozenset(known), lambda post: bool(post.trip and marks.serials(post.body)))
-    gm = gm.with_ids_in(posts) if any(map(gm.signed, posts)) else gm.who_wrote(first)
-    return {post.number for post in (first, *filter(gm.wrote, posts))}
 
 
 def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
@@ -44,11 +27,8 @@ def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
         cited = [n for n in anchors_in(post.body) if n in readers and n < post.number][:_FEW]
         if marks.serials(post.body) and before:  # a result of pbp's names the post that it took
             decided[before.number] = cited
-    words = (
-        replace(p, body=without_art(p.body)) if is_art(p.body) else p
-        for p in gms
-        if not marks.serials(p.body)
-    )
+    written = (p for p in gms if _MIGHT_CALL.search(p.body) and not marks.serials(p.body))
+    words = (replace(post, body=without_art(post.body)) for post in written)
     calls = calls_in([post for post in words if _MIGHT_CALL.search(post.body)], thread.key)
     place = {post.number: index for index, post in enumerate(thread.posts)}
     for index, call in (each for each in enumerate(calls) if each[1].questions):
