@@ -46,7 +46,9 @@ def archive(folder: Path) -> Iterator[Figure]:
         path.write_bytes(samples.dat(seed=number))
     command = [sys.executable, "-m", "pbp", "archive"]
     few, many = (process([*command, *paths[:n], "--out", folder / f"site{n}"]) for n in (20, 100))
-    yield Figure("archive 100 threads of 1,000 posts, in s", many.seconds, 60)
+    yield Figure("archive 100 threads of 1,000 posts, in s", many.seconds, 15)
+    again = process([*command, *paths, "--out", folder / "site100"])
+    yield Figure("a rebuild with nothing changed / that", again.seconds / many.seconds, 0.2)
     yield Figure("its time a thread / that of 20 threads", many.seconds / 5 / few.seconds, 1.2)
     yield Figure(
         f"its memory ({many.megabytes:.0f} MB) / that of 20 threads",

@@ -4,8 +4,7 @@ import re
 from itertools import groupby
 
 _DRAWN = re.compile(
-    # Artists nudge a line by mixing the two widths of space, which prose never does.
-    r"　 | 　|[^\s]　{2,}\S|\A　{4}|[＿￣_|｜:／＼]{3}|[┌-╋═-╬│┃]|[■□█▓▒░]{3}|[+＋][-=－]{2}"
+    r"[^\s]　{2,}\S|\A　{4}|[＿￣_|｜:／＼]{3}|[┌-╋═-╬│┃]|[■□█▓▒░]{3}|[+＋][-=－]{2}"
     r"|\A　*[|｜].*[|｜]\s*\Z|[∧Λ][＿_]?[∧Λ]|(?:\S　){3}\S(?!\w)|人人人|(?:Y\^){2}"
 )
 _LETTER = re.compile(r"[ぁ-ゖァ-ヺ一-龥가-힣0-9０-９A-Za-z、。]")
@@ -13,14 +12,31 @@ _SENTENCE = re.compile(r"[ぁ-ゖ가-힣].*[ぁ-ゖ가-힣]|[A-Za-z]{2} [a-z]{2}
 _GRID = re.compile(r"[^\sぁ-ゖ가-힣!-~、。]{4,40}")
 _LONGEST_SIGN = 12
 """A line of up to this many letters beside a figure is a part of it, such as a label."""
-# The kana and kanji that art uses as strokes say nothing by themselves.
+_STROKES = "ノヽヾへヘくしつっハニミトイレソリルフー一二三十人入八从彡丶厂廴匕乂爪弋乙七小川"
+"""The kana and kanji that art uses as strokes say nothing by themselves."""
+
+
+def _without_strokes(first: str, last: str) -> str:
+    """Give a range of characters for a pattern's set, with a gap at each stroke."""
+    gaps = sorted({ord(stroke) for stroke in _STROKES if first <= stroke <= last})
+    ends = zip([ord(first) - 1, *gaps], [*gaps, ord(last) + 1], strict=True)
+    return "".join(f"{chr(low + 1)}-{chr(high - 1)}" for low, high in ends if high - low > 1)
+
+
+_SAYS = "".join(_without_strokes(*ends) for ends in ("ぁゖ", "ァヺ", "一龥", "가힣"))
+# The pattern begins with one set of characters, since the matcher can skip to those.
 _WORD = re.compile(
-    r"(?![ノヽヾへヘくしつっハニミトイレソリルフー一二三十人入八从彡丶厂廴匕乂爪弋乙七小川])"
-    r"[ぁ-ゖァ-ヺ一-龥가-힣]|[ｦ-ﾟ]{3}|[ァ-ヺ]{3}|[0-9０-９]{2}|[A-Za-zＡ-Ｚａ-ｚ]{2}(?<![il]{2})"
-    r"|(?:>>|＞＞|↓)\d"
+    rf"[{_SAYS}ｦ-ﾟ0-9０-９A-Za-hjkm-zＡ-Ｚａ-ｚ>＞↓](?:(?<=[ぁ-ヺ一-힣])"
+    r"|(?<=([ｦ-ﾟ]))(?!\1)[ｦ-ﾟ]{2}|(?<=[0-9０-９↓])[0-9０-９]|(?<=[>＞])[>＞]\d"
+    r"|(?<=[A-Za-zＡ-Ｚａ-ｚ])[A-Za-zＡ-Ｚａ-ｚ])"
 )
 _SPEECH_BEGINS = re.compile(r"(?:\w+ )*\S*\Z")
 _SPEECH_ENDS = re.compile(r"\S*(?:[ 　]+[\w、。！？!?…‥「」『』～♪]+(?!\S))*")
+
+
+def _is_drawn(line: str) -> bool:
+    """Artists nudge a line by mixing the two widths of space, which prose never does."""
+    return "　 " in line or " 　" in line or _DRAWN.search(line) is not None
 
 
 def _may_be_part(line: str) -> bool:
@@ -34,17 +50,17 @@ def _may_be_part(line: str) -> bool:
 
 def _is_a_figure(lines: list[str], drawn: int) -> bool:
     """One drawn line alone is a heading or a divider, unless lines of bare strokes touch it."""
+    if drawn > 1:
+        return True
     bare = sum(len(_LETTER.findall(line)) * 3 <= len(line.strip()) for line in lines)
     is_a_grid = len(lines) > 2 and len({*map(len, lines)}) == 1 and all(map(_GRID.fullmatch, lines))
     indented = sum(line.startswith("　") and not _SENTENCE.search(line) for line in lines)
-    return drawn > 1 or (drawn and max(bare, indented) > 1) or is_a_grid or bare > 2
+    return (drawn == 1 and max(bare, indented) > 1) or is_a_grid or bare > 2
 
 
 def art_lines(lines: list[str]) -> list[bool]:
     """Say of each line whether it is art, and so must not be wrapped."""
-    drawn = [_DRAWN.search(line) is not None for line in lines]
-    if all(drawn):
-        return [len(lines) > 1] * len(lines)
+    drawn = [*map(_is_drawn, lines)]
     parts = [
         d or (bool(line.strip()) and _may_be_part(line))
         for d, line in zip(drawn, lines, strict=True)
@@ -69,6 +85,8 @@ def blocks_of(body: str) -> list[tuple[bool, str]]:
     if "\n" not in body:
         return [(False, body)]
     lines = body.split("\n")
+    if all(map(_is_drawn, lines)):  # as most art is
+        return [(True, body)]
     runs = groupby(zip(art_lines(lines), lines, strict=True), lambda each: each[0])
     *blocks, last = [(is_art, "\n".join(line for _, line in run)) for is_art, run in runs]
     return [*((is_art, text + "\n") for is_art, text in blocks), last]
@@ -81,14 +99,15 @@ def is_art(body: str) -> bool:
 
 def speech_in(art: str) -> str:
     """Give what is said beside a figure, with its punctuation, and little of the figure."""
-    said = []
-    for line in art.split("\n"):
-        if first := _WORD.search(line):
-            *_, last = _WORD.finditer(line, first.start())
-            start = _SPEECH_BEGINS.search(line[max(first.start() - 20, 0) : first.start()])
-            end = _SPEECH_ENDS.match(line, last.end())
-            assert start and end
-            said.append(start[0] + line[first.start() : end.end()])
+    said, done, ended = [], 0, f"{art}\n"
+    while first := _WORD.search(art, done):
+        top, bottom = art.rfind("\n", 0, first.start()) + 1, ended.find("\n", first.start())
+        *_, last = _WORD.finditer(art, first.start(), bottom)
+        start = _SPEECH_BEGINS.search(art, max(first.start() - 20, top), first.start())
+        end = _SPEECH_ENDS.match(art, last.end(), bottom)
+        assert start and end
+        said.append(art[start.start() : end.end()])
+        done = bottom
     return "\n".join(said)
 
 

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from difflib import SequenceMatcher
+from operator import attrgetter
 from typing import Any, Literal
 
 from pbp.messages import Message
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -30,21 +33,40 @@ class Post:
     marks_its_dice: bool = False
     """The board is known to set every die apart, so one that is not in `markup` was typed."""
 
+    def __reduce__(self) -> tuple[type["Post"], tuple[object, ...]]:
+        """Pickling a class with slots in the usual way is several times as slow."""
+        return Post, _FIELDS(self)
+
     @property
     def poster(self) -> str | None:
         """Return the ID, if it tells people apart: a board shows a hidden one as ``???``."""
         return None if self.id is None or self.id.startswith("???") else self.id
 
     @property
+    def day(self) -> str | None:
+        time = self.time
+        return f"{time.year}/{time.month:02}/{time.day:02}" if time else None
+
+    @property
     def heading(self) -> str:
-        date = f"{self.time:%Y/%m/%d}" if self.time else None
+        date = self.day
         trip, poster = self.trip and f"◆{self.trip}", self.id and f"ID:{self.id}"
         return " ".join(filter(None, [str(self.number), self.name, trip, date, self.stamp, poster]))
 
     def as_json(self) -> dict[str, object]:
-        keys = ("number", "name", "trip", "mail", "time", "id", "body", "deleted")
-        time = self.time.isoformat() if self.time else None
-        return {key: getattr(self, key) for key in keys} | {"time": time}
+        return {
+            "number": self.number,
+            "name": self.name,
+            "trip": self.trip,
+            "mail": self.mail,
+            "time": self.time.isoformat() if self.time else None,
+            "id": self.id,
+            "body": self.body,
+            "deleted": self.deleted,
+        }
+
+
+_FIELDS = attrgetter(*(each.name for each in fields(Post)))
 
 
 def json_line(value: object) -> str:
@@ -52,7 +74,7 @@ def json_line(value: object) -> str:
 
     U+2028 and its like are escaped, as some readers end a line there.
     """
-    line = json.dumps(value, ensure_ascii=False)
+    line = _ENCODER.encode(value)
     for character in "\x85\u2028\u2029":
         line = line.replace(character, f"\\u{ord(character):04x}")
     return line

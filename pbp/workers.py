@@ -1,5 +1,6 @@
 """Work that is spread over the computer's cores."""
 
+import gc
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -8,6 +9,8 @@ from multiprocessing import get_context, parent_process
 from threading import Thread
 
 _MOST_WORKERS = 61  # Windows allows no more
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A task makes many objects that live to its end, so frequent collections find nothing."""
 
 
 def _end_with_the_parent() -> None:
@@ -22,6 +25,11 @@ def _end_with_the_parent() -> None:
     Thread(target=watch, daemon=True).start()
 
 
+def _begin() -> None:
+    _end_with_the_parent()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
 @contextmanager
 def workers(most: int, wanted: int | None = None) -> Iterator[Executor | None]:
     """Give processes, by default one a core, or None where there would be only one.
@@ -33,7 +41,7 @@ def workers(most: int, wanted: int | None = None) -> Iterator[Executor | None]:
         yield None
         return
     # Spawned everywhere, as on Windows: forking beside the progress bar's thread is unsafe.
-    pool = ProcessPoolExecutor(count, get_context("spawn"), _end_with_the_parent)
+    pool = ProcessPoolExecutor(count, get_context("spawn"), _begin)
     try:
         yield pool
     finally:

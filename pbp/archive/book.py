@@ -3,9 +3,10 @@
 import re
 import uuid
 import zipfile
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -69,9 +70,13 @@ def chapters_in(folder: Folder) -> set[str]:
 
 
 def write_book(
-    folder: Folder, threads: Sequence[Held], chapters: Path, title: str, language: str
+    folder: Folder,
+    threads: Sequence[Held],
+    chapters: Iterable[Path | None],
+    title: str,
+    language: str,
 ) -> None:
-    """A chapter that this build has not drawn is taken from the book as it was."""
+    """Each thread's chapter is packed as soon as it is drawn. None is the one that the book has."""
     static = WEB / "shared" / "static"
     facts = {
         "title": title,
@@ -80,11 +85,8 @@ def write_book(
         "modified": max(held.ended or _NO_DATE for held in threads).astimezone(UTC),
         "licence": (static / "monapo-LICENSE.txt").read_text("utf-8"),
     }
-    needs_the_old = not all((chapters / held.stem).exists() for held in threads)
-    with (
-        zipfile.ZipFile(folder.place_for(FILE), "w") as new,
-        zipfile.ZipFile(folder.path / FILE) if needs_the_old else nullcontext() as old,
-    ):
+    with zipfile.ZipFile(folder.place_for(FILE), "w") as new, ExitStack() as stack:
+        old = cache(lambda: stack.enter_context(zipfile.ZipFile(folder.path / FILE)))
 
         def add(name: str, content: bytes) -> None:
             """An entry has no time of its own, so the same threads make the same bytes."""
@@ -95,6 +97,6 @@ def write_book(
         for name in ("package.opf", "contents.xhtml", "font.xhtml", "book.css"):
             add(f"book/{name}", _render(language, name, **facts))
         add("book/monapo.ttf", (static / "monapo.ttf").read_bytes())
-        for held in threads:
-            name, drawn = f"book/{held.stem}.xhtml", chapters / held.stem
-            add(name, old.read(name) if old and not drawn.exists() else drawn.read_bytes())
+        for held, drawn in zip(threads, chapters, strict=True):
+            name = f"book/{held.stem}.xhtml"
+            add(name, drawn.read_bytes() if drawn else old().read(name))

@@ -1,21 +1,27 @@
 """Guessing which posts decided the story of a thread that pbp never ran."""
 
-import re
 from dataclasses import replace
 
 from pbp.anchors.model.terms import Customs, Rulings
 from pbp.anchors.written_calls import calls_in, settle_written
 from pbp.art import without_art
 from pbp.dice import marks
-from pbp.post import Thread
+from pbp.post import Post, Thread
 from pbp.render.html import anchors_in
 
 # Reading a call is slow beside all else here, so a post must first look as if it had one.
-_MIGHT_CALL = re.compile(
-    r"↓|下|>>|＞＞|≫|安価|票|多数決|앵커|다수결|선착|밑|아래|vote|first to|next|post", re.I
+_SIGNS_OF_A_CALL = (
+    *("↓", "下", ">>", "＞＞", "≫", "安価", "票", "多数決", "앵커", "다수결", "선착", "밑", "아래"),
+    *("ote", "irst to", "ext", "post"),  # English words, whatever the case of their first letters
 )
 _FEW, _WINDOW = 7, 100
 """Posts that one result may cite, and that are read below a call."""
+_HANDED_ON = 30
+"""A call with targets is read to this many posts below the last of them."""
+
+
+def _might_call(post: Post) -> bool:
+    return any(map(post.body.__contains__, _SIGNS_OF_A_CALL))
 
 
 def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
@@ -24,19 +30,21 @@ def deciding_posts(thread: Thread, by_gm: set[int]) -> dict[int, list[int]]:
     readers = {post.number for post in thread.posts} - by_gm
     decided: dict[int, list[int]] = {}
     for before, post in zip([None, *gms], gms, strict=False):
-        cited = [n for n in anchors_in(post.body) if n in readers and n < post.number][:_FEW]
         if marks.serials(post.body) and before:  # a result of pbp's names the post that it took
-            decided[before.number] = cited
-    written = (p for p in gms if _MIGHT_CALL.search(p.body) and not marks.serials(p.body))
+            cited = (n for n in anchors_in(post.body) if n in readers and n < post.number)
+            decided[before.number] = [*dict.fromkeys(cited)][:_FEW]
+    written = (p for p in gms if _might_call(p) and not marks.serials(p.body))
     words = (replace(post, body=without_art(post.body)) for post in written)
-    calls = calls_in([post for post in words if _MIGHT_CALL.search(post.body)], thread.key)
+    calls = calls_in([*filter(_might_call, words)], thread.key)
     place = {post.number: index for index, post in enumerate(thread.posts)}
     for index, call in (each for each in enumerate(calls) if each[1].questions):
         start = place[call.post.number]
+        targets = [question.terms.targets for question in call.questions]
+        reach = max(map(max, targets)) + _HANDED_ON if all(targets) else _WINDOW
         settlements = settle_written(
             call,
             calls[max(index - 2, 0) : index + 3],
-            thread.posts[start : start + _WINDOW],
+            thread.posts[start : start + min(reach, _WINDOW)],
             is_own=lambda post: post.number in by_gm,
             customs=Customs(wait_for_gm=False),
             rulings=Rulings(),

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import string
 from collections.abc import Iterable, Sequence
 
 from pbp.post import Post, json_line
 from pbp.render.html import searchable, signature
 
-_MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
+_ESCAPED = {ord(sign): f"\\{sign}" for sign in string.punctuation}
 
 
 def json_lines(posts: Iterable[Post]) -> str:
@@ -17,11 +18,12 @@ def json_lines(posts: Iterable[Post]) -> str:
 
 def markdown(title: str, posts: Iterable[Post]) -> str:
     def text(words: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", words)
+        return words.translate(_ESCAPED)
 
     sections = [f"# {text(title)}"]
     for post in posts:
-        fence = "`" * max(2, *map(len, re.findall("`+", post.body)), 0) + "`"
+        runs = re.findall("`+", post.body) if "```" in post.body else ()
+        fence = "`" * max(2, *map(len, runs), 0) + "`"
         sections.append(f"## {text(post.heading)}\n\n{fence}\n{post.body}\n{fence}")
     return "\n\n".join(sections) + "\n"
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from pbp.archive.authors import Claims
 from pbp.archive.likeness import Likeness
@@ -173,7 +174,7 @@ def read_holdings(folder: Path) -> Holdings:
 
 def posts_in(lines: bytes) -> Iterator[Post]:
     for line in lines.splitlines():
-        facts = json.loads(line)
+        facts = from_json(line)
         time = facts.pop("time")
         yield Post(**facts, time=time and datetime.fromisoformat(time))
 

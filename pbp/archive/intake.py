@@ -95,10 +95,10 @@ def take_in(task: Intake) -> tuple[Held, list[Post]]:
     withheld = [each for each in withheld if each.number not in guessed & part.withheld]
     hidden = {post for entry in withheld for post in posts_of(entry, every)}
     hidden |= {post for post in part.thread.posts if post.number in part.withheld}
-    gone = {post.number for post in part.thread.posts if post in hidden}
-    posts = [post for post in part.thread.posts if not (post.deleted or post in hidden)]
+    gone = {post.number for post in hidden.intersection(part.thread.posts if hidden else ())}
+    posts = [post for post in part.thread.posts if not (post.deleted or post.number in gone)]
     original = part.original and part.original.without(gone)
-    days = [f"{post.time:%Y/%m/%d}" for post in (*posts[:1], *posts[-1:]) if post.time]
+    days = [post.day for post in (*posts[:1], *posts[-1:]) if post.day]
     likeness = Likeness.of(part.thread, part.url is not None, gone)
     began = min(filter(None, [likeness.began, task.held.likeness.began]), default=None)
     held = replace(

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -88,21 +89,26 @@ def _draw(build: Build, title: str, language: str) -> None:
     folder, threads = build.folder, build.holdings.threads
     (chapters := build.scratch / "chapters").mkdir()
     in_the_book = book.chapters_in(folder)
-    due = [
-        (at, task, drawn)
-        for at, (task, drawn) in enumerate(_drawings(build, title, language))
+    drawings = [*_drawings(build, title, language)]
+    due = {
+        at: task
+        for at, (task, drawn) in enumerate(drawings)
         if task.held.drawn != drawn
         or task.held.stem not in in_the_book
         or not folder.find(task.held.html).exists()
-    ]
-    for (at, _, drawn), held in zip(
-        due, build.each(draw, [task for _, task, _ in due]), strict=True
-    ):
-        threads[at], held.drawn = held, drawn
-        build.progress(1)
-    whole = _digest([held.drawn for held in threads])
+    }
+    done = build.each(draw, [*due.values()])
+
+    def in_turn() -> Iterator[Path | None]:
+        for at, (task, drawn) in enumerate(drawings):
+            if at in due:
+                threads[at] = replace(next(done), drawn=drawn)
+            build.progress(1)
+            yield chapters / task.held.stem if at in due else None
+
+    whole = _digest([drawn for _, drawn in drawings])
     if due or whole != build.holdings.book:
-        book.write_book(folder, threads, chapters, title, language)
+        book.write_book(folder, [*threads], in_turn(), title, language)
         build.holdings.book = whole
 
 

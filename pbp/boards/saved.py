@@ -95,6 +95,8 @@ def _digest_in(text: str, as_a_boards: Thread | None) -> Survivors | None:
     found, remarks = threads.threads_in(
         *(lines.lines_of_page(text) if is_a_page else (lines.lines_of_text(text),))
     )
+    if not is_a_page and any(remark.key == "board.digest.twice" for remark in remarks):
+        return None  # in bare text, one of the two may have been typed into a post
     if as_a_boards and len(found) == 1:
         ours, theirs = ({p.number for p in each.posts} for each in (found[0], as_a_boards))
         is_whole = len(theirs) > max(theirs) - min(theirs)

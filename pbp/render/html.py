@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from pbp.art import blocks_of, without_art
 from pbp.dice import marks
@@ -19,7 +20,8 @@ _MARK_LINE = re.compile(r"^\[.*$", re.MULTILINE)
 
 def searchable(post: Post) -> str:
     """Return a post's words without the bot's marks, whose letters would match any short word."""
-    return " ".join(f"{without_art(marks.without_marks(post.body))} {post.name}".split())
+    body = marks.without_marks(post.body) if "[" in post.body else post.body
+    return " ".join(f"{without_art(body)} {post.name}".split())
 
 
 def signature(post: Post) -> str:
@@ -47,9 +49,9 @@ def text_html(text: str, link: Link) -> str:
         if attributes := link(reference):
             named = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
             words = escape(text[reference.start : reference.end])
-            parts += [str(escape(text[done : reference.start])), f"<a{named}>{words}</a>"]
+            parts += [escape(text[done : reference.start]), f"<a{named}>{words}</a>"]
             done = reference.end
-    html = "".join([*parts, str(escape(text[done:]))])
+    html = "".join([*parts, escape(text[done:])])
     return _MARK_LINE.sub(_set_apart, html) if "[" in text else html
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _MOST_POSTS = 30
@@ -20,7 +21,8 @@ _REFERENCE = re.compile(
     rf"|(?:{_EARLIER}{_ARROW}?|(?P<elsewhere>{_ELSEWHERE})?{_ARROW})"
     rf"(?P<posts>{_SPAN}(?:[,，、]{_SPAN}(?![^\W\d]))*)"
 )
-_MIGHT_REFER = re.compile(r">|＞＞|≫|://|スレ|스레|어장|last thread")
+_SIGNS = (">", "＞＞", "≫", "://", "スレ", "스레", "어장", "last thread")
+"""Every reference has one of these, and most art has none."""
 _COUNTED = re.compile(r"[\n 　]|\Z|[^\w]|[のでをにはがへと번]|さん|氏")
 _JOINS = re.compile(r"[ 　,、と・]{0,3}")
 _PROOFS_THREAD = re.compile(r"\[(?:roll|void) [^\[\]\n]* thread=([0-9]{1,12})[ \]]")
@@ -53,10 +55,15 @@ def _url(match: re.Match[str]) -> Reference:
     return Reference(match.start(), match.start() + len(typed), url=url)
 
 
-def references_in(text: str) -> Iterator[Reference]:
+@lru_cache(maxsize=2048)  # a page asks several times of each of its posts
+def references_in(text: str) -> tuple[Reference, ...]:
     """Give the references in order. In `前スレ>>81 >>82`, both are to the thread before."""
+    return tuple(_references_in(text)) if any(map(text.__contains__, _SIGNS)) else ()
+
+
+def _references_in(text: str) -> Iterator[Reference]:
     last = None
-    for match in _REFERENCE.finditer(text) if _MIGHT_REFER.search(text) else ():
+    for match in _REFERENCE.finditer(text):
         thread: int | str = 0
         if match["url"]:
             yield _url(match)

@@ -54,7 +54,7 @@ def test_a_page_in_any_tags_with_a_moved_reply(heading, layout):
     html = CHROME.format(digest([POSTS[0], POSTS[2], POSTS[1]], heading, layout))
     [thread], remarks, _ = survivors_in(html.encode("cp932"), "blog")
     assert (thread.title, facts(thread)) == ("冒険", POSTS)
-    assert "the last 1 were taken for the blog's own comments" in ENGLISH.say(remarks[0])
+    assert "the last 1 were taken for the blog's own comments" in str([*map(ENGLISH.say, remarks)])
 
 
 def as_text(posts):

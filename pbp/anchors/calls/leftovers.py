@@ -33,7 +33,9 @@ def leftover(
     rolls = any(question.terms.die for question in questions)
     votes = any(question.terms.method.votes for question in questions)
     # あにまん rolls the `dice1d100=` in a call, and then only its threshold shows what was meant.
-    aim, is_for_words = drafts[-1].line, all(_takes_only_words(each) for each in questions)
+    aim = drafts[-1].line
+    bounds = [token.text for token in (*given, *unshared[aim]) if token.kind == "bound"]
+    is_for_words = bool(bounds or tables) and all(map(_takes_only_words, questions))
     used = [question.table for question in questions]
     unused, unused_beside = {*_unused(questions)}, {*_unused_beside_a_target(questions)}
     words = [
@@ -48,6 +50,7 @@ def leftover(
         ),
         *(t.text for t in (*given, *near) if t.kind in unused and not _is_a_die(t)),
         *(token.text for token in given if token.kind in unused_beside),
+        *(bounds if is_for_words and not rolls else ()),
     ]
     return " / ".join([*dict.fromkeys(filter(None, words))][:5])
 

@@ -5,6 +5,7 @@ to are made. The wrong ones are no words, and nobody writes them.
 """
 
 import re
+from functools import lru_cache
 
 from pbp.anchors.language import words
 
@@ -52,6 +53,7 @@ def _korean(label: str) -> list[str]:
     )
 
 
+@lru_cache(maxsize=1024)
 def spellings_of(label: str) -> tuple[str, ...]:
     """Return the label, with its verbs in kana and in kanji, and with words that mean the same."""
     spellings = [label, "".join(_KANA.get(character, character) for character in label)]

@@ -88,6 +88,8 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
     threads: list[_Sorted] = []
     strays: list[Post] = []
     between: list[Line] = []
+    twice: list[int] = []
+    moved: list[int] = []
     last = 0
     for heading, body, before in zip(headings[:count], bodies, above, strict=False):
         post = replace(heading.post, body=body.text)
@@ -98,7 +100,14 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
             post = max(home.posts[post.number], post, key=lambda each: len(each.body))
         elif threads and threads[-1].has_room_for(post):
             home = threads[-1]
+            moved += [max(home.posts)] * (post.number < max(home.posts))
         else:
+            if (
+                threads
+                and post.number in threads[-1].posts
+                and post.number > min(threads[-1].posts)
+            ):
+                twice.append(post.number)
             title = _title_among(before)
             before = [line for line in before if line is not title] if threads else []
             home = _Sorted(title.text if title else "" if threads else page_title)
@@ -110,6 +119,9 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
     if threads[1:] and threads[-1].is_a_stray:
         strays += threads.pop().posts.values()
     remarks = [
+        *[Message("board.digest.twice", posts=twice[:_MOST_NAMED])] * bool(twice),
+        *[Message("board.digest.moved", posts=[*dict.fromkeys(moved)][:_MOST_NAMED])]
+        * bool(moved and not lines[0].blocks),
         *[Message("board.digest.strays", posts=[p.heading for p in strays[:_MOST_NAMED]])]
         * bool(strays),
         *[Message("board.digest.comments", count=len(headings) - count)] * (count < len(headings)),
