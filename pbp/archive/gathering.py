@@ -85,6 +85,7 @@ def gather(build: Build, story: Story, wishes: Wishes) -> list[int]:
     found = [(digest, *copy) for digest, each in surveys.items() for copy in each.copies]
     if not story.is_a_campaign:
         found.sort(key=lambda each: Held(0, each[1]).place_in_time)
+    unseen = sources.keys() - holdings.sources.keys()
     holdings.sources = {d: [] if d in surveys else holdings.sources[d] for d in sources}
     copies: dict[int, list[Path]] = defaultdict(list)
     for digest, likeness, path in found:
@@ -94,7 +95,7 @@ def gather(build: Build, story: Story, wishes: Wishes) -> list[int]:
     build.remarks += (remark for each in surveys.values() for remark in each.remarks)
     firsts = [holdings.sources[source.digest][0] for source in story.sources]
     _put_in_order(holdings, firsts if story.is_a_campaign else [])
-    _take_in(build, copies, wishes)
+    _take_in(build, copies, wishes, {page for d in unseen for page in holdings.sources[d]})
     return firsts
 
 
@@ -106,7 +107,8 @@ def _put_in_order(holdings: Holdings, played: list[int]) -> None:
     holdings.threads = [by_page[next(in_turn)] if h.page in played else h for h in holdings.threads]
 
 
-def _take_in(build: Build, copies: dict[int, list[Path]], wishes: Wishes) -> None:
+def _take_in(build: Build, copies: dict[int, list[Path]], wishes: Wishes, new: set[int]) -> None:
+    """`new` has the pages with a source that the last build lacked."""
     threads = build.holdings.threads
     withhold, allow = (_by_page(build.holdings, each) for each in (wishes.withhold, wishes.allow))
     tasks = {
@@ -125,9 +127,22 @@ def _take_in(build: Build, copies: dict[int, list[Path]], wishes: Wishes) -> Non
         or not all(build.folder.find(name).exists() for name in task.held.files)
     ]  # fmt: skip
     quoted: dict[int, list[Post]] = {}
-    for at, (held, posts) in zip(due, build.each(take_in, [tasks[at] for at in due]), strict=True):
-        threads[at], quoted[at + 1] = held, posts
-    for at, posts in quoted.items():
-        if posts and at in tasks:  # a result can quote an answer from the thread before
-            task = tasks[at]._replace(held=threads[at])
-            threads[at], _ = take_in(task._replace(orders=Orders(quoted=posts)))
+    for at, taken in zip(due, build.each(take_in, [tasks[at] for at in due]), strict=True):
+        threads[at], quoted[at] = taken.held, taken.quoted
+        build.remarks += taken.remarks
+    _follow_quotations(build, tasks, quoted, {at for at in due if threads[at].page in new})
+
+
+def _follow_quotations(
+    build: Build, tasks: dict[int, Intake], quoted: dict[int, list[Post]], new: set[int]
+) -> None:
+    """Withhold what later threads quote, and name the posts whose words this build lacks."""
+    threads = build.holdings.threads
+    for at, held in enumerate(threads):
+        wanted = {entry.number for entry in held.withheld if entry.quotes}
+        lacking = sorted(wanted - {post.number for post in quoted.get(at, ())})
+        if lacking and any(later >= at for later in new):
+            build.remarks.append(Message("archive.quotes_unchecked", page=held.page, posts=lacking))
+        earlier = (e for e in quoted if e < at and ({at, e} & new or tasks[e].orders.withhold))
+        if posts := [post for each in earlier for post in quoted[each]]:
+            threads[at] = take_in(tasks[at]._replace(held=held, orders=Orders(quoted=posts))).held

@@ -3,19 +3,20 @@
 import hashlib
 import pickle
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
+from pbp.anchors.quotations import quotes
 from pbp.archive import exports
 from pbp.archive.authors import SAYS_PREVIOUS, claims_in
 from pbp.archive.folder import Folder
 from pbp.archive.holdings import Extras, Held, read_part
 from pbp.archive.likeness import Likeness
-from pbp.archive.merging import merged
+from pbp.archive.merging import first_shifted, merged
 from pbp.archive.parts import Part, Source
 from pbp.archive.withholding import Orders, posts_of, withheld_after
 from pbp.boards.address import Address
@@ -74,20 +75,39 @@ def _threads_cited(posts: Sequence[Post]) -> list[int | str]:
     return [*dict.fromkeys(each for each in cited if each)]
 
 
-def _whole(task: Intake) -> Part:
+class Taken(NamedTuple):
+    held: Held
+    quoted: list[Post]
+    """The quotations of these posts are withheld."""
+    remarks: list[Message]
+
+
+def _whole(task: Intake, remarks: list[Message]) -> Part:
     parts: list[Part] = [pickle.loads(path.read_bytes()) for path in task.copies]
-    if task.held.content:
-        try:
-            parts.insert(0, read_part(task.folder.find, task.held, with_original=True))
-        except BadInput:
-            if not parts:
-                raise
-    return reduce(merged, parts)
+    if not task.held.content:
+        return reduce(merged, parts)
+    try:
+        kept = read_part(task.folder.find, task.held, with_original=True)
+    except BadInput:
+        if not parts:
+            raise
+        return reduce(merged, parts)
+    whole = reduce(merged, parts, kept)
+    if number := first_shifted(kept, whole):
+        remarks.append(Message("archive.renumbered", page=task.held.html, post=number))
+    return whole
 
 
-def take_in(task: Intake) -> tuple[Held, list[Post]]:
-    """Write all of a thread but its page. Also give the posts whose quotations are withheld."""
-    part = _whole(task)
+def _still_quoted(task: Intake, hidden: set[Post], shown: Sequence[Post]) -> Iterator[Message]:
+    for post in (each for each in hidden if each.number in task.orders.withhold):
+        if posts := [p.number for p in shown if p.number > post.number and quotes(p, post)]:
+            yield Message("alert.quoted", post=post.number, posts=posts)
+
+
+def take_in(task: Intake) -> Taken:
+    """Write all of a thread but its page."""
+    remarks: list[Message] = []
+    part = _whole(task, remarks)
     every = [*part.thread.posts, *part.removed]
     withheld = withheld_after(task.held, every, task.orders)
     guessed = {entry.number for entry in task.held.withheld if entry.is_a_guess}
@@ -122,7 +142,8 @@ def take_in(task: Intake) -> tuple[Held, list[Post]]:
         task.folder.write(held.original_file, original.content)
     removed = [post for post in part.removed if post not in hidden]
     held.content = write_posts(task.folder, held, replace(part, removed=removed), posts)
-    return held, [post for each in withheld if each.quotes for post in posts_of(each, every)]
+    quoted = [post for each in withheld if each.quotes for post in posts_of(each, every)]
+    return Taken(held, quoted, [*remarks, *_still_quoted(task, hidden, posts)])
 
 
 def write_posts(folder: Folder, held: Held, part: Part, posts: Sequence[Post]) -> str:

@@ -20,6 +20,7 @@ from pbp.archive.parts import Story, Wishes
 from pbp.catalogue import section
 from pbp.errors import BadInput
 from pbp.messages import Message
+from pbp.render.titles import series_title
 from pbp.render.web import WEB, environment
 from pbp.workers import workers
 
@@ -51,6 +52,11 @@ def _holdings(folder: Folder, scratch: Path) -> Holdings:
     if (folder.path / holdings.FILE).exists():
         return holdings.read_holdings(folder.path)
     return first_release.holdings_of(folder, scratch)
+
+
+def _title(kept: Holdings) -> str:
+    first = kept.threads[0].title
+    return kept.title or (series_title(first) if kept.threads[1:] else first)
 
 
 def _thread_before(threads: Sequence[Held], held: Held | None) -> Held | None:
@@ -190,8 +196,10 @@ def build(
         kept.authors = [*wishes.authors] or kept.authors
         kept.language = language = wishes.language or kept.language or "ja"
         kept.title = story.title or kept.title
-        title = kept.title or kept.threads[0].title
+        title = _title(kept)
         _draw(work, title, language)
+        if wishes.authors and not any(held.authors for held in kept.threads):
+            raise BadInput("archive.no_such_author", names=wishes.authors)
         files = _write_the_rest(work, story, pages, title, language)
         files += (name for held in kept.threads for name in (held.html, *held.files))
         changed = folder.commit([*files, book.FILE])
@@ -207,6 +215,5 @@ def keys_held_in(out: Path) -> set[str]:
 
 def title_of(out: Path) -> str:
     with suppress(BadInput, OSError):
-        kept = holdings.read_holdings(out)
-        return kept.title or kept.threads[0].title
+        return _title(holdings.read_holdings(out))
     return out.name

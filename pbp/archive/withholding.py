@@ -18,7 +18,7 @@ class Orders:
     allow: Sequence[int] = ()
     quotes: bool = False
     quoted: Sequence[Post] = ()
-    """These posts of the thread before are withheld with their quotations."""
+    """These posts of earlier threads are withheld with their quotations."""
 
 
 def _is(entry: Withheld, post: Post) -> bool:
@@ -66,7 +66,7 @@ def _withholding(
     if not (own or number in held.left_out):
         last = max(post.number for post in posts)
         raise BadInput("archive.no_such_post", page=held.page, post=number, last=last)
-    if with_quotes and not has_quotes:
+    if with_quotes:
         raise BadInput("archive.needs_its_source", page=held.page, post=number)
     return entries
 

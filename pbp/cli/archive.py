@@ -29,9 +29,7 @@ def _page_and_post(text: str) -> tuple[int | None, int]:
 
 
 @click.command()
-@click.argument(
-    "sources", metavar="(NAME | SOURCE...)", nargs=-1, required=True, callback=with_wildcards
-)
+@click.argument("sources", metavar="[NAME | SOURCE...]", nargs=-1, callback=with_wildcards)
 @click.option("--out", type=click.Path(path_type=Path), required=True)
 @click.option("--follow", type=click.IntRange(0, 1000), default=20, show_default=True)
 @click.option("--gm", "authors", metavar="TRIP|ID", multiple=True)
@@ -64,7 +62,7 @@ def archive(
 
     withheld, allowed = ([*map(_page_and_post, texts)] for texts in (withhold, allow))
     wishes = Wishes(language, names_in(" ".join(authors)), withheld, quotes, allowed, fresh)
-    first, *others = sources
+    first, *others = sources or ("",)
     with ExitStack() as stack:
         if others or not re.fullmatch(r"[\w-]+", first) or Path(first).is_file():
             from pbp.archive.sources import story_from

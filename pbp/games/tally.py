@@ -79,7 +79,9 @@ class Tally:
     @property
     def last_taken(self) -> int | None:
         """The count rests on the posts from the call down to this one."""
-        taken = (ballot.post.number for each in self.settlements for ballot in each.taken)
+        taken = [ballot.post.number for each in self.settlements for ballot in each.taken]
+        if taken and all(each.status is not Status.OPEN for each in self.settlements):
+            return max(taken)
         judged = (v.post for v in merged_verdicts(self.settlements) if v.kind != "late")
         return max([*taken, *judged], default=None)
 

@@ -30,7 +30,7 @@ def signature(post: Post) -> str:
 
 def folded(text: str) -> str:
     """Fold text as the archive's search page does."""
-    return "".join(unicodedata.normalize("NFKC", text).lower().split())
+    return "".join(unicodedata.normalize("NFKC", text).lower().replace("〜", "~").split())
 
 
 def anchors_in(body: str) -> Iterator[int]:

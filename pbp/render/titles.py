@@ -1,4 +1,4 @@
-"""The title of a thread's next part."""
+"""The titles of a story's parts."""
 
 import re
 
@@ -33,10 +33,20 @@ def _after(number: str) -> str:
     return following if number.isascii() else following.translate(_WIDE)
 
 
+def _counter_in(title: str) -> re.Match[str] | None:
+    return next((found[-1] for c in _COUNTERS if (found := list(c.finditer(title)))), None)
+
+
+def series_title(title: str) -> str:
+    """Give the title without the count of parts that ends it."""
+    match = _counter_in(title)
+    is_last = match and not title[match.end() :].strip()
+    return (match and is_last and title[: match.start()].strip()) or title
+
+
 def next_title(title: str, second_part: str, limits: Limits) -> str:
     """A title with no number gets `second_part`. One that is too long loses its words' end."""
-    match = next((found[-1] for c in _COUNTERS if (found := list(c.finditer(title)))), None)
-    if match is None:
+    if (match := _counter_in(title)) is None:
         head, tail = title, f" {second_part}"
     else:
         head = title[: match.start()]

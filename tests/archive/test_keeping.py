@@ -250,3 +250,47 @@ def test_many_threads_are_built_by_several_processes_alike(tmp_path, monkeypatch
         {p.name: p.read_bytes() for p in (tmp_path / f"site{n}").rglob("*.*")} for n in (1, 2)
     )
     assert one == two
+
+
+def test_quotations_that_cannot_be_sought_are_not_passed_in_silence(tmp_path):
+    site, first = tmp_path / "site", part(tmp_path, 1, SECRET[:4])
+    from_files([first, part(tmp_path, 2)], site, withhold=[(1, 3)], quotes=True)
+    third = part(tmp_path, 3, ["三", "住所は冬木市深山町"])
+    with pytest.raises(BadInput, match="keeps no text of 1:3"):
+        from_files([third], site, withhold=[(1, 3)], quotes=True)
+    assert "not searched for quotations of 1:3" in said(from_files([third], site))
+    assert "Withheld: 1:3, 3:2" in said(from_files([first], site))
+
+
+def test_withholding_names_the_quotations_that_stay(tmp_path):
+    from_files([part(tmp_path, 1, SECRET)], site := tmp_path / "site")
+    assert "posts 5, 6 quote it" in pbp("archive", "--out", site, "--withhold", "3").stdout
+
+
+def test_an_older_copy_does_not_undo_a_deletion(tmp_path):
+    source, site = part(tmp_path, 1, SECRET), tmp_path / "site"
+    from_files([source], site)
+    (later := tmp_path / "later.dat").write_bytes(without_post(source.read_bytes(), 3, "0ch+"))
+    assert "numbers in 001.html from 3 on" in said(from_files([later], site))
+    from_files([source], site)
+    assert len(page(site).select(".post")) == len(SECRET) - 1
+
+
+def test_a_saved_page_does_not_displace_the_boards_own_bytes(tmp_path):
+    from_files([source := part(tmp_path, 1)], site := tmp_path / "site")
+    at = START + timedelta(days=1)
+    (saved := tmp_path / "saved.txt").write_text(
+        "".join(
+            f"{n} ：名無し：{at + timedelta(minutes=n - 1):%Y/%m/%d(土) %H:%M:%S}\n第1部の{n}番\n\n"
+            for n in range(1, 12)
+        ),
+        "utf-8",
+    )
+    from_files([saved], site)
+    assert len(page(site).select(".post")) == 11
+    assert (site / "export/001.dat").read_bytes() == source.read_bytes()
+
+
+def test_an_author_who_wrote_nothing_is_refused(tmp_path):
+    with pytest.raises(BadInput, match="no thread has a post by"):
+        from_files([part(tmp_path, 1)], tmp_path / "site", authors=["◆nobody0000"])

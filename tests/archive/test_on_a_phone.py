@@ -74,7 +74,7 @@ async def test_search_finds_dialogue_a_kanji_a_trip_and_an_id_in_pages(phone, si
         await expect(page.get_by_role("status")).to_have_text(f"{count} found")
     await expect(page.locator("#results li")).to_have_count(50)
     await page.locator("[rel=next]").tap()
-    await expect(page.locator("#results mark")).to_have_text(["今日から冒険に出るお!"] * 29)
+    await expect(page.locator("#results mark")).to_have_text(["今日から冒険に出るお！"] * 29)
 
 
 async def test_the_place_is_kept_in_switching_and_remembered(phone, site):

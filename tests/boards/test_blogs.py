@@ -104,3 +104,16 @@ def test_archive_takes_it_too(two_threads, tmp_path):
     assert from_files([two_threads, two_threads], site := tmp_path / "site").threads == 2
     assert [page(site, name).h1.text for name in ("001.html", "002.html")] == ["前編", "後編"]
     assert len(page(site, "002.html").select(".post.gm")) == 2
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_the_last_line_of_a_post_never_becomes_the_next_threads_title(is_bare):
+    earlier = [*POSTS[:2], (*POSTS[2][:5], "住所は\n\n冬木市深山町")]
+    later = [(n, name, trip, f"23{time[2:]}", *rest) for n, name, trip, time, *rest in POSTS]
+    page = (
+        f"冒険\n\n{as_text(earlier + later)}"
+        if is_bare
+        else f"<h2>冒険</h2>{digest(earlier + later)}"
+    )
+    first, second = survivors_in(page.encode(), "blog").threads
+    assert (first.posts[-1].body, "冬木" in second.title) == ("住所は\n\n冬木市深山町", False)

@@ -188,9 +188,14 @@ async def test_any_thread_is_tallied_verified_and_archived(visit):
     verified = await upload(guest, "/verify", war.dat.read_bytes(), "saved.dat")
     assert "Passed" in verified["dialog"]
 
-    _, job = await guest.send({"urls": url}, "/archive")
-    while "dialog" not in (done := await (await guest.get(job["job"])).json()):
-        await asyncio.sleep(0.05)
-    index = re.search('href="(/sites/.*?)index.html"', done["dialog"])[1]
+    async def archive(**fields):
+        _, job = await guest.send(fields, "/archive")
+        while "dialog" not in (done := await (await guest.get(job["job"])).json()):
+            await asyncio.sleep(0.05)
+        return re.search('href="(/sites/.*?)index.html"', done["dialog"])[1]
+
+    index = await archive(urls=url)
     assert "多数決" in (await guest.page(f"{index}001.html")).text
+    await archive(site=index.split("/")[2], number="2")
+    assert (await guest.page(f"{index}001.html")).find(id="p2") is None
     assert (await guest.get(f"{index}..%2F..%2Fscheduler.toml")).status == 404

@@ -68,10 +68,10 @@ def _title_among(lines: Sequence[Line]) -> Line | None:
 
 
 def _take_title_from(thread: _Sorted, number: int) -> str:
-    """Where nothing sets a title apart, it is the line that stands alone above a first post."""
-    post = thread.posts[number]
+    """In bare text, a title stands alone above a first post and has the last title's sign."""
+    post, sign = thread.posts[number], re.match(r"[^\w\s>＞「『（(]", thread.title)
     body, _, title = post.body.rpartition("\n\n")
-    if not body or "\n" in title:
+    if not (body and sign and title.startswith(sign[0])) or "\n" in title:
         return ""
     thread.posts[number] = replace(post, body=body.rstrip("\n"))
     return title
@@ -111,7 +111,8 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
             title = _title_among(before)
             before = [line for line in before if line is not title] if threads else []
             home = _Sorted(title.text if title else "" if threads else page_title)
-            if threads and not title and post.number == 1 and last in threads[-1].posts:
+            is_bare = not (title or lines[heading.first].blocks)
+            if threads and is_bare and post.number == 1 and last in threads[-1].posts:
                 home.title = _take_title_from(threads[-1], last)
             threads.append(home)
         home.posts[last := post.number] = post
@@ -129,6 +130,8 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
     if between:
         texts = [*dict.fromkeys(line.text.strip()[:_EXCERPT] for line in between)]
         remarks.append(Message("board.digest.between", count=len(between), lines=texts[:3]))
+    for count, thread in enumerate(threads[1:], 2):
+        thread.title = thread.title or (threads[0].title and f"{threads[0].title} ({count})")
     return [
         Thread(t.title.strip(), [p for _, p in sorted(t.posts.items())]) for t in threads
     ], remarks

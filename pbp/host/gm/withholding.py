@@ -24,7 +24,7 @@ def withhold(
     *,
     undo: bool = False,
     with_quotes: bool = False,
-) -> None:
+) -> Message:
     """`part` counts the campaign's threads from 1. By default it is the one that play is in."""
     threads = [thread for thread in session.store.threads() if thread.last >= 0]
     if part is not None and not 0 < part <= len(threads):
@@ -45,6 +45,7 @@ def withhold(
     hidden = withheld_in(session, thread, later)
     if quoting := [each.number for each in later if each not in hidden and quotes(each, post)]:
         session.alert(Message("alert.quoted", post=number, posts=quoting))
+    return Message("archive.from_the_next_build")
 
 
 def _quoted_in(session: Session, thread: ThreadRow) -> list[Post]:
@@ -58,9 +59,9 @@ def _quoted_in(session: Session, thread: ThreadRow) -> list[Post]:
 
 
 def withheld_in(session: Session, thread: ThreadRow, posts: Sequence[Post]) -> list[Post]:
-    """Give those of the posts that are withheld, or that quote one from here or the last thread."""
+    """Give those of the posts that are withheld, or that quote one from here or before."""
     stamps, own = session.store.withheld(thread), _quoted_in(session, thread)
-    before = [each for each in session.store.threads() if (each.id or 0) < (thread.id or 0)][-1:]
+    before = [each for each in session.store.threads() if (each.id or 0) < (thread.id or 0)]
     earlier = [post for each in before for post in _quoted_in(session, each)]
 
     def is_withheld(post: Post) -> bool:

@@ -280,9 +280,7 @@ async def test_the_archive_has_the_sheets_as_far_as_the_thread_was_told(own):
     assert (await pbp_async("archive", "war", "--out", "site", cwd=story.folder)).returncode == 0
     page = (story.folder / "site" / "sheets.html").read_text("utf-8")
     assert f'href="001.html#p{told}"' in page and "HP 20→13" in page and "HP 13/20" in page
-    assert (
-        "<span>やる夫 13</span>" in page.partition("<figcaption>HP<")[2].partition("</figure>")[0]
-    )
+    assert "<span>やる夫</span>" in page.partition("<figcaption>HP<")[2].partition("</figure>")[0]
     assert "HP 7" not in page and "→7" not in page
 
 

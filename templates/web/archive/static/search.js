@@ -3,7 +3,7 @@
 
 const PER_PAGE = 50;
 const SHORTEST_SIGNATURE = 4; // a shorter word would be found in IDs and trips by chance
-const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("〜", "~").replace(/\s+/g, "");
 const asked = new URLSearchParams(location.search);
 const query = asked.get("q") ?? "";
 const pageNumber = Math.max(parseInt(asked.get("page")) || 1, 1);
@@ -16,11 +16,20 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 let thread;
 let total = 0;
 
-function excerpt(text) {
-  const plain = text.normalize("NFKC");
-  const letters = [...words[0]].map((letter) => letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&"));
-  const { index: at = 0, 0: found = "" } = new RegExp(letters.join("\\s*"), "iu").exec(plain) ?? {};
-  const end = at + found.length;
+// Folding changes a text's length, so the match is found by folding ever longer beginnings.
+function excerpt(plain) {
+  const start = Math.max(fold(plain).indexOf(words[0]), 0);
+  const reaching = (length) => {
+    let [low, high] = [0, plain.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (fold(plain.slice(0, middle)).length >= length) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  const [at, end] = [reaching(start + 1) - 1, reaching(start + words[0].length)];
+  const found = plain.slice(at, end);
   const line = make("p");
   line.append(
     (at > 40 ? "…" : "") + plain.slice(Math.max(at - 40, 0), at),
