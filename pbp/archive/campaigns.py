@@ -93,7 +93,7 @@ def _source(session: Session, row: ThreadRow, deleted: bool) -> Source:
     digest = hashlib.sha256(b"\n".join(line.raw for line in store.lines(row)))
     withheld = [sorted(store.withheld(t)) for t in store.threads() if (t.id or 0) <= (row.id or 0)]
     own = len(store.posted_in(row)), entry.gm_trip, entry.author, session.row.leaks
-    digest.update(repr((row.url, row.title, deleted, decided, withheld[-2:], own)).encode())
+    digest.update(repr((row.url, row.title, deleted, decided, withheld, own)).encode())
     return Source(digest.hexdigest(), partial(_read, session, row, deleted, decided), is_local=True)
 
 
