@@ -30,6 +30,8 @@ def story_of(session: Session, *, deleted: bool = False) -> Story:
     story = Story(str(session.row.file["title"]), sources, is_a_campaign=True)
     if game.by_hand:
         return replace(story, sheets=sheets_story(session, threads))
+    if game.seats:
+        story.player_page = game.seats.page(session.progress().state, wording)
     ended, told = session.row.finished and not store.unsent(), last_told_period(session)
     starts, battles = _contents(session, threads)
     sheets, scores = {}, []

@@ -82,6 +82,7 @@ class Story:
     ending: str = ""
     """Every sheet, once there is nothing left to spoil."""
     sheets: SheetsStory | None = None
+    player_page: str = ""
     is_a_campaign: bool = False
 
 

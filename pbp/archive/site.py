@@ -136,6 +136,8 @@ def _write_the_rest(
         for name, is_wanted in wanted.items()
         if is_wanted
     }
+    if story.player_page:
+        files["player.html"] = story.player_page
     if count:
         files["export/rolls.csv"] = rolls.spreadsheet(threads)
     for static in (WEB / "shared" / "static", WEB / "archive" / "static"):

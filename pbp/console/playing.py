@@ -150,6 +150,15 @@ async def _pages(request: web.Request) -> web.Response:
     return download(f"{request.match_info['name']}.mlt", content)
 
 
+@routes.get("/c/{name}/player.html")
+async def _player_page(request: web.Request) -> web.Response:
+    try:
+        page = await (await runner_of(request)).transact(views.player_page)
+    except Failure:
+        raise web.HTTPNotFound from None
+    return download(f"{request.match_info['name']}-player.html", page.encode())
+
+
 @routes.get("/c/{name}/sheets/{file}")
 async def _sheet(request: web.Request) -> web.Response:
     runner, name = await runner_of(request), request.match_info["file"]

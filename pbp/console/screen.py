@@ -19,7 +19,7 @@ from pbp.render.web import environment
 _ALWAYS = ("bar", "needs", "settings", "manage")
 _ONCE_STARTED = (
     "call", "bot", "botcall", "preview", "own", "queue", "plans", "books", "state", "past",
-    "thread",
+    "thread", "lobby",
 )  # fmt: skip
 
 

@@ -47,7 +47,8 @@ class SettingsGuide(FormGuide):
 
     def fields(self, model: Model, data: Data) -> dict[str, FieldInfo]:
         """A campaign's files keep their names, and only a practice has stand-ins."""
-        hidden = ("name", "file", "practice", "thread" if data.get("practice") else "stand_ins")
+        hidden = ["name", "file", "practice", "thread" if data.get("practice") else "stand_ins"]
+        hidden += [] if self._game.seats else ["player_page"]
         return {key: each for key, each in model.model_fields.items() if key not in hidden}
 
     def keys(self, key: str) -> Sequence[str]:

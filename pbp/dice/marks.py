@@ -16,6 +16,8 @@ They are the same in every language and use nothing that a board rewrites::
     [retired key=<the key of a trip that anybody can use by now>]
     [record 1/4 <a game's orders: JSON, deflated, in base 32>]
     [close seed=<the seed>]
+    [sealed <a seat's secret, sealed to its player's key, in base 64>]
+    [table <what a player's page shows of the game, in base 64>]
     [ask=k7m2]
     [play=ruling]
     [#k7m2xq]
@@ -77,11 +79,12 @@ _ROLL = re.compile(
 )
 _VOID = re.compile(rf"\[void (?:{_ANCHOR} )?{_KEY}{_THREAD} {_NEXT}\]")
 _RECORD = re.compile(r"\[record ([0-9]{1,3})/([0-9]{1,3}) ([A-Z2-7=]{1,200})\]")
-_RECORD_LINE, _LARGEST_RECORD = 200, 2**20
+_RECORD_LINE, _PAGE_LINE, _LARGEST_RECORD = 200, 240, 2**20
 _SERIAL = re.compile(rf"\[#([{_SERIAL_LETTERS}]{{6}})\.*\]")
 # Release 0.1.0 also posted `[gone STAMP]`.
 _ANY = re.compile(
-    r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void >>|(?:void|retired) key=)"
+    r"\[(?:(?:open|close) seed=|call ↓|roll >>|(?:gone|record) [0-9]|void >>|(?:void|retired) key="
+    r"|(?:sealed|table) (?=[0-9A-Za-z_-]+\]))"
 )
 _ASK = re.compile(rf"\[ask=[{_SERIAL_LETTERS}]{{4}}\]")
 _TURN = re.compile(r"\[play=(ruling|again|night)\]")
@@ -314,6 +317,13 @@ def record_marks(record: object) -> list[str]:
     packed = base64.b32encode(zlib.compress(json.dumps(record).encode(), 9)).decode()
     parts = [packed[start : start + _RECORD_LINE] for start in range(0, len(packed), _RECORD_LINE)]
     return [f"[record {number}/{len(parts)} {part}]" for number, part in enumerate(parts, 1)]
+
+
+def for_the_page(name: Literal["sealed", "table"], content: bytes) -> str:
+    """Give the mark, in as many lines as it needs."""
+    packed = base64.urlsafe_b64encode(content).decode().rstrip("=")
+    starts = range(0, len(packed), _PAGE_LINE)
+    return "\n".join(f"[{name} {packed[start : start + _PAGE_LINE]}]" for start in starts)
 
 
 def record_in(text: str) -> object:

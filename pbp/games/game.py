@@ -21,7 +21,7 @@ from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.message import Illegal, Message
-from pbp_engine.play import Edit, Progress, Record, Ruleset
+from pbp_engine.play import Edit, Progress, Record, Ruleset, Told
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -72,6 +72,13 @@ class Party(NamedTuple):
     """True if the sheet holds something that the thread does not know."""
 
 
+class LobbySeat(NamedTuple):
+    number: int
+    name: str | None
+    trip: str | None
+    by_page: bool
+
+
 class Seats(Protocol[S_contra]):
     """A game adds this where players own seats, and give orders under their trips."""
 
@@ -97,6 +104,38 @@ class Seats(Protocol[S_contra]):
 
     def sheet_count(self, state: S_contra) -> int:
         """The number of private sheets is 0 where hands are open."""
+
+    def lobby(self, state: S_contra, wording: Wording) -> list[LobbySeat]:
+        """List the seats until the game begins, and after that none."""
+
+    def comes_too_late(self, state: S_contra, post: Post) -> bool:
+        """Say whether a post from no seat tries to join a game that has begun."""
+
+    def suits_the_last_phase(self, ask: Order, reading: Reading) -> bool:
+        """Say whether an order that came before its phase was called is more likely a late one."""
+
+    def rules(self, state: S_contra, wording: Wording) -> str:
+        """Teach the game in a few lines."""
+
+    def briefing(self, state: S_contra, wording: Wording) -> list[str]:
+        """Give what a player needs in a new thread, beside the rules and the field."""
+
+    def page(self, state: S_contra, wording: Wording) -> str:
+        """Make the player's page, which is the same for everybody."""
+
+    def page_mark(self, state: S_contra, question: Question) -> str:
+        """Give the line of a call that the player's page reads, or "" if nobody uses that."""
+
+    def worth_telling(self, told: Sequence[Told]) -> list[Told]:
+        """Leave out each event whose `gist` a later one of these repeats."""
+
+    def gist(self, wording: Wording) -> Wording:
+        """Give a wording that leaves out what cards say, which a release may put in other words."""
+
+    def edition(self, state: S_contra) -> int:
+        """A game's record names this, since the seed and the orders replay only by the same."""
+
+    def set_edition(self, state: S_contra, edition: int) -> None: ...
 
 
 class Directing(Protocol[S_contra]):

@@ -22,7 +22,8 @@ class OpenOrder(OpenQuestion):
 
     def text(self) -> str:
         view = self._seats.call_view(self.state, self.wording, self.question)
-        return self.wording.say(f"call.{self._order.topic}", **vars(view))
+        text = self.wording.say(f"call.{self._order.topic}", **vars(view))
+        return f"{text}\n{self._seats.page_mark(self.state, self.question)}".rstrip("\n")
 
     def read(self, body: str) -> Reading:
         return self._seats.read(self.state, self._order, Post(0, body), list)

@@ -1,4 +1,4 @@
-"""A seat's sheet as a file that needs nothing else."""
+"""What a player is given, as a file that needs nothing else."""
 
 from jinja2 import Environment, StrictUndefined
 
@@ -7,10 +7,14 @@ from pbp.games.game import SeatSheet
 from pbp.render.wording import Wording
 
 
-def as_page(wording: Wording, sheet: SeatSheet) -> str:
-    source = (TEMPLATES / "web" / "sheet.html").read_text(encoding="utf-8")
+def filled_in(name: str, wording: Wording, **facts: object) -> str:
+    source = (TEMPLATES / "web" / name).read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
-    return template.render(sheet._asdict(), language=wording.word("language", "sign"))
+    return template.render(facts, language=wording.word("language", "sign"))
+
+
+def as_page(wording: Wording, sheet: SeatSheet) -> str:
+    return filled_in("sheet.html", wording, **sheet._asdict())
 
 
 def as_text(sheet: SeatSheet) -> str:

@@ -149,8 +149,9 @@ def waits_for_the_gm(session: Session, question: Question) -> bool:
 def passages_of(
     session: Session, result: ResultPost, defaulted: Sequence[Told] = ()
 ) -> list[Passage]:
-    passages = list(result.lead)
-    for told in (told for told in result.told if told.public):
+    passages, seats = list(result.lead), session.file.game.seats
+    public = [told for told in result.told if told.public]
+    for told in seats.worth_telling(public) if seats else public:
         said_so = session.notice("by_default").text if told in defaulted else ""
         if text := session.file.wording.tell(told.event) + said_so:
             passages.append(Passage(text, tag_of(told)))
@@ -201,12 +202,13 @@ def _new_version(session: Session) -> list[Passage]:
 
 def _record(session: Session) -> list[str]:
     """The record's marks, which with the seed let anybody play a game of hidden hands again."""
-    if session.file.game.seats is None:
+    if (seats := session.file.game.seats) is None:
         return []
     edits = {
         scene: [[e.path, e.value] for e in made] for scene, made in session.store.edits().items()
     }
-    return marks.record_marks({"answers": session.store.answers(), "edits": edits})
+    answers, edition = session.store.answers(), seats.edition(session.progress().state)
+    return marks.record_marks({"answers": answers, "edits": edits, "edition": edition})
 
 
 def call_runoff(
@@ -250,9 +252,10 @@ def put_call(
     )
     passage, entry = Passage(f"\n{asking.text()}\n{mark}", outbox.CALL), session.entry
     if isinstance(ask := asking.question.asks[0], Order):
-        lapsed = _lapsed(session, ask)
-        result = _without_stale(session, [*result, *lapsed, where_things_stand(session)])
-        outbox.queue(session, [*result, passage], call)
+        context = [*_lapsed(session, ask), *_bearings(session, call, ask)]
+        result = _without_stale(session, [*result, *context])
+        # A round has to fit few posts, so this call does without the empty line above it.
+        outbox.queue(session, [*result, replace(passage, text=passage.text.lstrip("\n"))], call)
     elif pairs.hides_whose_opening(result, call, session.early_posts) or (
         entry.posting != "auto" and entry.calls_apart and pairs.tells_a_result(result)
     ):
@@ -262,6 +265,26 @@ def put_call(
         outbox.queue(session, [*result, passage], call)
     if entry.posting != "auto" and not entry.calls_apart:
         pairs.join_the_last(session)
+
+
+def phase_of(place: str) -> str:
+    return place.rpartition("/")[0]
+
+
+def _bearings(session: Session, call: CallRow, ask: Order) -> list[Passage]:
+    """The field is shown as a phase begins or is called again. In between, the results tell it."""
+    before = session.store.call_before(call)
+    goes_on = before and before.state is CallState.SETTLED and before.thread == call.thread
+    if ask.who is Who.THREAD:
+        return [where_things_stand(session)] * (before is not None) + link_to_the_page(session)
+    if before and goes_on and phase_of(before.place) == phase_of(call.place):
+        return []
+    return [where_things_stand(session)]
+
+
+def link_to_the_page(session: Session) -> list[Passage]:
+    url = session.entry.player_page
+    return [session.notice("page", url=url)] if url and session.file.game.seats else []
 
 
 def _lapsed(session: Session, ask: Order) -> list[Passage]:
@@ -305,6 +328,8 @@ def open_play(session: Session) -> None:
     first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
     tell = session.file.wording.tell
     lead = [Passage(tell(told.event)) for told in first if told.public]
+    if seats := session.file.game.seats:
+        lead.append(Passage(seats.rules(progress.state, session.file.wording)))
     lead += [session.notice("opening", dice=session.entry.dice), opening_mark(session)]
     publish(session, progress, ResultPost(lead, list(progress.told[len(first) :])))
 

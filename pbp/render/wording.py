@@ -10,6 +10,7 @@ from jinja2 import TemplateError, TemplateNotFound, TemplateSyntaxError, Undefin
 from jinja2.exceptions import SecurityError
 
 from pbp import catalogue
+from pbp.dice import marks, sealing
 from pbp.errors import BadInput, Failure
 from pbp.files import read_toml
 from pbp.messages import Message
@@ -37,6 +38,7 @@ class Wording(Phrases):
         super().__init__(catalogue.posts(language, rules) | self.own)
         self.jinja.globals |= {"part": self._part, "say": self.say}
         self.jinja.filters |= {"quote": quote, "signed": self._signed, "local": self.local}
+        self.jinja.filters["sealed"] = _sealed
         self.jinja.filters["formula"] = partial(formula, self)
         self.jinja.filters["value"] = lambda value: quote(written(value) or "-", _LONGEST_VALUE)
 
@@ -71,6 +73,10 @@ class Wording(Phrases):
 
     def check(self, name: str) -> None:
         self.jinja.get_template(name)
+
+
+def _sealed(secret: str, key: str) -> str:
+    return marks.for_the_page("sealed", sealing.seal(bytes.fromhex(secret), key))
 
 
 def _why_it_failed(error: Exception) -> Message:

@@ -26,9 +26,10 @@ class ReplayedLine(NamedTuple):
 class _Revealed(BaseModel):
     answers: dict[str, str]
     edits: dict[str, list[tuple[tuple[str, ...], Any]]]
+    edition: int = 1
 
 
-def _record(chain: Chain) -> Record:
+def _record(chain: Chain) -> tuple[Record, int]:
     posts = chain.ledger.posts
     if chain.closing is None or (closing := marks.closing(posts[chain.closing].body)) is None:
         raise Failure("verify.terminal.no_seed")
@@ -39,7 +40,7 @@ def _record(chain: Chain) -> Record:
     except ValueError:
         raise Failure("verify.terminal.no_record") from None
     edits = {scene: [Edit(*edit) for edit in made] for scene, made in revealed.edits.items()}
-    return Record(closing.seed, revealed.answers.get, edits)
+    return Record(closing.seed, revealed.answers.get, edits), revealed.edition
 
 
 def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[ReplayedLine]:
@@ -48,21 +49,23 @@ def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[ReplayedLine]:
         raise BadInput("verify.terminal.no_seats", path=file.path)
     chains = [found.chain for found in find_campaigns(threads) if found.checked.counts]
     chain = next((each for each in chains if each.closing is not None), chains[0])
-    record = _record(chain)
+    (record, edition), first = _record(chain), game.start(file.data)
+    game.seats.set_edition(first, edition)
     try:
-        progress = advance(game.rules, first_checkpoint(game.rules, game.start(file.data)), record)
+        progress = advance(game.rules, first_checkpoint(game.rules, first), record)
     except (ValueError, LookupError, StopIteration):
         raise Failure("verify.terminal.illegal_edit") from None
     # A GM who pastes may forget the trip, and IDs change daily. A serial's first copy is sure.
     bodies = (chain.ledger.posts[at].body for at in sorted(chain.ledger.originals))
-    shown = bare(marks.without_marks("\n".join(bodies)))
+    shown, gist = bare("\n".join(bodies)), game.seats.gist(file.wording)
     lines, needed = [], Counter[str]()
     for told in progress.told:
-        for text in filter(str.strip, file.wording.tell(told.event).split("\n")):
-            needed[line := bare(text)] += told.public
-            lines.append(
-                ReplayedLine(text, shown.count(line) >= needed[line] if told.public else None)
-            )
+        texts, gists = (each.tell(told.event).split("\n") for each in (file.wording, gist))
+        for text, line in zip(texts, gists if len(gists) == len(texts) else texts, strict=True):
+            if line := bare(line):
+                needed[line] += told.public
+                is_posted = shown.count(line) >= needed[line]
+                lines.append(ReplayedLine(text, is_posted if told.public else None))
     if progress.question:
         stuck = Message("verify.terminal.no_order", place=progress.question.place)
         lines.append(ReplayedLine(stuck, False))

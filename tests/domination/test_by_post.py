@@ -66,10 +66,11 @@ def begin(table):
 async def test_the_first_trip_to_post_a_code_owns_the_seat(table):
     game = await table(DATA)
     one, two, _ = (player.join_code for player in game.war.players)
-    game.say(f"{one} Rin")
-    order(game, "first", one.lower())
+    game.say(f"{one} Rin", who="first")
     order(game, "thief", f"{one} Rin")
+    order(game, "first", one.lower())
     order(game, "second", f"{two} 凛で参加")
+    order(game, "thief", f"{two} Illya")
     order(game, "first", "Rin")
     order(game, "first", "what does Shirou do?")
     order(game, "first", "then Sakura")
@@ -77,6 +78,7 @@ async def test_the_first_trip_to_post_a_code_owns_the_seat(table):
     text = "\n".join(post.body for post in game.posts)
     assert re.findall(r"does not count: (\w+ \w+ \w+)", text) == [
         "post it again",
+        "another ID showed",
         "post one master",
         "that seat is",
         "that master is",
@@ -136,7 +138,7 @@ async def test_an_early_order_that_is_illegal_by_its_turn_is_asked_again(begin):
 async def test_a_correction_that_is_not_understood_is_answered(begin):
     game = await begin()
     order(game, in_turn(game)[1], "미야마")
-    correction = order(game, in_turn(game)[1], "아 아니다 신토로 바꿀게요")
+    correction = order(game, in_turn(game)[1], "신토 아니 공방")
     await game.tick()
     assert f">>{correction} does not count" in game.last
 

@@ -1,6 +1,7 @@
 """Posts read as orders, the source's example, and what the public text may depend on."""
 
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,11 +12,12 @@ from pbp.catalogue import LANGUAGES
 from pbp.games.catalog import GAMES
 from pbp.games.orders import OpenOrder
 from pbp.messages import ENGLISH, Audience
+from pbp.post import Post
 from pbp.render.wording import stock_wording
 from pbp_engine.domination.events import Fought, Played, PowerAnnounced, SealSpent
 from pbp_engine.message import Illegal
 from pbp_engine.play import Checkpoint, Record, advance, first_checkpoint
-from tests.support.seats import Round, seat
+from tests.support.seats import Key, Round, seat
 
 GAME = GAMES["domination"]
 CODES = {"a0": "K7", "a1": "Q2", "a2": "B3", "s0": "Z9", "s1": "Z8", "s2": "Z7"}
@@ -69,10 +71,20 @@ def turns():
         ("> K7 Q2\nB3 Q2", "a2 a1"),
         ("「K7 Q2」", "a0 a1"),
         ("おまかせ", "default"),
-        ("K7 W5", "a0 a99"),
+        ("K7 W5", "no_such_code"),
+        ("K7 k7", "code_twice"),
         ("K7 Q2 령주", "seal_for_what"),
         ("K7 Q2 마나", "unclear"),
-        ("K7 Q2\n新都に突撃だ", "unclear"),
+        ("K7 Q2\n新都に突撃だ", "a0 a1 >shinto"),
+        ("K7 Q2\n新都は怖いな", "unclear"),
+        ("저는 K7이랑 Q2 낼게요 잘 부탁드려요", "a0 a1"),
+        ("Z9는 아껴두고 K7 Q2", "a0 a1"),
+        ("K7 Q2 말고 B3 Z9 냅니다", "a2 s0"),
+        ("K7 Q2 ㅋㅋ 령주 두 획 파워", "a0 a1 power power"),
+        ("K7 Q2 령주 전부 파워", "a0 a1 power power power"),
+        ("令呪温存でK7とB3", "a0 a2"),
+        ("정찰, K7 Q2 몰래", "which_face"),
+        ("K7 Q2 내면 파워 몇 나옴?", None),
         ("K7 Q2 7", "unclear"),
         ("K7かQ2か迷う", None),
         ("K7 Q2?", None),
@@ -97,6 +109,18 @@ def test_an_action(turns, body, meant):
         ("신토! 거긴 절대 안 가", None),
         ("신토로 가겠습니다", "shinto"),
         ("공방 ㄱㄱ", "workshop"),
+        ("저는 미야마에 배치하겠습니다", "miyama"),
+        ("공방 가자", "workshop"),
+        ("아 아니다 신토로 바꿀게요", "shinto"),
+        ("工房はやめて新都にします", "shinto"),
+        ("미야마, 자리 없으면 신토", "miyama shinto"),
+        ("工房、埋まってたら新都で", "workshop shinto"),
+        ("Shinto, else Workshop", "shinto workshop"),
+        ("자리 없으면 신토", "unclear"),
+        ("미야마 자리 없으면 신토 가야 되나?", None),
+        ("아까 미야마 갈걸 그랬다", None),
+        ("凛はどうせ新都に来るんだろうなあ", None),
+        ("신토, K7 Q2", "not_yet"),
     ],
 )
 def test_an_outpost(turns, body, meant):
@@ -219,7 +243,8 @@ def test_the_sources_example(objective, first, second):
 
 def public_text(progress, language):
     wording = stock_wording("domination", language)
-    events = [wording.tell(told.event) for told in progress.told if told.public]
+    told = "\n".join(wording.tell(told.event) for told in progress.told if told.public)
+    events = [re.sub(r"(?<=\[sealed )[^\]]*", lambda box: "x" * len(box[0]), told)]
     call = [asking(progress, language).text()] if progress.question else []
     return [*events, GAME.public_view(progress.state, wording), *call]
 
@@ -230,7 +255,7 @@ def test_nothing_public_depends_on_one_seats_hidden_cards(seed, language):
     """That seat has another servant in the second game, and in both keeps its cards face down."""
     chance, answers = (
         random.Random(seed),
-        {"joining/1": "1 rin a", "joining/2": "2 illya b", "joining/3": "default"},
+        {"joining/1": f"1 rin a {Key().posted}", "joining/2": "2 illya b", "joining/3": "default"},
     )
     table = GAME.start({"title": "t", "seats": 4, "rounds": 4, "climax": 0})
     record = Record(str(seed), answers.get)
@@ -268,3 +293,36 @@ def refusal(game, order, language):
     with pytest.raises(Illegal) as refused:
         asking(game, language).ruling(order)
     return Audience(language).say(refused.value.message)
+
+
+@pytest.mark.parametrize(
+    ("body", "meant"),
+    [
+        ("사쿠라로 할게요 잘 부탁드려요", "sakura"),
+        ("마토 사쿠라", "sakura"),
+        ("린이랑 고민했는데 그냥 시로 할래요", "shirou"),
+        ("ノ　イリヤもらうね", "illya"),
+        ("I'll take Kuzuki", "kuzuki"),
+        ("참가 린 신지", "which_master"),
+        ("이리야 시작 마나 6인 거 사기 아님?", None),
+        ("綺礼取られてて草", None),
+        ("참가 린 key:ABCDEFG", "bad_key"),
+    ],
+)
+def test_a_join(body, meant):
+    start = first_checkpoint(GAME.rules, GAME.start({"title": "t", "hands": "open"}))
+    game = advance(GAME.rules, start, Record("seed"))
+    reading = GAME.seats.read(game.state, game.question.asks[0], Post(5, body, trip="a"), list)
+    assert (reading.text.split()[1] if reading.text else reading.reason or None) == meant
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [
+        ("K7 Q2, seal power x4", "too few seals"),
+        ("K7 Q2 down", "face up on a battlefield"),
+        ("K7 Z9", "would show your hand"),
+    ],
+)
+def test_a_refusal_names_its_cause_unless_that_is_a_hidden_card(order, cause):
+    assert cause in refusal(Round(seat("luck luck", order="?", codes=CODES)).progress, order, "en")

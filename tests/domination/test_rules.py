@@ -67,7 +67,7 @@ def test_face_down_is_free_and_only_off_the_battlefields():
     assert Round(seat("strength9 strength9", at="workshop", order="-strength9 -strength9")).all(
         "mana"
     ) == [4]
-    assert Round(seat(order=DOWN)).refusal == "cards"
+    assert Round(seat(order=DOWN)).refusal == "face_down"
     broke = Round(seat("strength9 strength7 strength2", order="default", mana=2), WEAK)
     assert (broke.powers, len(broke.of(HandShown)[0].cards)) == ([0, 5], 3)
 
@@ -109,10 +109,38 @@ def test_the_rulebooks_cuts_are_a_setting():
         {"title": "t", "rounds": 8, "players": 0, "keep": {"8": 4, "9": 3, "10": 2}}
     )
     left = {}
+    table.edition = 1  # whose stand-ins leave no tie at any line with this seed
     for _ in play_out(Domination(), table, "seed", None):
         left[table.round] = len(table.in_turn)
     assert (left[7], max(left)) == (7, 11)
     assert [left[n] for n in (8, 9, 10)] == [4, 3, 2]
+
+
+@pytest.mark.parametrize(("rounding", "share"), [("up", 3), ("down", 2)])
+def test_how_a_tie_is_rounded_is_a_setting(rounding, share):
+    assert Round(WEAK, WEAK, miyama="arena", tie_rounding=rounding).all("vp") == [share] * 2
+
+
+def test_the_fields_vp_for_a_lone_winner_is_a_setting():
+    assert [Round(WEAK, miyama="arena", lone_field_vp=on).all("vp") for on in (False, True)] == [
+        [3],
+        [5],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "order", "place"),
+    [
+        (["miyama"], "miyama shinto", "miyama"),
+        (["miyama"] * 2, "miyama shinto", "shinto"),
+        (["miyama", "shinto"] * 2, "miyama shinto", "shinto"),
+        (["workshop"] * 4, "workshop shinto", "shinto"),
+        (["workshop"] * 4 + ["miyama"] * 2, "miyama workshop", "miyama"),
+    ],
+)
+def test_a_second_choice_is_taken_when_the_first_has_no_slot(before, order, place):
+    played = Round(*(seat(at=at) for at in (*before, order)), flat=False)
+    assert played.of(Deployed)[-1].place == place
 
 
 def test_a_tie_at_the_end_goes_to_the_last_winner_of_miyama():

@@ -1,6 +1,10 @@
 """A game of Domination set up in mid-round, and played by the engine's own scenes."""
 
+import base64
+import hashlib
 from functools import cache
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from pbp.games.domination.packs import starter_pack
 from pbp_engine.domination import seating
@@ -15,6 +19,15 @@ BLANKS = {
     "event": {"nothing": {"name": "Nothing", "count": 0}},
     "objective": {"nothing": {"name": "Nothing", "vp": 0, "count": 0}},
 }
+
+
+class Key:
+    """A player's key, as the page would make it."""
+
+    def __init__(self, name=""):
+        private = X25519PrivateKey.from_private_bytes(hashlib.sha256(name.encode()).digest())
+        public = private.public_key().public_bytes_raw()
+        self.posted = base64.b32encode(public + hashlib.sha256(public).digest()[:3]).decode()
 
 
 @cache

@@ -4,15 +4,14 @@ from pbp_engine.domination import effects
 from pbp_engine.domination.conditions import applies, effects_of, source_of
 from pbp_engine.domination.effects import Events
 from pbp_engine.domination.events import Eliminated, Ended, Fought
-from pbp_engine.domination.field import FIELD_VP, OrderRefused
+from pbp_engine.domination.field import FIELD_VP, OrderRefused, field_vp
 from pbp_engine.domination.orders import ask
-from pbp_engine.domination.power import power_of
+from pbp_engine.domination.power import SEAL_VP, power_of
 from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.scenes import Scene
 
-SEAL_VP = 2
 FEWEST_LEFT = 2
 
 
@@ -33,7 +32,7 @@ def battle(table: Tabletop) -> Scene[None]:
 
 
 def _battle_abilities(table: Tabletop, player: Player) -> Scene[None]:
-    due = [found for found in effects_of(table, player) if found.effect.when == "battle"]
+    due = effects_of(table, player, "battle")
     if not due:
         return
     for each in table.at(player.place):
@@ -65,8 +64,9 @@ def _decide(table: Tabletop, place: Place) -> Fought:
         player.won = not power.defeated and power.total == best
     winners = tuple(table.name(player) for player in there if player.won)
     objectives = tuple(objective.vp for objective in table.objectives_at(place))
-    field = FIELD_VP[place] if len(there) > 1 else 0
-    share = -(-(sum(objectives) + field) // len(winners)) if winners else 0
+    field = field_vp(table, place, contested=len(there) > 1)
+    share, left = divmod(sum(objectives) + field, len(winners)) if winners else (0, 0)
+    share += bool(left) and table.campaign.tie_rounding == "up"
     return Fought(place, powers, winners, objectives, field, share)
 
 

@@ -152,6 +152,9 @@ class Pack(Strict):
                     )
         return self
 
+    def cards_of(self, master: MasterCard) -> tuple[Card, ...]:
+        return tuple(self.cards[key] for key in (*master.skills, *master.deck))
+
     def _check(self, key: str, holder: MasterCard | ServantCard) -> None:
         if key.split() != [key]:
             raise Illegal("domination.key_with_space")
@@ -173,6 +176,8 @@ class DominationCampaign(Strict):
     rounds: Whole = Field(default=7, ge=1, le=30)
     climax: Whole = Field(default=3, ge=0, le=10)
     keep: dict[Whole, Annotated[Whole, Field(ge=1, le=MOST_SEATS)]] | None = None
+    tie_rounding: Literal["up", "down"] = "up"
+    lone_field_vp: bool = False
     masters: tuple[str, ...] | None = None
     servants: tuple[str, ...] | None = None
     pack: Pack

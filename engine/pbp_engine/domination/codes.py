@@ -2,23 +2,32 @@
 
 from pbp_engine.chance import Draw
 from pbp_engine.domination.cards import DECK, SKILLS, DominationCampaign
+from pbp_engine.domination.table import Player
 
 # None that is taken for a digit, for the short name of an attribute, or for the x of x2.
 LETTERS, DIGITS = "BCDEFGHJKLNPQRTUVWYZ", "23456789"
 JOIN_CODE_LENGTH = 8
 
-_CODES = [letter + digit for letter in LETTERS for digit in DIGITS]
+CODES = [letter + digit for letter in LETTERS for digit in DIGITS]
 
 
 def place_of_codes(round_number: int, seat: int) -> str:
     return f"round{round_number}/codes/seat{seat}"
 
 
-def codes_for(campaign: DominationCampaign, draw: Draw) -> dict[str, str]:
-    """Draw a code for each slot. Sheets go out early, so slots that masters add get one too."""
+def coded_slots(campaign: DominationCampaign) -> list[str]:
+    """Sheets go out before masters are picked, so the slots that any master adds have codes."""
     added = max(len(campaign.pack.masters[key].deck) for key in campaign.master_keys)
-    slots = [*(f"a{n}" for n in range(DECK + added)), *(f"s{n}" for n in range(SKILLS))]
-    return dict(zip(slots, draw.some(_CODES, len(slots)), strict=True))
+    return [*(f"a{n}" for n in range(DECK + added)), *(f"s{n}" for n in range(SKILLS))]
+
+
+def codes_for(
+    campaign: DominationCampaign, player: Player, round_number: int, sealed: Draw
+) -> dict[str, str]:
+    """Draw a code for each slot. A player's page draws them too, from the seat's own secret."""
+    draw = Draw(player.secret, f"round{round_number}") if player.secret else sealed
+    slots = coded_slots(campaign)
+    return dict(zip(slots, draw.some(CODES, len(slots)), strict=True))
 
 
 def join_code(draw: Draw) -> str:

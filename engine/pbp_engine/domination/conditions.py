@@ -5,7 +5,9 @@ from typing import NamedTuple, get_args
 
 from pbp_engine.domination.cards import Card, EventCard, MasterCard, Names, Objective
 from pbp_engine.domination.table import Player, Tabletop
-from pbp_engine.domination.vocabulary import Attribute, CardEffect, Condition
+from pbp_engine.domination.vocabulary import Attribute, CardEffect, Condition, Trigger
+
+_Holder = EventCard | Objective | MasterCard | Card
 
 
 class InForce(NamedTuple):
@@ -65,7 +67,7 @@ def applies(table: Tabletop, found: InForce) -> bool:
 
 
 def is_spared(table: Tabletop, player: Player, effect: CardEffect) -> bool:
-    return any(holds(table, player, each) for each in effect.sparing)
+    return bool(effect.sparing) and any(holds(table, player, each) for each in effect.sparing)
 
 
 def on_cards(table: Tabletop, player: Player, slots: Iterable[str]) -> Iterator[InForce]:
@@ -75,31 +77,40 @@ def on_cards(table: Tabletop, player: Player, slots: Iterable[str]) -> Iterator[
             yield InForce(effect, card.name, player, slot)
 
 
-def effects_of(table: Tabletop, player: Player, verb: str | None = None) -> list[InForce]:
-    """List the effects of the event, the objectives, the master and the face-up cards."""
-    holders: list[tuple[EventCard | Objective | MasterCard | Card, str | None]] = [
-        (table.event, None)
-    ]
-    holders += [(objective, None) for objective in table.objectives_at(player.place)]
-    holders.append((table.master(player), None))
-    holders += [(table.card(player, card.slot), card.slot) for card in player.laid if not card.down]
+def _holders(table: Tabletop, player: Player) -> list[tuple[_Holder, str | None]]:
+    """List the event, the objectives, the master and the face-up cards, each with any slot."""
+    pack = table.campaign.pack
+    holders: list[tuple[_Holder, str | None]] = [(table.event, None)]
+    for objective in table.objectives_at(player.place):
+        holders.append((objective, None))
+    holders.append((pack.masters[player.master], None))
+    for card in player.laid:
+        if not card.down:
+            holders.append((pack.cards[player.cards[card.slot]], card.slot))
+    return holders
+
+
+def effects_of(table: Tabletop, player: Player, when: Trigger) -> list[InForce]:
     return [
         InForce(effect, holder.name, player, slot)
-        for holder, slot in holders
+        for holder, slot in _holders(table, player)
         for effect in holder.effects
-        if verb is None or effect.do == verb
+        if effect.when == when
     ]
 
 
 def lasting_on(table: Tabletop, player: Player, verb: str | None = None) -> list[InForce]:
-    return [
-        found
-        for owner in (player, *table.opponents(player))
-        for found in effects_of(table, owner, verb)
-        if found.effect.when == "always"
-        if found.effect.to == ("self" if owner is player else "opponents")
-        if applies(table, found) and not is_spared(table, player, found.effect)
-    ]
+    """Most of a simulation's time is spent here, so it builds no list that it can do without."""
+    lasting = []
+    for owner in (player, *table.opponents(player)):
+        whom = "self" if owner is player else "opponents"
+        for holder, slot in _holders(table, owner):
+            for effect in holder.effects:
+                if effect.to == whom and effect.when == "always" and verb in (None, effect.do):
+                    found = InForce(effect, holder.name, owner, slot)
+                    if applies(table, found) and not is_spared(table, player, effect):
+                        lasting.append(found)
+    return lasting
 
 
 def source_of(table: Tabletop, player: Player, verb: str) -> Names | None:

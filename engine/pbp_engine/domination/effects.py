@@ -81,10 +81,10 @@ def trigger(
     to: Place | None = None,
 ) -> Events:
     """`to` is where the seat wants a card to take it, if one can."""
-    due = [
-        f for f in (effects_of(table, player) if among is None else among) if f.effect.when == when
-    ]
-    if due and when in ("play", "battle") and (source := source_of(table, player, "silence")):
+    among = effects_of(table, player, when) if among is None else among
+    if not (due := [found for found in among if found.effect.when == when]):
+        return
+    if when in ("play", "battle") and (source := source_of(table, player, "silence")):
         yield Affected(table.name(player), "silence", source)
         return
     # Doubling takes in every other reward.

@@ -41,6 +41,15 @@ class Joined(Event):
 
 
 @dataclass
+class SecretSealed(Event):
+    """The thread sees the secret only as it is sealed to the key."""
+
+    seat: Names
+    key: str
+    secret: str
+
+
+@dataclass
 class Seated(Event):
     clockwise: tuple[Names, ...]
 

@@ -1,12 +1,14 @@
 """Where a seat may go, and what it costs."""
 
+from collections.abc import Sequence
+
 from pbp_engine.domination.conditions import source_of
-from pbp_engine.domination.table import PLACES, Player, Tabletop
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 
 WORKSHOP_MANA = (2, 1, 1, 1)
 FIELD_VP: dict[Place, int] = {"miyama": 2, "shinto": 3, "recon": 2}
-_ARROWS = (1, 2, 2)
+FARES = (1, 2, 2)
 
 
 class OrderRefused(Exception):
@@ -25,8 +27,12 @@ def outposts(table: Tabletop) -> list[Place]:
     return [place for place in PLACES[:-1] if has_room(table, place)]
 
 
+def field_vp(table: Tabletop, place: Place, *, contested: bool) -> int:
+    return FIELD_VP[place] if contested or table.campaign.lone_field_vp else 0
+
+
 def fare(player: Player, place: Place) -> int:
-    return sum(_ARROWS[PLACES.index(player.place or place) : PLACES.index(place)])
+    return sum(FARES[PLACES.index(player.place or place) : PLACES.index(place)])
 
 
 def check_entry(table: Tabletop, player: Player, place: Place, *through: Place) -> None:
@@ -49,3 +55,12 @@ def check_walk(table: Tabletop, player: Player, place: Place) -> None:
     check_entry(table, player, place, *PLACES[start + 1 : end])
     if fare(player, place) > player.mana:
         raise OrderRefused("mana")
+
+
+def apart(waiting: Sequence[Player]) -> list[Player]:
+    """List the later seats that are the next to play on their battlefields.
+
+    Nothing that is played elsewhere can affect them, short of an opponent's arrival.
+    """
+    firsts = {player.place: player for player in reversed(waiting)}
+    return [p for p in waiting[1:] if p.place in BATTLEFIELDS and firsts[p.place] is p]

@@ -15,9 +15,15 @@ Deed = Callable[[Tabletop, Player, str], Iterable[Event]]
 
 
 def _order(
-    table: Tabletop, player: Player, topic: str, objection: Callable[[str], str | None]
+    table: Tabletop,
+    player: Player,
+    topic: str,
+    objection: Callable[[str], str | None],
+    *,
+    called: bool = False,
 ) -> Order:
     about = {"seat": player.seat, "master": table.name(player), "codes": player.codes}
+    about["called"] = called
     place = f"round{table.round}/{table.phase}/seat{player.seat}"
     return Order(place, topic, objection, who=Seat(str(player.seat)), default=DEFAULT, about=about)
 
@@ -30,8 +36,12 @@ def ask(
     words: Sequence[str],
     stand_in: Callable[[Tabletop, Player, Draw], str],
     later: Sequence[Player] = (),
+    called: Sequence[Player] = (),
 ) -> Scene[None]:
-    """Play one seat's turn. Seats in `later` may order early, and are judged in their turn."""
+    """Play one seat's turn. Seats in `later` may order early, and are judged in their turn.
+
+    Those of them in `called` are asked to, since they have nothing to wait for.
+    """
     before = table.copy()
 
     def objection(order: str) -> str | None:
@@ -49,5 +59,5 @@ def ask(
         order.default = stand_in(table, player, (yield from Sealed(f"{order.place}/stand-in")))
         order.presumed = True
     people = () if order.presumed else (other for other in later if other.trip)
-    early = (_order(table, other, topic, lambda order: None) for other in people)
+    early = (_order(table, p, topic, lambda order: None, called=p in called) for p in people)
     yield from deed(table, player, (yield from in_turn(order, *early)))

@@ -1,6 +1,6 @@
 """A round up to its battle: preparation, outpost and action."""
 
-from pbp_engine.domination import codes, effects, standin, turn
+from pbp_engine.domination import codes, effects, first_standin, standin, turn
 from pbp_engine.domination.conditions import source_of
 from pbp_engine.domination.effects import Events
 from pbp_engine.domination.events import (
@@ -11,7 +11,7 @@ from pbp_engine.domination.events import (
     ObjectiveTurned,
     RoundBegan,
 )
-from pbp_engine.domination.field import WORKSHOP_MANA, OrderRefused, outposts
+from pbp_engine.domination.field import WORKSHOP_MANA, OrderRefused, apart, outposts
 from pbp_engine.domination.orders import ask
 from pbp_engine.domination.power import TERRAIN
 from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
@@ -21,6 +21,7 @@ from pbp_engine.events import shown
 from pbp_engine.scenes import Scene, Sealed
 
 HAND = 3
+_STAND_INS = {1: first_standin, 2: standin}
 
 
 def preparation(table: Tabletop) -> Scene[None]:
@@ -28,14 +29,8 @@ def preparation(table: Tabletop) -> Scene[None]:
     players = table.in_turn
     for player in players:
         yield from _deal(table, player)
-    if table.campaign.hands == "hidden":  # sorted, so as to say nothing of the order of the draw
-        yield HandsDealt(
-            tuple(
-                (table.name(p), tuple(sorted(p.codes[s] for s in p.hand)))
-                for p in players
-                if p.trip
-            )
-        )
+    if table.campaign.hands == "hidden":
+        yield hands_dealt(table)
     for player in players:
         yield from effects.trigger(table, player, "preparation")
         if abilities := _abilities(table, player):
@@ -55,13 +50,21 @@ def preparation(table: Tabletop) -> Scene[None]:
         effects.gain_mana(player, table.event.mana)
 
 
+def hands_dealt(table: Tabletop) -> HandsDealt:
+    """The codes are sorted, so as to say nothing of the order of the draw."""
+    people = (player for player in table.in_turn if player.trip)
+    return HandsDealt(
+        tuple((table.name(p), tuple(sorted(p.codes[slot] for slot in p.hand))) for p in people)
+    )
+
+
 def _deal(table: Tabletop, player: Player) -> Scene[None]:
     draw = yield from Sealed(f"round{table.round}/deal/seat{player.seat}")
     attacks = sorted((*player.pile, *player.hand, *player.discards))
     player.hand, player.discards = draw.some(attacks, min(HAND, len(attacks))), ()
     player.pile = tuple(slot for slot in attacks if slot not in player.hand)
     draw = yield from Sealed(codes.place_of_codes(table.round, player.seat))
-    player.codes = codes.codes_for(table.campaign, draw)
+    player.codes = codes.codes_for(table.campaign, player, table.round, draw)
     cards = tuple(table.card(player, slot) for slot in player.hand)
     yield shown(HandShown(table.name(player), cards), table.campaign.hands == "open")
 
@@ -99,16 +102,25 @@ def outpost(table: Tabletop) -> Scene[None]:
         if len(places := outposts(table)) == 1:
             yield from _deploy(table, player, DEFAULT)
         else:
-            yield from ask(
-                table, player, "outpost", _deploy, places, standin.outpost, players[index + 1 :]
-            )
+            stand_in, later = _STAND_INS[table.edition].outpost, players[index + 1 :]
+            yield from ask(table, player, "outpost", _deploy, places, stand_in, later)
+
+
+def _outpost_meant(table: Tabletop, order: str) -> Place:
+    """Of several choices, the first with a free slot is taken, or else the last that has room."""
+    places = outposts(table)
+    if order == DEFAULT:
+        return places[0]
+    if not {*order.split()} <= {*PLACES[:-1]}:
+        raise OrderRefused("outpost")
+    if not (wanted := [place for word in order.split() for place in places if place == word]):
+        raise OrderRefused("no_room")
+    with_a_slot = (p for p in wanted if p == "workshop" or len(table.at(p)) < len(TERRAIN))
+    return next(with_a_slot, wanted[-1])
 
 
 def _deploy(table: Tabletop, player: Player, order: str) -> Events:
-    places = outposts(table)
-    place = places[0] if order == DEFAULT else next((p for p in places if p == order), None)
-    if place is None:
-        raise OrderRefused("no_room" if order in PLACES[:-1] else "outpost")
+    place = _outpost_meant(table, order)
     at, player.place = len(table.at(place)), place
     terrain = mana = 0
     if place == "workshop" and not source_of(table, player, "no_workshop_mana"):
@@ -126,6 +138,6 @@ def action(table: Tabletop) -> Scene[None]:
     players = table.in_turn
     for index, player in enumerate(players):
         cards = [*player.hand, *(slot for slot in player.cards if not slot.startswith("a"))]
-        yield from ask(
-            table, player, "action", turn.take_turn, cards, standin.action, players[index + 1 :]
-        )
+        stand_in, later = _STAND_INS[table.edition].action, players[index + 1 :]
+        called = apart(players[index:]) if player.trip else []
+        yield from ask(table, player, "action", turn.take_turn, cards, stand_in, later, called)

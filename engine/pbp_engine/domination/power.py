@@ -9,14 +9,15 @@ from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
 from pbp_engine.domination.vocabulary import CardEffect
 
 TERRAIN = (3, 1)
-SEAL_POWER = 2
+SEAL_POWER, SEAL_VP = 2, 2
 
 
-def power_of(table: Tabletop, player: Player) -> PowerSum:
-    lasting = lasting_on(table, player)
+def power_of(table: Tabletop, player: Player, lasting: list[InForce] | None = None) -> PowerSum:
+    """`lasting` is what `lasting_on` gives for the seat, if the caller has that already."""
+    lasting = lasting_on(table, player) if lasting is None else lasting
     terms = (
         *_terrain(player, lasting),
-        *(_card(table, player, slot, lasting) for slot in player.face_up),
+        *(card_term(table, player, slot, lasting) for slot in player.face_up),
         *_bonuses(table, player, lasting),
     )
     total = sum(amount for term in terms for amount in term.amounts)
@@ -28,7 +29,7 @@ def _terrain(player: Player, lasting: list[InForce]) -> Iterator[PowerTerm]:
         return
     held = {at: TERRAIN[at] for at in player.terrain}
     yield PowerTerm("terrain", None, (sum(held.values()),))
-    for verb in ("best_terrain_times", "terrain_times", "no_terrain"):
+    for verb in ("best_terrain_times", "terrain_times", "no_terrain") if lasting else ():
         for effect, source, *_ in (found for found in lasting if found.effect.do == verb):
             before, times = sum(held.values()), effect.amount or 0
             only_best = verb == "best_terrain_times"
@@ -37,7 +38,7 @@ def _terrain(player: Player, lasting: list[InForce]) -> Iterator[PowerTerm]:
                 yield PowerTerm("bonus", source, (change,))
 
 
-def _picks(effect: CardEffect, card: Card, base: int) -> bool:
+def picks(effect: CardEffect, card: Card, base: int) -> bool:
     return (
         (effect.attribute is None or effect.attribute in card.attributes)
         and (effect.least is None or base >= effect.least)
@@ -50,19 +51,19 @@ def base_power(table: Tabletop, player: Player, slot: str) -> int:
     return table.card(player, slot).power + grown
 
 
-def _card(table: Tabletop, player: Player, slot: str, lasting: list[InForce]) -> PowerTerm:
+def card_term(table: Tabletop, player: Player, slot: str, lasting: list[InForce]) -> PowerTerm:
     card, base = table.card(player, slot), base_power(table, player, slot)
     amounts = [base]
     for found in lasting:
-        if found.effect.do == "set_base" and _picks(found.effect, card, base):
+        if found.effect.do == "set_base" and picks(found.effect, card, base):
             amounts.append(amount_of(table, found) - base)
             base = sum(amounts)
     for found in lasting:
         own = found.effect.do == "this_power" and found.slot == slot
-        if own or (found.effect.do == "card_power" and _picks(found.effect, card, base)):
+        if own or (found.effect.do == "card_power" and picks(found.effect, card, base)):
             amounts.append(amount_of(table, found))
     for found in lasting:
-        if found.effect.do == "set_card_power" and _picks(found.effect, card, base):
+        if found.effect.do == "set_card_power" and picks(found.effect, card, base):
             amounts.append(amount_of(table, found) - sum(amounts))
     return PowerTerm("card", card.name, (amounts[0], *filter(None, amounts[1:])))
 

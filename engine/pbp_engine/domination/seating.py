@@ -2,7 +2,7 @@
 
 from pbp_engine.asks import Order
 from pbp_engine.domination import codes
-from pbp_engine.domination.events import Joined, Opened, Seated, ServantDealt
+from pbp_engine.domination.events import Joined, Opened, Seated, SecretSealed, ServantDealt
 from pbp_engine.domination.table import Player, Tabletop
 from pbp_engine.domination.turn import DEFAULT
 from pbp_engine.events import shown
@@ -29,7 +29,7 @@ def opening(table: Tabletop) -> Scene[None]:
         campaign.rounds,
         campaign.climax,
         campaign.hands == "open",
-        tuple((m, tuple(pack.cards[key] for key in (*m.skills, *m.deck))) for m in masters),
+        tuple((m, pack.cards_of(m)) for m in masters),
     )
 
 
@@ -39,13 +39,13 @@ def free_masters(table: Tabletop) -> list[str]:
 
 
 def _join(table: Tabletop, number: int) -> Order:
-    """The answer is a seat, a master and a trip. Only the GM leaves the rest to stand-ins."""
+    """The answer is a seat, a master, a trip and perhaps a key. `DEFAULT` starts the game."""
     seats = [str(player.seat) for player in table.players if not player.master]
     masters, trips = free_masters(table), [player.trip for player in table.players]
 
     def objection(order: str) -> str | None:
         match order.split():
-            case [seat, master, trip]:
+            case [seat, master, trip] | [seat, master, trip, _]:
                 problems = {
                     "joined": trip in trips,
                     "seat": seat not in seats,
@@ -69,8 +69,11 @@ def joining(table: Tabletop) -> Scene[None]:
     for number in range(1, wanted + 1):
         if (order := (yield from _join(table, number))) == DEFAULT:
             break
-        seat, master, trip = order.split()
-        yield _sit(table, table.player(int(seat)), master, trip)
+        seat, master, trip, *keys = order.split()
+        yield _sit(table, player := table.player(int(seat)), master, trip)
+        for player.key in keys:
+            player.secret = f"{(yield from Sealed(f'secret/seat{seat}')).below(2**128):032x}"
+            yield secret_sealed(table, player)
     for player in (player for player in table.players if not player.master):
         draw = yield from Sealed(f"master/seat{player.seat}")
         yield _sit(table, player, draw.pick(free_masters(table)), None)
@@ -82,6 +85,12 @@ def joining(table: Tabletop) -> Scene[None]:
         yield shown(
             ServantDealt(table.name(player), servant.name, skills), campaign.hands == "open"
         )
+
+
+def secret_sealed(table: Tabletop, player: Player) -> SecretSealed:
+    """The page is told the seat's 16 random bytes and its servant's place in the pack."""
+    servant = [*table.campaign.pack.servants].index(player.servant)
+    return SecretSealed(table.name(player), player.key, f"{player.secret}{servant:04x}")
 
 
 def _sit(table: Tabletop, player: Player, key: str, trip: str | None) -> Joined:

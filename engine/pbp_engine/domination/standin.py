@@ -1,85 +1,199 @@
-"""How an empty seat plays. It knows its own cards and what the thread knows, and no more."""
+"""How an empty seat plays: it puts a worth in VP on each thing that it could do, and does the best.
 
-from collections.abc import Iterator
+Games replay by this and by `appraisal`, so a change to how either decides needs a new edition.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
+from typing import NamedTuple
 
 from pbp_engine.chance import Draw
-from pbp_engine.domination import turn
-from pbp_engine.domination.field import FIELD_VP, OrderRefused, check_walk, outposts
-from pbp_engine.domination.power import SEAL_POWER, base_power, power_of
-from pbp_engine.domination.table import BATTLEFIELDS, Player, Tabletop
+from pbp_engine.domination import appraisal, turn
+from pbp_engine.domination.appraisal import Hope, Threat
+from pbp_engine.domination.conditions import lasting_on, on_cards
+from pbp_engine.domination.effects import can_take_to
+from pbp_engine.domination.field import (
+    FIELD_VP,
+    WORKSHOP_MANA,
+    OrderRefused,
+    fare,
+    field_vp,
+    has_room,
+    outposts,
+)
+from pbp_engine.domination.power import SEAL_POWER, SEAL_VP, TERRAIN, power_of
+from pbp_engine.domination.table import BATTLEFIELDS, MOST_MANA, PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 
-_WORTH_OF_AN_EFFECT = 2
+# These worths in VP were fitted by playing against the first edition's stand-ins.
+_MANA, _SEAL, _WORKSHOP = 0.35, 4.0, 1.0
+_DENIAL = 0.5
+"""Taking a VP that an opponent would have had is worth this much more."""
+_ARRIVAL = 0.35
+"""A seat that has yet to deploy comes to a battlefield with this chance."""
+_WHIM = 0.3
+"""Chance adds up to this much to a place, so that players cannot count on where it will go."""
 _UNSEEN_OBJECTIVE = 3
+_LAST_ROUNDS = 3
 
 
-def _prize(table: Tabletop, place: Place) -> int:
+class _Idea(NamedTuple):
+    worth: float
+    words: Sequence[str]
+
+
+def _objectives(table: Tabletop, place: Place) -> int:
     shown = [objective.vp for objective in table.objectives_at(place)]
     return sum(shown) or _UNSEEN_OBJECTIVE * len(table.objectives.get(place, ()))
 
 
-def outpost(table: Tabletop, player: Player, draw: Draw) -> str:
-    def appeal(place: Place) -> int:
-        if place == "workshop":
-            return 1 if table.climax else max(turn.GATE + 2 - player.mana, 1)
-        return max(_prize(table, place) + FIELD_VP[place] - 2 * len(table.at(place)), 1)
+def _time_left(table: Tabletop, player: Player) -> float:
+    """What is saved is worth less as the end, or elimination, comes near."""
+    if table.climax and all(other.vp >= player.vp for other in table.in_turn):
+        return 0
+    return min((table.campaign.last_round - table.round) / _LAST_ROUNDS, 1)
 
-    return draw.weighted({str(place): appeal(place) for place in outposts(table)})
+
+def _mana_worth(table: Tabletop, player: Player) -> float:
+    return _MANA * _time_left(table, player) + 0.01
+
+
+def _standing_at(table: Tabletop, player: Player, place: Place) -> tuple[Tabletop, Player]:
+    twin = table.copy()
+    double = twin.player(player.seat)
+    double.place, double.terrain = place, ()
+    return twin, double
+
+
+def outpost(table: Tabletop, player: Player, draw: Draw) -> str:
+    to_come = [other for other in table.in_turn if other.place is None and other is not player]
+
+    def worth(place: Place) -> float:
+        there = len(table.at(place))
+        if place == "workshop":
+            gain = min(WORKSHOP_MANA[there], MOST_MANA - player.mana)
+            return gain * _mana_worth(table, player) + _WORKSHOP
+        twin, double = _standing_at(table, player, place)
+        double.terrain = (there,) * (there < len(TERRAIN))
+        arrivals = [Threat(appraisal.expected_power(each), False, _ARRIVAL) for each in to_come]
+        return _best_fight(twin, double, place, arrivals, with_seals=False).worth
+
+    return max(outposts(table), key=lambda place: worth(place) + _WHIM * draw.below(100) / 100)
 
 
 def action(table: Tabletop, player: Player, draw: Draw) -> str:
-    for order in _ideas(table, player, draw):
-        twin = table.copy()
-        double = twin.player(player.seat)
+    twin = table.copy()
+    double, first = twin.player(player.seat), []
+    for slot in _abilities_for_mana(table, player):
         with suppress(OrderRefused):
-            for _ in turn.take_turn(twin, double, " ".join(order)):
+            first += [slot] * bool([*turn.use_ability(twin, double, slot, "action")])
+    for idea in sorted(_ideas(twin, double), key=lambda idea: -idea.worth):
+        if (order := " ".join([*first, *idea.words])) == turn.DEFAULT:
+            break
+        trial = table.copy()
+        with suppress(OrderRefused):  # whether it is legal is for the rules to say
+            for _ in turn.take_turn(trial, trial.player(player.seat), order):
                 pass
-            return " ".join([*order, *["power"] * _seals_to_win(twin, double)])
+            return order
     return turn.DEFAULT
 
 
-def _ideas(table: Tabletop, player: Player, draw: Draw) -> Iterator[list[str]]:
-    """List orders to try, the best first. Whether one is legal is for the rules to say."""
-    if not table.opponents(player):
-        for place in ("recon", *BATTLEFIELDS) if player.place == "workshop" else ():
-            with suppress(OrderRefused):
-                check_walk(table, player, place)
-                if not table.at(place) and draw.chance(50):
-                    yield [place, turn.DEFAULT]
+def _abilities_for_mana(table: Tabletop, player: Player) -> list[str]:
+    own = (slot for slot in player.cards if slot[0] == "m" and player.mana < turn.GATE)
+    cards = {slot: table.card(player, slot) for slot in own if turn.is_ability(table, player, slot)}
+    return [
+        slot
+        for slot, card in cards.items()
+        if sum(effect.amount or 0 for effect in card.effects if effect.do == "mana") > card.cost
+    ]
+
+
+def _ideas(table: Tabletop, player: Player) -> Iterator[_Idea]:
+    here, mana = player.place or "workshop", _mana_worth(table, player)
+    if here in BATTLEFIELDS:
+        yield _best_fight(table, player, here)
+    else:
+        yield _Idea(0, [turn.DEFAULT])
+    if table.opponents(player):
+        yield from _escapes(table, player)
         return
-    extras = [s for s in player.cards if s[0] == "m" and turn.may_use(table, player, s)]
-    attacks = [s for s in extras if table.card(player, s).power]
-    short = player.mana < turn.GATE <= player.mana + turn.SEAL_MANA
-    if short and player.seals > 1 and draw.chance(25):
-        twin = table.copy()
-        twin.player(player.seat).mana += turn.SEAL_MANA
-        best = _pairs(twin, twin.player(player.seat))[:1]
-        yield from (["mana", *pair] for pair in best if any(slot[0] == "s" for slot in pair))
-    for pair in _pairs(table, player):
-        if attacks:
-            yield [*pair, *attacks]
-        yield list(pair)
+    for place in PLACES[PLACES.index(here) + 1 :]:
+        if (price := fare(player, place)) > player.mana or not has_room(table, place):
+            continue
+        if place == "recon":
+            yield _Idea(FIELD_VP[place] - price * mana, [place, turn.DEFAULT])
+        else:
+            twin, double = _standing_at(table, player, place)
+            double.mana -= price
+            worth, words = _best_fight(twin, double, place)
+            yield _Idea(worth - price * mana, [place, *words])
 
 
-def _pairs(table: Tabletop, player: Player) -> list[tuple[str, str]]:
-    slots = [*player.hand, *(slot for slot in player.cards if slot[0] == "s")]
-    costs = {s: turn.cost_of(table, player, s) for s in slots if turn.may_use(table, player, s)}
+def _escapes(table: Tabletop, player: Player) -> Iterator[_Idea]:
+    """List the ways in which a card takes the seat out of a fight, to VP that nobody contests."""
+    slots = (*player.hand, *(slot for slot in player.cards if slot[0] != "a"))
+    movers = [f for f in on_cards(table, player, slots) if f.effect.do in ("move", "step")]
+    empty = [p for p in PLACES[1:] if not table.at(p) and has_room(table, p)] if movers else []
+    for (effect, _, _, slot), place in ((mover, place) for mover in movers for place in empty):
+        if slot and can_take_to(effect, player, place) and turn.may_use(table, player, slot):
+            prize = FIELD_VP[place] if place == "recon" else _objectives(table, place)
+            others = (each for each in player.hand if each != slot)
+            other = min(others, key=lambda each: turn.cost_of(table, player, each), default="")
+            cards = [turn.DEFAULT] if turn.is_ability(table, player, slot) else [other]
+            cost = turn.cost_of(table, player, slot) * _mana_worth(table, player)
+            yield _Idea(prize - cost, [slot, *cards, f">{place}"])
 
-    def worth(slot: str) -> int:
-        effects = len(table.card(player, slot).effects)
-        return 2 * (base_power(table, player, slot) + _WORTH_OF_AN_EFFECT * effects) - costs[slot]
 
-    pairs = [(a, b) for a, b in combinations(costs, 2) if costs[a] + costs[b] <= player.mana]
-    return sorted(pairs, key=lambda pair: -worth(pair[0]) - worth(pair[1]))
+def _best_fight(
+    table: Tabletop,
+    player: Player,
+    place: Place,
+    arrivals: Sequence[Threat] = (),
+    *,
+    with_seals: bool = True,
+) -> _Idea:
+    lasting = lasting_on(table, player)
+    boost = appraisal.usual_boost(lasting)
+    threats = appraisal.threats_to(table, player, boost)
+    contest = 1 if threats else min(sum(each.chance for each in arrivals), 1)
+    threats += (each._replace(power=each.power + boost) for each in arrivals)
+    prize = (_objectives(table, place) + field_vp(table, place, contested=False)) * (1 - contest)
+    prize += (_objectives(table, place) + FIELD_VP[place]) * contest
+    stake = prize * (1 + _DENIAL * contest)
+    mana, seal = _mana_worth(table, player), _SEAL * _time_left(table, player) + 0.01
+    seals, base = player.seals * with_seals, power_of(table, player, lasting).total
+    most = player.mana + turn.SEAL_MANA * bool(seals and threats)
+    hopes = [*appraisal.hopes_of(table, player, lasting, prize, most)]
+    third = any(found.effect.do == "more_cards" and found.effect.most is None for found in lasting)
+    best = _Idea(0, [turn.DEFAULT])
+    for hope in _plays(table, player, hopes, turn.CARDS + third, most):
+        for_mana = hope.mana_needed > player.mana
+        price = (hope.cost - turn.SEAL_MANA * for_mana) * mana + for_mana * seal
+        for count in range(seals - for_mana + 1):
+            chance = appraisal.chance_to_win(base + hope.power + SEAL_POWER * count, threats)
+            won = stake + hope.vp_on_win + SEAL_VP * count
+            worth = chance * won + (1 - chance) * hope.vp_on_loss - price - seal * count
+            if worth > best.worth:
+                best = _Idea(worth, [*["mana"] * for_mana, *hope.slots, *["power"] * count])
+    return best
 
 
-def _seals_to_win(table: Tabletop, player: Player) -> int:
-    """A stand-in spends seals only as the last to act, when it knows that they are enough."""
-    others = table.opponents(player)
-    if not others or not all(other.acted for other in others):
-        return 0
-    behind = max(power_of(table, other).total for other in others) - power_of(table, player).total
-    needed = max(behind // SEAL_POWER + 1, int(table.round == table.campaign.last_round))
-    return needed if needed <= player.seals else 0
+def _plays(
+    table: Tabletop, player: Player, hopes: Sequence[Hope], most_cards: int, mana: int
+) -> Iterator[Hope]:
+    """List the sets of cards that can be paid for, with and without each additional card."""
+
+    def is_additional(hope: Hope) -> bool:
+        effects = table.card(player, hope.slots[0]).effects
+        return bool(effects) and any(e.do == "additional" and not e.if_ for e in effects)
+
+    additional = [*filter(is_additional, hopes)]
+    usual = [hope for hope in hopes if hope not in additional]
+    usual = [hope for hope in usual if sum(each.beats(hope) for each in usual) < most_cards]
+    plays = [one.with_(other) for one, other in combinations(usual, turn.CARDS)]
+    if most_cards > turn.CARDS:
+        plays += (a.with_(b).with_(c) for a, b, c in combinations(usual, most_cards))
+    for extra in additional:
+        plays += [play.with_(extra._replace(vp_on_win=-0.05)) for play in plays]
+    return (play for play in plays if play.mana_needed <= mana)

@@ -1,6 +1,5 @@
 """The state of a game."""
 
-from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,6 +16,7 @@ from pbp_engine.domination.vocabulary import Place
 PLACES: tuple[Place, ...] = ("workshop", "miyama", "shinto", "recon")
 BATTLEFIELDS: tuple[Place, ...] = ("miyama", "shinto")
 MOST_MANA, SEALS = 12, 3
+EDITION = 2
 
 Phase = Literal["opening", "joining", "preparation", "outpost", "action", "battle", "over"]
 
@@ -37,6 +37,10 @@ class Player:
     master: str = ""
     trip: str | None = None
     """A stand-in has no trip."""
+    key: str = ""
+    """Whoever joins from the player's page has given this public key."""
+    secret: str = ""
+    """The codes of a seat with a key are drawn from this, which is sealed to that key."""
     mana: int = 0
     seals: int = SEALS
     vp: int = 0
@@ -73,6 +77,11 @@ class Player:
     gained: int = 0
     """The seat has gained this many VP in this round."""
 
+    def copy(self) -> "Player":
+        twin = object.__new__(Player)
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
     def begin_round(self) -> None:
         self.place, self.terrain, self.chosen = None, (), None
         self.acted = self.defeated = self.won = False
@@ -97,11 +106,13 @@ class Tabletop:
     objective_discards: tuple[str, ...] = ()
     objectives: dict[Place, tuple[str, ...]] = field(default_factory=dict)
     shinto_shown: bool = False
+    edition: int = 1
+    """A game keeps the stand-ins of the edition that it began in, or it could not be replayed."""
 
     def copy(self) -> "Tabletop":
         """Make a copy to try an order on. What a turn changes is immutable, or is copied here."""
-        twin = copy(self)
-        twin.players = [Player(**vars(player)) for player in self.players]
+        twin = Tabletop(**vars(self))
+        twin.players = [player.copy() for player in self.players]
         return twin
 
     def player(self, seat: int) -> Player:
@@ -113,13 +124,15 @@ class Tabletop:
         return [player for player in clockwise if not player.out]
 
     def at(self, place: Place | None) -> list[Player]:
-        return [player for player in self.in_turn if place and player.place == place]
+        clockwise = self.players[self.first :] + self.players[: self.first]
+        return [p for p in clockwise if p.place == place and not p.out] if place else []
 
     def opponents(self, player: Player) -> list[Player]:
         """A seat has opponents only on a battlefield."""
         if player.place not in BATTLEFIELDS:
             return []
-        return [other for other in self.at(player.place) if other is not player]
+        place, clockwise = player.place, self.players[self.first :] + self.players[: self.first]
+        return [p for p in clockwise if p.place == place and p is not player and not p.out]
 
     @property
     def climax(self) -> bool:

@@ -3,6 +3,7 @@
 An order is words, carried out as they come: `mana` or `power` spends a seal, a place is the move,
 a slot is a card or an ability, `-slot` is a card face down, and `>place` is where a card is to take
 its seat, or the move if none can. The cards are all played where the first of them stands.
+`facing=2,5` makes the order good only while the seat has no opponents but those.
 """
 
 import re
@@ -22,6 +23,7 @@ from pbp_engine.domination.vocabulary import Place
 DEFAULT = "default"
 NO_CARD = "a99"
 """This stands for a card that the seat lacks, so its order fails as any wrong card would."""
+FACING = "facing="
 GATE, SEAL_MANA, CARDS = 8, 4, 2
 
 _SLOT = re.compile(r"-?[asm][0-9]+")
@@ -52,15 +54,17 @@ def may_use(table: Tabletop, player: Player, slot: str, times: int = 1) -> bool:
     if not is_at_hand(player, slot):
         return False
     card, cost = table.card(player, slot), cost_of(table, player, slot)
+    if cost > player.mana:
+        return False
     most = card.times_in_climax if table.climax and card.times_in_climax else card.times
     gated = card.kind == "skill" and cost > 0 and "no_gate" not in card.traits
     bans = lasting_on(table, player, "ban") if card.traits else ()
     return (
         player.uses.count((slot, table.round)) + times <= (1 if slot.startswith("a") else most)
-        and player.mana >= max(cost, GATE * gated)
+        and player.mana >= GATE * gated
         and player.tokens >= card.tokens * times
-        and not any(found.effect.trait in card.traits for found in bans)
-        and all(holds(table, player, condition, slot) for condition in card.needs)
+        and not (bans and any(found.effect.trait in card.traits for found in bans))
+        and (not card.needs or all(holds(table, player, each, slot) for each in card.needs))
     )
 
 
@@ -80,15 +84,31 @@ def default_order(table: Tabletop, player: Player) -> list[str]:
     return [f"-{slot}" for slot in cheapest[:CARDS]]
 
 
+def facing(table: Tabletop, player: Player) -> str:
+    return FACING + ",".join(str(other.seat) for other in table.opponents(player))
+
+
+def _plain_fault(words: Sequence[str], cards: Sequence[str], seals: int, fights: bool) -> str:
+    """Name a fault of a refused order that anybody can see in it, or else blame its cards."""
+    faults = {
+        "no_seal": sum(word in ("mana", "power") for word in words) > seals,
+        "face_down": fights and any(card[0] == "-" for card in cards),
+    }
+    return next((fault for fault, found in faults.items() if found), "cards")
+
+
 def take_turn(table: Tabletop, player: Player, order: str) -> Events:
     """A turn may raise `OrderRefused` part way, so an order is first tried on a copy."""
     words = [word for word in order.split() if word != player.place]  # where it is already
+    if FACING in order and words.pop() != facing(table, player):
+        raise OrderRefused("new_opponent")
     cards = [w for w in words if _SLOT.fullmatch(w) and not is_ability(table, player, w)]
     walks = [word for word in words if word in _BY_NAME]
     rides = [_BY_NAME[word[1:]] for word in words if word[0] == ">" and word[1:] in _BY_NAME]
     if walks[1:] or rides[1:]:
         raise OrderRefused("two_moves")
-    to, unseen = next(iter(rides), None), False
+    to, seals, unseen = next(iter(rides), None), player.seals, False
+    fights = (walks or rides or [player.place])[0] in BATTLEFIELDS and (walks or not rides)
     for word in words:
         try:
             if word in ("mana", "power"):
@@ -108,7 +128,7 @@ def take_turn(table: Tabletop, player: Player, order: str) -> Events:
                 raise OrderRefused("unclear")
         except OrderRefused:
             if unseen:  # the cause may lie in a card that nobody has seen
-                raise OrderRefused("cards") from None
+                raise OrderRefused(_plain_fault(words, cards, seals, bool(fights))) from None
             raise
     if not player.acted:
         raise OrderRefused("too_few")

@@ -93,7 +93,12 @@ def is_negative(text: str) -> bool:
     return _NEGATION.search(text) is not None
 
 
-def _remarks(text: str) -> bool:
+def refuses(phrase: Phrase) -> bool:
+    """Whether the phrase turns down whatever it names."""
+    return phrase.set_aside or phrase.is_negative or _VETO.search(phrase.text) is not None
+
+
+def remarks(text: str) -> bool:
     """`探そう` urges, though it ends as the guess `強そう` does."""
     remark, proposal = _REMARKING.search(text), _PROPOSING.search(text)
     return bool(remark) and not (
@@ -103,13 +108,13 @@ def _remarks(text: str) -> bool:
 
 def is_a_name(text: str) -> bool:
     """Whether the text is a noun and no more, which under a list is likelier a choice than talk."""
-    return bool(_A_NAME.fullmatch(text)) and not _remarks(text)
+    return bool(_A_NAME.fullmatch(text)) and not remarks(text)
 
 
 def proposes(phrase: Phrase) -> bool:
     """Whether the phrase urges something, whatever that is: `ぶん殴れ`, `帰ろうぜ`, `튀자`."""
     text = phrase.text
-    return not phrase.asks and bool(_PROPOSING.search(text)) and not _remarks(text)
+    return not phrase.asks and bool(_PROPOSING.search(text)) and not remarks(text)
 
 
 def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: str = "") -> Manner:
@@ -140,7 +145,7 @@ def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: s
     # 話そう urges, where 強そう guesses.
     if negative or (tail.startswith("そう") and text[end - 1] + "す" in label):
         return Manner.PICKS
-    if _remarks(text) or (_ONESELF.match(text) and not _DECIDES.search(tail)):
+    if remarks(text) or (_ONESELF.match(text) and not _DECIDES.search(tail)):
         return Manner.SPEAKS_OF
     urges = _PROPOSING.search(text) or _PLAIN_VERB.search(text) or _A_NOUN.match(tail)
     return Manner.PICKS if urges or _DECIDES.search(tail) else Manner.SPEAKS_OF

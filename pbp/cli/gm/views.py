@@ -177,3 +177,14 @@ def sheets(target: NamedCampaign, out: Path | None, text: bool) -> None:
     for name, content in files.items():
         write_atomically(out / name, content.encode("utf-8-sig"))  # so that a phone need not guess
     say(Message("gm.terminal.wrote_sheets", sheets=len(files), folder=out))
+
+
+@gm.command("player-page")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path))
+@click.pass_obj
+def player_page(target: NamedCampaign, out: Path | None) -> None:
+    with target.opened(write=False) as session:
+        page = views.player_page(session)
+    out = out or target.config_path.parent / f"{target.name}-player.html"
+    write_atomically(out, page.encode())
+    say(Message("gm.terminal.wrote_player_page", path=out))

@@ -11,7 +11,7 @@ from pbp.games.simulating import CHANCE_HEADINGS, Simulation, chance_cells, wils
 from pbp_engine.domination.cards import DominationCampaign
 from pbp_engine.domination.events import Ended
 from pbp_engine.domination.ruleset import Domination
-from pbp_engine.domination.table import Tabletop
+from pbp_engine.domination.table import EDITION, Tabletop
 from pbp_engine.message import Message
 from pbp_engine.play import play_out
 
@@ -45,7 +45,9 @@ _campaign = cache(DominationCampaign.model_validate_json)
 
 
 def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int]]:
-    *_, end = play_out(Domination(), Tabletop(_campaign(text)), seed, lambda question: {})
+    *_, end = play_out(
+        Domination(), Tabletop(_campaign(text), edition=EDITION), seed, lambda question: {}
+    )
     assert isinstance(end, Ended)
     return [
         (kind, getattr(names, language), master == end.winner, vp)

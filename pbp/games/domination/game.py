@@ -26,7 +26,7 @@ from pbp_engine.domination.cards import (
 )
 from pbp_engine.domination.power import TERRAIN, power_of
 from pbp_engine.domination.ruleset import LABELS, NUMBERS, Domination
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
+from pbp_engine.domination.table import BATTLEFIELDS, EDITION, PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
@@ -57,7 +57,8 @@ class DominationGame(Game[Tabletop]):
         return with_pack(data, folder)
 
     def start(self, data: Mapping[str, Any]) -> Tabletop:
-        return Tabletop(DominationCampaign.model_validate({"pack": starter_pack(), **data}))
+        campaign = DominationCampaign.model_validate({"pack": starter_pack(), **data})
+        return Tabletop(campaign, edition=EDITION)
 
     def form_guide(self, file: Mapping[str, Any], language: str) -> DominationGuide:
         return DominationGuide(file, language)

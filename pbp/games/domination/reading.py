@@ -1,39 +1,48 @@
 """From a post to an order in the engine's words. Nothing that a player asks for is dropped."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import cast
 
-from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Kind, Reading
-from pbp.games.domination.tokens import OrderLine, OrderToken, lines
+from pbp.games.domination.statements import Statements, statements_in
+from pbp.games.domination.tokens import OrderToken, lines
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.field import OrderRefused
 from pbp_engine.domination.power import SEAL_POWER
-from pbp_engine.domination.table import PLACES, Player, Tabletop
-from pbp_engine.domination.turn import CARDS, DEFAULT, NO_CARD, SEAL_MANA, is_ability, is_at_hand
+from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
+from pbp_engine.domination.turn import (
+    CARDS,
+    DEFAULT,
+    NO_CARD,
+    SEAL_MANA,
+    facing,
+    is_ability,
+    is_at_hand,
+)
 
-_TALK = Reading(Kind.NOT_AN_ANSWER)
+TALK = Reading(Kind.NOT_AN_ANSWER)
 _SEAL_WORDS = ("seal", "mana", "power", "count", "amount")
 _MEANINGFUL = {
     "preparation": {"name", "default", "yes", "no"},
-    "outpost": {*PLACES, "default"},
+    "outpost": {*PLACES, "default", "code"},
     "action": {*PLACES, "code", "name", "seal", "default", "down", "up", "mana", "power"},
     "battle": {"name", "default"},
 }
 _AMENDING = {*PLACES, "code", "seal", "down"}
 """Talk that has one of these words may be part of the order beside it."""
 _GAINS = {"mana": str(SEAL_MANA), "power": str(SEAL_POWER)}
-_SHORT_POST = 40
+_MOST_CHOICES = 3
+_UNKNOWN_BY_A_CARD = re.compile("unknown (code|name)|(code|name) .*unknown")
 
 
-def _refused(reason: str) -> Reading:
+def refused(reason: str) -> Reading:
     return Reading(Kind.AMBIGUOUS, reason)
 
 
-def _masters(table: Tabletop, keys: Sequence[str]) -> dict[str, str]:
+def masters_by_name(table: Tabletop, keys: Sequence[str]) -> dict[str, str]:
     return {name: key for key in keys for name in table.campaign.pack.masters[key].name.every}
 
 
@@ -44,38 +53,71 @@ def _cards(table: Tabletop) -> dict[str, str]:
     }
 
 
-def read(table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
-    if ask.topic == "join":
-        return _joining(table, ask, post, above)
-    seated, meaningful = [player.master for player in table.players], _MEANINGFUL[ask.topic]
-    own = dict.fromkeys(table.name(table.player(cast(int, ask.about["seat"]))).every, "")
-    names = own | (_masters(table, seated) if ask.topic == "battle" else _cards(table))
-    said = [
-        OrderLine([t for t in line.tokens if t.kind != "yes" or "yes" in meaningful])
-        for line in lines(post.body, names)
-        if line.kinds & meaningful
-    ]
-    clean = [each for each in said if each.clean]
-    muddled = [each for each in said if not each.clean]
-    if not clean:
-        meant = len(post.body) <= _SHORT_POST or any(
-            each.kinds & {"code", "seal"} for each in muddled
-        )
-        return Reading(Kind.NOT_AN_ANSWER, "unclear") if muddled and meant else _TALK
-    tokens = [token for each in clean for token in (*each.tokens, OrderToken("comma"))]
+def read(table: Tabletop, ask: Order, post: Post) -> Reading:
+    player, meaningful = table.player(cast(int, ask.about["seat"])), _MEANINGFUL[ask.topic]
+    seated = [each.master for each in table.players]
+    others = masters_by_name(table, seated) if ask.topic == "battle" else _cards(table)
+    names = dict.fromkeys(table.name(player).every, "") | ({} if ask.topic == "outpost" else others)
+    said = statements_in(post.body, names, meaningful)
     try:
-        amended = any(each.kinds & _AMENDING for each in muddled)
-        if amended or any(each.kinds - meaningful for each in clean):
+        if ask.topic == "outpost" and (choices := _choices(post, names, said)):
+            return Reading(Kind.ANSWER, text=" ".join(choices))
+        if not (tokens := _stated(said, ask.topic)):
+            return Reading(Kind.NOT_AN_ANSWER, "unclear") if said.may_be_meant else TALK
+        words = _words(table, ask, tokens)
+        if ask.topic == "action":
+            _refuse_a_doubtful_face(player, said, words)
+        guard = [facing(table, player)] if ask.about.get("called") else []
+        return Reading(Kind.ANSWER, text=" ".join([*words, *guard]))
+    except OrderRefused as refusal:
+        return refused(refusal.reason)
+
+
+def _choices(post: Post, names: Mapping[str, str], said: Statements) -> list[str]:
+    """Give the places of `미야마, 자리 없으면 신토`, in the order of preference."""
+    if not said.has_second_choice:
+        return []
+    kinds = [token.kind for line in lines(post.body, names) for token in line.tokens]
+    places = [*dict.fromkeys(str(kind) for kind in kinds if kind in PLACES)]
+    if places and not 1 < len(places) <= _MOST_CHOICES:
+        raise OrderRefused("unclear")
+    return places
+
+
+def _stated(said: Statements, topic: str) -> list[OrderToken]:
+    """Give the words of the order, or none for talk. Two cards show that any words are one."""
+    cards = sum(token.kind in ("code", "name") for each in said.in_order for token in each.tokens)
+    if not (said.firm or (cards >= CARDS and topic == "action")):
+        return []
+    meaningful = _MEANINGFUL[topic]
+    is_amended = any(each.kinds & _AMENDING for each in said.talk if topic == "action")
+    if is_amended or (said.loose and topic == "action" and cards < CARDS):
+        raise OrderRefused("unclear")
+    tokens = []
+    for each in said.in_order:
+        stray = {"unknown", *(each.kinds - meaningful)}
+        if each.clean and "no" in each.kinds - meaningful:
             raise OrderRefused("unclear")
-        return Reading(Kind.ANSWER, text=" ".join(_words(table, ask, tokens)))
-    except OrderRefused as refused:
-        return _refused(refused.reason)
+        tokens += [*(t for t in each.tokens if t.kind not in stray), OrderToken("comma")]
+    if any(token.kind == "code" for token in tokens) and topic == "outpost":
+        raise OrderRefused("not_yet")
+    return tokens
+
+
+def _refuse_a_doubtful_face(player: Player, said: Statements, words: Sequence[str]) -> None:
+    """An unknown word may mean "face down", and a card that has been shown stays seen."""
+    places = [word.lstrip(">") for word in words if word.lstrip(">") in PLACES]
+    faces = {kind for each in said.in_order for kind in each.kinds} & {"down", "up"}
+    shapes = (" ".join(token.kind for token in each.tokens) for each in said.in_order)
+    may_hide = next(iter(places), player.place) not in BATTLEFIELDS
+    if may_hide and not faces and any(map(_UNKNOWN_BY_A_CARD.search, shapes)):
+        raise OrderRefused("which_face")
 
 
 def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
     player = table.player(cast(int, ask.about["seat"]))
     if ask.topic == "preparation" and not any(token.kind == "name" for token in tokens):
-        said_yes = {token.kind == "yes" for token in tokens if token.kind != "comma"}
+        said_yes = {token.kind == "yes" for token in tokens if token.kind not in ("comma", "all")}
         if len(said_yes) > 1 or (True in said_yes and ask.words[1:]):
             raise OrderRefused("unclear")
         return [ask.words[0] if True in said_yes else DEFAULT]
@@ -88,7 +130,7 @@ def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
     meant = {
         seats.get(t.value, t.kind)
         for t in tokens
-        if t.kind not in ("comma", "count", "number", "amount")
+        if t.kind not in ("comma", "count", "number", "amount", "all")
     }
     if len(meant) > 1:
         raise OrderRefused("unclear")
@@ -123,7 +165,9 @@ class _TurnReader:
         """Read a clause. If it has no card, return the face that it names for the whole order."""
         cards: list[int] = []
         ahead = None
-        for is_seal, run in groupby(_with_counts(tokens), lambda token: token.kind in _SEAL_WORDS):
+        for is_seal, run in groupby(
+            _with_counts(tokens, self._player.seals), lambda token: token.kind in _SEAL_WORDS
+        ):
             if is_seal:
                 self._words += _seals([*run])
                 continue
@@ -148,19 +192,29 @@ class _TurnReader:
 
     def _slot(self, token: OrderToken) -> str:
         if token.kind == "code":
-            return self._by_code.get(token.value, NO_CARD)
+            slot = self._by_code.get(token.value, NO_CARD)
+            # The thread knows the hand's codes, and every servant has as many skills.
+            if slot[0] == "a" and slot not in self._player.hand:
+                raise OrderRefused("no_such_code")
+            if slot in self._words:
+                raise OrderRefused("code_twice")
+            return slot
         copies = [slot for slot in self._at_hand if self._player.cards[slot] == token.value]
         return next(
             (slot for slot in copies if slot not in self._words), copies[0] if copies else NO_CARD
         )
 
 
-def _with_counts(tokens: list[OrderToken]) -> Iterator[OrderToken]:
+def _with_counts(tokens: list[OrderToken], seals: int) -> Iterator[OrderToken]:
     """Work out what each number counts: copies of a card, the two cards, or seals."""
     for before, token, after in zip(
         [OrderToken(""), *tokens], tokens, [*tokens[1:], OrderToken("")], strict=False
     ):
-        if token.kind not in ("count", "number"):
+        if token.kind == "all":
+            yield from [OrderToken("count", str(seals or 1))] * (
+                "seal" in (before.kind, after.kind)
+            )
+        elif token.kind not in ("count", "number"):
             yield token
         elif after.kind == "seal" or before.kind == "seal":
             yield OrderToken("count", token.value)
@@ -192,55 +246,3 @@ def _seals(run: list[OrderToken]) -> list[str]:
     if any(each.get("amount", _GAINS[each["use"]]) != _GAINS[each["use"]] for each in spendings):
         raise OrderRefused("unclear")
     return [each["use"] for each in spendings for _ in range(int(each.get("count", 1)))]
-
-
-def _joining(
-    table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
-) -> Reading:
-    """A post without a number is the GM's, who may start the game with the seats as they are."""
-    codes = "|".join(player.join_code for player in table.players)
-    body = re.sub(codes, " ", fold(post.body), flags=re.IGNORECASE)
-    read_lines = lines(body, _masters(table, table.campaign.master_keys))
-    said = [token for line in read_lines if line.clean for token in line.tokens]
-    kinds, masters = {token.kind for token in said}, {t.value for t in said if t.kind == "name"}
-    if not post.number:
-        return (
-            Reading(Kind.ANSWER, text=DEFAULT)
-            if kinds & {"start", "default"}
-            else _refused("start")
-        )
-    free = cast(tuple[str, ...], ask.about["seats"])
-    if table.campaign.hands == "open":
-        seat = free[0] if "join" in kinds and masters else None
-        if seat and not post.trip:
-            return _refused("no_trip")
-    else:
-        owners = _owners(table, [*above(), post])
-        shown = [player for player in table.players if player.join_code in _plain(post.body)]
-        if shown and not post.trip:
-            return _refused("no_trip")
-        if any(owners[player.seat] != post.trip for player in shown):
-            return _refused("seat")
-        own = (
-            str(number)
-            for number, trip in owners.items()
-            if trip == post.trip and str(number) in free
-        )
-        seat = next(own, None) if shown or masters else None
-        if seat is None and "join" in kinds and masters:
-            return _refused("joined" if post.trip in owners.values() else "no_code")
-    if seat is None:
-        return _TALK
-    if len(masters) != 1:
-        return _refused("which_master")
-    return Reading(Kind.ANSWER, text=f"{seat} {masters.pop()} {post.trip}")
-
-
-def _plain(body: str) -> str:
-    return "".join(fold(body).upper().split())
-
-
-def _owners(table: Tabletop, posts: Sequence[Post]) -> dict[int, str]:
-    """The first trip to post a seat's code owns it, even if that post picked no master."""
-    signed = [(post.trip, _plain(post.body)) for post in reversed(posts) if post.trip]
-    return {p.seat: trip for trip, body in signed for p in table.players if p.join_code in body}

@@ -6,17 +6,27 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from pbp.anchors.model.form import Reading
-from pbp.games.domination import reading
-from pbp.games.game import SeatSheet
+from pbp.games.domination import joining, player_page, reading
+from pbp.games.game import LobbySeat, SeatSheet
 from pbp.post import Post
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Order, Question, Seat
 from pbp_engine.chance import Draw
 from pbp_engine.domination import codes
 from pbp_engine.domination.cards import DECK, Names
-from pbp_engine.domination.table import BATTLEFIELDS, PLACES, Player, Tabletop
-from pbp_engine.domination.turn import CARDS, default_order
-from pbp_engine.message import Message
+from pbp_engine.domination.events import (
+    EventTurned,
+    Fought,
+    ObjectiveTurned,
+    PowerAnnounced,
+)
+from pbp_engine.domination.phases import hands_dealt
+from pbp_engine.domination.seating import secret_sealed
+from pbp_engine.domination.table import BATTLEFIELDS, EDITION, PLACES, Player, Tabletop
+from pbp_engine.domination.turn import CARDS, FACING, default_order
+from pbp_engine.events import Event
+from pbp_engine.message import Illegal, Message
+from pbp_engine.play import Told
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,9 @@ class TurnCallView:
     seat: Names
     trip: str | None
     later: list[Names]
+    together: list[Names]
+    """These later seats have nothing to wait for."""
+    any_in_workshop: bool
     choices: list[str]
     hand: list[str]
     pair: list[str]
@@ -50,7 +63,18 @@ class DominationSeats:
     def read(
         self, state: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
     ) -> Reading:
-        return reading.read(state, ask, post, above)
+        if ask.topic == "join":
+            return joining.read(state, ask, post, above)
+        return reading.read(state, ask, post)
+
+    def comes_too_late(self, state: Tabletop, post: Post) -> bool:
+        return joining.is_a_try(state, post)
+
+    def suits_the_last_phase(self, ask: Order, reading: Reading) -> bool:
+        words = {word for word in (reading.text or "").split() if not word.startswith(FACING)}
+        if ask.topic == "action" and words and words <= {*PLACES}:
+            return True
+        return ask.topic != "join" and (words == {ask.default} or reading.reason == "not_yet")
 
     def describe(self, state: Tabletop, wording: Wording, ask: Order, order: str) -> str:
         masters = {key: master.name for key, master in state.campaign.pack.masters.items()}
@@ -67,7 +91,8 @@ class DominationSeats:
                 return wording.local(state.card(player, bare).name) + down
             return wording.named(word, "order")
 
-        return ", ".join(map(in_words, order.split()))
+        words = order.split()[:3] if ask.topic == "join" else order.split()
+        return ", ".join(in_words(word) for word in words if not word.startswith(FACING))
 
     def call_view(
         self, state: Tabletop, wording: Wording, question: Question
@@ -94,6 +119,8 @@ class DominationSeats:
             seat=state.name(player),
             trip=player.trip,
             later=[state.name(_player(state, early)) for early in question.early],
+            together=[state.name(_player(state, e)) for e in question.early if e.about["called"]],
+            any_in_workshop=any(_player(state, e).place == "workshop" for e in question.early),
             choices=choices,
             hand=hand,
             pair=pair,
@@ -105,6 +132,68 @@ class DominationSeats:
         players = sorted(state.players, key=lambda player: player.seat)
         hidden = state.campaign.hands == "hidden"
         return [_sheet(state, player, seed, wording) for player in players if hidden]
+
+    def lobby(self, state: Tabletop, wording: Wording) -> list[LobbySeat]:
+        return [
+            LobbySeat(
+                p.seat, wording.local(state.name(p)) if p.master else None, p.trip, bool(p.key)
+            )
+            for p in (state.players if state.phase == "joining" else ())
+        ]
+
+    def rules(self, state: Tabletop, wording: Wording) -> str:
+        campaign = state.campaign
+        return wording.say(
+            "view.rules",
+            last=campaign.last_round,
+            climax=campaign.climax,
+            keep=campaign.keep,
+            rounding=campaign.tie_rounding,
+            lone_field_vp=campaign.lone_field_vp,
+        )
+
+    def briefing(self, state: Tabletop, wording: Wording) -> list[str]:
+        pack, playing = state.campaign.pack, [p for p in state.players if not p.out and p.master]
+        keys = [p.master for p in playing] if state.round else state.campaign.master_keys
+        masters = [pack.masters[key] for key in keys]
+        events: list[Event] = [secret_sealed(state, p) for p in playing if p.key]
+        if state.round and state.campaign.hands == "hidden":
+            events.append(hands_dealt(state))
+        if state.round and state.phase != "preparation":
+            events.append(EventTurned(state.event))
+            events += (ObjectiveTurned(p, o) for p in BATTLEFIELDS for o in state.objectives_at(p))
+        told = (wording.say("part.master", m=m, cards=pack.cards_of(m)) for m in masters)
+        return [*filter(None, map(wording.tell, events)), *told]
+
+    def page(self, state: Tabletop, wording: Wording) -> str:
+        return player_page.page_for(state.campaign, wording, self.rules(state, wording))
+
+    def page_mark(self, state: Tabletop, question: Question) -> str:
+        return player_page.table_mark(state, question)
+
+    def worth_telling(self, told: Sequence[Told]) -> list[Told]:
+        fought = [p for t in told if isinstance(t.event, Fought) for p in t.event.powers]
+        return [
+            each
+            for each in told
+            if not (isinstance(each.event, PowerAnnounced) and each.event.power in fought)
+        ]
+
+    def gist(self, wording: Wording) -> Wording:
+        bare = {
+            "part.effects": "",
+            "part.card_text": "{{ part('card', card=card) }}",
+            "event.PowerAnnounced": "{{ part('power', power=power) }}",
+        }
+        return Wording("domination", wording.word("language", "sign"), wording.own | bare)
+
+    def edition(self, state: Tabletop) -> int:
+        return state.edition
+
+    def set_edition(self, state: Tabletop, edition: int) -> None:
+        if not 0 < edition <= EDITION:
+            raise Illegal("domination.newer_edition")
+        state.edition = edition
 
     def refusal(self, reason: str) -> Message:
         return Message("domination.refusal", reason=reason)
@@ -133,7 +222,8 @@ def _sheet(table: Tabletop, player: Player, seed: str, wording: Wording) -> Seat
         return [f"{n}× " * (n > 1) + say("part.card_text", card=pack.cards[k]) for k, n in counts]
 
     def table_of(number: int) -> tuple[str, list[tuple[str, str]]]:
-        coded = codes.codes_for(campaign, Draw(seed, codes.place_of_codes(number, player.seat)))
+        sealed = Draw(seed, codes.place_of_codes(number, player.seat))
+        coded = codes.codes_for(campaign, player, number, sealed)
         return say("sheet.round", number=number), sorted((coded[s], names[s]) for s in coded)
 
     sections = [

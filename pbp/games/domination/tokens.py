@@ -10,14 +10,15 @@ from typing import NamedTuple
 from pbp.anchors.language.words import fold
 from pbp_engine.domination.codes import DIGITS, LETTERS
 
-_WORDS: dict[str, list[str]] = tomllib.loads(
-    files(__package__).joinpath("words.toml").read_text("utf-8")
-)
+_WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+MANNER: dict[str, list[str]] = _WORDS.pop("manner")
+_SPELT = {"two": "2", "three": "3"}
 _QUOTED_LINE = re.compile(r"^ *>(?!>).*$|>>[0-9-]+", re.MULTILINE)
 _SPEECH = re.compile(r'[「『“"][^\n「『“"」』”]*[」』”"]')
 _KINDS = {"times": "count", "counted": "count"}
 _GAP = r"[\s・･-]{0,3}"
 _LONGEST_ORDER = 400
+_MINOR = {"unknown", "comma", "count", "number", "amount", "all", "fillers"}
 
 
 class OrderToken(NamedTuple):
@@ -28,6 +29,9 @@ class OrderToken(NamedTuple):
 
 class OrderLine(NamedTuple):
     tokens: list[OrderToken]
+    text: str = ""
+    end: int = 0
+    """The last word that means something ends here in the text."""
 
     @property
     def clean(self) -> bool:
@@ -35,13 +39,7 @@ class OrderLine(NamedTuple):
 
     @property
     def kinds(self) -> set[str]:
-        return {token.kind for token in self.tokens} - {
-            "unknown",
-            "comma",
-            "count",
-            "number",
-            "amount",
-        }
+        return {token.kind for token in self.tokens} - _MINOR
 
 
 def _squashed(text: str) -> str:
@@ -59,7 +57,10 @@ def _pattern(word: str) -> str:
 @lru_cache(maxsize=32)
 def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[str, OrderToken]]:
     words = {
-        w: OrderToken(kind) for kind, listed in _WORDS.items() if kind != "counters" for w in listed
+        word: OrderToken("count", _SPELT[kind]) if kind in _SPELT else OrderToken(kind)
+        for kind, listed in _WORDS.items()
+        if kind != "counters"
+        for word in listed
     }
     words |= {
         name: OrderToken("name" if key else "fillers", key)
@@ -78,23 +79,23 @@ def _lexicon(names: tuple[tuple[str, str], ...]) -> tuple[re.Pattern[str], dict[
     return pattern, {_squashed(word): token for word, token in words.items()}
 
 
-def lines(body: str, names: Mapping[str, str]) -> Iterator[OrderLine]:
-    """`names` has the key of whatever may be named. One with an empty key means nothing."""
+def line_of(text: str, names: Mapping[str, str]) -> OrderLine:
+    """Cut folded text. `names` has the key of whatever may be named, and "" for a filler."""
     pattern, known = _lexicon(tuple(names.items()))
+    tokens, end = [], 0
+    for match in pattern.finditer(text[:_LONGEST_ORDER]):
+        if kind := match.lastgroup:
+            other = OrderToken(_KINDS.get(kind, kind), match[kind].upper())
+            tokens.append(known[_squashed(match[0])] if kind == "word" else other)
+            end = end if tokens[-1].kind in (*_MINOR, "yes", "no", "join") else match.end()
+    tokens += [OrderToken("unknown")] * (len(text) > _LONGEST_ORDER)
+    return OrderLine([token for token in tokens if token.kind != "fillers"], text, end)
 
-    def read(text: str) -> OrderLine:
-        found = (m for m in pattern.finditer(text[:_LONGEST_ORDER]) if m.lastgroup)
-        tokens = [
-            known[_squashed(m[0])]
-            if m["word"]
-            else OrderToken(
-                _KINDS.get(m.lastgroup or "", m.lastgroup or ""), m[m.lastgroup or 0].upper()
-            )
-            for m in found
-        ]
-        tokens += [OrderToken("unknown")] * (len(text) > _LONGEST_ORDER)
-        return OrderLine([token for token in tokens if token.kind != "fillers"])
+
+def lines(body: str, names: Mapping[str, str]) -> Iterator[OrderLine]:
+    def if_an_order(speech: re.Match[str]) -> str:
+        """A character's speech is left out. An order that is copied with its brackets is not."""
+        return speech[0] if line_of(speech[0], names).clean else " "
 
     for text in _QUOTED_LINE.sub("", fold(body[:20_000]).lower()).split("\n"):
-        # A character's speech is left out. An order that is only copied with its brackets is not.
-        yield read(_SPEECH.sub(lambda speech: speech[0] if read(speech[0]).clean else " ", text))
+        yield line_of(_SPEECH.sub(if_an_order, text), names)

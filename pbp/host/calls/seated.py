@@ -6,18 +6,20 @@ So how they were split over polls changes only how the results are grouped.
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from pbp.anchors.model.form import Kind, Reading
 from pbp.anchors.resolver import Call, Settlement, Status, Verdict
+from pbp.author import Author
 from pbp.errors import Failure
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.asked import ThreadCall
-from pbp.host.play import ResultPost, publish, record_answers
+from pbp.host.play import ResultPost, link_to_the_page, phase_of, publish, record_answers
 from pbp.post import Post
 from pbp.render.layout import Passage
-from pbp.store.rows import CallState
+from pbp.store.rows import CallRow, CallState, PostState
 from pbp_engine.asks import Order, Question, Who
 from pbp_engine.play import Progress
 
@@ -25,46 +27,77 @@ _MOST_STRANGERS = 3
 """Only so many posts from no seat are answered under one call, since anybody can post."""
 
 
-def _phase(place: str) -> str:
-    return place.rpartition("/")[0]
-
-
 class SeatsCall(ThreadCall):
     def settle(self, now: datetime | None) -> list[Settlement]:
         """There is nothing to count: an order that could be taken has been."""
         return [Settlement(Call(self._posts[0]), Status.OPEN, ())]
 
-    def _heard(self) -> int:
-        """Once their phase has been called, orders need not wait for the bot to name the turn."""
+    @cached_property
+    def _posted_in_phase(self) -> list[CallRow]:
+        """List the calls of this phase that the thread has shown, the latest first."""
+        calls: list[CallRow] = []
+        call: CallRow | None = self.row
+        phase = self.row.thread, phase_of(self.row.place)
+        while call and (call.thread, phase_of(call.place)) == phase:
+            calls += [call] * (call.post is not None)
+            call = self.session.store.call_before(call)
+        return calls
+
+    @cached_property
+    def _author(self) -> Author:
+        session, shown = self.session, self._posted_in_phase[0]
+        return self._gm(session.store.posts(session.thread, shown.post or 0)[0])
+
+    def _heard(self) -> int | None:
+        """Orders need not wait for the bot to name the turn, or even the phase."""
         call, before = self.row, self.session.store.call_before(self.row)
         if call.heard is not None:
             return call.heard
         if before is None or before.heard is None or before.state is not CallState.SETTLED:
-            return self._posts[0].number
-        same = (before.thread, _phase(before.place)) == (call.thread, _phase(call.place))
-        return before.heard if same else self._posts[0].number
+            return call.post
+        return before.heard if before.thread == call.thread else call.post
+
+    def _can_redraft(self) -> bool:
+        """Say whether all that waits to be posted can still change, unseen by the GM."""
+        rows = self.session.store.unsent()
+        is_free = all(row.state is PostState.DRAFT and not row.copied for row in rows)
+        return is_free and any(row.call == self.row.id for row in rows)
+
+    def _link_the_page(self) -> None:
+        """The GM may give the page's address only after players have been called for."""
+        session, store = self.session, self.session.store
+        if not (link := link_to_the_page(session)):
+            return
+        rows = [*store.posted_in(session.thread), *store.unsent()]
+        if any(str(session.entry.player_page) in row.text for row in rows):
+            return
+        drafts = outbox.changeable(session) if self._can_redraft() else []
+        outbox.requeue(session, drafts, [*outbox.passages_of(drafts), *link])
 
     def post_to_rule_on(self, number: int) -> Post:
         raise Failure("gm.orders_are_final")
 
     def advance(self, now: datetime | None = None, lead: Sequence[Passage] = ()) -> None:
-        if self.row.post is None:
-            return
+        """A call that is still a draft gives way to the next, if its seat has ordered meanwhile."""
         session, call, progress = self.session, self.row, self._progress
-        result, taken, refusals = ResultPost(), [], []
-        strangers = sum(v.kind is Kind.WRONG_TRIP for v in session.store.verdicts(call))
-        heard, call.heard = call.heard, self._heard()
-        for post in session.store.posts(session.thread, call.heard + 1):
+        self._link_the_page()
+        is_open = call.post is not None or self._can_redraft()
+        if not (is_open and self._posted_in_phase) or (start := self._heard()) is None:
+            return
+        result, taken, refusals, shown = ResultPost(), [], [], self._posted_in_phase[0]
+        strangers = sum(v.kind is Kind.WRONG_TRIP for v in session.store.verdicts(shown))
+        heard, call.heard = call.heard, start
+        for post in session.store.posts(session.thread, start + 1):
             question = progress.question
-            if question is None or _phase(question.place) != _phase(call.place):
+            if question is None or phase_of(question.place) != phase_of(call.place):
                 break
             ask, reading = self._judge(progress, question, post)
             call.heard = post.number
-            session.store.put_verdicts(call, [Verdict(post.number, reading.kind, reading.reason)])
+            session.store.put_verdicts(shown, [Verdict(post.number, reading.kind, reading.reason)])
             strangers += reading.kind is Kind.WRONG_TRIP
             if reading.kind is Kind.ANSWER and reading.text:
                 progress = record_answers(session, progress, {ask.place: reading.text}, result)
-                session.journal("settlement", place=ask.place, call=call.post, post=post.number)
+                session.journal("settlement", place=ask.place, call=shown.post, post=post.number)
                 taken.append(post.number)
             elif reading.kind is Kind.HELD:
                 session.store.put_answers({ask.place: reading.text})
@@ -75,40 +108,42 @@ class SeatsCall(ThreadCall):
         if taken:
             call.decided = taken[-1]
             states.close(session, call)
-            result.lead += [*refusals, session.notice("orders_taken", posts=taken)]
+            kept = outbox.take_back(session, ())[0] if call.post is None else []
+            result.lead += [*kept, *refusals, session.notice("orders_taken", posts=taken)]
             publish(session, progress, result)
         elif call.heard != heard:
             session.store.save(call)
-            outbox.queue(session, refusals)
+            drafts = outbox.changeable(session) if refusals and self._can_redraft() else []
+            outbox.requeue(session, drafts, [*outbox.passages_of(drafts), *refusals])
 
     def _judge(
         self, progress: Progress[Any], question: Question, post: Post
     ) -> tuple[Order, Reading]:
-        """The turn that the post is for, and what it is to that turn."""
-        session, seats = self.session, self.session.file.game.seats
+        """Give the turn that the post is for, and what it is to that turn."""
+        session, seats, calls = self.session, self.session.file.game.seats, self._posted_in_phase
         current, *early = (ask for ask in question.reach if isinstance(ask, Order))
         assert seats
         seat = seats.seat_of(progress.state, post.trip)
         own = next((ask for ask in (current, *early) if ask.who in (seat, Who.THREAD)), None)
         # A player may share the GM's ID, so a seat's trip outweighs that.
-        if post.deleted or (seat is None and self._gm(self._posts[0]).wrote(post)):
+        if post.deleted or (seat is None and self._author.wrote(post)):
             return current, Reading(Kind.DELETED if post.deleted else Kind.OWN)
+        if own is None and seat is None and seats.comes_too_late(progress.state, post):
+            return current, Reading(Kind.WRONG_TRIP, "late_join")
 
         def above() -> list[Post]:
-            return [
-                each for each in session.store.posts(session.thread) if each.number < post.number
-            ]
+            every = session.store.posts(session.thread)
+            return [each for each in every if each.number < post.number]
 
         reading = seats.read(progress.state, own or current, post, above)
         if reading.kind is Kind.NOT_AN_ANSWER:  # talk, unless it may be a poor try at an order
-            tries = own is current or (own and session.store.answer(own.place))
-            return current, reading if tries else Reading(Kind.NOT_AN_ANSWER)
+            return current, reading if own else Reading(Kind.NOT_AN_ANSWER)
         if own is None:
-            return current, Reading(Kind.LATE, "not_your_turn") if seat else Reading(
-                Kind.WRONG_TRIP, "wrong_trip"
-            )
+            late = Reading(Kind.LATE, "not_yet" if reading.reason == "not_yet" else "not_your_turn")
+            return current, late if seat else Reading(Kind.WRONG_TRIP, "wrong_trip")
+        if post.number < (calls[-1].post or 0) and seats.suits_the_last_phase(own, reading):
+            return own, Reading(Kind.LATE, "phase_over")
         if reading.text and (objection := own.objection(reading.text)):
             return own, Reading(Kind.NOT_OFFERED, objection)
-        return own, Reading(
-            Kind.HELD, text=reading.text
-        ) if reading.text and own is not current else reading
+        is_early = reading.text and own is not current
+        return own, Reading(Kind.HELD, text=reading.text) if is_early else reading

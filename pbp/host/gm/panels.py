@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pbp.games.game import Party
+from pbp.games.game import LobbySeat, Party
 from pbp.host.gm import history, revisions, views
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -22,6 +22,8 @@ class StatePanel:
     chart_title: Message
     sheets: int
     free_edits: bool
+    has_seats: bool
+    lobby: list[LobbySeat]
 
 
 def state_panel(session: Session) -> StatePanel:
@@ -40,6 +42,8 @@ def state_panel(session: Session) -> StatePanel:
         game.chart_title,
         game.seats.sheet_count(state) if game.seats else 0,
         game.free_edits,
+        game.seats is not None,
+        game.seats.lobby(state, wording) if game.seats else [],
     )
 
 

@@ -76,6 +76,15 @@ def sheets(session: Session, *, plain: bool = False) -> dict[str, str]:
     return {f"{session.entry.name}-seat{sheet.seat}.{ending}": render(sheet) for sheet in made}
 
 
+def player_page(session: Session) -> str:
+    """Until the thread has been read, the page is made from the file."""
+    game = session.file.game
+    if game.seats is None:
+        raise Failure("gm.no_player_page", campaign=session.entry.name)
+    state = session.progress().state if session.store.thread() else game.start(session.file.data)
+    return game.seats.page(state, session.file.wording)
+
+
 def values(session: Session) -> list[SheetView]:
     """Every value, secrets and all. Until the thread has been read, they are the file's."""
     if session.store.thread():

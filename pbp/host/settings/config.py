@@ -142,6 +142,7 @@ class Entry(Strict):
     on_deadline: Literal["wait", "default", "gm"] = "wait"
     hours: Annotated[Hours, PlainValidator(Hours.parse)] = Hours()
     timezone: Annotated[ZoneInfo, PlainValidator(parse_zone)] = ZoneInfo("Asia/Tokyo")
+    player_page: str | None = Field(default=None, max_length=200)
     archive: Relative | None = None
     archive_every: Duration = timedelta(minutes=10)
 
@@ -162,6 +163,14 @@ class Entry(Strict):
     @classmethod
     def _is_one_line(cls, text: str) -> str:
         return " ".join(text.splitlines())
+
+    @field_validator("player_page")
+    @classmethod
+    def _is_on_the_web(cls, url: str) -> str:
+        # A board that refuses links takes one that lacks its first letter.
+        if not re.fullmatch(r"h?ttps?://\S+", url := url.strip()):
+            raise BadInput("settings.player_page", typed=url)
+        return url
 
     @field_validator("limits")
     @classmethod

@@ -1,6 +1,7 @@
 """Seeing the end of a thread come, and preparing the next. `thread_entry` takes play there."""
 
 import re
+from itertools import islice
 
 from pbp.anchors.calls.questions import read_call
 from pbp.boards.address import Address
@@ -9,7 +10,7 @@ from pbp.boards.lines import Ending
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
-from pbp.host.play import opening_mark, where_things_stand
+from pbp.host.play import STANDING, link_to_the_page, opening_mark, where_things_stand
 from pbp.host.session import Session, address_of
 from pbp.messages import Message
 from pbp.render.layout import STORY, Passage, fits, lay_out
@@ -172,17 +173,29 @@ def has_room_for(session: Session, words: str) -> bool:
     return fits(passages, session.thread.limits)
 
 
+def briefing(session: Session) -> list[Passage]:
+    """List what a reader needs in a new thread, the most needed first."""
+    seats, standing = session.file.game.seats, where_things_stand(session)
+    if seats is None:
+        return [standing]
+    state, wording = session.progress().state, session.file.wording
+    rules, more = seats.rules(state, wording), seats.briefing(state, wording)
+    return [*link_to_the_page(session), Passage(rules), standing, *map(Passage, more)]
+
+
 def _opening_post(session: Session) -> list[Passage]:
     """The next thread's first post, with as much of the state of play as it holds."""
-    standing, words = where_things_stand(session), first_post(session)
+    words, limits, mark = first_post(session), session.thread.limits, opening_mark(session)
     own = [Passage(words, STORY)] if words.strip() and has_room_for(session, words) else []
-    lines, link = standing.text.split("\n"), link_back(session, session.address)
-    for count in range(len(lines), -1, -1):
-        part = standing if count == len(lines) else Passage("\n".join(lines[:count]))
-        passages = [*own, link, *[part] * bool(count), opening_mark(session)]
-        if len(laid_out := lay_out(passages, session.thread.limits)) == 1:
-            return laid_out[0]
-    return lay_out([link], session.thread.limits)[0]
+    passages = [*own, link := link_back(session, session.address)]
+    if lay_out([*passages, mark], limits)[1:]:
+        return lay_out([link], limits)[0]
+    for whole in briefing(session):
+        lines = whole.text.split("\n") if whole.tag == STANDING else []
+        parts = (Passage("\n".join(lines[:count])) for count in range(len(lines) - 1, 0, -1))
+        fitting = (p for p in (whole, *parts) if not lay_out([*passages, p, mark], limits)[1:])
+        passages += islice(fitting, 1)
+    return lay_out([*passages, mark], limits)[0]
 
 
 def found(session: Session, address: Address) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pbp.anchors.calls.questions import read_call
+from pbp.anchors.language.words import bare
 from pbp.boards.address import Address
 from pbp.boards.lines import Fetched
 from pbp.dice import marks
@@ -16,7 +17,6 @@ from pbp.host.play import (
     STANDING,
     open_play,
     opening_mark,
-    where_things_stand,
 )
 from pbp.host.session import Session, address_in, begin
 from pbp.host.settings.customs import board_lacks
@@ -131,9 +131,15 @@ def _not_yet_said(session: Session, left: Address, posts: Sequence[Post]) -> lis
     # A reader's copy of the mark would leave it unclear whose campaign this is.
     serials, gm = {row.serial for row in posted}, the_gm(session)
     own = (post for post in posts if gm.signed(post) or serials & {*marks.serials(post.body)})
-    has_standing = any(passage.tag == STANDING for passage in outbox.passages_of(posted))
+    said = outbox.passages_of(posted)
+
+    def is_said(passage: Passage) -> bool:
+        if passage.tag == STANDING:
+            return any(each.tag == STANDING for each in said)
+        return bare(passage.text) in bare("".join(each.text for each in said))
+
     return [
         *([] if left.key in text else [next_thread.link_back(session, left)]),
-        *([] if has_standing else [where_things_stand(session)]),
+        *(each for each in next_thread.briefing(session) if not is_said(each)),
         *([] if any(mark.text in post.body for post in own) else [mark]),
     ]
