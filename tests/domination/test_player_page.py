@@ -74,8 +74,8 @@ async def test_a_stranger_joins_and_plays_two_rounds(table, browser, tmp_path):
         await post()
         page = await opened(browser, path)  # a later visit, which still has the key
         await paste(f"{number}라운드 행동 단계")
-        war = game.war
-        hand = [war.card(me := war.player(me.seat), slot).name.ko for slot in me.hand]
+        me = (war := game.war).player(me.seat)
+        hand = [war.card(me, slot).name.ko for slot in me.hand]
         shown = await page.locator(".hand .card b").evaluate_all(
             "(all) => all.map((b) => b.firstChild.data)"
         )
@@ -113,7 +113,7 @@ async def test_a_stranger_joins_and_plays_two_rounds(table, browser, tmp_path):
     await expect(page.locator("#notice")).to_contain_text("잘렸습니다")
     packed = re.search(r"\[table (.*)\]", game.last)[1]
     forged = bytearray(base64.urlsafe_b64decode(packed + "=="))
-    forged[2] += 1  # the round
+    forged[2], forged[-1] = forged[2] + 1, (forged[-1] + 1) % 128  # the round, and the sum
     await page.fill("#paste", marks.for_the_page("table", forged))
     await expect(page.locator(".hand")).to_have_count(0)
 

@@ -100,6 +100,7 @@ def table_mark(table: Tabletop, question: Question) -> str:
     signed = "table " + ",".join(map(str, numbers))
     for player in (player for player in table.in_turn if player.key):
         numbers += divmod(Draw(player.secret, signed).below(_ONE_BYTE**2), _ONE_BYTE)
+    numbers.append(sum(numbers) % _ONE_BYTE)
     return marks.for_the_page("table", "".join(map(chr, numbers)).encode())
 
 

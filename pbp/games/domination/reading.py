@@ -117,7 +117,9 @@ def _refuse_a_doubtful_face(player: Player, said: Statements, words: Sequence[st
 def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
     player = table.player(cast(int, ask.about["seat"]))
     if ask.topic == "preparation" and not any(token.kind == "name" for token in tokens):
-        said_yes = {token.kind == "yes" for token in tokens if token.kind not in ("comma", "all")}
+        said_yes = {
+            token.kind == "yes" for token in tokens if token.kind not in ("comma", "all", "only")
+        }
         if len(said_yes) > 1 or (True in said_yes and ask.words[1:]):
             raise OrderRefused("unclear")
         return [ask.words[0] if True in said_yes else DEFAULT]
@@ -130,7 +132,7 @@ def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
     meant = {
         seats.get(t.value, t.kind)
         for t in tokens
-        if t.kind not in ("comma", "count", "number", "amount", "all")
+        if t.kind not in ("comma", "count", "number", "amount", "all", "only")
     }
     if len(meant) > 1:
         raise OrderRefused("unclear")
@@ -151,13 +153,15 @@ class _TurnReader:
         # A name stands for a copy that no code in the order names.
         coded = {self._by_code.get(token.value) for token in tokens if token.kind == "code"}
         self._at_hand = [slot for slot in self._at_hand if slot not in coded]
+        is_partial = OrderToken("only") in tokens
+        tokens = [token for token in tokens if token.kind != "only"]
         clauses = groupby(tokens, lambda token: token.kind == "comma")
         for_all = {self._clause([*clause]) for comma, clause in clauses if not comma} - {None}
         if len(for_all) > 1:
             raise OrderRefused("unclear")
         # A card that is shown by mistake cannot be taken back, so beside "down" it needs an "up".
         faces = {token.kind for token in tokens} & {"down", "up"}
-        rest = "down" if faces == {"down"} else next(iter(for_all), None)
+        rest = "down" if faces == {"down"} and not is_partial else next(iter(for_all), None)
         down = {index for index, face in self._faces.items() if (face or rest) == "down"}
         return [f"-{word}" if index in down else word for index, word in enumerate(self._words)]
 

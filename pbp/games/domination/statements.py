@@ -48,7 +48,7 @@ def _is_meant(phrase: Phrase, said: OrderLine) -> bool:
     ends_plainly = tail.strip() and line_of(tail, {}).clean
     if ends_plainly or _COMMITTING.search(tail) or _COMMITTING_FIRST.search(head):
         return True
-    return manner.manner_of(phrase, said.end, tail, negative=False, label=head) is Manner.PICKS
+    return manner.manner_of(phrase, said.end, tail, negative=False) is Manner.PICKS
 
 
 def _is_talk(phrase: Phrase, said: OrderLine) -> bool:
@@ -84,5 +84,8 @@ def statements_in(body: str, names: Mapping[str, str], sought: Collection[str]) 
                 (found.firm if said.clean or _is_meant(phrase, said) else found.loose).append(said)
                 found.in_order.append(said)
     last = whole.rstrip().rpartition("?")[2][-_ENDING:]
-    found.may_be_meant = bool(found.loose or (found.talk and _COMMITTING.search(last)))
+    codes = sum(token.kind == "code" for line in every for token in line.tokens)
+    is_named = any(line.kinds.intersection(sought) for line in every)
+    is_urged = (codes > 1 and not is_talk) or _COMMITTING.search(last)
+    found.may_be_meant = bool(found.loose or (is_named and is_urged))
     return found

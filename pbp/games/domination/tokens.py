@@ -18,7 +18,7 @@ _SPEECH = re.compile(r'[「『“"][^\n「『“"」』”]*[」』”"]')
 _KINDS = {"times": "count", "counted": "count"}
 _GAP = r"[\s・･-]{0,3}"
 _LONGEST_ORDER = 400
-_MINOR = {"unknown", "comma", "count", "number", "amount", "all", "fillers"}
+_MINOR = {"unknown", "comma", "count", "number", "amount", "all", "only", "fillers"}
 
 
 class OrderToken(NamedTuple):

@@ -36,7 +36,7 @@ function cardFace(card, cost = card.cost, times = 0) {
   const figures = [!isAbility(card) && word("page.power", powerOf(card)), word("page.cost", cost)];
   return [
     make("b", {}, card.name + (times > 1 ? ` ×${times}` : ""), card.code && make("code", {}, card.code)),
-    make("small", {}, [...figures.map((each) => each && each.replace(" ", "\u00a0")), card.tags].filter(Boolean).join(" · ")),
+    make("small", { className: "figures" }, [...figures, card.tags].map((each) => each && make("span", {}, each))),
     card.text && make("small", { className: "faint" }, card.text),
   ];
 }
@@ -209,13 +209,14 @@ function servantBox({ name, deck, skills }) {
 function offerSeats() {
   const buttons = facts.offered.map((index) => {
     const master = facts.masters[index];
-    const own = [...master.skills, ...master.deck].map((key) => facts.cards[key].name).join(", ");
+    const own = [...master.skills, ...master.deck].map((key) => facts.cards[key]).map((card) => `${card.name} (${card.cost}${isAbility(card) ? "" : `/${card.power}`}) ${card.text}`);
     const onclick = async () => {
       for (const each of buttons) each.ariaPressed = String(each === button);
       offer({ text: `${word("word.order.join")} ${master.name} ${await keyToPost()}`, remark: word("page.under_a_trip") });
     };
-    const about = [`${word("page.column_mana")} ${master.mana}`, own].filter(Boolean).join(" · ");
-    const button = make("button", { className: "card", onclick }, make("b", {}, master.name), make("small", {}, about), master.text && make("small", { className: "faint" }, master.text));
+    const about = `${word("page.column_mana")} ${master.mana}${master.tokens ? ` · ${word("page.column_tokens")} ${master.tokens}` : ""}`;
+    const texts = [master.text, ...own].map((text) => text && make("small", { className: "faint" }, text));
+    const button = make("button", { className: "card", onclick }, make("b", {}, master.name), make("small", {}, about), texts);
     return button;
   });
   part("choices").replaceChildren(...buttons);

@@ -44,6 +44,7 @@ async function readTable(marks) {
     return numbers[at++];
   };
   const list = (read = next) => Array.from({ length: next() }, () => read());
+  if (numbers.pop() !== numbers.reduce((total, each) => total + each, 0) % 128) throw new Unreadable("page.cut");
   if (facts.fingerprint.some((own) => own !== next())) throw new Unreadable("page.other_cards");
   const table = { round: next(), phase: facts.phases[next()], event: facts.events[next() - 1], objectives: {} };
   for (const place of BATTLEFIELDS) table.objectives[place] = list().map((index) => facts.objectives[index - 1]);
