@@ -12,21 +12,23 @@ from pbp_engine.domination.conditions import (
     InForce,
     amount_of,
     applies,
+    holds,
     is_spared,
     lasting_on,
     on_cards,
     source_of,
 )
-from pbp_engine.domination.power import TERRAIN, card_term, power_of
+from pbp_engine.domination.power import TERRAIN, base_power, card_term, power_of
 from pbp_engine.domination.table import Player, Tabletop
 
-# These figures were fitted by playing against the first edition's stand-ins.
+# These figures were checked by playing against the first edition's stand-ins.
 _USUAL_PAIR = 7.5
 _POWER_OF_A_MANA, _POWER_OF_A_SKILL, _POWER_OF_A_SEAL = 0.2, 2.0, 0.5
 _SPREAD = 12.0
 """A seat that has yet to play comes within half of this of the power that is expected of it."""
 _SURE_DEFEAT, _LIKELY_DEFEAT, _LIKELY_CUT = 30.0, 8.0, 2.5
-_SHARE_OF_OTHERS_VP = 0.4
+_SHARE_OF_OTHERS_VP, _SHARE_OF_ROUNDS = 0.4, 0.5
+_ON_CARDS = ("card_power", "set_base", "set_card_power")
 
 
 class Hope(NamedTuple):
@@ -105,20 +107,23 @@ def hopes_of(
     table: Tabletop, player: Player, lasting: list[InForce], prize: float, mana: int
 ) -> Iterator[Hope]:
     """Appraise each card that the seat could play where it stands, if it had so much mana."""
-    held, player.mana = player.mana, mana
-    slots = (*player.hand, *(slot for slot in player.cards if slot[0] != "a"))
-    cheap = (s for s in slots if mana >= turn.GATE or not _is_gated(table, player, s))
-    usable = [s for s in cheap if turn.may_use(table, player, s)]
-    player.mana = held
-    for slot in usable:
-        if (card := table.card(player, slot)).kind == "ability":
+    banned = {found.effect.trait for found in lasting if found.effect.do == "ban"}
+    on_cards_only = [found for found in lasting if found.effect.do in _ON_CARDS]
+    for slot in (*player.hand, *(slot for slot in player.cards if slot[0] != "a")):
+        card = table.card(player, slot)
+        is_gated = card.kind == "skill" and "no_gate" not in card.traits
+        if (is_gated and mana < turn.GATE) or card.kind == "ability":
             continue
-        cost = turn.cost_of(table, player, slot)
-        needed = max(cost, turn.GATE * (cost > 0 and _is_gated(table, player, slot)))
-        power = sum(card_term(table, player, slot, lasting).amounts) if lasting else card.power
-        hope = Hope((slot,), cost, needed, power)
+        if slot[0] != "a" and not _is_ready(table, player, slot):
+            continue
+        if (cost := turn.cost_of(table, player, slot)) > mana or banned.intersection(card.traits):
+            continue
+        power = base_power(table, player, slot) if player.strengthened else card.power
+        if on_cards_only:
+            power = sum(card_term(table, player, slot, on_cards_only).amounts)
+        hope = Hope((slot,), cost, max(cost, turn.GATE * (is_gated and cost > 0)), power)
         for found in on_cards(table, player, [slot]) if card.effects else ():
-            if applies(table, found):
+            if found.effect.when == "deploy" or applies(table, found):
                 hope = hope.with_(_of_effect(table, found, prize))
         if "true_name" in card.traits:
             hidden = (f for f in lasting if f.effect.do == "power" and "hidden" in f.effect.if_)
@@ -126,9 +131,16 @@ def hopes_of(
         yield hope
 
 
-def _is_gated(table: Tabletop, player: Player, slot: str) -> bool:
+def _is_ready(table: Tabletop, player: Player, slot: str) -> bool:
     card = table.card(player, slot)
-    return card.kind == "skill" and "no_gate" not in card.traits
+    is_met = all(holds(table, player, condition, slot) for condition in card.needs)
+    return is_met and card.tokens <= player.tokens and turn.is_at_hand(player, slot)
+
+
+def vp_to_come(table: Tabletop, found: InForce) -> float:
+    """A card that stays in play pays in many of the rounds that are left."""
+    rounds_left = table.campaign.last_round - table.round
+    return amount_of(table, found) * rounds_left * _SHARE_OF_ROUNDS
 
 
 def _of_effect(table: Tabletop, found: InForce, prize: float) -> Hope:
@@ -147,6 +159,8 @@ def _of_effect(table: Tabletop, found: InForce, prize: float) -> Hope:
         case "steal_seal":
             seals = 2.0 * any(other.seals for other in table.opponents(player))
             return Hope(vp_on_win=seals, vp_on_loss=seals)
+        case "vp" if effect.when == "deploy":
+            return Hope(vp_on_win=(vp := vp_to_come(table, found)), vp_on_loss=vp)
         case "vp":
             vp = amount_of(table, found) * (1 if effect.to == "self" else -_SHARE_OF_OTHERS_VP)
             return Hope(

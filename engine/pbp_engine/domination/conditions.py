@@ -80,9 +80,10 @@ def on_cards(table: Tabletop, player: Player, slots: Iterable[str]) -> Iterator[
 def _holders(table: Tabletop, player: Player) -> list[tuple[_Holder, str | None]]:
     """List the event, the objectives, the master and the face-up cards, each with any slot."""
     pack = table.campaign.pack
-    holders: list[tuple[_Holder, str | None]] = [(table.event, None)]
-    for objective in table.objectives_at(player.place):
-        holders.append((objective, None))
+    holders: list[tuple[_Holder, str | None]] = [(pack.events[table.events[table.round - 1]], None)]
+    if player.place == "miyama" or (player.place == "shinto" and table.shinto_shown):
+        for key in table.objectives.get(player.place, ()):
+            holders.append((pack.objectives[key], None))
     holders.append((pack.masters[player.master], None))
     for card in player.laid:
         if not card.down:
@@ -108,7 +109,8 @@ def lasting_on(table: Tabletop, player: Player, verb: str | None = None) -> list
             for effect in holder.effects:
                 if effect.to == whom and effect.when == "always" and verb in (None, effect.do):
                     found = InForce(effect, holder.name, owner, slot)
-                    if applies(table, found) and not is_spared(table, player, effect):
+                    is_plain = not (effect.if_ or effect.unless or effect.sparing)
+                    if is_plain or (applies(table, found) and not is_spared(table, player, effect)):
                         lasting.append(found)
     return lasting
 

@@ -15,12 +15,9 @@ SEAL_POWER, SEAL_VP = 2, 2
 def power_of(table: Tabletop, player: Player, lasting: list[InForce] | None = None) -> PowerSum:
     """`lasting` is what `lasting_on` gives for the seat, if the caller has that already."""
     lasting = lasting_on(table, player) if lasting is None else lasting
-    terms = (
-        *_terrain(player, lasting),
-        *(card_term(table, player, slot, lasting) for slot in player.face_up),
-        *_bonuses(table, player, lasting),
-    )
-    total = sum(amount for term in terms for amount in term.amounts)
+    cards = [card_term(table, player, slot, lasting) for slot in player.face_up]
+    terms = (*_terrain(player, lasting), *cards, *_bonuses(table, player, lasting))
+    total = sum([sum(term.amounts) for term in terms])
     return PowerSum(table.name(player), terms, total, player.defeated)
 
 
@@ -47,8 +44,8 @@ def picks(effect: CardEffect, card: Card, base: int) -> bool:
 
 
 def base_power(table: Tabletop, player: Player, slot: str) -> int:
-    grown = sum(amount for each, amount in player.strengthened if each == slot)
-    return table.card(player, slot).power + grown
+    grown = [amount for each, amount in player.strengthened if each == slot]
+    return table.card(player, slot).power + sum(grown)
 
 
 def card_term(table: Tabletop, player: Player, slot: str, lasting: list[InForce]) -> PowerTerm:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pbp_engine.chance import Draw
 from pbp_engine.domination import appraisal, turn
 from pbp_engine.domination.appraisal import Hope, Threat
-from pbp_engine.domination.conditions import lasting_on, on_cards
+from pbp_engine.domination.conditions import effects_of, lasting_on, on_cards
 from pbp_engine.domination.effects import can_take_to
 from pbp_engine.domination.field import (
     FIELD_VP,
@@ -26,7 +26,7 @@ from pbp_engine.domination.power import SEAL_POWER, SEAL_VP, TERRAIN, power_of
 from pbp_engine.domination.table import BATTLEFIELDS, MOST_MANA, PLACES, Player, Tabletop
 from pbp_engine.domination.vocabulary import Place
 
-# These worths in VP were fitted by playing against the first edition's stand-ins.
+# These worths in VP were checked by playing against the first edition's stand-ins.
 _MANA, _SEAL, _WORKSHOP = 0.35, 4.0, 1.0
 _DENIAL = 0.5
 """Taking a VP that an opponent would have had is worth this much more."""
@@ -41,6 +41,9 @@ _LAST_ROUNDS = 3
 class _Idea(NamedTuple):
     worth: float
     words: Sequence[str]
+
+
+_DEFAULT = _Idea(0, [turn.DEFAULT])
 
 
 def _objectives(table: Tabletop, place: Place) -> int:
@@ -73,7 +76,9 @@ def outpost(table: Tabletop, player: Player, draw: Draw) -> str:
         there = len(table.at(place))
         if place == "workshop":
             gain = min(WORKSHOP_MANA[there], MOST_MANA - player.mana)
-            return gain * _mana_worth(table, player) + _WORKSHOP
+            own = (found.effect for found in effects_of(table, player, "deploy"))
+            vp = sum(e.amount or 0 for e in own if e.do == "vp" and "workshop" in e.if_)
+            return gain * _mana_worth(table, player) + _WORKSHOP + vp
         twin, double = _standing_at(table, player, place)
         double.terrain = (there,) * (there < len(TERRAIN))
         arrivals = [Threat(appraisal.expected_power(each), False, _ARRIVAL) for each in to_come]
@@ -111,10 +116,8 @@ def _abilities_for_mana(table: Tabletop, player: Player) -> list[str]:
 
 def _ideas(table: Tabletop, player: Player) -> Iterator[_Idea]:
     here, mana = player.place or "workshop", _mana_worth(table, player)
-    if here in BATTLEFIELDS:
-        yield _best_fight(table, player, here)
-    else:
-        yield _Idea(0, [turn.DEFAULT])
+    yield (staying := _best_fight(table, player, here) if here in BATTLEFIELDS else _DEFAULT)
+    yield from () if here in BATTLEFIELDS else _investments(table, player)
     if table.opponents(player):
         yield from _escapes(table, player)
         return
@@ -123,11 +126,23 @@ def _ideas(table: Tabletop, player: Player) -> Iterator[_Idea]:
             continue
         if place == "recon":
             yield _Idea(FIELD_VP[place] - price * mana, [place, turn.DEFAULT])
-        else:
+        elif not staying.worth or _objectives(table, place) + FIELD_VP[place] > 2 * staying.worth:
             twin, double = _standing_at(table, player, place)
             double.mana -= price
             worth, words = _best_fight(twin, double, place)
             yield _Idea(worth - price * mana, [place, *words])
+
+
+def _investments(table: Tabletop, player: Player) -> Iterator[_Idea]:
+    """List the skills that are worth laying away from a fight, since they stay in play."""
+    lasting = (
+        s for s in player.cards if s[0] == "s" and "residual" in table.card(player, s).traits
+    )
+    for found in on_cards(table, player, lasting):
+        if found.effect.do == "vp" and found.slot and turn.may_use(table, player, found.slot):
+            price = turn.cost_of(table, player, found.slot) * _mana_worth(table, player)
+            words = [found.slot, *(f"-{slot}" for slot in player.hand[:1])]
+            yield _Idea(appraisal.vp_to_come(table, found) - price, words)
 
 
 def _escapes(table: Tabletop, player: Player) -> Iterator[_Idea]:
@@ -166,7 +181,7 @@ def _best_fight(
     most = player.mana + turn.SEAL_MANA * bool(seals and threats)
     hopes = [*appraisal.hopes_of(table, player, lasting, prize, most)]
     third = any(found.effect.do == "more_cards" and found.effect.most is None for found in lasting)
-    best = _Idea(0, [turn.DEFAULT])
+    best = _DEFAULT
     for hope in _plays(table, player, hopes, turn.CARDS + third, most):
         for_mana = hope.mana_needed > player.mana
         price = (hope.cost - turn.SEAL_MANA * for_mana) * mana + for_mana * seal

@@ -224,6 +224,8 @@ def _play(table: Tabletop, player: Player, words: Sequence[str], to: Place | Non
 def _check_count(table: Tabletop, player: Player, up: list[str], down: int, due: int) -> None:
     """A seat plays two cards, beside those that are additional or that an effect allows."""
     lasting = lasting_on(table, player)
+    if len(up) + down == due and not any(found.effect.do == "additional" for found in lasting):
+        return
     additional = {found.slot for found in lasting if found.effect.do == "additional"}
     counted = [slot for slot in up if slot not in additional]
     makers = [found for found in lasting if found.effect.do == "more_cards"]
