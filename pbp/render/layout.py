@@ -15,7 +15,8 @@ STORY = "story"
 _MOST_PADDING = 4
 """A duplicate check objects to four lengths at most."""
 _ROOM_FOR_SERIAL = "\n" + marks.serial_mark("x" * 6, _MOST_PADDING)
-_BREAK_AFTER = "　 、。／，,）"
+_BREAK_AFTER = "／　 、。，,）"
+"""The first parts the entries of a list, so a break there is the best."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ def _wrap(line: str, width: int, measure: Measure) -> Iterator[str]:
             end += 1
         if end < 2:
             break
-        pause = max(line.rfind(character, end // 2, end) for character in _BREAK_AFTER)
+        pauses = [line.rfind(character, end // 2, end) for character in _BREAK_AFTER]
+        pause = pauses[0] if pauses[0] > 1 else max(pauses)
         end = pause + 1 if pause > 1 else end
         yield line[:end].rstrip("　 ")
         line = "　" + line[end:]

@@ -66,6 +66,10 @@ def replay(file: CampaignFile, threads: Sequence[Thread]) -> list[ReplayedLine]:
                 needed[line] += told.public
                 is_posted = shown.count(line) >= needed[line]
                 lines.append(ReplayedLine(text, is_posted if told.public else None))
+    for scene, edit in ((scene, each) for scene, made in record.edits.items() for each in made):
+        path, value = "/".join(edit.path), str(edit.value or 0)
+        edited = Message("verify.terminal.edited", place=scene, path=path, value=value)
+        lines.append(ReplayedLine(edited, None))
     if progress.question:
         stuck = Message("verify.terminal.no_order", place=progress.question.place)
         lines.append(ReplayedLine(stuck, False))

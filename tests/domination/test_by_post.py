@@ -186,7 +186,9 @@ async def test_the_gm_can_order_edit_undo_and_hand_a_seat_to_a_stand_in(begin):
     await game.do(call_operations.rule, "新都")
     await game.revise(revisions.undo)
     assert (whose(game), game.war.in_turn[0].place) == (first, None)
+    assert f"{first}'s order is taken back" in game.last
     await game.revise(revisions.set_values, second, [("trip", ""), ("vp", 7)])
+    assert "0→7" in game.last.replace(" ", "")
     order(game, first, "Miyama")
     await game.tick()
     assert (whose(game), game.war.in_turn[1].vp) == (third, 7)

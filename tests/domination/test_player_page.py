@@ -17,9 +17,11 @@ from pbp_engine.chance import Draw
 from pbp_engine.domination import standin, turn
 from pbp_engine.domination.ruleset import Domination
 from pbp_engine.domination.seating import secret_sealed
+from pbp_engine.domination.table import PLACES
 from pbp_engine.play import play_out
 from tests.support.seats import Key
 
+BARS = ("backwards", "engaged", "no_room", "locked")
 GAME = GAMES["domination"]
 DATA = {"rules": "domination", "title": "<b>판</b>", "language": "ko", "seats": 4, "rounds": 3}
 
@@ -116,10 +118,14 @@ async def test_a_stranger_joins_and_plays_two_rounds(table, browser, tmp_path):
     forged[2], forged[-1] = forged[2] + 1, (forged[-1] + 1) % 128  # the round, and the sum
     await page.fill("#paste", marks.for_the_page("table", forged))
     await expect(page.locator(".hand")).to_have_count(0)
+    await page.fill("#paste", str(marks.Closing("seed")))
+    await expect(page.locator("#notice")).to_contain_text("끝났습니다")
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_the_page_prices_each_card_as_the_rules_do(browser, tmp_path, seed):
+async def test_the_page_prices_each_card_and_offers_each_move_as_the_rules_do(
+    browser, tmp_path, seed
+):
     table, wording = GAME.start({"title": "t"}), stock_wording("domination", "en")
     (path := tmp_path / "player.html").write_text(GAME.seats.page(table, wording), "utf-8")
     masters, cases = random.Random(seed).sample(table.campaign.master_keys, 7), []
@@ -138,6 +144,9 @@ async def test_the_page_prices_each_card_as_the_rules_do(browser, tmp_path, seed
                 else None
                 for s in slots
             ]
+            refusals = {place: ask.objection(f"mana mana {place} default") for place in PLACES}
+            walks = [p for p, why in refusals.items() if p != player.place and why not in BARS]
+            prices.append(walks if player.seals > 1 else None)
             secret = secret_sealed(table, player).secret
             cases.append((GAME.seats.page_mark(table, question), secret, prices))
         choose = getattr(standin, ask.topic, lambda *_: ask.default)
@@ -158,7 +167,8 @@ async def test_the_page_prices_each_card_as_the_rules_do(browser, tmp_path, seed
           ring.secrets = [secret];
           const table = await readTable(mark);
           const can = (card) => !barTo(table, card) && manaNeeded(table, card) <= table.me.mana;
-          found.push(table.me.cards.map((card) => (can(card) ? [card.name, costOf(table, card)] : null)));
+          const prices = table.me.cards.map((card) => (can(card) ? [card.name, costOf(table, card)] : null));
+          found.push([...prices, table.me.seals > 1 ? table.me.walks : null]);
         }}
         return found; }}""",
         [case[:2] for case in cases],

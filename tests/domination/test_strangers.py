@@ -137,7 +137,7 @@ async def test_a_new_thread_begins_with_all_that_a_player_needs(table, lines):
     await game.tick()
     game.follow()
     posts = by_the_bot(game)
-    assert all(each in posts[0] for each in (PAGE, "Rules: most VP", "―― Round 1"))
+    assert all(each in posts[0] for each in (PAGE, "Rules: you are", "―― Round 1"))
     text = posts[0] if lines > 24 else "\n".join(posts)
     assert [text.count(each) for each in (*sealed, "Hands: ", "Gem Charge (0)")] == [1] * 5
     assert "[table " in posts[-1]

@@ -7,7 +7,8 @@ on the web for a whole game, so that order can change only with `_FORMAT`.
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, get_args
 
 from pbp.catalogue import TEMPLATES, posts
@@ -19,8 +20,9 @@ from pbp_engine.chance import Draw
 from pbp_engine.domination import codes, field, power, turn
 from pbp_engine.domination.cards import Card, DominationCampaign
 from pbp_engine.domination.conditions import holds, lasting_on
+from pbp_engine.domination.field import OrderRefused, check_entry, check_walk
 from pbp_engine.domination.table import BATTLEFIELDS, MOST_MANA, PLACES, Player, Tabletop
-from pbp_engine.domination.vocabulary import CardEffect, Condition, Trait
+from pbp_engine.domination.vocabulary import CardEffect, Condition, Place, Trait
 
 _FORMAT = 1
 _PHASES = ("preparation", "outpost", "action", "battle")
@@ -60,6 +62,19 @@ def _used_cards(table: Tabletop, player: Player) -> Iterator[int]:
             yield from (index, is_away, max(grown, 0), uses)
 
 
+def _open_places(
+    table: Tabletop, player: Player, check: Callable[[Tabletop, Player, Place], None]
+) -> int:
+    """Give a bit for each place that the seat could go to, if it had the mana."""
+    twin, bits = table.copy(), 0
+    (rich := twin.player(player.seat)).mana = MOST_MANA
+    for index, place in enumerate(PLACES if table.phase == "action" else ()):
+        with suppress(OrderRefused):
+            check(twin, rich, place)
+            bits |= 1 << index
+    return bits
+
+
 def _seat(table: Tabletop, player: Player, status: str | None) -> Iterator[int]:
     pack = table.campaign.pack
     is_known = player.revealed or table.campaign.hands == "open"
@@ -79,6 +94,7 @@ def _seat(table: Tabletop, player: Player, status: str | None) -> Iterator[int]:
         yield from _listed(index for index, is_true in enumerate(true) if is_true)
         yield from _listed(get_args(Trait).index(found.effect.trait) for found in bans)
         yield from _listed(_used_cards(table, player))
+        yield from (_open_places(table, player, each) for each in (check_walk, check_entry))
 
 
 def table_mark(table: Tabletop, question: Question) -> str:

@@ -1,13 +1,13 @@
 """From a post to an order in the engine's words. Nothing that a player asks for is dropped."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import cast
 
 from pbp.anchors.model.form import Kind, Reading
 from pbp.games.domination.statements import Statements, statements_in
-from pbp.games.domination.tokens import OrderToken, lines
+from pbp.games.domination.tokens import OrderLine, OrderToken, lines
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.field import OrderRefused
@@ -31,7 +31,7 @@ _MEANINGFUL = {
     "action": {*PLACES, "code", "name", "seal", "default", "down", "up", "mana", "power"},
     "battle": {"name", "default"},
 }
-_AMENDING = {*PLACES, "code", "seal", "down"}
+_AMENDING = {*PLACES, "code", "name", "seal", "down"}
 """Talk that has one of these words may be part of the order beside it."""
 _GAINS = {"mana": str(SEAL_MANA), "power": str(SEAL_POWER)}
 _MOST_CHOICES = 3
@@ -66,6 +66,7 @@ def read(table: Tabletop, ask: Order, post: Post) -> Reading:
             return Reading(Kind.NOT_AN_ANSWER, "unclear") if said.may_be_meant else TALK
         words = _words(table, ask, tokens)
         if ask.topic == "action":
+            _refuse_half_a_name(table, player, lines(post.body, names))
             _refuse_a_doubtful_face(player, said, words)
         guard = [facing(table, player)] if ask.about.get("called") else []
         return Reading(Kind.ANSWER, text=" ".join([*words, *guard]))
@@ -102,6 +103,17 @@ def _stated(said: Statements, topic: str) -> list[OrderToken]:
     if any(token.kind == "code" for token in tokens) and topic == "outpost":
         raise OrderRefused("not_yet")
     return tokens
+
+
+def _refuse_half_a_name(table: Tabletop, player: Player, every: Iterable[OrderLine]) -> None:
+    """`보석도 충전할게요` asks for a master's card, and must not be passed over as talk."""
+    cards = (table.card(player, slot) for slot in player.cards if slot[0] == "m")
+    parts = (part for card in cards for name in card.name.every for part in name.upper().split())
+    stems = {part if part.isascii() else part[:2] for part in parts if len(part) > 1}
+    for line in every:
+        unknown = "".join(t.value if t.kind == "unknown" else " " for t in line.tokens)
+        if any(stem in unknown for stem in stems):
+            raise OrderRefused("half_a_name")
 
 
 def _refuse_a_doubtful_face(player: Player, said: Statements, words: Sequence[str]) -> None:

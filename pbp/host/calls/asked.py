@@ -192,7 +192,10 @@ class ThreadCall(OpenCall):
         session = self.session
         kept, _ = outbox.take_back(session, ())
         checks = [*void_key(session, self.row), _RULING]
-        return ResultPost([*kept, session.notice("answered_by_gm")], checks=checks)
+        return ResultPost([*kept, self._that_the_gm_answered()], checks=checks)
+
+    def _that_the_gm_answered(self) -> Passage:
+        return self.session.notice("answered_by_gm")
 
     def dismiss(self) -> None:
         raise Failure("gm.rules_need_an_answer")

@@ -74,6 +74,10 @@ class SeatsCall(ThreadCall):
         drafts = outbox.changeable(session) if self._can_redraft() else []
         outbox.requeue(session, drafts, [*outbox.passages_of(drafts), *link])
 
+    def _that_the_gm_answered(self) -> Passage:
+        is_the_start = self._asking.question.who is Who.THREAD
+        return self.session.notice("started" if is_the_start else "answered_by_gm")
+
     def post_to_rule_on(self, number: int) -> Post:
         raise Failure("gm.orders_are_final")
 
@@ -109,7 +113,9 @@ class SeatsCall(ThreadCall):
             call.decided = taken[-1]
             states.close(session, call)
             kept = outbox.take_back(session, ())[0] if call.post is None else []
-            result.lead += [*kept, *refusals, session.notice("orders_taken", posts=taken)]
+            early = [v.post for v in session.store.verdicts(shown) if v.kind is Kind.HELD]
+            thanks = session.notice("orders_taken", posts=taken, early=early)
+            result.lead += [*kept, *refusals, thanks]
             publish(session, progress, result)
         elif call.heard != heard:
             session.store.save(call)
@@ -140,7 +146,8 @@ class SeatsCall(ThreadCall):
             return current, reading if own else Reading(Kind.NOT_AN_ANSWER)
         if own is None:
             late = Reading(Kind.LATE, "not_yet" if reading.reason == "not_yet" else "not_your_turn")
-            return current, late if seat else Reading(Kind.WRONG_TRIP, "wrong_trip")
+            stranger = Reading(Kind.WRONG_TRIP, "wrong_trip" if post.trip else "no_trip")
+            return current, late if seat else stranger
         if post.number < (calls[-1].post or 0) and seats.suits_the_last_phase(own, reading):
             return own, Reading(Kind.LATE, "phase_over")
         if reading.text and (objection := own.objection(reading.text)):

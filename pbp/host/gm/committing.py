@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from pbp.dice.marks import Turn
@@ -73,7 +74,7 @@ def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage
 def changes_told(session: Session, proposal: Proposal) -> list[Passage]:
     """Tell each thing that an edit has changed, where the game can."""
     game, revision = session.file.game, proposal.revision
-    if game.directing is None or revision.answers or proposal.of_the_opening:
+    if not (game.directing or game.seats) or revision.answers or proposal.of_the_opening:
         return []
     after = proposal.changed or revision.after.state
     plays_on = (
@@ -107,8 +108,11 @@ def _undoes_only_orders(revision: Revision[Any]) -> bool:
 def _decision_undone(session: Session, revision: Revision[Any]) -> list[Passage]:
     """Name the first of the thread's decisions that an undo voids, and the post that made it."""
     game, state = session.file.game, revision.after.state
+    if game.seats:  # an order may have named a card that nobody has seen, so only its seat is said
+        seats = (game.whose(t.question.asks[0], session.file.wording) for t in _forgotten(revision))
+        return [session.notice("order_undone", seat=seat) for seat in islice(seats, 1) if seat]
     taken = next((t for t in _forgotten(revision) if t.question.who is Who.THREAD), None)
-    if taken is None or game.seats:
+    if taken is None:
         return []
     asks = (
         ask
@@ -187,7 +191,8 @@ def commit(
     if same_question and not (retracted or added or (restated and session.row.closed)):
         if restated or instead:
             standing = _restatement(session, revision) if restated and not proposal.said else []
-            outbox.queue(session, [*(instead or [session.notice("edited")]), *standing, cue])
+            said = instead or changes or [session.notice("edited")]
+            outbox.queue(session, [*said, *standing, cue])
         return
 
     retracted, added, is_new = _without_repeats(session, retracted, added)

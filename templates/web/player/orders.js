@@ -1,5 +1,5 @@
 // What a seat can afford, and the words of its order. The bot has the last word on what is legal.
-const blankPlan = () => ({ cards: [], mana: 0, power: 0, down: null });
+const blankPlan = () => ({ cards: [], mana: 0, power: 0, down: true });
 const at = (table, place) => table.seats.filter((seat) => place && seat.place === place);
 const opponents = (table) => (BATTLEFIELDS.includes(table.me.place) ? at(table, table.me.place).filter((seat) => seat !== table.me) : []);
 const placeName = (place) => word(`word.place.${place}`);
@@ -15,17 +15,12 @@ function hasRoom(table, place) {
   return !table.event.closed.includes(place) && at(table, place).length < most;
 }
 
-function walks(table) {
-  const ahead = opponents(table).length ? [] : facts.places.slice(facts.places.indexOf(table.me.place) + 1);
-  return ahead.filter((place) => hasRoom(table, place));
-}
-
 function rides(table, plan) {
   const from = plan.walk ?? table.me.place;
   const cards = plan.cards.filter((card) => isAbility(card) || !isDown(table, plan));
   const ahead = facts.places[facts.places.indexOf(from) + 1];
   const reached = cards.flatMap((card) => [...effectsOf(card, "move").flatMap((e) => e.places), ...effectsOf(card, "step").map(() => ahead)]);
-  return facts.places.filter((place) => reached.includes(place) && place !== from && hasRoom(table, place));
+  return facts.places.filter((place) => reached.includes(place) && place !== from && table.me.entries.includes(place));
 }
 
 function costOf(table, card) {
@@ -49,7 +44,7 @@ function barTo(table, card) {
 }
 
 const mayHide = (table, plan) => table.phase === "action" && !BATTLEFIELDS.includes(plan.walk ?? table.me.place);
-const isDown = (table, plan) => mayHide(table, plan) && plan.down !== false;
+const isDown = (table, plan) => mayHide(table, plan) && plan.down;
 
 // This is the mana that the seat holds as it lays its cards, after abilities, seals and the fare.
 function manaAtHand(table, plan) {

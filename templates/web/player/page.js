@@ -96,16 +96,16 @@ function sealing(key, other) {
 
 function acting() {
   const stay = [undefined, word("page.stay")];
-  const ahead = walks(table).map((place) => [place, placeName(place), word("page.cost", fareTo(table, place))]);
+  const ahead = table.me.walks.map((place) => [place, placeName(place), word("page.cost", fareTo(table, place))]);
   const fights = BATTLEFIELDS.includes(plan.ride ?? plan.walk ?? table.me.place);
   plan.cards = plan.cards.filter(canPick);
   const carried = rides(table, plan);
   if (!carried.includes(plan.ride)) plan.ride = undefined;
   if (!fights) plan.power = 0;
-  const hiding = mayHide(table, plan) && toggle("down", isDown(table, plan), () => (plan.down = !isDown(table, plan)), {}, word("page.face_down"));
+  const faces = [[true, word("page.face_down")], [false, word("page.face_up")]];
   return [
     ...(ahead.length ? choice("page.move", "walk", [stay, ...ahead]) : []),
-    hiding && make("p", { className: "choices" }, hiding),
+    ...(mayHide(table, plan) ? choice("page.face", "down", faces) : []),
     ...ownCards(),
     ...(carried.length ? choice("page.ride", "ride", [stay, ...carried.map((place) => [place, placeName(place)])]) : []),
     ...sealing("mana", "power"),
@@ -160,11 +160,22 @@ function draw() {
 }
 
 async function show(marks) {
+  const progress = (each) => each.round * facts.phases.length + facts.phases.indexOf(each.phase);
+  const before = table;
   [table, plan] = [await readTable(marks), blankPlan()];
   ring.table = marks;
   part("join").open = part("rules").open = false;
-  tell(table.me ? null : "page.no_secret");
+  const isOlder = before && progress(table) < progress(before);
+  tell(isOlder ? "page.older" : table.me ? null : "page.no_secret", { bad: isOlder });
   draw();
+}
+
+// The kept table becomes a blank and not empty, or `keep` would bring the old one back.
+function clear(key, ...values) {
+  [table, ring.table, part("join").open] = [null, " ", false];
+  part("game").replaceChildren();
+  offer({});
+  tell(key, { values });
 }
 
 async function takeIn(text) {
@@ -181,14 +192,16 @@ async function takeIn(text) {
     return tell("page.imported");
   }
   if (marks) return show(marks);
-  if (!opened.length) throw new Unreadable(sealed.length ? "page.not_yours" : text.includes("[table") ? "page.cut" : ring.secrets.length ? "page.no_line" : "page.no_secret");
+  if (/\[(close seed=|record \d)/.test(text)) return clear("page.ended");
+  if (!opened.length && text.includes("[table")) throw new Unreadable("page.cut");
+  if (!opened.length && sealed.length) throw new Unreadable("page.not_yours");
+  if (!opened.length && ring.secrets.length) throw new Unreadable("page.no_line");
+  if (!opened.length) return tell("page.join_first");
   // The table that is shown may be the one that this secret was missing for.
   if (table && !table.me) await show(ring.table);
   if (!(table?.me && servantOf(opened[0]) === table.me.ownServant)) {
-    [table, ring.table, part("join").open] = [null, " ", false];
-    tell("page.unsealed", { values: [servantOf(opened[0]).name] });
-    part("game").replaceChildren(servantBox(servantOf(opened[0])));
-    offer({});
+    clear("page.unsealed", servantOf(opened[0]).name);
+    part("game").append(servantBox(servantOf(opened[0])));
   }
 }
 

@@ -31,6 +31,7 @@ function readSeat(next, list) {
   seat.hand = hand.map((index) => facts.codes[index]);
   seat.conditions = conditions.map((index) => facts.conditions[index]);
   seat.bans = bans.map((index) => facts.traits[index]);
+  [seat.walks, seat.entries] = [next(), next()].map((bits) => facts.places.filter((_, index) => bits & (1 << index)));
   seat.used = {};
   for (let at = 0; at < used.length; at += 4) seat.used[used[at]] = { away: used[at + 1], grown: used[at + 2], uses: used[at + 3] };
   return seat;
