@@ -130,7 +130,7 @@ class Seats(Protocol[S_contra]):
         """Leave out each event whose `gist` a later one of these repeats."""
 
     def gist(self, wording: Wording) -> Wording:
-        """Give a wording that leaves out what cards say, which a release may put in other words."""
+        """Give a wording with only what every release has said alike, to know old posts by."""
 
     def edition(self, state: S_contra) -> int:
         """A game's record names this, since the seed and the orders replay only by the same."""

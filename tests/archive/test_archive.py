@@ -220,7 +220,8 @@ async def test_a_roll_across_threads_links_into_both(table):
 async def test_a_game_of_domination_keeps_its_servants_until_it_ends(begin):  # noqa: F811
     game = await begin()
     servants = [game.war.campaign.pack.servants[p.servant].name.en for p in game.war.players]
-    assert not any(name in everything(of_campaign(game)) for name in servants)
+    (site := of_campaign(game)).joinpath("player.html").unlink()  # it has the whole pack
+    assert not any(name in everything(site) for name in servants)
     while game.status.state != "finished":
         order(game, whose(game), "Miyama" if game.topic == "outpost" else "default")
         await game.tick()

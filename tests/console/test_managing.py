@@ -99,7 +99,13 @@ async def test_each_setting_has_a_field_and_an_emptied_one_leaves_the_file(visit
         for each in await shown(guest, '#settings [name^="set."]')
     }
     entry = read_config(config).entry("war")
-    assert {*type(entry).model_fields} - fields == {"name", "file", "practice", "stand_ins"}
+    assert {*type(entry).model_fields} - fields == {
+        "name",
+        "file",
+        "practice",
+        "stand_ins",
+        "player_page",
+    }
     typed = {"set.deadline": "", "was.deadline": "5m", "set.settle/action": "↓1～3 多数決"}
     assert await guest.send(typed | {"set.recheck": "1時間"}, "/c/war/settings") == (200, {})
     entry = read_config(config).entry("war")

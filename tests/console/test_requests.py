@@ -206,7 +206,7 @@ async def test_a_new_campaign_is_checked_and_starts_without_a_restart(visit):
     assert "Third" in (await guest.page("/")).text
     while "4인전" not in (await guest.page(answer["go"])).text:
         await asyncio.sleep(0.05)
-    assert len((await guest.page(answer["go"])).select('a[href$=".html"]')) == 4
+    assert len((await guest.page(answer["go"])).select('a[href^="sheets/"][href$=".html"]')) == 4
 
 
 @pytest.mark.parametrize("data", [None, FREE, DATA], ids=["grail", "free", "domination"])

@@ -28,6 +28,17 @@ from pbp_engine.events import Event
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Told
 
+_GIST = {
+    "part.effects": "",
+    "part.card_text": "{{ part('card', card=card) }}",
+    "event.PowerAnnounced": "{{ part('power', power=power) }}",
+    "call.join": "{{ part('masters_left', choices=choices) }}",
+    **dict.fromkeys(
+        ("call.preparation", "call.outpost", "call.action", "call.battle"),
+        "{{ part('turn', seat=seat, trip=trip, later=later) }}",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class JoinCallView:
@@ -180,12 +191,7 @@ class DominationSeats:
         ]
 
     def gist(self, wording: Wording) -> Wording:
-        bare = {
-            "part.effects": "",
-            "part.card_text": "{{ part('card', card=card) }}",
-            "event.PowerAnnounced": "{{ part('power', power=power) }}",
-        }
-        return Wording("domination", wording.word("language", "sign"), wording.own | bare)
+        return Wording("domination", wording.word("language", "sign"), wording.own | _GIST)
 
     def edition(self, state: Tabletop) -> int:
         return state.edition

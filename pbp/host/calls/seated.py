@@ -60,8 +60,8 @@ class SeatsCall(ThreadCall):
     def _can_redraft(self) -> bool:
         """Say whether all that waits to be posted can still change, unseen by the GM."""
         rows = self.session.store.unsent()
-        is_free = all(row.state is PostState.DRAFT and not row.copied for row in rows)
-        return is_free and any(row.call == self.row.id for row in rows)
+        is_unseen = all(row.state is PostState.DRAFT and not row.copied for row in rows)
+        return is_unseen and any(row.call == self.row.id for row in rows)
 
     def _link_the_page(self) -> None:
         """The GM may give the page's address only after players have been called for."""

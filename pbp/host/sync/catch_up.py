@@ -6,6 +6,7 @@ What the GM decided off the thread cannot be read from it, so that is asked agai
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -126,6 +127,14 @@ def _follow(session: Session, ours: Sequence[BotPost], now: datetime) -> bool:
     return call is not None and not call.for_gm and _find(session, call, later)
 
 
+def _opens_by_its_gist(session: Session, post: BotPost) -> bool:
+    """Release 0.1.0 put no cue in a call to the seats, and worded it otherwise."""
+    if not (post.unmarked and (seats := session.file.game.seats)):
+        return False
+    asking = replace(session.asking(session.progress()), wording=seats.gist(session.file.wording))
+    return post.opens(asking.text())
+
+
 def _find(session: Session, call: CallRow, later: Sequence[BotPost]) -> bool:
     """Open the call in the post that already has it. False if none has."""
     waiting = session.store.unsent()
@@ -133,7 +142,7 @@ def _find(session: Session, call: CallRow, later: Sequence[BotPost]) -> bool:
     for each in later:
         if Turn.RULING in each.turns:
             raise _Diverged(each)
-        if own and each.opens(own.passages[-1][0]):
+        if own and (each.opens(own.passages[-1][0]) or _opens_by_its_gist(session, each)):
             outbox.withdraw(session, *(row for row in waiting if row is not own))
             outbox.found(session, own, each.post.number)
             call.post, call.opened_at = each.post.number, each.post.time
