@@ -254,7 +254,8 @@ def public_text(progress, language):
     told = "\n".join(wording.tell(told.event) for told in progress.told if told.public)
     events = [re.sub(r"(?<=\[sealed )[^\]]*", lambda box: "x" * len(box[0]), told)]
     call = [asking(progress, language).text()] if progress.question else []
-    return [*events, GAME.public_view(progress.state, wording), *call]
+    briefing = [t for t in GAME.seats.briefing(progress.state, wording) if "[sealed " not in t]
+    return [*events, GAME.public_view(progress.state, wording), *briefing, *call]
 
 
 @settings(max_examples=12)
@@ -289,7 +290,7 @@ def test_nothing_public_depends_on_one_seats_hidden_cards(seed, language):
                 " ".join(cards),
             ):
                 assert len({refusal(game, wrong, language) for game in games}) == 1
-            order = " ".join(chance.sample(cards, 2)) + " down"
+            order = chance.choice([" ".join(chance.sample(cards, 2)) + " down", "default"])
         elif ask.about["seat"] == 2 and ask.topic == "outpost":
             order = chance.choice(ask.words)
         [given_first, given_second] = (asking(game).ruling(order) for game in games)

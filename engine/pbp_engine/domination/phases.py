@@ -52,7 +52,7 @@ def preparation(table: Tabletop) -> Scene[None]:
 
 def hands_dealt(table: Tabletop) -> HandsDealt:
     """The codes are sorted, so as to say nothing of the order of the draw."""
-    people = (player for player in table.in_turn if player.trip)
+    people = (player for player in table.in_turn if player.trip and not player.acted)
     return HandsDealt(
         tuple((table.name(p), tuple(sorted(p.codes[slot] for slot in p.hand))) for p in people)
     )

@@ -90,7 +90,8 @@ def _seat(table: Tabletop, player: Player, status: str | None) -> Iterator[int]:
     if player.key:
         true = (holds(table, player, each) for each in _conditions(table.campaign))
         bans = lasting_on(table, player, "ban") if player.place else ()
-        yield from _listed(sorted(codes.CODES.index(player.codes[slot]) for slot in player.hand))
+        hand = () if player.acted else player.hand  # what a default order left would tell its cost
+        yield from _listed(sorted(codes.CODES.index(player.codes[slot]) for slot in hand))
         yield from _listed(index for index, is_true in enumerate(true) if is_true)
         yield from _listed(get_args(Trait).index(found.effect.trait) for found in bans)
         yield from _listed(_used_cards(table, player))
