@@ -5,15 +5,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, get_args
 
-from pbp.anchors.model.form import Reading, Request
+from pbp.anchors.model.form import Request
 from pbp.catalogue import section
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
 from pbp.games.chances import row_odds
 from pbp.games.forms import FormGuide
-from pbp.post import Post
+from pbp.games.seating import Seats
 from pbp.render.wording import Wording
-from pbp_engine.asks import Answer, Ask, Choice, Order, Question, Requests, Seat
+from pbp_engine.asks import Answer, Ask, Choice, Question, Requests
 from pbp_engine.books.events import differences
 from pbp_engine.books.orders import Order as KeepersOrder
 from pbp_engine.books.scope import Address, public, views
@@ -21,11 +21,9 @@ from pbp_engine.books.sheets import Books
 from pbp_engine.books.system import System
 from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.message import Illegal, Message
-from pbp_engine.play import Edit, Progress, Record, Ruleset, Told
+from pbp_engine.play import Edit, Progress, Record, Ruleset
 
 if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
     from pbp.games.catalog import CampaignFile
     from pbp.games.simulating import Simulation
 
@@ -34,16 +32,6 @@ S_contra = TypeVar("S_contra", contravariant=True)
 
 Played = Callable[["Game[Any]"], Any]
 """This gives the state of the campaign under way, or None if there is none of that game."""
-
-
-class SeatSheet(NamedTuple):
-    """One player is told this in private."""
-
-    seat: int
-    title: str
-    sections: Sequence[tuple[str, Sequence[str]]]
-    tables: Sequence[tuple[str, Sequence[tuple[str, str]]]]
-    """Each round has a table that says what each code stands for."""
 
 
 class Field(NamedTuple):
@@ -70,72 +58,6 @@ class Party(NamedTuple):
     fields: Sequence[Field]
     secret: bool = False
     """True if the sheet holds something that the thread does not know."""
-
-
-class LobbySeat(NamedTuple):
-    number: int
-    name: str | None
-    trip: str | None
-    by_page: bool
-
-
-class Seats(Protocol[S_contra]):
-    """A game adds this where players own seats, and give orders under their trips."""
-
-    def seat_of(self, state: S_contra, trip: str | None) -> Seat | None: ...
-
-    def read(
-        self, state: S_contra, ask: Order, post: Post, above: Callable[[], Sequence[Post]]
-    ) -> Reading:
-        """Read a post as an order, which is the reading's `text`. The engine judges it."""
-
-    def describe(self, state: S_contra, wording: Wording, ask: Order, order: str) -> str:
-        """Put an order into words for the GM, secrets and all."""
-
-    def call_view(
-        self, state: S_contra, wording: Wording, question: Question
-    ) -> "DataclassInstance":
-        """The view's fields are the variables of the call's template. None may tell a secret."""
-
-    def sheets(self, state: S_contra, seed: str, wording: Wording) -> list[SeatSheet]: ...
-
-    def refusal(self, reason: str) -> Message:
-        """Tell the GM why an order was not understood or not allowed."""
-
-    def sheet_count(self, state: S_contra) -> int:
-        """The number of private sheets is 0 where hands are open."""
-
-    def lobby(self, state: S_contra, wording: Wording) -> list[LobbySeat]:
-        """List the seats until the game begins, and after that none."""
-
-    def comes_too_late(self, state: S_contra, post: Post) -> bool:
-        """Say whether a post from no seat tries to join a game that has begun."""
-
-    def suits_the_last_phase(self, ask: Order, reading: Reading) -> bool:
-        """Say whether an order that came before its phase was called is more likely a late one."""
-
-    def rules(self, state: S_contra, wording: Wording) -> str:
-        """Teach the game in a few lines."""
-
-    def briefing(self, state: S_contra, wording: Wording) -> list[str]:
-        """Give what a player needs in a new thread, beside the rules and the field."""
-
-    def page(self, state: S_contra, wording: Wording) -> str:
-        """Make the player's page, which is the same for everybody."""
-
-    def page_mark(self, state: S_contra, question: Question) -> str:
-        """Give the line of a call that the player's page reads, or "" if nobody uses that."""
-
-    def worth_telling(self, told: Sequence[Told]) -> list[Told]:
-        """Leave out each event whose `gist` a later one of these repeats."""
-
-    def gist(self, wording: Wording) -> Wording:
-        """Give a wording with only what every release has said alike, to know old posts by."""
-
-    def edition(self, state: S_contra) -> int:
-        """A game's record names this, since the seed and the orders replay only by the same."""
-
-    def set_edition(self, state: S_contra, edition: int) -> None: ...
 
 
 class Directing(Protocol[S_contra]):

@@ -2,7 +2,7 @@
 
 from pbp.anchors.model.form import Kind, Reading
 from pbp.games.calls import OpenQuestion
-from pbp.games.game import Seats
+from pbp.games.seating import Seats
 from pbp.post import Post
 from pbp_engine.asks import Answer, Order, Question
 from pbp_engine.message import Illegal

@@ -3,7 +3,7 @@
 from jinja2 import Environment, StrictUndefined
 
 from pbp.catalogue import TEMPLATES
-from pbp.games.game import SeatSheet
+from pbp.games.seating import SeatSheet
 from pbp.render.wording import Wording
 
 

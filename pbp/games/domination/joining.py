@@ -13,6 +13,7 @@ from pbp.games.domination.tokens import lines
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.codes import DIGITS, LETTERS
+from pbp_engine.domination.field import OrderRefused
 from pbp_engine.domination.table import Tabletop
 from pbp_engine.domination.turn import DEFAULT
 
@@ -74,12 +75,8 @@ def _own_pass(table: Tabletop, post: Post, posts: Sequence[Post]) -> tuple[int |
             if first is post or _is_owner(post, first):
                 return seat, shown
             if each is post:
-                raise _NotTheirs("seat" if first.trip else "shown")
+                raise OrderRefused("seat" if first.trip else "shown")
     return None
-
-
-class _NotTheirs(Exception):
-    pass
 
 
 def read(table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
@@ -100,8 +97,8 @@ def read(table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[P
         return refused("joined")
     try:
         seat, shown = _own_pass(table, post, [*above(), post]) or (None, "")
-    except _NotTheirs as refusal:
-        return refused(str(refusal))
+    except OrderRefused as refusal:
+        return refused(refusal.reason)
     if not shown and table.campaign.hands == "hidden":
         return refused("wrong_code" if _shows_a_pass(post) else "no_code")
     if (key := "" if seat else shown) and not sealing.is_a_key(key):

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from pbp.anchors.model.form import Reading
 from pbp.games.domination import joining, player_page, reading
-from pbp.games.game import LobbySeat, SeatSheet
+from pbp.games.seating import LobbySeat, SeatSheet
 from pbp.post import Post
 from pbp.render.wording import Wording
 from pbp_engine.asks import Ask, Order, Question, Seat

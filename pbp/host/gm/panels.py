@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pbp.games.game import LobbySeat, Party
+from pbp.games.game import Party
+from pbp.games.seating import LobbySeat
 from pbp.host.gm import history, revisions, views
 from pbp.host.session import Session
 from pbp.messages import Message
