@@ -20,7 +20,7 @@ def is_the_same_post(one: Post, other: Post) -> bool:
 
 
 def _reach(part: Part) -> float:
-    """Of two copies, the one that reaches further is the later."""
+    """Give the minute of a copy's last post, by which the later of two copies is told."""
     times: list[datetime] = [post.time for post in part.thread.posts[-50:] if post.time]
     return max(times).timestamp() // 60 if times else 0
 

@@ -10,6 +10,8 @@ JST = timezone(timedelta(hours=9))
 LONGEST_POST = 2**20
 """A longer post, in characters, counts as deleted. No board takes a twentieth of this."""
 
+MAIL = re.compile(r"\[([^\[\]]{0,64})\]")
+"""A heading in plain text has the mail field in brackets after the name."""
 TIME = re.compile(
     r"(?<![0-9])([0-9]{4}|[0-9]{2})[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})[^0-9]{1,24}"
     r"(([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:\.([0-9]{1,6}))?)?)"

@@ -11,13 +11,12 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from pbp.boards.fields import TIME, lines_of, post_of
+from pbp.boards.fields import MAIL, TIME, lines_of, post_of
 from pbp.boards.text import escape, without_controls
 from pbp.errors import BadInput
 from pbp.post import Post, Thread
 
 _START = re.compile(r" ?#?([0-9]{1,6})(?![0-9/-])[ .]*(?:名前)?[：:]? ?(.*)")
-_MAIL = re.compile(r"\[([^\[\]]{0,64})\]")
 _NAME_ENDS = re.compile(r"\s*(?:[：:]|投稿日[：:]?|垢版.*)?\s*\Z")
 _KOREAN_ID = re.compile(r"[ (]+([0-9A-Za-z./+]{8,12})\)?\s*\Z")
 _FOOTER = re.compile(
@@ -45,8 +44,8 @@ def _heading(lines: list[str], at: int) -> tuple[Post, int] | None:
             name, header = text[: dates[-1].start()], text[dates[-1].start() :]
             if "ID:" not in header and (poster := _KOREAN_ID.search(name)):
                 name, header = name[: poster.start()], f"{header} ID:{poster[1]}"
-            mail = _MAIL.search(name)
-            name = _NAME_ENDS.sub("", _MAIL.sub("", name), count=1)
+            mail = MAIL.search(name)
+            name = _NAME_ENDS.sub("", MAIL.sub("", name), count=1)
             post = post_of(
                 int(start[1]), escape(name), mail[1] if mail else "", header, "", bare_trip=True
             )

@@ -108,7 +108,7 @@ def publish(
     session.update(finished=question is None)
     if question is None:
         closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
-        ending = [Passage(text, outbox.ENDING) for text in (*_record(session), closing)]
+        ending = [Passage(text, outbox.ENDING) for text in (*_record(session, progress), closing)]
         outbox.queue(session, [*passages, *ending])
     elif session.row.closed or question.unprompted or waits_for_the_gm(session, question):
         outbox.queue(session, passages)
@@ -200,14 +200,14 @@ def _new_version(session: Session) -> list[Passage]:
     return [Passage(str(marks.Opening(keys.sha256(session.row.seed), keys.digest(session.key))))]
 
 
-def _record(session: Session) -> list[str]:
+def _record(session: Session, progress: Progress[Any]) -> list[str]:
     """The record's marks, which with the seed let anybody play a game of hidden hands again."""
     if (seats := session.file.game.seats) is None:
         return []
     edits = {
         scene: [[e.path, e.value] for e in made] for scene, made in session.store.edits().items()
     }
-    answers, edition = session.store.answers(), seats.edition(session.progress().state)
+    answers, edition = session.store.answers(), seats.edition(progress.state)
     return marks.record_marks({"answers": answers, "edits": edits, "edition": edition})
 
 

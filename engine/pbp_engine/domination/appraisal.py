@@ -18,7 +18,7 @@ from pbp_engine.domination.conditions import (
     on_cards,
     source_of,
 )
-from pbp_engine.domination.power import TERRAIN, base_power, card_term, power_of
+from pbp_engine.domination.power import base_power, card_term, power_of, terrain_of
 from pbp_engine.domination.table import Player, Tabletop
 
 # These figures were checked by playing against the first edition's stand-ins.
@@ -87,7 +87,7 @@ def threats_to(table: Tabletop, player: Player, boost: float) -> list[Threat]:
     return [
         Threat(power_of(table, other).total, True)
         if other.acted
-        else Threat(boost + sum(TERRAIN[at] for at in other.terrain) + expected_power(other), False)
+        else Threat(boost + terrain_of(other) + expected_power(other), False)
         for other in table.opponents(player)
     ]
 
@@ -149,8 +149,7 @@ def _of_effect(table: Tabletop, found: InForce, prize: float) -> Hope:
         case "this_power" | "power" if effect.to == "self":
             return Hope(power=amount_of(table, found))
         case "terrain_times":
-            held = sum(TERRAIN[at] for at in player.terrain)
-            return Hope(power=held * (amount_of(table, found) - 1))
+            return Hope(power=terrain_of(player) * (amount_of(table, found) - 1))
         case "defeat" | "set_card_power" if effect.to != "self":
             edges = (_edge_over(table, found, other) for other in table.opponents(player))
             return Hope(power=min(edges, default=0))

@@ -107,7 +107,7 @@ def outpost(table: Tabletop) -> Scene[None]:
 
 
 def _outpost_meant(table: Tabletop, order: str) -> Place:
-    """Of several choices, the first with a free slot is taken, or else the last that has room."""
+    """A seat goes to its first choice with a free slot, or else to the last that has room."""
     places = outposts(table)
     if order == DEFAULT:
         return places[0]

@@ -21,6 +21,11 @@ def power_of(table: Tabletop, player: Player, lasting: list[InForce] | None = No
     return PowerSum(table.name(player), terms, total, player.defeated)
 
 
+def terrain_of(player: Player) -> int:
+    """Give the power of the seat's slots, before any effect."""
+    return sum(TERRAIN[at] for at in player.terrain)
+
+
 def _terrain(player: Player, lasting: list[InForce]) -> Iterator[PowerTerm]:
     if player.place not in BATTLEFIELDS or not player.terrain:
         return

@@ -24,7 +24,7 @@ Die: TypeAlias = "icepool.Die[Any]"
 
 _NEGLIGIBLE = 1e-9
 _MOST_STEPS = 1_500_000
-"""So many steps take about a second."""
+"""Working out odds stops at this limit, which takes about a second to reach."""
 _STEPS_A_RESULT = 10
 
 

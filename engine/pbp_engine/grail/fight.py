@@ -49,7 +49,7 @@ class Fight:
     debts: list[tuple[Power, int]] = field(default_factory=list)
     """This much mana is owed for each power that has been declared."""
     commands: int = 0
-    """So many commands by a seal have been put to the GM."""
+    """This counts the commands by a seal that have been put to the GM."""
     told: OddsSet | None = None
 
     def tell(self, event: Event) -> Event:

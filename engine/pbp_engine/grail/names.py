@@ -16,7 +16,7 @@ PEOPLE = {
     "enemy_master": ("相手マスター", "상대마스터"),
 }
 SIDES = {"any_enemy": ("敵の誰か", "적중누구"), "any_ally": ("味方の誰か", "아군중누구")}
-"""Of a side, a number is the highest of any fighter's, and a list has all that any has."""
+"""A side's number is the highest of its fighters', and its list has all that any of them has."""
 OF_A_PERSON = {
     "mana_cap": ("魔力上限", "마력상한"),
     "seals_spent": ("使用済み令呪", "사용한령주"),

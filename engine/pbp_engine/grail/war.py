@@ -56,7 +56,7 @@ class War:
     """This counts only today's interludes."""
     skips: list[Step] = field(default_factory=list)
     prologue: int | None = None
-    """So many steps of the prologue are over. It is None outside the prologue."""
+    """This counts the prologue's finished steps. It is None outside the prologue."""
     begun: bool = False
     over: bool = False
     of_format_1: bool = False

@@ -32,7 +32,7 @@ class Request(Named):
     paid_with: str | None = None
     """This other request names the price: "a seal, to retreat" is one request, not two."""
     price: int = 1
-    """So many of what it is paid with buy it once."""
+    """The price is how many of `paid_with` buy the request once."""
     takes_words: bool = False
     """True if the rest of the post says what it is for."""
 

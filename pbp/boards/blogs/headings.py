@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pbp.boards.blogs.lines import SEAM, Line
-from pbp.boards.fields import TIME, post_of
+from pbp.boards.fields import MAIL, TIME, post_of
 from pbp.boards.text import escape
 from pbp.post import Post
 
@@ -16,7 +16,6 @@ _NUMBER = re.compile(
 )
 _BEFORE_THE_NAME = re.compile(r"\A\s*[：:]?\s*(?:名前\s*[：:]|投稿者\s*[：:]|이름\s*:)?\s*")
 _AFTER_THE_NAME = re.compile(r"[\s：:|｜]*(?:(?:投稿日時?|日時|날짜)\s*[：:]?)?[\s(（\[]*\Z")
-_MAIL = re.compile(r"\[([^\[\]]{0,64})\]")
 _ID = re.compile(rf"ID ?[：:]{SEAM}* ?{SEAM}*([0-9A-Za-z+/.?!_-]{{2,20}}?)(?:\.net)?(?![!-'*-~])")
 _TRIP = re.compile(rf"◆{SEAM}*([./0-9A-Za-z]{{8,12}})")
 _TRAILER = re.compile(
@@ -64,8 +63,8 @@ def _heading(lines: Sequence[Line], first: int, dated: int) -> Heading | None:
         rest, last = below, last + 1
     trip = _TRIP.search(name)
     name = _TRIP.sub("", name).replace(SEAM, "")
-    mail = _MAIL.search(name)
-    name = _AFTER_THE_NAME.sub("", _BEFORE_THE_NAME.sub("", _MAIL.sub("", name)), count=1)
+    mail = MAIL.search(name)
+    name = _AFTER_THE_NAME.sub("", _BEFORE_THE_NAME.sub("", MAIL.sub("", name)), count=1)
     header = when[0] + (f" ID:{poster[1]}" if poster else "")
     signed = escape(name) + (f" </b>◆{trip[1]} <b>" if trip else "")
     post = post_of(int(number[1]), signed, escape(mail[1]) if mail else "", header, "")

@@ -1,7 +1,6 @@
 """Fate/Domination as the host meets it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from pbp.games.domination.forms import DominationGuide
 from pbp.games.domination.packs import starter_pack, with_pack
 from pbp.games.domination.seats import DominationSeats
 from pbp.games.domination.standins import SeatedStandIns
+from pbp.games.domination.views import place_view, seat_view
 from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording, stock_wording
 from pbp_engine.asks import Ask
@@ -21,13 +21,9 @@ from pbp_engine.domination.cards import (
     FEWEST_SEATS,
     MOST_SEATS,
     DominationCampaign,
-    Names,
-    Objective,
 )
-from pbp_engine.domination.power import TERRAIN, power_of
 from pbp_engine.domination.ruleset import LABELS, NUMBERS, Domination
-from pbp_engine.domination.table import BATTLEFIELDS, EDITION, PLACES, Player, Tabletop
-from pbp_engine.domination.vocabulary import Place
+from pbp_engine.domination.table import EDITION, PLACES, Player, Tabletop
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
@@ -110,7 +106,7 @@ class DominationGame(Game[Tabletop]):
         seated = [player for player in state.players if player.master]
         if not state.round:
             return wording.say(
-                "view.joining", seats=[_seat_view(state, player) for player in seated]
+                "view.joining", seats=[seat_view(state, player) for player in seated]
             )
         deployed = any(player.place for player in seated) or state.phase == "outpost"
         return wording.say(
@@ -119,11 +115,11 @@ class DominationGame(Game[Tabletop]):
             phase=state.phase,
             event=state.event if deployed else None,
             places=[
-                _place_view(state, place)
+                place_view(state, place)
                 for place in PLACES
                 if deployed and place not in state.event.closed
             ],
-            seats=[_seat_view(state, player) for player in state.in_turn],
+            seats=[seat_view(state, player) for player in state.in_turn],
         )
 
     def gm_view(self, state: Tabletop, wording: Wording) -> str:
@@ -161,50 +157,6 @@ def _secrets(table: Tabletop, wording: Wording, player: Player) -> str:
         join_code=player.join_code,
         hand=[(player.codes[slot], table.card(player, slot)) for slot in player.hand],
     )
-
-
-@dataclass(frozen=True)
-class SeatView:
-    """The thread may know all of this."""
-
-    name: Names
-    servant: Names | None
-    vp: int
-    mana: int
-    seals: int
-    tokens: int | None
-    terrain: int
-    power: int | None
-
-
-@dataclass(frozen=True)
-class PlaceView:
-    key: Place
-    objectives: list[Objective]
-    face_down: int
-    seats: list[SeatView]
-
-
-def _seat_view(table: Tabletop, player: Player) -> SeatView:
-    servant = table.campaign.pack.servants[player.servant].name
-    revealed = player.revealed or (table.round and table.campaign.hands == "open")
-    fights = player.acted and player.place in BATTLEFIELDS
-    return SeatView(
-        name=table.name(player),
-        servant=servant if revealed else None,
-        vp=player.vp,
-        mana=player.mana,
-        seals=player.seals,
-        tokens=player.tokens if table.master(player).tokens else None,
-        terrain=sum(TERRAIN[at] for at in player.terrain),
-        power=power_of(table, player).total if fights else None,
-    )
-
-
-def _place_view(table: Tabletop, place: Place) -> PlaceView:
-    shown = table.objectives_at(place)
-    face_down = len(table.objectives.get(place, ())) - len(shown)
-    return PlaceView(place, shown, face_down, [_seat_view(table, p) for p in table.at(place)])
 
 
 GAME = DominationGame()

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import cast
 
-from pbp.anchors.language.words import fold
+from pbp.anchors.answers.choices import NOTHING, ambiguous
+from pbp.anchors.language.words import bare, fold
 from pbp.anchors.model.form import Kind, Reading
 from pbp.dice import sealing
-from pbp.games.domination.reading import TALK, masters_by_name, refused
+from pbp.games.domination.reading import masters_by_name
 from pbp.games.domination.statements import Statements, statements_in
-from pbp.games.domination.tokens import lines
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.codes import DIGITS, LETTERS
@@ -21,37 +21,32 @@ _JOIN_CODE = re.compile(f"(?:[{LETTERS}]{{2}}[{DIGITS}]{{2}}){{2}}", re.IGNORECA
 
 
 def _plain(body: str) -> str:
-    return "".join(fold(body).upper().split())
-
-
-def _words_of(post: Post) -> str:
-    return _JOIN_CODE.sub(" ", sealing.KEY.sub(" ", fold(post.body)))
-
-
-def _names(table: Tabletop) -> dict[str, str]:
-    return masters_by_name(table, table.campaign.master_keys)
+    return bare(body).upper()
 
 
 def _said(table: Tabletop, post: Post) -> Statements:
-    return statements_in(_words_of(post), _names(table), {"name", "start", "default"})
+    words = _JOIN_CODE.sub(" ", sealing.KEY.sub(" ", fold(post.body)))
+    names = masters_by_name(table, table.campaign.master_keys)
+    return statements_in(words, names, {"name", "start", "default"})
 
 
 def _shows_a_pass(post: Post) -> bool:
     return bool(sealing.KEY.search(fold(post.body)) or _JOIN_CODE.search(_plain(post.body)))
 
 
-def _masters(table: Tabletop, post: Post) -> set[str]:
+def _masters(post: Post, said: Statements) -> set[str]:
     """Beside a code or a key, a master is meant however it is named."""
-    parts = _said(table, post).firm
+    parts = said.firm
     if _shows_a_pass(post) and not any("name" in each.kinds for each in parts):
-        parts = [*lines(_words_of(post), _names(table))]
+        parts = said.whole
     return {token.value for each in parts for token in each.tokens if token.kind == "name"}
 
 
 def is_a_try(table: Tabletop, post: Post) -> bool:
     """Say whether a post that came after the start meant to join."""
-    joins = any("join" in each.kinds for each in _said(table, post).in_order)
-    return _shows_a_pass(post) or bool(_masters(table, post) and (joins or post.trip))
+    said = _said(table, post)
+    joins = any("join" in each.kinds for each in said.in_order)
+    return _shows_a_pass(post) or bool(_masters(post, said) and (joins or post.trip))
 
 
 def _is_owner(post: Post, first: Post) -> bool:
@@ -81,30 +76,29 @@ def _own_pass(table: Tabletop, post: Post, posts: Sequence[Post]) -> tuple[int |
 
 def read(table: Tabletop, ask: Order, post: Post, above: Callable[[], Sequence[Post]]) -> Reading:
     """A post without a number is the GM's, who may start the game with the seats as they are."""
+    said = _said(table, post)
     if not post.number:
-        starts = any(each.kinds & {"start", "default"} for each in _said(table, post).firm)
-        return Reading(Kind.ANSWER, text=DEFAULT) if starts else refused("start")
-    masters, is_seated = (
-        _masters(table, post),
-        any(p.trip == post.trip for p in table.players if p.trip),
-    )
+        starts = any(each.kinds & {"start", "default"} for each in said.firm)
+        return Reading(Kind.ANSWER, text=DEFAULT) if starts else ambiguous("start")
+    masters = _masters(post, said)
+    is_seated = any(p.trip == post.trip for p in table.players if p.trip)
     if not (masters or _shows_a_pass(post)):
-        is_unsure = post.trip and not is_seated and _said(table, post).may_be_meant
-        return refused("which_master") if is_unsure else TALK
+        is_unsure = post.trip and not is_seated and said.may_be_meant
+        return ambiguous("which_master") if is_unsure else NOTHING
     if not post.trip:
-        return refused("no_trip")
+        return ambiguous("no_trip")
     if is_seated:
-        return refused("joined")
+        return ambiguous("joined")
     try:
         seat, shown = _own_pass(table, post, [*above(), post]) or (None, "")
     except OrderRefused as refusal:
-        return refused(refusal.reason)
+        return ambiguous(refusal.reason)
     if not shown and table.campaign.hands == "hidden":
-        return refused("wrong_code" if _shows_a_pass(post) else "no_code")
+        return ambiguous("wrong_code" if _shows_a_pass(post) else "no_code")
     if (key := "" if seat else shown) and not sealing.is_a_key(key):
-        return refused("bad_key")
+        return ambiguous("bad_key")
     if len(masters) != 1:
-        return refused("which_master")
+        return ambiguous("which_master")
     # Sheets are handed out from the first seat on, so the page takes seats from the last.
     free = cast(tuple[str, ...], ask.about["seats"])
     order = f"{seat or free[-1 if key else 0]} {masters.pop()} {post.trip} {key}"

@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 from pbp.catalogue import TEMPLATES, posts
 from pbp.dice import marks
+from pbp.games.domination.views import seat_view
 from pbp.games.sheets import filled_in
 from pbp.render.wording import Wording
 from pbp_engine.asks import Question
@@ -76,15 +77,12 @@ def _open_places(
 
 
 def _seat(table: Tabletop, player: Player, status: str | None) -> Iterator[int]:
-    pack = table.campaign.pack
-    is_known = player.revealed or table.campaign.hands == "open"
-    fights = player.acted and player.place in BATTLEFIELDS
+    pack, view = table.campaign.pack, seat_view(table, player)
     yield [*pack.masters].index(player.master)
-    yield [*pack.servants].index(player.servant) + 1 if is_known else 0
+    yield [*pack.servants].index(player.servant) + 1 if view.servant else 0
     yield PLACES.index(player.place) + 1 if player.place else 0
-    yield sum(power.TERRAIN[at] for at in player.terrain)
-    yield from (player.vp, player.mana, player.seals, player.tokens)
-    yield max(power.power_of(table, player).total, 0) + 1 if fights else 0
+    yield from (view.terrain, player.vp, player.mana, player.seals, player.tokens)
+    yield 0 if view.power is None else max(view.power, 0) + 1
     yield _STATUSES.index(status) + 1 if status else 0
     yield bool(player.key)
     if player.key:

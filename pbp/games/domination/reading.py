@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import cast
 
+from pbp.anchors.answers.choices import NOTHING, ambiguous
 from pbp.anchors.model.form import Kind, Reading
 from pbp.games.domination.statements import Statements, statements_in
-from pbp.games.domination.tokens import OrderLine, OrderToken, lines
+from pbp.games.domination.tokens import MINOR, OrderLine, OrderToken
 from pbp.post import Post
 from pbp_engine.asks import Order
 from pbp_engine.domination.field import OrderRefused
@@ -23,7 +24,6 @@ from pbp_engine.domination.turn import (
     is_at_hand,
 )
 
-TALK = Reading(Kind.NOT_AN_ANSWER)
 _SEAL_WORDS = ("seal", "mana", "power", "count", "amount")
 _MEANINGFUL = {
     "preparation": {"name", "default", "yes", "no"},
@@ -36,10 +36,6 @@ _AMENDING = {*PLACES, "code", "name", "seal", "down"}
 _GAINS = {"mana": str(SEAL_MANA), "power": str(SEAL_POWER)}
 _MOST_CHOICES = 3
 _UNKNOWN_BY_A_CARD = re.compile("unknown (code|name)|(code|name) .*unknown")
-
-
-def refused(reason: str) -> Reading:
-    return Reading(Kind.AMBIGUOUS, reason)
 
 
 def masters_by_name(table: Tabletop, keys: Sequence[str]) -> dict[str, str]:
@@ -60,25 +56,25 @@ def read(table: Tabletop, ask: Order, post: Post) -> Reading:
     names = dict.fromkeys(table.name(player).every, "") | ({} if ask.topic == "outpost" else others)
     said = statements_in(post.body, names, meaningful)
     try:
-        if ask.topic == "outpost" and (choices := _choices(post, names, said)):
+        if ask.topic == "outpost" and (choices := _choices(said)):
             return Reading(Kind.ANSWER, text=" ".join(choices))
         if not (tokens := _stated(said, ask.topic)):
-            return Reading(Kind.NOT_AN_ANSWER, "unclear") if said.may_be_meant else TALK
+            return Reading(Kind.NOT_AN_ANSWER, "unclear") if said.may_be_meant else NOTHING
         words = _words(table, ask, tokens)
         if ask.topic == "action":
-            _refuse_half_a_name(table, player, lines(post.body, names))
+            _refuse_half_a_name(table, player, said.whole)
             _refuse_a_doubtful_face(player, said, words)
         guard = [facing(table, player)] if ask.about.get("called") else []
         return Reading(Kind.ANSWER, text=" ".join([*words, *guard]))
     except OrderRefused as refusal:
-        return refused(refusal.reason)
+        return ambiguous(refusal.reason)
 
 
-def _choices(post: Post, names: Mapping[str, str], said: Statements) -> list[str]:
+def _choices(said: Statements) -> list[str]:
     """Give the places of `미야마, 자리 없으면 신토`, in the order of preference."""
     if not said.has_second_choice:
         return []
-    kinds = [token.kind for line in lines(post.body, names) for token in line.tokens]
+    kinds = [token.kind for line in said.whole for token in line.tokens]
     places = [*dict.fromkeys(str(kind) for kind in kinds if kind in PLACES)]
     if places and not 1 < len(places) <= _MOST_CHOICES:
         raise OrderRefused("unclear")
@@ -141,11 +137,7 @@ def _words(table: Tabletop, ask: Order, tokens: list[OrderToken]) -> list[str]:
         tokens = [token for token in tokens if token.kind != "yes"]
         return _TurnReader(table, player, ask).words(tokens)
     seats = {other.master: str(other.seat) for other in table.players}
-    meant = {
-        seats.get(t.value, t.kind)
-        for t in tokens
-        if t.kind not in ("comma", "count", "number", "amount", "all", "only")
-    }
+    meant = {seats.get(t.value, t.kind) for t in tokens if t.kind not in MINOR}
     if len(meant) > 1:
         raise OrderRefused("unclear")
     return [*meant]

@@ -26,6 +26,8 @@ _AS_A_TOPIC = re.compile("[はがも]|[은는이가도] ")
 class Statements:
     """These are the parts of a post that have a word of the kinds that were sought."""
 
+    whole: list[OrderLine]
+    """These are all of the post's lines, whatever they have."""
     firm: list[OrderLine] = field(default_factory=list)
     """Each has only known words, or says that it is meant."""
     loose: list[OrderLine] = field(default_factory=list)
@@ -60,7 +62,7 @@ def _is_talk(phrase: Phrase, said: OrderLine) -> bool:
 
 
 def statements_in(body: str, names: Mapping[str, str], sought: Collection[str]) -> Statements:
-    found, every = Statements(), [*lines(body, names)]
+    found = Statements(every := [*lines(body, names)])
     whole = "\n".join(line.text for line in every)
     is_talk = "?" in whole or _MUSING.search(whole) or manner.remarks(whole.strip())
     found.has_second_choice = bool(_OTHERWISE.search(whole)) and not is_talk

@@ -18,7 +18,7 @@ _SPEECH = re.compile(r'[「『“"][^\n「『“"」』”]*[」』”"]')
 _KINDS = {"times": "count", "counted": "count"}
 _GAP = r"[\s・･-]{0,3}"
 _LONGEST_ORDER = 400
-_MINOR = {"unknown", "comma", "count", "number", "amount", "all", "only", "fillers"}
+MINOR = {"unknown", "comma", "count", "number", "amount", "all", "only", "fillers"}
 
 
 class OrderToken(NamedTuple):
@@ -39,7 +39,7 @@ class OrderLine(NamedTuple):
 
     @property
     def kinds(self) -> set[str]:
-        return {token.kind for token in self.tokens} - _MINOR
+        return {token.kind for token in self.tokens} - MINOR
 
 
 def _squashed(text: str) -> str:
@@ -87,7 +87,7 @@ def line_of(text: str, names: Mapping[str, str]) -> OrderLine:
         if kind := match.lastgroup:
             other = OrderToken(_KINDS.get(kind, kind), match[kind].upper())
             tokens.append(known[_squashed(match[0])] if kind == "word" else other)
-            end = end if tokens[-1].kind in (*_MINOR, "yes", "no", "join") else match.end()
+            end = end if tokens[-1].kind in (*MINOR, "yes", "no", "join") else match.end()
     tokens += [OrderToken("unknown")] * (len(text) > _LONGEST_ORDER)
     return OrderLine([token for token in tokens if token.kind != "fillers"], text, end)
 

@@ -71,8 +71,12 @@ class SeatsCall(ThreadCall):
         rows = [*store.posted_in(session.thread), *store.unsent()]
         if any(str(session.entry.player_page) in row.text for row in rows):
             return
-        drafts = outbox.changeable(session) if self._can_redraft() else []
-        outbox.requeue(session, drafts, [*outbox.passages_of(drafts), *link])
+        self._say_too(link)
+
+    def _say_too(self, passages: Sequence[Passage]) -> None:
+        """Put the passages into the call's draft, or else into a post of their own."""
+        drafts = outbox.changeable(self.session) if passages and self._can_redraft() else []
+        outbox.requeue(self.session, drafts, [*outbox.passages_of(drafts), *passages])
 
     def _that_the_gm_answered(self) -> Passage:
         is_the_start = self._asking.question.who is Who.THREAD
@@ -119,8 +123,7 @@ class SeatsCall(ThreadCall):
             publish(session, progress, result)
         elif call.heard != heard:
             session.store.save(call)
-            drafts = outbox.changeable(session) if refusals and self._can_redraft() else []
-            outbox.requeue(session, drafts, [*outbox.passages_of(drafts), *refusals])
+            self._say_too(refusals)
 
     def _judge(
         self, progress: Progress[Any], question: Question, post: Post
