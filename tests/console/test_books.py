@@ -20,7 +20,6 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
     async with with_console(story) as link:
         page = await browser.new_page()
         await Evening(story, page).open(link)
-        await page.wait_for_load_state()
 
         await page.get_by_role("button", name="攻撃", exact=True).click()
         await expect(page.locator("#foreseen")).to_contain_text("nobody is '相手'")

@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from pbp.localboard.board import ROOMY, Board
 from pbp.localboard.server import make_app
 from pbp.serving import serving
+from tests.support.browsing import follow
 from tests.support.process import background
 
 SHEETS = {
@@ -61,35 +62,35 @@ async def test_a_war_is_prepared_and_pasted_into_a_thread(page, browser, tmp_pat
     await look_over(page)
     await page.click("#way-follow > summary")
     await look_over(page)
-    await page.click("#prepare")
-    await page.click("#field-camp-0 a")
-    await page.click("#field-camp-0-servant a")
+    await follow(page, "#prepare")
+    await follow(page, "#field-camp-0 a")
+    await follow(page, "#field-camp-0-servant a")
     await page.click("#pasting summary")
     await page.fill("#pasted", SHEETS[language])
     await page.click("#read-pasted")
     await expect(page.locator("#field-camp-0-servant-level")).to_have_value("75")
     await look_over(page)
 
-    await page.click("#field-camp-0-servant-skills-0 a")
+    await follow(page, "#field-camp-0-servant-skills-0 a")
     amount = page.locator("#field-camp-0-servant-skills-0-effects-0-amount")
     await amount.fill("10+")
     await expect(page.locator("#wrong")).to_be_visible()
     await look_over(page)
     await amount.fill("10+15")
-    await page.click(".trail a")
+    await follow(page, ".trail a")
     # A first day without events has no battle, whatever is rolled.
-    await page.click("#field-tables a")
+    await follow(page, "#field-tables a")
     nothing = re.split("、|, ", await page.locator("#field-tables-own").input_value())[3]
     for table in ("own", "others"):
         await page.fill(f"#field-tables-{table}", "、".join([nothing] * 10))
-    await page.click("#done")
-    await page.click("#field-house a")
+    await follow(page, "#done")
+    await follow(page, "#field-house a")
     await page.click("#more-field-house > summary")
     await page.fill("#field-house-impatience", "0")
     for temperament in ("aggressive", "cautious", "scheming"):
         await page.fill(f"#field-house-temperaments-{temperament}-raid", "0")
     await look_over(page)
-    await page.click("#done")
+    await follow(page, "#done")
     await look_over(page)
 
     async with serving(make_app(Board(tmp_path / "board", ROOMY)), 0) as root:
@@ -97,16 +98,15 @@ async def test_a_war_is_prepared_and_pasted_into_a_thread(page, browser, tmp_pat
         await board.goto(root)
         await board.fill("[name=subject]", "첫 성배전쟁 스레드 【안카】")
         await board.fill("[name=MESSAGE]", "1")
-        await board.click("button")
-        await board.wait_for_selector("#reply")
+        await follow(board, "button", to="**/read.cgi/**")
         await page.fill("[name=thread]", board.url.partition("#")[0])
-        await page.click("#start")
+        await follow(page, "#start")
         await expect(page.locator("#preview-panel")).to_contain_text("Lv75")
         await look_over(page)
 
         async def post():
             last = await board.locator("article").count()
-            await board.click("#reply button")
+            await follow(board, "#reply button", to="**/read.cgi/**")
             await expect(board.locator("article")).to_have_count(last + 1)
             await page.evaluate("dispatchEvent(new Event('focus'))")
             await expect(page.locator(f"#p{last + 1}")).to_be_attached()
@@ -139,7 +139,7 @@ async def test_a_war_is_prepared_and_pasted_into_a_thread(page, browser, tmp_pat
 @pytest.mark.parametrize("language", ["ko"])
 async def test_practice_with_ones_own_answer_and_then_with_stand_ins(page):
     await page.click("#way-practise > summary")
-    await page.click("#practise")
+    await follow(page, "#practise")
     await page.click("#release")
     await page.fill("#reader-body", "42")
     await expect(page.locator("[data-do=recall]")).to_be_visible()
@@ -158,7 +158,7 @@ async def test_practice_with_ones_own_answer_and_then_with_stand_ins(page):
 async def test_fairness_shows_its_progress_and_then_a_bar_for_each_seat(page):
     await page.click("#way-follow > summary")
     await page.select_option("#way-follow [name=rules]", "domination")
-    await page.click("#prepare")
+    await follow(page, "#prepare")
     await page.fill("#field-seats", "3")
     await page.fill("#field-rounds", "1")
     await page.select_option("[name=games]", "100")

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from pbp.dice.trips import trip
 from tests.host.calls.test_written import FREE, KEY, LIST, write
+from tests.support.browsing import follow
 from tests.support.console import until, with_console
 from tests.support.wars import QUIET, camp, campaign
 
@@ -17,7 +18,7 @@ class Evening:
 
     async def open(self, link):
         await self.page.goto(link)
-        await self.page.get_by_role("link", name="Test war").click()
+        await follow(self.page, "a.listed")
 
     async def press(self, name, **more):
         """By the keyboard alone."""
@@ -187,7 +188,7 @@ async def test_a_gm_corrects_a_call_and_what_a_post_means(table, browser):
     async with with_console(story) as link:
         page = await browser.new_page()
         await page.goto(link)
-        await page.locator("a.listed").click()
+        await follow(page, "a.listed")
         await page.locator("#after").fill("↓1 コンマ+20\n01-50 失敗\n51-00 成功")
         await expect(page.locator(".understood")).to_contain_text(
             "↓1 コンマ／補正 +20／表 1～50：失敗"
