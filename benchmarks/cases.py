@@ -42,7 +42,9 @@ def thread_of(case: Line) -> Thread:
 def lines_of(case: Line) -> list[Line]:
     """The lines of `pbp tally --json`."""
     call = case.get("first", 1) + case["call"] - 1
-    return [asdict(each) for each in tally(thread_of(case), call, Customs(), Rulings()).records()]
+    return [
+        asdict(each) for each in tally(thread_of(case), call, Customs(), Rulings()).record().results
+    ]
 
 
 def _agrees(line: Line, label: Line) -> bool:

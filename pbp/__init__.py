@@ -1,1 +1,3 @@
-"""A game master's assistant for anchor threads. The public surface is the `pbp` command."""
+"""A game master's assistant for anchor threads. Its only public module is `pbp.api`."""
+
+__version__ = "0.2.0"

@@ -13,9 +13,9 @@ from pbp.messages import Message
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@dataclass(slots=True, frozen=True)
 class Post:
-    """Nothing changes a post. It is not frozen only because that makes it slow to make."""
+    """A post is public through `pbp.api`, with the fields that `as_json` gives."""
 
     number: int
     body: str = ""

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 from collections.abc import Iterator
 from importlib.metadata import distributions
 from pathlib import Path, PurePosixPath
@@ -104,11 +103,11 @@ def write_licences(folder: Path, parts: list[Part]) -> None:
 
 
 def build(out: Path) -> Path:
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
     with tempfile.TemporaryDirectory() as name:
         scratch, top = Path(name), Path(name, "pbp")
         python = top / "python"
         parts = [*add_python(python, scratch), *add_packages(python / "Lib" / "site-packages")]
+        version = next(part.version for part in parts if part.name == "pbp-anka")
         write_licences(top / "licences", parts)
         shutil.copyfile(ROOT / "open-pbp.bat", top / "open-pbp.bat")
         shutil.copyfile(ROOT / "windows" / "README.txt", top / "README.txt")

@@ -31,8 +31,8 @@ def _part(folder: Path, stem: str) -> Part:
     removed: list[Post] = []
     by_gm, decided = set(), {}
     for post, article in zip(exported, _ARTICLE.finditer(page), strict=True):
-        post.stamp = stamp[1] if (stamp := _STAMP.search(article[0])) else None
-        (posts if article[2] else removed).append(post)
+        stamp = _STAMP.search(article[0])
+        (posts if article[2] else removed).append(replace(post, stamp=stamp[1] if stamp else None))
         by_gm |= {post.number} if article[1] else set()
         if taken := _DECIDED.search(article[0]):
             decided[post.number] = [*map(int, re.findall('href="#p([0-9]+)', taken[0]))]

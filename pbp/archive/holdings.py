@@ -183,9 +183,9 @@ def part_of(lines: bytes, extras: Extras, held: Held) -> Part:
     posts = [Post(number, deleted=True) for number in extras.gone]
     removed: list[Post] = []
     for index, (post, stamp) in enumerate(zip(posts_in(lines), extras.stamps, strict=True)):
-        post.stamp, post.marks_its_dice = stamp, extras.marks_its_dice
-        post.markup = extras.markup.get(post.number, ())
-        (removed if index in extras.removed else posts).append(post)
+        markup = extras.markup.get(post.number, ())
+        whole = replace(post, stamp=stamp, markup=markup, marks_its_dice=extras.marks_its_dice)
+        (removed if index in extras.removed else posts).append(whole)
     posts.sort(key=lambda post: post.number)
     thread = Thread(held.likeness.title, posts, held.likeness.key or held.name)
     by_gm = None if extras.by_gm is None else set(extras.by_gm)

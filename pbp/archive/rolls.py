@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import itemgetter
+from operator import attrgetter
 
 from pbp.archive import exports
 from pbp.archive.holdings import Held, Roll
@@ -29,7 +29,7 @@ def _shown(roll: CheckedRoll, asked_in: int, audience: Audience) -> Roll:
         roll.mark,
         [*map(audience.say, roll.remarks)],
         ((roll.value or 100) - 1) // 10 if is_percent else None,
-        [*itemgetter(*_COLUMNS)(roll.as_json(audience))],
+        [*attrgetter(*_COLUMNS)(roll.record(audience))],
     )
 
 

@@ -15,13 +15,14 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
+from pbp import __version__
 from pbp.boards.dialect import Page, Unreachable, Unreadable
 from pbp.boards.links import is_loopback
 from pbp.boards.network import proxy_for, system_certificates, why_unreachable
 from pbp.files import write_atomically
 
 PRODUCT = "pbp-anka"
-USER_AGENT = f"Monazilla/1.00 {PRODUCT}/0.1"
+USER_AGENT = f"Monazilla/1.00 {PRODUCT}/{__version__}"
 MOST_BYTES = 32 * 2**20
 MOST_REDIRECTS = 5
 TIMEOUT_SECONDS = 30

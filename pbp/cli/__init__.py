@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import click
 
+from pbp import __version__
 from pbp.cli.common import warn
 from pbp.cli.context import CatalogueContext
 from pbp.messages import Message
@@ -58,11 +59,9 @@ class _LazyGroup(click.Group):
 
 def _print_version(context: click.Context, parameter: object, wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         from pbp.cli.help import version_line
 
-        click.echo(version_line(version("pbp-anka")))
+        click.echo(version_line(__version__))
         context.exit()
 
 

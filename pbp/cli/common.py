@@ -57,8 +57,8 @@ def say(message: Message, err: bool = False) -> None:
     click.echo(terminal().say(message), err=err)
 
 
-def warn(message: Message) -> None:
-    click.echo(f"pbp: {terminal().say(message)}", err=True)
+def warn(message: Message | str) -> None:
+    click.echo(f"pbp: {_in_words(message)}", err=True)
 
 
 def confirm(message: Message) -> bool:
@@ -73,10 +73,11 @@ def confirm(message: Message) -> bool:
         say(Message("terminal.confirm.again"))
 
 
-def print_json(value: object) -> None:
+def print_json(*values: object) -> None:
     from pbp.post import json_line
 
-    click.echo(json_line(value))
+    sys.stdout.writelines(f"{json_line(value)}\n" for value in values)
+    sys.stdout.flush()
 
 
 def print_post(post: "Post") -> None:

@@ -1,16 +1,12 @@
 """`pbp dice`: a private roll, or the exact odds."""
 
 import re
-from typing import TYPE_CHECKING
 
 import click
 
 from pbp.cli.common import json_option, print_json, print_table, say
 from pbp.errors import BadInput
-from pbp.messages import Message, terminal
-
-if TYPE_CHECKING:
-    from pbp_engine.expressions.terms import Formula
+from pbp.messages import Message
 
 _LONGEST_BAR = 40
 
@@ -28,27 +24,28 @@ def _faces(typed: str) -> list[int]:
 @click.option("--odds", is_flag=True)
 @json_option
 def dice(words: tuple[str, ...], faces: str | None, odds: bool, as_json: bool) -> None:
-    from pbp.games.private_dice import read_dice, throw
+    from pbp import api
 
     if odds and faces is not None:
         raise BadInput("terminal.dice.faces_or_odds")
-    formula, comment = read_dice(" ".join(words))
     if odds:
-        _print_odds(formula, as_json)
+        _print_odds(" ".join(words), as_json)
         return
-    given = None if faces is None else _faces(faces)
-    for thrown in throw(formula, comment, given, terminal().language):
+    first = api.dice(" ".join(words), faces=None if faces is None else _faces(faces))
+    for thrown in (first, *first.following):
         if as_json:
-            print_json(thrown._asdict())
+            print_json({"value": thrown.value, "success": thrown.success, "text": thrown.text})
         else:
             click.echo(thrown.text)
 
 
-def _print_odds(formula: "Formula", as_json: bool) -> None:
+def _print_odds(expression: str, as_json: bool) -> None:
     from pbp.games.chances import bars
+    from pbp.games.private_dice import read_dice
     from pbp.render.chart import percent
     from pbp_engine.expressions.odds import odds
 
+    formula, _ = read_dice(expression)
     chances, success, mean = odds(formula)
     if as_json:
         print_json(

@@ -1,5 +1,7 @@
 """The command that settles a call which was written by hand."""
 
+from typing import Literal
+
 import click
 
 from pbp.cli.common import LANGUAGE, json_option, print_json, print_table, say, warn
@@ -22,7 +24,7 @@ def tally(
     source: str,
     call: int,
     place: int | None,
-    tie: str,
+    tie: Literal["first", "gm"],
     repeat_winner: str,
     rule: tuple[str, ...],
     close: bool,
@@ -33,36 +35,39 @@ def tally(
 ) -> None:
     from dataclasses import asdict
 
-    from pbp.anchors.model.terms import Customs, Rulings
-    from pbp.boards.source import read_survivors
-    from pbp.games import tally as tallying
-    from pbp.host.settings.config import parse_repeat, parse_zone
+    from pbp import api
+    from pbp.games.tally import ruling_in
 
-    customs = Customs(
-        "gm" if tie == "gm" else "first",
-        parse_repeat(repeat_winner),
-        zone=parse_zone(timezone) if timezone else None,
+    counted = api.tally(
+        source,
+        call,
+        thread=place,
+        tie=tie,
+        repeat_winner=repeat_winner,
+        rulings=dict(map(ruling_in, rule)),
+        close=close,
+        timezone=timezone,
+        language=language,
     )
-    meant = dict(map(tallying.ruling_in, rule))
-    survivors = read_survivors(source)
-    thread = survivors.thread(place, call)
-    rulings = Rulings(meant, ends=thread.posts[-1].number if close else None)
-    counted = tallying.tally(thread, call, customs, rulings, language)
-    for doubt in survivors.doubts(thread, call, counted.last_taken):
-        warn(doubt)
+    for note in counted.notes:
+        warn(note)
     if as_json:
-        for record in counted.records():
-            print_json(asdict(record))
+        for result in counted.results:
+            print_json(asdict(result))
         return
-    if reason := counted.why_no_call:
-        click.echo(f">>{call} {reason}")
-        return
-    click.echo("".join(f">>{call} {heading}\n" for heading in counted.headings()))
+    click.echo("\n".join(f">>{call} {line}" for line in counted.understood))
     rows = [
-        (post.number, post.id, _short(post.body), _verdict(verdict.kind), reason)
-        for post, verdict, reason in counted.rows()
+        (
+            each.post.number,
+            each.post.id,
+            _short(each.post.body),
+            _verdict(each.verdict),
+            each.reason,
+        )
+        for each in counted.posts
     ]
     if rows:
+        click.echo()
         print_table(
             [
                 Message("terminal.heading.post"),
@@ -73,13 +78,14 @@ def tally(
             ],
             rows,
         )
-    if explain:
-        click.echo("".join(f"\n{line}" for line in counted.explanation()))
-    for held in {each.held.number for each in counted.settlements if each.held}:
+    if explain and counted.explanation:
+        click.echo("".join(f"\n{line}" for line in counted.explanation))
+    held = (each for each in counted.results if each.status == "ambiguous" and each.verdicts)
+    for post in {each.post for each in held}:
         click.echo()
-        say(Message("terminal.tally.how_to_rule", post=held))
-    if result := counted.result():
-        click.echo(f"\n{result}")
+        say(Message("terminal.tally.how_to_rule", post=post))
+    if counted.text:
+        click.echo(f"\n{counted.text}")
 
 
 def _verdict(kind: str) -> Message:

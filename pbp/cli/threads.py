@@ -13,30 +13,34 @@ from pbp.cli.common import (
     warn,
     with_wildcards,
 )
-from pbp.errors import Failure
-from pbp.messages import Message, terminal
+from pbp.messages import Message
 
 if TYPE_CHECKING:
-    from pbp.verify.findings import CheckedRoll
+    from collections.abc import Sequence
+
+    from pbp.api import Campaign, Roll
+
+_ONLY_IN_THE_TABLE = ("thread", "working", "verdict")
 
 
 @click.command()
 @click.argument("source")
 @json_option
 def read(source: str, as_json: bool) -> None:
-    from pbp.boards.source import read_survivors
+    from pbp import api
 
-    threads, remarks, _ = read_survivors(source)
-    for place, thread in enumerate(threads, 1):
-        if threads[1:] and not as_json:
+    first = api.read(source)
+    for place, thread in enumerate((first, *first.following), 1):
+        if as_json:
+            which = {"thread": place} if first.following else {}
+            print_json(*(post.as_json() | which for post in thread.posts))
+            continue
+        if first.following:
             click.echo(f"== {place}. {thread.title}")
         for post in thread.posts:
-            if as_json:
-                print_json(post.as_json() | ({"thread": place} if threads[1:] else {}))
-            else:
-                print_post(post)
-    for remark in remarks:
-        warn(remark)
+            print_post(post)
+    for note in first.notes:
+        warn(note)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -53,29 +57,31 @@ def trip(key: str) -> None:
 @click.option("--gm", metavar="TRIP|ID")
 @json_option
 def verify(sources: tuple[str, ...], everything: bool, gm: str | None, as_json: bool) -> None:
-    from pbp.boards.source import read_source
-    from pbp.verify.report import verify as check
+    from pbp import api
 
-    report = check([read_source(source) for source in sources], gm)
-    for campaign in report.campaigns:
+    checked = api.verify(*sources, gm=gm, everything=everything)
+    for campaign in checked.campaigns:
         if as_json:
-            for roll in campaign.rolls:
-                if everything or (campaign.counts and roll.status == "rolled"):
-                    print_json(campaign.as_json(roll, terminal()))
+            rolls = (roll for roll in campaign.rolls if everything or roll.status == "rolled")
+            print_json(*(_as_json(roll, campaign) for roll in rolls))
             continue
-        say(report.heading(campaign))
-        if rolls := campaign.listed(everything=everything):
-            _print_rolls(rolls, numbered=report.threads > 1)
-        for line in report.totals(campaign):
-            say(line)
-        click.echo()
-    if report.fails:
-        raise Failure(report.conclusion)
+        click.echo(campaign.heading)
+        if campaign.rolls:
+            _print_rolls(campaign.rolls, numbered=len(sources) > 1)
+        click.echo("".join(f"{line}\n" for line in campaign.totals))
+    if not checked.ok:
+        warn(checked.conclusion)
+        click.get_current_context().exit(1)
     if not as_json:
-        say(report.conclusion)
+        click.echo(checked.conclusion)
 
 
-def _print_rolls(rolls: "list[CheckedRoll]", *, numbered: bool) -> None:
+def _as_json(roll: "Roll", campaign: "Campaign") -> dict[str, object]:
+    keys = {key: value for key, value in vars(roll).items() if key not in _ONLY_IN_THE_TABLE}
+    return keys | {"opening": campaign.opening, "gm": campaign.gm}
+
+
+def _print_rolls(rolls: "Sequence[Roll]", *, numbered: bool) -> None:
     """A remark goes below the table, where it has the whole width."""
     print_table(
         [
@@ -89,16 +95,17 @@ def _print_rolls(rolls: "list[CheckedRoll]", *, numbered: bool) -> None:
         ],
         (
             (
-                r.place if numbered else r.call,
+                f"{r.thread}:{r.call or '?'}" if numbered else r.call,
                 r.answer,
                 r.reveal,
                 r.key,
-                r.sum,
-                r.verdict_in_words,
+                r.working,
+                r.verdict,
                 r.purpose,
             )
             for r in rolls
         ),
     )
-    for roll in (roll for roll in rolls if roll.remarks):
-        say(Message("terminal.verify.remarks", call=roll.call or roll.reveal, remarks=roll.remarks))
+    for roll in rolls:
+        if remarks := [*filter(None, [roll.problem]), *roll.notes]:
+            say(Message("terminal.verify.remarks", call=roll.call or roll.reveal, remarks=remarks))

@@ -112,8 +112,8 @@ async def _tally(request: web.Request, form: SentForm) -> Body:
     rulings = Rulings(
         form.rulings("rulings"), ends=thread.posts[-1].number if form["close"] else None
     )
-    counted = await asyncio.to_thread(tally, thread, call, Customs(), rulings)
-    doubts = survivors.doubts(thread, call, counted.last_taken)
+    settled = await asyncio.to_thread(tally, thread, call, Customs(), rulings)
+    counted, doubts = settled.record(), survivors.doubts(thread, call, settled.last_taken)
     return {"dialog": html(request, "tally.html", counted=counted, call=call, doubts=doubts)}
 
 

@@ -2,8 +2,8 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from pbp.records import Throw
 from pbp.render.wording import stock_wording
 from pbp_engine.books.attempts import Attempt
 from pbp_engine.books.scope import Scope
@@ -11,16 +11,7 @@ from pbp_engine.books.sheets import Books
 from pbp_engine.books.telling import rolled
 from pbp_engine.expressions.binding import bind, no_names
 from pbp_engine.expressions.comments import find_dice, leading
-from pbp_engine.expressions.operations import Value
 from pbp_engine.expressions.terms import Formula, throw_with_faces
-
-
-class PrivateRoll(NamedTuple):
-    """The fields are the keys of ``pbp dice --json``."""
-
-    value: Value
-    success: bool | None
-    text: str
 
 
 def read_dice(typed: str) -> tuple[Formula, str]:
@@ -32,7 +23,7 @@ def read_dice(typed: str) -> tuple[Formula, str]:
 
 def throw(
     formula: Formula, comment: str, faces: Sequence[int] | None, language: str
-) -> list[PrivateRoll]:
+) -> list[Throw]:
     """Give a roll for each repetition, with these faces or else with fresh ones."""
     if faces is None:
         once = range(formula.repeats)
@@ -40,4 +31,4 @@ def throw(
     else:
         results = throw_with_faces(formula, faces)
     made, tell = Attempt(formula, Scope(Books())), stock_wording(None, language).tell
-    return [PrivateRoll(r.total, r.success, tell(rolled(made, r, comment))) for r in results]
+    return [Throw(r.total, r.success, tell(rolled(made, r, comment))) for r in results]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from pbp import records
 from pbp.anchors.answers.free_text import plain
 from pbp.anchors.answers.reader import yields
 from pbp.anchors.model.table import modified
@@ -29,45 +30,13 @@ _LATE_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class VerdictRecord:
-    post: int
-    verdict: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class CountRecord:
-    value: int | str | None
-    posts: list[int]
-
-
-@dataclass(frozen=True)
-class TallyRecord:
-    """The fields are the keys of ``pbp tally --json``."""
-
-    status: str
-    post: int | None
-    value: int | str | None = None
-    label: str = ""
-    die: int | None = None
-    reason: str | None = None
-    counts: Sequence[CountRecord] = ()
-    verdicts: Sequence[VerdictRecord] = ()
-    row: str | None = None
-    rank: int | None = None
-    option: int | None = None
-    leftover: str | None = None
-
-
-@dataclass(frozen=True)
-class Tally:
+class SettledCall:
     written: Written
     settlements: Sequence[Settlement]
     posts: dict[int, Post]
     wording: Wording
 
-    @property
-    def why_no_call(self) -> str | None:
+    def _why_no_call(self) -> str | None:
         """Say in the thread's language why there is nothing to settle, if there is nothing."""
         replacement = self.written.replaced_by
         if self.settlements and any(s.status is not Status.LAPSED for s in self.settlements):
@@ -85,10 +54,21 @@ class Tally:
         judged = (v.post for v in merged_verdicts(self.settlements) if v.kind != "late")
         return max([*taken, *judged], default=None)
 
-    def headings(self) -> list[str]:
-        return headings_of(self.wording, self.written, self.settlements)
+    def record(self, notes: Sequence[str] = ()) -> records.Tally:
+        results = tuple(self._results())
+        if reason := self._why_no_call():
+            return records.Tally(results, "", (reason,), (), (), tuple(notes))
+        wording, written, settlements = self.wording, self.written, self.settlements
+        return records.Tally(
+            results,
+            "\n".join(written_result(wording, written, settlements)),
+            tuple(headings_of(wording, written, settlements)),
+            tuple(self._judged_posts()),
+            tuple(explanation(wording, written, settlements, self.posts)),
+            tuple(notes),
+        )
 
-    def rows(self) -> Iterator[tuple[Post, Verdict, str]]:
+    def _judged_posts(self) -> Iterator[records.JudgedPost]:
         """List each post with its verdict and reason, up to a few that came too late."""
         verdicts = merged_verdicts(self.settlements)
         over = not any(s.status in (Status.OPEN, Status.AMBIGUOUS) for s in self.settlements)
@@ -104,27 +84,20 @@ class Tally:
                 )
         for verdict in verdicts[: max(judged, default=0) + _LATE_SHOWN] if over else verdicts:
             reason = " ".join([self._reason(verdict), *read_as.get(verdict.post, ())])
-            yield self.posts[verdict.post], verdict, reason
+            yield records.JudgedPost(self.posts[verdict.post], str(verdict.kind), reason)
 
     def _reason(self, verdict: Verdict) -> str:
         if verdict.reason:
             return self.wording.word(verdict.reason, "reason")
         return self.wording.word(verdict.kind, "verdict")
 
-    def explanation(self) -> list[str]:
-        """Say which rule read which words: of the call, and then of each post that was judged."""
-        return explanation(self.wording, self.written, self.settlements, self.posts)
-
-    def result(self) -> str:
-        return "\n".join(written_result(self.wording, self.written, self.settlements))
-
-    def records(self) -> Iterator[TallyRecord]:
+    def _results(self) -> Iterator[records.Result]:
         """Give a record for each question, or for each answer where it takes several."""
         if not self.settlements:
             problem = self.written.problem
             post = self.written.post.number if problem else None
             status, leftover = "ambiguous" if problem else "no-call", self.written.leftover
-            yield TallyRecord(status, post, reason=problem, leftover=leftover or None)
+            yield records.Result(status, post, reason=problem, leftover=leftover or None)
         ranks = {
             (r.question, r.ballot.post.number): r.rank
             for r in ranking(self.written, self.settlements)
@@ -132,15 +105,15 @@ class Tally:
         for question, settled in zip(self.written.questions, self.settlements, strict=True):
             terms, taken = settled.call.terms, settled.taken
             record = partial(
-                TallyRecord,
+                records.Result,
                 label=question.label,
-                verdicts=[
-                    VerdictRecord(v.post, str(v.kind), self._reason(v)) for v in settled.verdicts
-                ],
-                counts=[
-                    CountRecord(_value(pile[0]), [ballot.post.number for ballot in pile])
+                verdicts=tuple(
+                    records.Verdict(v.post, str(v.kind), self._reason(v)) for v in settled.verdicts
+                ),
+                counts=tuple(
+                    records.Count(_value(pile[0]), tuple(ballot.post.number for ballot in pile))
                     for pile in settled.piles
-                ],
+                ),
             )
             if settled.status is Status.DECIDED and terms.method is Method.TOTAL:
                 total = sum(terms_of_total(settled))
@@ -186,7 +159,7 @@ def _value(ballot: Ballot) -> int | str | None:
 
 def tally(
     thread: Thread, number: int, customs: Customs, rulings: Rulings, language: str | None = None
-) -> Tally:
+) -> SettledCall:
     """The GM is whoever has the call's trip or its ID."""
     posts = thread.posts
     by_number = {post.number: post for post in posts}
@@ -230,7 +203,7 @@ def tally(
             )
         )
     wording = stock_wording(None, language or _language_of([call_post, *posts[:20]]))
-    return Tally(written, settled[-1], by_number, wording)
+    return SettledCall(written, settled[-1], by_number, wording)
 
 
 def _language_of(posts: Sequence[Post]) -> str:

@@ -1,18 +1,15 @@
 """What checking finds: of a roll, of a campaign, and of the threads as a whole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from pbp import records
 from pbp.dice.marks import VERSION, DiceSource
 from pbp.messages import Audience, Message
 from pbp.post import Post
 from pbp_engine.chance import Handful
 
-_JSON_KEYS = (
-    "call", "answer", "reveal", "key", "hidden", "posted", "value", "ok", "problem", "status",
-    "source", "notes", "comma", "purpose", "faces",
-)  # fmt: skip
 _FACES_SHOWN = 30
 _VERDICTS = {
     "ok": Message("verify.verdict.ok"),
@@ -92,10 +89,27 @@ class CheckedRoll:
         comma = "" if self.comma is None else f"+{self.comma:02}"
         return f"{self.hidden}+{self.posted}{comma} → {self.value:02}"
 
-    def as_json(self, audience: Audience) -> dict[str, object]:
-        problem = audience.say(self.problem) if self.problem else None
-        said = {"problem": problem, "notes": [*map(audience.say, self.notes)]}
-        return {key: getattr(self, key) for key in _JSON_KEYS} | said
+    def record(self, audience: Audience) -> records.Roll:
+        return records.Roll(
+            self.call,
+            self.answer,
+            self.reveal,
+            self.key,
+            self.hidden,
+            self.posted,
+            self.value,
+            self.ok,
+            audience.say(self.problem) if self.problem else None,
+            self.status,
+            self.source,
+            tuple(map(audience.say, self.notes)),
+            self.comma,
+            self.purpose,
+            tuple(map(tuple, self.faces)),
+            thread=self.asked_in + 1,
+            working=self.sum,
+            verdict=audience.say(self.verdict_in_words),
+        )
 
 
 @dataclass
@@ -127,9 +141,9 @@ class CheckedCampaign:
         rolls = (roll for roll in self.rolls if everything or self.counts or roll.answered)
         return [roll for roll in rolls if everything or roll.status == "rolled" or roll.notes]
 
-    def as_json(self, roll: CheckedRoll, audience: Audience) -> dict[str, object]:
-        aside = {} if self.counts else {"status": "aside", "ok": None}
-        return roll.as_json(audience) | aside | {"opening": self.first.number, "gm": self.gm}
+    def roll_records(self, audience: Audience, *, everything: bool) -> tuple[records.Roll, ...]:
+        rolls = (roll.record(audience) for roll in self.listed(everything=everything))
+        return tuple(r if self.counts else replace(r, status="aside", ok=None) for r in rolls)
 
 
 @dataclass(frozen=True)
@@ -148,6 +162,20 @@ class Report:
     @property
     def fails(self) -> bool:
         return any(campaign.fails for campaign in self.counted)
+
+    def record(self, audience: Audience, *, everything: bool) -> records.Verification:
+        campaigns = (
+            records.Campaign(
+                each.first.number,
+                each.gm,
+                each.counts,
+                each.roll_records(audience, everything=everything),
+                audience.say(self.heading(each)),
+                tuple(map(audience.say, self.totals(each))),
+            )
+            for each in self.campaigns
+        )
+        return records.Verification(not self.fails, audience.say(self.conclusion), tuple(campaigns))
 
     def heading(self, campaign: CheckedCampaign) -> Message:
         return Message(

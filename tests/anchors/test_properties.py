@@ -85,7 +85,7 @@ def test_every_post_has_exactly_one_verdict_and_a_result_is_no_call(call, replie
             assert [v.post for v in each.verdicts if v.kind is Kind.ANSWER] == [
                 b.post.number for b in each.taken
             ]
-    said = read_call(counted.result(), 200)
+    said = read_call(counted.record().text, 200)
     assert (said.questions, said.problem) == ((), None)
 
 
@@ -200,7 +200,7 @@ def test_any_post_is_a_call_within_the_limits_or_none(text, reply):
     counted = tally(
         thread(text.replace("\r", ""), "1", reply.replace("\r", "")), 100, Customs(), Rulings()
     )
-    assert {record.status for record in counted.records()} <= {
+    assert {record.status for record in counted.record().results} <= {
         "decided",
         "open",
         "ambiguous",

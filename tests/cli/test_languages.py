@@ -119,7 +119,7 @@ def test_no_command_at_all_prints_the_help_as_bad_usage(run):
 
 
 def test_the_version(run, monkeypatch):
-    monkeypatch.setattr("importlib.metadata.version", {"pbp-anka": "1.2.3"}.get)
+    monkeypatch.setattr("pbp.cli.__version__", "1.2.3")
     said = [run(language, "--version").out for language in ("ja", "ko", "en")]
     assert said == ["pbp バージョン 1.2.3\n", "pbp 버전 1.2.3\n", "pbp, version 1.2.3\n"]
 

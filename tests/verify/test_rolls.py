@@ -56,14 +56,13 @@ async def test_an_honest_thread_passes(thread):
     assert verify([Thread("", posts)]).campaigns[0].seed_ok
 
 
-async def test_a_finding_is_in_the_readers_language_under_the_same_keys(thread):
+async def test_a_finding_is_in_the_readers_language(thread):
     posts, [roll, *_] = thread
     spoilt = changed(posts, roll.reveal, r"→\d\d ", f"→{(roll.value + 1) % 100:02} ")
     failed = verify([Thread("", spoilt)]).rolls[0]
-    english, japanese = (failed.as_json(Audience(language)) for language in ("en", "ja"))
-    names = "call answer reveal key hidden posted value ok problem status source notes comma purpose faces"
-    assert (" ".join(english), english["problem"]) == (names, "the sum is wrong")
-    assert japanese == english | {"problem": "足し算が合いません"}
+    english, japanese = (failed.record(Audience(language)) for language in ("en", "ja"))
+    assert (english.problem, english.verdict) == ("the sum is wrong", "FAILED")
+    assert japanese == replace(english, problem="足し算が合いません", verdict=japanese.verdict)
 
 
 async def test_any_alteration_fails_its_roll_and_no_other(thread):

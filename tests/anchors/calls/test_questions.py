@@ -55,7 +55,7 @@ def test_a_post_is_understood_as_it_was_meant(text, meant):
 
 def result(call, *replies, customs=None, rulings=None):
     counted = tally(thread(call, *replies), 100, customs or Customs(), rulings or Rulings(), "ja")
-    return counted.result()
+    return counted.record().text
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_the_explanation_says_which_rule_read_which_words():
     counted = tally(
         thread("1.港へ向かう\n2.山へ向かう\n下1", "港に急ごうぜ"), 100, Customs(), Rulings(), "ja"
     )
-    assert counted.explanation() == [
+    assert [*counted.record().explanation] == [
         ">>100 安価先「下1」　選択肢「港へ向かう」　選択肢「山へ向かう」",
         "　>>101 採用　選んでいる「港」→1番（1.0点）",
     ]
