@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import hosting, playing, reading
+from benchmarks import comparing, hosting, playing, reading
 
 EVERY = (
     reading.parse,
@@ -12,10 +12,14 @@ EVERY = (
     playing.poll,
     playing.calls,
     playing.books,
-    playing.latency,
     playing.opening,
     playing.start,
     playing.simulate,
+    comparing.commands,
+    comparing.read,
+    comparing.wars,
+    comparing.latency,
+    comparing.threads,
     reading.archive,
     hosting.host,
 )

@@ -5,7 +5,6 @@ import statistics
 import subprocess
 import sys
 import time
-import timeit
 import tomllib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +14,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import samples
-from benchmarks.measure import Figure, process
+from benchmarks.measure import Figure, least_times, process
 from pbp.games.catalog import GAMES
-from pbp.games.grail.standins import GrailStandIns
 from pbp.games.starter import starter
 from pbp.games.typed_orders import read_order
 from pbp.host.gm import draft_operations, views
@@ -117,24 +115,6 @@ def books(folder: Path) -> Iterator[Figure]:
     yield Figure(f"the slowest odds of {len(dice)} large rolls, in s", reckoned, 3)
 
 
-def latency(folder: Path) -> Iterator[Figure]:
-    async def war(number: int) -> list[float]:
-        board, times = samples.Board(samples.dat(1)), []
-        async with samples.war_on(board, folder / str(number)) as runner:
-            players, call = GrailStandIns(runner.file.wording, number), ""
-            while not await runner.transact(lambda campaign: campaign.row.finished):
-                call = await _paste(board, runner) or call
-                for _, body in players.posts_for(call):
-                    board.say(body)
-                await runner.tick()
-                times.append(time.perf_counter() - board.served_at)
-        return times
-
-    times = [each for number in range(6) for each in asyncio.run(war(number))]
-    name = f"from the board's reply to the result's commit, 95th percentile of {len(times)}, in ms"
-    yield Figure(name, statistics.quantiles(times, n=20)[-1] * 1000, 50)
-
-
 def opening(folder: Path) -> Iterator[Figure]:
     async def with_journal(entries: int) -> Runner:
         async with samples.war_on(samples.Board(samples.dat(1)), folder / str(entries)) as runner:
@@ -151,8 +131,7 @@ def opening(folder: Path) -> Iterator[Figure]:
             views.overview(campaign)
 
     works = [partial(open_it, asyncio.run(with_journal(n)), n) for n in (100, 100_000)]
-    rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(40)]
-    small, large = (min(times) for times in zip(*rounds, strict=True))
+    small, large = least_times(works, 40)
     yield Figure(
         f"open a campaign of 100,000 entries ({large * 1000:.1f} ms) / of 100", large / small, 1.2
     )
@@ -196,8 +175,7 @@ def start(folder: Path) -> Iterator[Figure]:
         partial(subprocess.run, [sys.executable, *c], stdout=subprocess.DEVNULL, check=True)
         for c in commands
     ]
-    rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(20)]
-    bare, *others = (min(times) for times in zip(*rounds, strict=True))
+    bare, *others = least_times(works, 20)
     for command, seconds in zip(commands[1:], others, strict=True):
         yield Figure(
             f"{' '.join(command[1:])} ({seconds * 1000:.0f} ms) / python -c pass",

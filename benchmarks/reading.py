@@ -2,12 +2,11 @@
 
 import sys
 import time
-import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import samples
-from benchmarks.measure import Figure, process
+from benchmarks.measure import Figure, least_times, process
 from pbp.anchors.answers.reader import read
 from pbp.anchors.calls.questions import read_call
 from pbp.boards.dat import parse_file
@@ -29,9 +28,7 @@ def parse(folder: Path) -> Iterator[Figure]:
     def peer() -> object:
         return ThreadParserD(raw.decode("cp932")).responses()
 
-    works: list[Callable[[], object]] = [floor, ours, peer]
-    rounds = [[timeit.timeit(work, number=1) for work in works] for _ in range(60)]
-    least, own, theirs = (min(times) for times in zip(*rounds, strict=True))
+    least, own, theirs = least_times([floor, ours, peer], 60)
     yield Figure(
         f"parse a {len(raw) >> 10} KiB dat ({own * 1000:.1f} ms) / decode and split",
         own / least,

@@ -1,6 +1,5 @@
 """Work that is spread over the computer's cores."""
 
-import gc
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -8,9 +7,9 @@ from contextlib import contextmanager
 from multiprocessing import get_context, parent_process
 from threading import Thread
 
+from pbp.garbage import collect_seldom
+
 _MOST_WORKERS = 61  # Windows allows no more
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A task makes many objects that live to its end, so frequent collections find nothing."""
 
 
 def _end_with_the_parent() -> None:
@@ -27,7 +26,7 @@ def _end_with_the_parent() -> None:
 
 def _begin() -> None:
     _end_with_the_parent()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
 
 
 @contextmanager

@@ -94,7 +94,15 @@ def _keys_of(model: type[BaseModel]) -> dict[str, None]:
     return dict.fromkeys(field.alias or name for name, field in model.model_fields.items())
 
 
-def loader(adapter: TypeAdapter[S]) -> Callable[[str], S]:
+_adapters: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def adapter(kind: type[S]) -> TypeAdapter[S]:
+    """Give the type's adapter. Making one is slow, so that waits until it is needed."""
+    return _adapters(kind)
+
+
+def loader(kind: type[S]) -> Callable[[str], S]:
     """A step loads one checkpoint several times, and copying is quicker than validating."""
-    validated = lru_cache(maxsize=16)(adapter.validate_json)
+    validated = lru_cache(maxsize=16)(lambda text: adapter(kind).validate_json(text))
     return lambda text: deepcopy(validated(text))

@@ -4,15 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic import TypeAdapter
-
 from pbp.boards import dat, rawmode
 from pbp.boards.address import Address
-from pbp.boards.chamchi_json import Response
 from pbp.files import eucjp
 from pbp.post import Post, Thread
-
-_POST = TypeAdapter(Post)
+from pbp_engine.schema import adapter
 
 Form = Literal["dat", "rawmode", "response", "page"]
 Ending = Literal["full", "dropped", "stopped"]
@@ -27,7 +23,7 @@ class Line:
     @classmethod
     def of(cls, post: Post) -> "Line":
         """Make a line for a post that was read from a page, and so has no bytes of its own."""
-        return cls(post.number, _POST.dump_json(post), "page")
+        return cls(post.number, adapter(Post).dump_json(post), "page")
 
     def post(self) -> Post | None:
         """Parse the line, or return None if it is one of the board's own closing lines."""
@@ -37,9 +33,11 @@ class Line:
             case "rawmode":
                 return rawmode.parse_line(self.number, eucjp.decode(self.raw))
             case "response":
+                from pbp.boards.chamchi_json import Response  # slow to import, and seldom met
+
                 return Response.model_validate_json(self.raw).post()
             case "page":
-                return _POST.validate_json(self.raw)
+                return adapter(Post).validate_json(self.raw)
 
 
 @dataclass(frozen=True)

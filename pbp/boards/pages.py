@@ -1,18 +1,20 @@
 """Threads as web pages: read.cgi, archives, and what a browser saves of them."""
 
+from __future__ import annotations
+
 import re
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
-
-from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
-from bs4.formatter import HTMLFormatter
+from typing import TYPE_CHECKING
 
 from pbp.boards.fields import JST, TIME, plain, post_of
 from pbp.post import Post, Thread
 
-_AS_TYPED = HTMLFormatter()
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
+
 _HOLD_POSTS = {"dd", "div", "section"}
 _NUMBER = re.compile(r"\s*#?([0-9]{1,6})(?![0-9])")
 _TERM = re.compile(r"\s*(?:<a[^<>]*>)?\s*([0-9]{1,6})\s*(?:</a>)?\s*(?:名前)?\s*[：:]?(.*)", re.S)
@@ -31,6 +33,8 @@ _TITLES = (
 
 def soup_of(html: str) -> BeautifulSoup:
     """Parse a page. References are left as typed, for `plain` to read as it does in a dat."""
+    from bs4 import BeautifulSoup, ParserRejectedMarkup  # slow to import, and a dat needs none
+
     # Older pages close neither dt nor dd.
     html = re.sub(r"(?i)(?=<d[td][ >])", "</dt></dd>", html.replace("&", "&amp;"))
     with warnings.catch_warnings():
@@ -47,7 +51,9 @@ def text_of(tag: Tag | None) -> str:
 
 
 def _html(tag: Tag | None) -> str:
-    return tag.decode_contents(formatter=_AS_TYPED) if tag else ""
+    from bs4.formatter import HTMLFormatter
+
+    return tag.decode_contents(formatter=HTMLFormatter()) if tag else ""
 
 
 def _mail(tag: Tag | None) -> str:

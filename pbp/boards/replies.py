@@ -4,15 +4,19 @@ The servers answer 200 to everything, and their error pages repeat the text that
 reply is judged by its title and its own error line, never by searching the page.
 """
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
-
-from bs4 import BeautifulSoup
+from typing import TYPE_CHECKING
 
 from pbp.boards.pages import soup_of, text_of
 from pbp.boards.text import decode, unescape
 from pbp.messages import Message
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 
 class Outcome(StrEnum):

@@ -7,7 +7,7 @@ from email import message_from_bytes
 from pathlib import Path
 from typing import NamedTuple
 
-from pbp.boards import dat, pasted, rawmode
+from pbp.boards import dat, pages, pasted, rawmode
 from pbp.boards.text import is_served_dat
 from pbp.errors import BadInput, system_refusal
 from pbp.files.decoding import THREAD, decode_text
@@ -142,7 +142,5 @@ def _parse(text: str) -> Thread:
         numbered = any(line.count("<>") >= 6 and rawmode.number_of(line) for line in lines)
         return rawmode.parse_text(text) if numbered else dat.parse_text(text)
     if _HTML.search(head[:4096]):
-        from pbp.boards import pages  # and so is bs4
-
         return pages.parse_text(text)
     return pasted.parse_text(text)

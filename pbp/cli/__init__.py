@@ -14,6 +14,7 @@ import click
 from pbp import __version__
 from pbp.cli.common import warn
 from pbp.cli.context import CatalogueContext
+from pbp.garbage import collect_seldom
 from pbp.messages import Message
 from pbp_engine.message import Explained
 
@@ -72,6 +73,7 @@ def pbp() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would get cp932
             stream.reconfigure(encoding="utf-8", errors="replace")

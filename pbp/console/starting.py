@@ -60,7 +60,7 @@ async def _start(
     proposed = editing.propose(
         campaigns.config.path,
         name,
-        file.game.name,
+        file.rules,
         form["thread"],
         audience_of(request),
         **settings,
@@ -118,7 +118,7 @@ async def _practise(request: web.Request, form: SentForm, text: str) -> Body:
     thread = await request.app[PRACTICE].new_thread(file)
     settings = PRACTICE_SETTINGS | {"stand_ins": bool(form["stand_ins"])}
     proposed = editing.propose(
-        campaigns.config.path, name, file.game.name, str(thread), audience, **settings
+        campaigns.config.path, name, file.rules, str(thread), audience, **settings
     )
     proposed.save(text)
     await campaigns.follow(proposed.config)

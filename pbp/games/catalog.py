@@ -1,7 +1,9 @@
 """The rulesets by name, and reading a campaign file for any of them."""
 
 import difflib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,22 +17,41 @@ from pbp.render.wording import Wording, load_wording
 from pbp_engine.message import Message
 from pbp_engine.schema import suggest
 
-GAMES: dict[str, Game[Any]] = {
-    name: import_module(f"pbp.games.{name}.game").GAME for name in RULESETS
-}
+
+class _Games(Mapping[str, Game[Any]]):
+    """A ruleset is imported when it is first asked for, since that takes a tenth of a second."""
+
+    def __getitem__(self, name: str) -> Game[Any]:
+        if name not in RULESETS:
+            raise KeyError(name)
+        game: Game[Any] = import_module(f"pbp.games.{name}.game").GAME
+        return game
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(RULESETS)
+
+    def __len__(self) -> int:
+        return len(RULESETS)
+
+
+GAMES = _Games()
 SHARED_KEYS = ("rules", "language", "templates")
 
 
 @dataclass(frozen=True)
 class CampaignFile:
     path: Path
-    game: Game[Any]
+    rules: str
     language: str
     wording: Wording
     data: dict[str, Any]
     """The data lacks the keys that every ruleset has: `rules`, `language` and `templates`."""
     problem: Message | None = None
     """Where this is the stored copy, the problem is why the file itself could not be read."""
+
+    @cached_property
+    def game(self) -> Game[Any]:
+        return GAMES[self.rules]
 
     @property
     def title(self) -> str:
@@ -42,22 +63,26 @@ def read_campaign(path: Path, played: Played = lambda game: None) -> CampaignFil
 
 
 def parse_campaign(
-    path: Path, data: dict[str, Any], played: Played = lambda game: None
+    path: Path,
+    data: dict[str, Any],
+    played: Played = lambda game: None,
+    vetted: tuple[str, dict[str, Any]] | None = None,
 ) -> CampaignFile:
+    """`vetted` is a ruleset's name and data that are known to be sound, which spares checking."""
     rules = _one_of(path, "rules", data.pop("rules", None), list(GAMES), data)
     language = _one_of(path, "language", data.pop("language", "ja"), list(LANGUAGES), data)
     own = data.pop("templates", None)
     if not isinstance(own, str | None):
         raise BadInput("game.bad_templates", path=path)
-    data = GAMES[rules].gather(data, path.parent)
-    try:
-        GAMES[rules].vet(data, played)
-    except ValueError as error:
-        raise BadInput(
-            "file.problem", path=path, problem=_misspelt_key(data) or explain(error, data)
-        ) from None
+    if (rules, data) != vetted:
+        data = GAMES[rules].gather(data, path.parent)
+        try:
+            GAMES[rules].vet(data, played)
+        except ValueError as error:
+            problem = _misspelt_key(data) or explain(error, data)
+            raise BadInput("file.problem", path=path, problem=problem) from None
     wording = load_wording(rules, language, beside(path.parent, own) if own else None)
-    return CampaignFile(path, GAMES[rules], language, wording, data)
+    return CampaignFile(path, rules, language, wording, data)
 
 
 def _one_of(path: Path, key: str, value: object, known: list[str], data: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pbp.errors import BadInput
 from pbp.files import beside, read_text, read_toml, saved_at
-from pbp.games.catalog import GAMES, CampaignFile, read_campaign
+from pbp.games.catalog import CampaignFile, parse_campaign, read_campaign
 from pbp.games.game import Game, Played
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
@@ -37,13 +37,15 @@ def read_in_play(path: Path, database: Path) -> CampaignFile:
 
 def file_in_force(path: Path, store: Store) -> CampaignFile:
     """The file, or while that cannot be read its stored copy, with the GM's own templates."""
+    row = store.campaign()
     try:
-        return read_in_play(path, store.path)
+        vetted = (row.rules, row.file) if row else None
+        return parse_campaign(path, read_toml(path), played_in(store.path), vetted)
     except BadInput as error:
-        if (row := store.campaign()) is None:
+        if row is None:
             raise
         wording = _last_good_wording(path, row)
-        return CampaignFile(path, GAMES[row.rules], row.language, wording, row.file, error.message)
+        return CampaignFile(path, row.rules, row.language, wording, row.file, error.message)
 
 
 def written_at(file: CampaignFile) -> tuple[int, ...]:

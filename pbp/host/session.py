@@ -202,7 +202,7 @@ def loaded(
         row = store.campaign()
         if row is None:
             raise Failure("gm.not_started", campaign=entry.name, how=entry.how_to_start)
-        if row.rules != file.game.name:
+        if row.rules != file.rules:
             raise BadInput("gm.other_rules", path=file.path, rules=row.rules)
         yield Session(entry, file, store, row, now)
 
@@ -215,7 +215,7 @@ def enrol(store: Store, file: CampaignFile, seed: int | None = None) -> None:
                 secrets.token_hex(16) if seed is None else keys.sha256(f"{use} {seed}")[:32]
                 for use in ("draws", "dice")
             )
-            row = CampaignRow(file.game.name, file.language, file.data, draws, dice)
+            row = CampaignRow(file.rules, file.language, file.data, draws, dice)
             store.save(replace(row, templates=file.wording.own))
 
 

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from pbp.anchors.model.form import Kind
@@ -21,6 +20,7 @@ from pbp.store.database import connect, explained, in_current_format, transactio
 from pbp.store.rows import AlertRow, CallRow, CallState, CampaignRow, OutboxRow, PostKind, ThreadRow
 from pbp_engine.asks import Answer
 from pbp_engine.play import Checkpoint, Edit
+from pbp_engine.schema import adapter
 
 Row = TypeVar("Row", CampaignRow, ThreadRow, CallRow, OutboxRow, AlertRow)
 Fate = Literal["edited", "deleted"]
@@ -32,7 +32,6 @@ _TABLES = {
     OutboxRow: "outbox",
     AlertRow: "alert",
 }
-_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
 _IS_OPEN = f"state in ({', '.join(repr(str(state)) for state in CallState if state.is_open)})"
 
 
@@ -90,7 +89,7 @@ class Store:
     def _rows(self, kind: type[Row], where: str, *values: object) -> list[Row]:
         rows = self._db.execute(f"select * from {_TABLES[kind]} {where}", values)
         names = [column[0] for column in rows.description]
-        return [_ADAPTERS[kind].validate_python(dict(zip(names, row, strict=True))) for row in rows]
+        return [adapter(kind).validate_python(dict(zip(names, row, strict=True))) for row in rows]
 
     def _last(self, kind: type[Row], where: str = "", *values: object) -> Row | None:
         return next(iter(self._rows(kind, f"{where} order by id desc limit 1", *values)), None)

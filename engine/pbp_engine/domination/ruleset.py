@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 
-from pydantic import TypeAdapter
-
 from pbp_engine.domination import battle, phases, seating
 from pbp_engine.domination.table import MOST_MANA, Phase, Tabletop
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
-from pbp_engine.schema import loader
+from pbp_engine.schema import adapter, loader
 
-_TABLE = TypeAdapter(Tabletop)
-_load = loader(_TABLE)
+_load = loader(Tabletop)
 _SCENES: dict[Phase, tuple[Callable[[Tabletop], Scene[None]], Phase]] = {
     "opening": (seating.opening, "joining"),
     "joining": (seating.joining, "preparation"),
@@ -33,7 +30,7 @@ LABELS = {
 
 class Domination:
     def dump(self, state: Tabletop) -> str:
-        return _TABLE.dump_json(state, exclude_defaults=True).decode()
+        return adapter(Tabletop).dump_json(state, exclude_defaults=True).decode()
 
     def load(self, text: str) -> Tabletop:
         return _load(text)

@@ -4,8 +4,6 @@ import json
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from pydantic import TypeAdapter
-
 from pbp_engine.asks import Answer, Question, Who
 from pbp_engine.books import triggers
 from pbp_engine.books.applying import hold_within_bounds
@@ -20,6 +18,7 @@ from pbp_engine.free.campaign import FreeCampaign
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene, unheard
+from pbp_engine.schema import adapter
 
 END = "end"
 
@@ -70,19 +69,20 @@ def _step(story: FreePlay) -> Scene[None]:
         yield from Keeper(story.campaign, story.books).carry_out(stored_order(given), place)
 
 
-_STORY, _BOOKS = TypeAdapter(FreePlay), TypeAdapter(Books)
 _campaign = lru_cache(maxsize=16)(FreeCampaign.model_validate_json)
 """Every checkpoint holds the campaign, which seldom changes and is slow to check."""
 
 
 class Free:
     def dump(self, state: FreePlay) -> str:
-        return _STORY.dump_json(state, exclude_unset=True).decode()
+        return adapter(FreePlay).dump_json(state, exclude_unset=True).decode()
 
     def load(self, text: str) -> FreePlay:
         stored = json.loads(text)
         campaign = _campaign(json.dumps(stored.pop("campaign")))
-        return FreePlay(campaign, books=_BOOKS.validate_python(stored.pop("books", {})), **stored)
+        return FreePlay(
+            campaign, books=adapter(Books).validate_python(stored.pop("books", {})), **stored
+        )
 
     def scene_name(self, state: FreePlay) -> str | None:
         return None if state.ended else f"roll{state.step}" if state.step else "opening"

@@ -1,21 +1,18 @@
 """The Grail War as the kernel sees it."""
 
-from pydantic import TypeAdapter
-
 from pbp_engine.grail import day, edits
 from pbp_engine.grail.standing import apply_own_rules
 from pbp_engine.grail.war import War
 from pbp_engine.play import Edit
 from pbp_engine.scenes import Scene
-from pbp_engine.schema import loader
+from pbp_engine.schema import adapter, loader
 
-_WAR = TypeAdapter(War)
-_load = loader(_WAR)
+_load = loader(War)
 
 
 class Grail:
     def dump(self, state: War) -> str:
-        return _WAR.dump_json(state).decode()
+        return adapter(War).dump_json(state).decode()
 
     def load(self, text: str) -> War:
         apply_own_rules(war := _load(text))

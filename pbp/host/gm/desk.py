@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from pbp.boards.address import Address
-from pbp.boards.client import Client
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import BadInput, Failure
 from pbp.games.catalog import read_campaign
@@ -61,6 +60,8 @@ class TerminalDesk:
             return work(session)
 
     async def fetch(self, address: Address, bookmark: Bookmark) -> Fetched:
+        from pbp.boards.client import Client  # aiohttp is slow to import, and few commands read
+
         with opened(self.config, self.name, write=False) as session:
             rest_until = session.row.rest_until
         async with Client() as client:

@@ -197,11 +197,11 @@ def _news(session: Session, waiting: list[OutboxRow]) -> Iterator[Need]:
 
 def trip_to_offer(session: Session) -> str | None:
     """The trip of the thread's starter, while the GM's calls go unseen for want of one."""
-    wanted = session.file.game.by_hand and not (session.entry.gm_trip or session.row.finished)
-    if not (wanted and session.store.thread()):
+    if session.entry.gm_trip or session.row.finished or not session.store.thread():
         return None
     first = starter(session)
-    return None if the_gm(session).signed(first) else first.trip
+    wanted = first.trip and session.file.game.by_hand and not the_gm(session).signed(first)
+    return first.trip if wanted else None
 
 
 def read_alerts(session: Session) -> list[Message]:

@@ -142,8 +142,8 @@ class Runner:
         # A problem may be in another file, which this one names.
         if self._store and (written != self._written or self.file.problem):
             file = file_in_force(self.file.path, self._store)
-            if file.game is not self.file.game:
-                problem = Message("gm.other_rules", path=file.path, rules=self.file.game.name)
+            if file.rules != self.file.rules:
+                problem = Message("gm.other_rules", path=file.path, rules=self.file.rules)
                 file = replace(self.file, problem=problem)
             if written != self._written or file.problem != self.file.problem:
                 self.file, self._written, self._file_is_new = file, written_at(file), True
