@@ -13,8 +13,8 @@ from benchmarks.trees import both_trees
 _PROBES = Path(__file__).with_name("probes.py")
 _BARE_READ = """
 import json, sys
-for line in open(sys.argv[1], "rb").read().decode("cp932").split("\\n"):
-    sys.stdout.write(json.dumps(line.split("<>"), ensure_ascii=False) + "\\n")
+lines = open(sys.argv[1], "rb").read().decode("cp932").split("\\n")
+print(json.dumps([line.split("<>") for line in lines], ensure_ascii=False))
 """
 
 

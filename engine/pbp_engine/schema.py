@@ -1,10 +1,11 @@
 """The base of everything that a GM writes in a file, where a slip must not pass unnoticed."""
 
 import difflib
+import pickle
 import unicodedata
 from collections.abc import Callable, Iterable
-from copy import deepcopy
 from functools import cache, lru_cache
+from io import BytesIO
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -103,6 +104,28 @@ def adapter(kind: type[S]) -> TypeAdapter[S]:
 
 
 def loader(kind: type[S]) -> Callable[[str], S]:
-    """A step loads one checkpoint several times, and copying is quicker than validating."""
-    validated = lru_cache(maxsize=16)(lambda text: adapter(kind).validate_json(text))
-    return lambda text: deepcopy(validated(text))
+    """Make a function that gives a fresh state for a checkpoint's JSON.
+
+    One checkpoint is loaded at each step of its scene, and copying is quicker than validating.
+    """
+    copiers = lru_cache(maxsize=16)(lambda text: _copier(adapter(kind).validate_json(text)))
+    return lambda text: copiers(text)()
+
+
+def _copier(state: S) -> Callable[[], S]:
+    """Copy by way of pickle, which is many times as quick as `deepcopy`. Models are shared."""
+    models: list[Strict] = []
+
+    class Writer(pickle.Pickler):
+        def persistent_id(self, value: object) -> int | None:
+            if Strict not in type(value).__mro__:
+                return None
+            models.append(value)  # type: ignore[arg-type]
+            return len(models) - 1
+
+    class Reader(pickle.Unpickler):
+        def persistent_load(self, index: int) -> Strict:
+            return models[index]
+
+    Writer(written := BytesIO()).dump(state)
+    return lambda: Reader(BytesIO(written.getvalue())).load()

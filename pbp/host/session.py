@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pbp.anchors.model.terms import Terms
-from pbp.boards.address import Address
+from pbp.boards.address import Address, DialectName
 from pbp.boards.lines import Bookmark
 from pbp.dice import keys
 from pbp.dice.keys import Key
@@ -26,7 +26,8 @@ from pbp.store.rows import AlertRow, CallRow, CampaignRow, ThreadRow
 from pbp.store.store import Store
 from pbp_engine.asks import Order, Question, Who
 from pbp_engine.books.sheets import Books
-from pbp_engine.play import Checkpoint, Progress, Record, advance, first_checkpoint
+from pbp_engine.play import Checkpoint, Progress, Record, first_checkpoint
+from pbp_engine.remembering import remembered_advance
 
 _STAMPS_SEEN = 20
 
@@ -141,7 +142,7 @@ class Session:
         return next(self.store.checkpoints())
 
     def progress(self) -> Progress[Any]:
-        return advance(self.file.game.rules, self.checkpoint, self.record)
+        return remembered_advance(self.file.game.rules, self.checkpoint, self.record)
 
     @property
     def books(self) -> Books:
@@ -178,20 +179,25 @@ class Session:
 
 def address_in(thread: ThreadRow, entry: Entry) -> Address:
     """Give the address at which a thread was entered. Only あにまん's can need the setting."""
-    return Address.of_url(thread.url) or Address.parse(thread.url, entry.dialect)
+    return _address_at(thread.url, entry.dialect)
+
+
+@lru_cache(maxsize=64)
+def _address_at(url: str, dialect: DialectName | None) -> Address:
+    return Address.of_url(url) or Address.parse(url, dialect)
 
 
 def address_of(store: Store, entry: Entry) -> Address | None:
     """The thread that play is in, if the configuration names that one or an earlier one."""
-    named, rows = entry.thread, store.threads()
-    visited = [address_in(row, entry) for row in rows]
+    named, visited = entry.thread, (_address_at(url, entry.dialect) for url in store.thread_urls())
     then = next((a for a in visited if (a.board, a.key) == (named.board, named.key)), None)
-    if then is None:
+    if then is None or (row := store.thread()) is None:
         return None
-    if visited[-1].root not in (then.root, named.root) and rows[-1].moved_to != named.root:
-        return visited[-1]
+    latest = address_in(row, entry)
+    if latest.root not in (then.root, named.root) and row.moved_to != named.root:
+        return latest
     # The site is the configuration's, since boards change their host names and keep their threads.
-    return replace(named, board=visited[-1].board, key=visited[-1].key)
+    return replace(named, board=latest.board, key=latest.key)
 
 
 @contextmanager

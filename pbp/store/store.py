@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import fields
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pydantic_core import to_json
+from sqlite_utils.db import Table
 
 from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Verdict
@@ -50,19 +52,28 @@ def _column(value: object) -> object:
 class Store:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
+        self._thread: ThreadRow | None = None
+        """A step asks for the latest thread dozens of times, so a transaction reads it once."""
         self._db = connect(path, read_only=read_only)
         if read_only:
             self._db = in_current_format(self._db, path)
         with explained(path):
-            self._made = self._db.table("campaign").exists()
+            self._made = self._table("campaign").exists()
+
+    def _table(self, name: str) -> Table:
+        """`Database.table` would ask each time whether the name is a view's."""
+        return Table(self._db, name)
 
     def close(self) -> None:
         self._db.close()
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
-        with explained(self.path), transaction(self._db, write=write):
-            yield
+        try:
+            with explained(self.path), transaction(self._db, write=write):
+                yield
+        finally:
+            self._thread = None
 
     def version(self) -> int:
         """A number that changes whenever another connection, such as `pbp gm`'s, has written."""
@@ -74,6 +85,8 @@ class Store:
         return f"{self.version()}.{self._db.conn.total_changes}"
 
     def save(self, row: Row) -> Row:
+        if isinstance(row, ThreadRow):
+            self._thread = None
         values = {f.name: _column(getattr(row, f.name)) for f in fields(row)}
         marks = ", ".join(f":{name}" for name in values)
         updates = ", ".join(f"{name} = excluded.{name}" for name in values)
@@ -98,7 +111,13 @@ class Store:
         return self._last(CampaignRow) if self._made else None
 
     def thread(self) -> ThreadRow | None:
-        return self._last(ThreadRow)
+        if not self._db.conn.in_transaction:
+            return self._last(ThreadRow)
+        self._thread = self._thread or self._last(ThreadRow)
+        return copy(self._thread)
+
+    def thread_urls(self) -> list[str]:
+        return [url for (url,) in self._db.execute("select url from thread order by id")]
 
     def threads(self) -> list[ThreadRow]:
         return self._rows(ThreadRow, "order by id")
@@ -204,7 +223,7 @@ class Store:
 
     def put_pages(self, pages: Iterable[str]) -> None:
         self._db.execute("delete from story")
-        self._db.table("story").insert_all({"text": text} for text in pages)
+        self._table("story").insert_all({"text": text} for text in pages)
 
     def scraps(self) -> dict[str, str]:
         stored = dict(self._db.execute("select * from scrap").fetchall())
@@ -250,7 +269,7 @@ class Store:
         return self._lines(where, count)
 
     def add_lines(self, thread: ThreadRow, lines: Iterable[Line]) -> None:
-        self._db.table("post").insert_all(
+        self._table("post").insert_all(
             {"thread": thread.id, "number": line.number, "line": line.raw, "form": line.form}
             for line in lines
         )
@@ -272,13 +291,13 @@ class Store:
         )
 
     def verdicts(self, call: CallRow) -> list[Verdict]:
-        rows = self._db.table("verdict").rows_where("call = ?", [call.id], order_by="post")
+        rows = self._table("verdict").rows_where("call = ?", [call.id], order_by="post")
         return [Verdict(row["post"], Kind(row["kind"]), row["reason"]) for row in rows]
 
     def put_verdicts(self, call: CallRow, verdicts: Iterable[Verdict]) -> None:
         stored = set(self.verdicts(call))
         rows = ({"call": call.id, **vars(v)} for v in verdicts if v not in stored)
-        self._db.table("verdict").insert_all(rows, replace=True)
+        self._table("verdict").insert_all(rows, replace=True)
 
     def forget_verdicts(self, call: CallRow) -> None:
         self._db.execute("delete from verdict where call = ?", [call.id])
@@ -303,7 +322,7 @@ class Store:
             "delete from checkpoint where id > (select id from checkpoint where scene = ?)",
             [first.scene],
         )
-        self._db.table("checkpoint").insert_all(vars(checkpoint) for checkpoint in entered)
+        self._table("checkpoint").insert_all(vars(checkpoint) for checkpoint in entered)
 
     def forget_checkpoints(self) -> None:
         self._db.execute("delete from checkpoint")
@@ -334,11 +353,11 @@ class Store:
         for scene, edits in changes.items():
             self._db.execute("delete from edit where scene = ?", [scene])
             rows = ({"scene": scene, "path": _json(e.path), "value": _json(e.value)} for e in edits)
-            self._db.table("edit").insert_all(rows)
+            self._table("edit").insert_all(rows)
 
     def journal(self, at: datetime, entries: Iterable[tuple[str, object]]) -> None:
         rows = ({"at": at.isoformat(), "kind": kind, "data": _json(data)} for kind, data in entries)
-        self._db.table("journal").insert_all(rows)
+        self._table("journal").insert_all(rows)
 
     def has_imported(self, digest: str) -> bool:
         query = "select 1 from journal where kind = 'story' and instr(data, ?)"

@@ -121,9 +121,10 @@ class PostedCall:
                 options.append(f"{head}(?:[ 、,]?{_either(words)})?")
             else:
                 offers.append(label)
-        self._option = re.compile(f"{_LEAD}(?:{'|'.join(options)})(?![0-9])") if options else None
-        self._plain = re.compile(
-            f"{self._option.pattern}(?:{_GAP}{_NUMBER})?{_END}"
+        # These two are compiled only when they are used, which is slow and seldom both.
+        self._option = f"{_LEAD}(?:{'|'.join(options)})(?![0-9])" if options else None
+        self._plain = (
+            f"{self._option}(?:{_GAP}{_NUMBER})?{_END}"
             if self._option
             else f"{_LEAD}(?:{_either(offers)}{_USING}[ 、,]*(?<![0-9]))?{_NUMBER}{_END}"
         )
@@ -193,7 +194,7 @@ class PostedCall:
         """The number in `令呪2画使って63`, or after an option in `1 ランサーを調べる 42`."""
         start = 0
         if self._option:
-            if not (option := self._option.match(line)):
+            if not (option := re.match(self._option, line)):
                 return None
             start = option.end()
         last = _LAST_NUMBER.search(line, start)

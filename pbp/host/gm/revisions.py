@@ -27,6 +27,7 @@ from pbp_engine.books.events import Rolled
 from pbp_engine.books.orders import GmOrder, stored_order
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance, first_checkpoint
+from pbp_engine.remembering import remembered_advance
 from pbp_engine.revise import Revision
 
 _SCENES_LISTED = 5
@@ -229,7 +230,7 @@ class Decision:
 
 def _recent(session: Session) -> Progress[Any]:
     *_, oldest = islice(session.store.checkpoints(), _SCENES_LISTED)
-    return advance(session.file.game.rules, oldest, session.record)
+    return remembered_advance(session.file.game.rules, oldest, session.record)
 
 
 def _asking(session: Session, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
