@@ -1,8 +1,9 @@
 """Sparing a replay that has just been made. A step or a page asks for the same one many times."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pbp_engine.asks import Answer
 from pbp_engine.play import Checkpoint, Progress, Record, Ruleset, advance
@@ -30,13 +31,13 @@ def _edits_passed(progress: Progress[Any], record: Record) -> dict[str, str]:
 
 
 @lru_cache(maxsize=_REPLAYS_KEPT)
-def _latest_replay(rules: Ruleset[Any], checkpoint: Checkpoint, seed: str) -> list[_Replay]:
+def _latest_replay(rules: Hashable, checkpoint: Checkpoint, seed: str) -> list[_Replay]:
     return []
 
 
 def remembered_advance(rules: Ruleset[S], checkpoint: Checkpoint, record: Record) -> Progress[S]:
     """Give what `advance` gives. Callers share the result, so they must not change its state."""
-    latest = _latest_replay(rules, checkpoint, record.seed)
+    latest = _latest_replay(cast(Hashable, rules), checkpoint, record.seed)
     for replay in latest[:1]:
         if replay.follows_from(record):
             return replay.progress

@@ -176,7 +176,7 @@ class PostedCall:
         return Answer(post, kind, answer.posted)
 
     def _by_its_words(self, post: Post, text: str) -> Answer | None:
-        if len(text) <= _LONGEST_LINE and (plain := self._plain.fullmatch(text)):
+        if len(text) <= _LONGEST_LINE and (plain := re.fullmatch(self._plain, text)):
             number = plain["number"]
             if not number:
                 return Answer(post, Kind.CHOICE)
@@ -208,9 +208,11 @@ class PostedCall:
             return None
         for die in post.markup:
             text = text.replace(_fold(die), "").strip()
-        if self._option and not self._option.match(text):
+        if self._option and not re.match(self._option, text):
             return Answer(post, Kind.MENTION, dice[0])
-        doubtful = self._option and not (len(text) <= _LONGEST_LINE and self._plain.fullmatch(text))
+        doubtful = self._option and not (
+            len(text) <= _LONGEST_LINE and re.fullmatch(self._plain, text)
+        )
         likely = doubtful or dice[1:] or _GIVING_WAY.search(text)
         return Answer(post, Kind.LIKELY if likely else Kind.PLAIN, dice[0])
 
