@@ -1,5 +1,5 @@
 @echo off
-rem Double-click this file to open pbp's console. See docs/windows.md.
+rem Double-click this file to open pbp's console. See docs/operating.md.
 setlocal
 
 rem The portable zip has its own Python. A copy of the repository sets one up.
