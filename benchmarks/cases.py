@@ -1,6 +1,6 @@
 """`python -m benchmarks.cases FILE…` scores the reader of calls on files of labelled threads.
 
-docs/answers.md gives the format of a file, and the meaning of the four scores.
+docs/calls.md gives the format of a file, and the meaning of the four scores.
 """
 
 import json
