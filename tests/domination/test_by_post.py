@@ -281,7 +281,7 @@ def with_cards(tmp_path, text):
 
 
 def test_the_manuals_cards_are_dealt(tmp_path):
-    manual = (ROOT / "docs/domination-cards.md").read_text(encoding="utf-8")
+    _, manual = (ROOT / "docs/domination.md").read_text(encoding="utf-8").split("## Card files\n")
     path = with_cards(tmp_path, "\n".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))
     names = {
         line["name"]
