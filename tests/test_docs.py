@@ -1,7 +1,10 @@
 """The manual against the product."""
 
 import re
+import unicodedata
+from collections import Counter
 from typing import get_args
+from urllib.parse import unquote
 
 import click
 import pytest
@@ -17,6 +20,7 @@ from pbp_engine.books import rows, sheets, system
 from pbp_engine.grail import campaign, effects, house, names, picks, roster, skills
 from pbp_engine.grail.events import Retreated
 from tests.support import wars
+from tests.support.books import blocks_in
 from tests.support.process import ROOT
 
 
@@ -61,8 +65,17 @@ def test_every_name_of_an_expression_is_documented():
     assert sorted(word for word in words - {"敵", "적"} if word not in page("skills.md")) == []
 
 
+def test_the_example_of_domination_is_the_rulebooks_game(tmp_path):
+    path = tmp_path / "example.toml"
+    path.write_text(blocks_in("domination.md")[0], encoding="utf-8")
+    file = read_campaign(path)
+    played = file.game.start(file.data).campaign
+    assert (played.last_round, played.keep) == (11, {8: 4, 9: 3, 10: 2})
+
+
 def test_the_other_examples_load(tmp_path):
-    assert len(read_campaign(examples("free.md", tmp_path)).data["table"]) == 2
+    tables = read_campaign(examples("sheets.md", tmp_path)).data["table"]
+    assert [table["name"] for table in tables] == ["天気", "反応", "事故"]
     assert config.read_config(examples("configuration.md", tmp_path)).campaigns
     wording = load_wording("grail", "ja", examples("templates.md", tmp_path))
     assert wording.tell(Retreated("剣")) == "剣は一目散に逃げ出した！"
@@ -118,7 +131,7 @@ def test_every_ask_of_the_grail_war_is_listed():
 def test_every_effect_and_verdict_is_documented():
     kinds = get_args(effects.Kind)
     assert [kind for kind in kinds if f"| `{kind}` |" not in page("skills.md")] == []
-    assert [kind for kind in Kind if f"| `{kind}` |" not in page("answers.md")] == []
+    assert [kind for kind in Kind if f"| `{kind}` |" not in page("calls.md")] == []
 
 
 def test_every_command_and_option_is_documented():
@@ -135,7 +148,63 @@ def test_every_command_and_option_is_documented():
         assert [option for option in options if option not in row + "--config"] == []
 
 
-def test_no_link_is_broken():
-    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text(encoding="utf-8")):
-            assert (path.parent / target).exists(), f"{path.name}: {target}"
+def without_code_blocks(text):
+    return re.sub(r"^ *```.*?^ *```", "", text, flags=re.DOTALL | re.MULTILINE)
+
+
+def slug(heading):
+    """Give GitHub's anchor for a heading, which keeps the letters and digits of any script."""
+    shown = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", heading).strip().lower()
+    categories = ("L", "M", "Nd", "Nl", "Pc")
+    kept = (c for c in shown if c in " -" or unicodedata.category(c).startswith(categories))
+    return "".join(kept).replace(" ", "-")
+
+
+def anchors_in(text):
+    headings = re.findall(r"^#{1,6} +(.*)", without_code_blocks(text), re.MULTILINE)
+    counts = Counter(map(slug, headings))
+    return {f"{name}-{n}" if n else name for name, count in counts.items() for n in range(count)}
+
+
+def broken_links(path):
+    prose = re.sub(r"`[^`\n]*`", "", without_code_blocks(path.read_text(encoding="utf-8")))
+    links = re.findall(r"\]\(([^)\s]+)", prose) + re.findall(r'\b(?:src|href)="([^"]+)', prose)
+    for link in links:
+        if re.match(r"[a-z]+:", link):
+            continue
+        name, _, anchor = map(unquote, link.partition("#"))
+        target = path.parent / name if name else path
+        if not target.exists() or (anchor and anchor not in anchors_in(target.read_text("utf-8"))):
+            yield link
+
+
+@pytest.mark.parametrize(
+    ("heading", "anchor"),
+    [
+        ("`pbp verify`", "pbp-verify"),
+        ("The GM's operations", "the-gms-operations"),
+        ("2. [Sheets](sheets.md), and gm_trip", "2-sheets-and-gm_trip"),
+        ("１．安価（コンマ）・ダイスのルール", "１安価コンマダイスのルール"),
+        ("첫 저녁: 앵커 걸기", "첫-저녁-앵커-걸기"),
+    ],
+)
+def test_a_heading_has_githubs_anchor(heading, anchor):
+    assert slug(heading) == anchor
+
+
+def test_a_missing_file_or_heading_is_a_broken_link(tmp_path):
+    (tmp_path / "other.md").write_text("# 安価\n## 安価\n```sh\n# comment\n```\n", encoding="utf-8")
+    sound = ["other.md#安価", "other.md#%E5%AE%89%E4%BE%A1-1", "#top", "https://example.test/#a"]
+    broken = ["gone.md", "other.md#安価-2", "other.md#comment", "#安価"]
+    links = "\n".join(f"[a]({link})" for link in sound + broken)
+    (tmp_path / "page.md").write_text(f"# Top\n`[a](code)`\n{links}", encoding="utf-8")
+    assert [*broken_links(tmp_path / "page.md")] == broken
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]),
+    ids=lambda path: path.relative_to(ROOT).as_posix(),
+)
+def test_no_link_is_broken(path):
+    assert [*broken_links(path)] == []
