@@ -17,7 +17,7 @@ from pbp.games.catalog import GAMES, read_campaign
 from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.books import rows, sheets, system
-from pbp_engine.grail import campaign, effects, house, names, picks, roster, skills
+from pbp_engine.grail import campaign, effects, house, names, people, picks, roster, skills
 from pbp_engine.grail.events import Retreated
 from tests.support import wars
 from tests.support.books import blocks_in
@@ -53,7 +53,7 @@ def test_the_examples_of_skills_make_a_war(tmp_path):
 
 def test_every_name_of_an_expression_is_documented():
     tables = (
-        names.PEOPLE,
+        people.PEOPLE,
         names.SIDES,
         names.OF_A_PERSON,
         names.OF_THE_MOMENT,

@@ -1,13 +1,12 @@
 """Finding words in the posts that campaigns have stored."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 from pbp.errors import BadInput
 from pbp.host.settings.config import Config, Entry
 from pbp.post import Post
 from pbp.render.html import folded, searchable, signature
-from pbp.store.store import Store
+from pbp.store.store import reading
 
 _SHORTEST_SIGNATURE = 4
 """A shorter word would be found in IDs and trips by chance."""
@@ -32,10 +31,7 @@ def search(
     if not (wanted := [*filter(None, map(_sought, " ".join(words).split()))]):
         raise BadInput("gm.terminal.give_a_word")
     for entry in (entry for entry in entries if config.database(entry).exists()):
-        with (
-            closing(Store(config.database(entry), read_only=True)) as store,
-            store.transaction(write=False),
-        ):
+        with reading(config.database(entry)) as store:
             for thread in store.threads() if store.campaign() else ():
                 for post in store.posts(thread):
                     if not post.deleted and _has(post, wanted):

@@ -40,12 +40,18 @@ def _digest(*facts: object) -> str:
 
 
 @cache
-def _makers(language: str) -> str:
+def _code_digest(language: str) -> str:
     """Give a digest of the code and templates that draw a page, which an upgrade changes."""
     package = Path(__file__).parent.parent
-    code = [package / "art.py", *package.glob("archive/*.py"), *package.glob("render/*.py")]
+    parts = ("anchors", "archive", "dice", "render", "verify")
+    code = [
+        package / "art.py",
+        *(path for part in parts for path in (package / part).rglob("*.py")),
+    ]
+    code += package.glob("anchors/language/*.toml")
     paths = sorted([*code, *WEB.glob("archive/*.html"), *WEB.glob("book/*")])
-    return _digest([path.read_bytes() for path in paths], section("archive", language))
+    words = [section(name, language) for name in ("archive", "verify")]
+    return _digest([path.read_bytes() for path in paths], words)
 
 
 def _holdings(folder: Folder, scratch: Path) -> Holdings:
@@ -81,7 +87,7 @@ def _drawings(build: Build, title: str, language: str) -> Iterator[tuple[Drawing
         known = by_key | {1: before, 2: _thread_before(threads, before)}
         cited = {name: other for name in held.cites if (other := known.get(name))}
         drawn = _digest(
-            (_makers(language), title, authors, bool(given)),
+            (_code_digest(language), title, authors, bool(given)),
             (held.content, held.title, held.url),
             [(name, other.page, other.title, other.content) for name, other in cited.items()],
             previous and (previous.page, held.has_marks and previous.content),

@@ -38,6 +38,8 @@ class Answer(NamedTuple):
 async def answer(request: web.Request, work: Awaitable[Body]) -> Answer:
     try:
         return Answer(200, await work)
+    except web.HTTPNotFound:
+        return Answer(404, {"problem": audience_of(request).say("console.problem.no_such_page")})
     except Exception as error:
         problem = audience_of(request).say(explanation(error))
         return Answer(409 if isinstance(error, Stale) else 400, {"problem": problem})

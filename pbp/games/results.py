@@ -47,6 +47,7 @@ def anchor_text(wording: Wording, terms: Terms) -> str:
         method=str(terms.method),
         first=min(terms.targets, default=None),
         last=max(terms.targets, default=None),
+        scattered=() if terms.in_a_row else terms.targets,
         votes=terms.votes,
         near=terms.near,
         length=length_text(wording, seconds) if seconds else "",

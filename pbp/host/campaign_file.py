@@ -1,7 +1,7 @@
 """A campaign's file as it is in force. A typo in it must not change a campaign under way."""
 
 import tomllib
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from pbp.games.catalog import CampaignFile, parse_campaign, read_campaign
 from pbp.games.game import Game, Played
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
-from pbp.store.store import Store
+from pbp.store.store import Store, reading
 from pbp_engine.play import Record, advance
 
 
@@ -20,7 +20,7 @@ def played_in(database: Path) -> Played:
     def played(game: Game[Any]) -> Any:
         if not database.exists():
             return None
-        with closing(Store(database, read_only=True)) as store, store.transaction(write=False):
+        with reading(database) as store:
             row = store.campaign()
             if not (row and row.rules == game.name and store.thread()):
                 return None

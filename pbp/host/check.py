@@ -1,7 +1,6 @@
 """Looking a campaign over before it runs. Nothing is posted, and nothing stored."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,7 +24,7 @@ from pbp.host.sync.thread_list import fetch_or_dropped
 from pbp.messages import Message
 from pbp.post import Limits, Post
 from pbp.store.database import examine
-from pbp.store.store import Store
+from pbp.store.store import reading
 
 _SHORT_TRIP = 10
 
@@ -59,7 +58,7 @@ def _examined(entry: Entry, database: Path) -> Address | None:
     if not database.exists():
         return None
     examine(database)
-    with closing(Store(database, read_only=True)) as store, store.transaction(write=False):
+    with reading(database) as store:
         return address_of(store, entry) if store.campaign() else None
 
 

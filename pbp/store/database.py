@@ -41,8 +41,11 @@ def explained(path: Path) -> Iterator[None]:
         raise StorageFailure("store.failed", path=path, cause=cause, detail=error) from error
 
 
-def connect(path: Path, *, read_only: bool = False) -> Database:
-    """Unless it is only to be read, the file is made or migrated as needed."""
+def connect(path: Path, *, read_only: bool = False, migrate: bool = True) -> Database:
+    """Open the file. Unless it is only to be read, it is made or migrated as needed.
+
+    A read that may outlast the start of a writer needs a writer's locks, but need not `migrate`.
+    """
     if path.absolute().drive.startswith("\\\\"):
         raise StorageFailure("store.network_share", path=path)
     with explained(path):
@@ -57,7 +60,7 @@ def connect(path: Path, *, read_only: bool = False) -> Database:
         try:
             db = Database(connection, execute_plugins=False)
             _refuse_unknown(db, path)
-            if not read_only:
+            if migrate and not read_only:
                 db.execute("pragma journal_mode = wal")
                 db.execute("pragma synchronous = full")
                 db.execute("pragma foreign_keys = on")

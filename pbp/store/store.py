@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from copy import copy
 from dataclasses import fields
 from datetime import datetime, timedelta
@@ -50,12 +50,12 @@ def _column(value: object) -> object:
 
 
 class Store:
-    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False, migrate: bool = True) -> None:
         self.path = path
         self._thread: ThreadRow | None = None
         """A step asks for the latest thread dozens of times, so a transaction reads it once."""
-        self._db = connect(path, read_only=read_only)
-        if read_only:
+        self._db = connect(path, read_only=read_only, migrate=migrate)
+        if read_only or not migrate:
             self._db = in_current_format(self._db, path)
         with explained(path):
             self._made = self._table("campaign").exists()
@@ -389,3 +389,10 @@ class Store:
             [_json(events)],
         )
         return {text.strip("\n").partition("\n")[0] for (text,) in rows}
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Store]:
+    """Open a database for one short look, which writes and makes nothing."""
+    with closing(Store(path, read_only=True)) as store, store.transaction(write=False):
+        yield store

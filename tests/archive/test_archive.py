@@ -19,7 +19,7 @@ from pbp.boards.saved import read_saved
 from pbp.dice import marks
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
-from pbp.host.gm.withholding import withhold
+from pbp.host.gm.withholding import withheld_in, withhold
 from pbp.localboard.board import Submission
 from pbp.post import Limits, Post
 from tests.domination.test_by_post import DATA, begin, order, whose  # noqa: F401
@@ -353,3 +353,15 @@ def test_a_file_that_is_open_elsewhere_holds_up_no_other(thread, tmp_path, monke
     monkeypatch.undo()
     from_files([thread], site)
     assert "太郎" not in everything(site)
+
+
+async def test_withholding_a_post_spares_another_of_the_same_second(table):
+    war = await table(posting="paste")
+    lines = [f"名無し<><>2027/01/01(金) 21:00:00<> {body} <>\n" for body in ("荒らし", "無関係")]
+    war.dat.write_bytes(war.dat.read_bytes() + "".join(lines).encode("cp932"))
+    await war.tick()
+    for undo, hidden in ((False, ["荒らし"]), (True, [])):
+        await war.do(withhold, 2, undo=undo)
+        with war.gm() as session:
+            found = withheld_in(session, session.thread, session.store.posts(session.thread))
+        assert [post.body for post in found] == hidden

@@ -258,6 +258,7 @@ def test_a_tables_row(table, faces, row):
             "two rows are for 5",
         ),
         ('[[table]]\nname = "t"\nrows = { 1 = "a", 3-2 = "b" }', "'3-2' names no numbers"),
+        ('[[table]]\nname = "t"\nrows = { 00-49 = "a", 50-99 = "b" }', "since 00 is 100"),
         ('[[table]]\nname = "t"\nrows = { 1 = "a", x = "b" }', "t / x: .*unknown value 'x'"),
         ('[[table]]\nname = "t"\ndice = "2d6"\nrows = ["a", "b"]', "its dice give 2 to 12"),
         (

@@ -13,6 +13,7 @@ from pbp.host import outbox
 from pbp.host.gm import draft_operations
 from pbp.host.outbox import pages, story
 from pbp.host.settings.config import read_config
+from pbp.messages import ENGLISH
 from pbp.post import Limits
 from pbp.render import mlt
 from pbp.render.web import labels
@@ -315,3 +316,17 @@ async def test_a_past_decision_is_named_in_words(visit):
     await until(lambda: guest.war.topic != "action")
     rows = (await guest.page("/c/war/?lang=ja")).select(".decision .faint")
     assert f"1日目　{guest.war.war.player.name}：行動" in [row.text for row in rows]
+
+
+async def test_the_same_form_acts_again_once_something_else_has_been_done(visit):
+    guest, counts = await visit(posting="paste"), []
+    for do in ("split", "join", "split"):
+        await guest.do(do)
+        counts.append(len(guest.war.drafts))
+    assert counts == [2, 1, 2]
+
+
+@pytest.mark.parametrize("route", ["do", "verify", "file"])
+async def test_a_form_for_a_campaign_that_is_gone_is_no_fault(visit, route):
+    status, answer = await (await visit()).send({"do": "pause"}, path=f"/c/gone/{route}")
+    assert (status, answer) == (404, {"problem": ENGLISH.say("console.problem.no_such_page")})

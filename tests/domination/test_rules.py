@@ -7,11 +7,15 @@ from collections import Counter
 import pytest
 
 from pbp.games.catalog import GAMES
+from pbp.games.domination.packs import starter_pack
+from pbp_engine.domination import effects, seating
+from pbp_engine.domination.cards import DominationCampaign
 from pbp_engine.domination.events import Deployed, Ended, HandShown
 from pbp_engine.domination.ruleset import Domination
+from pbp_engine.domination.table import Player, Tabletop
 from pbp_engine.play import play_out
 from tests.domination.test_cards import DOWN, IDLE, STRONG, WEAK, skill
-from tests.support.seats import Round, seat
+from tests.support.seats import BLANKS, Round, seat
 from tests.support.wars import random_answers
 
 
@@ -179,3 +183,24 @@ def test_random_games_conserve_cards_and_keep_mana_in_bounds(seats):
                 assert sorted(held) == sorted(slot for slot in p.cards if slot[0] == "a")
                 assert 0 <= p.mana <= 12 and min(p.vp, p.seals, p.tokens) >= 0
         assert table.phase == "over"
+
+
+@pytest.mark.parametrize(("edition", "gained"), [(1, 1), (2, 6)])
+def test_each_of_a_holders_effects_that_work_once_does_so(edition, gained):
+    once = [{"do": "vp", "when": "round_end", "once": "game", "amount": n} for n in (1, 5)]
+    pack = {
+        **starter_pack(),
+        "event": starter_pack()["event"] | BLANKS["event"],
+        "master": {**starter_pack()["master"], "twice": {"name": "T", "effects": once}},
+    }
+    table = Tabletop(
+        DominationCampaign.model_validate({"title": "t", "seats": 3, "pack": pack}),
+        edition=edition,
+        round=1,
+        events=("nothing",) * 11,
+    )
+    table.players.append(player := Player(1, "artoria", "code"))
+    seating._sit(table, player, "twice", "trip")
+    for _ in range(2):
+        [*effects.trigger(table, player, "round_end")]
+    assert player.vp == gained

@@ -4,6 +4,8 @@ Unless a case says otherwise, both servants are level 60 with 50 in every stat, 
 agi are compared: three draws, and so a rate of 50. A battle costs 60 - 30 = 30 mana of 180.
 """
 
+from contextlib import nullcontext
+
 import pytest
 
 from pbp.games.catalog import GAMES
@@ -396,3 +398,31 @@ def test_a_skill_is_described_from_its_data(language, described):
     made = skill("S", effect("rate", amount, **{"if": condition}), rank="B", mana=20, cooldown=2)
     [held] = Script(campaign(having("A", made), camp("B"))).camp("A").lead.sheet.skills
     assert stock_wording("grail", language).say("part.skill", s=held) == described
+
+
+@pytest.mark.parametrize("target", ["enemy", "敵", "enemy_master", "상대마스터"])
+def test_a_skill_whose_target_is_the_enemy_is_never_used_without_one(target):
+    made = skill("S", effect("mana", -20, target=target), mana=10)
+    [held] = Script(campaign(having("A", made), camp("B"))).camp("A").lead.sheet.skills
+    assert (held.is_aimed, held.timing in ("day", "any")) == (True, False)
+
+
+def test_a_changed_file_leaves_a_values_secrecy_and_number_as_play_made_them():
+    def file(**values):
+        return campaign(camp("A", servant={"values": values}), camp("B"))
+
+    old, new = file(Curse={"value": 7, "max": 10}), file(Curse={"value": 7, "max": 12}, Gold=0)
+    war = GAMES["grail"].start(old)
+    values = war.player.lead.own.values
+    values["Curse"] = values["Curse"].model_copy(update={"secret": True, "value": 3})
+    values["Gold"] = values["Curse"].model_copy(update={"secret": None, "value": 5})
+    for edit in GAMES["grail"].changes(old, new):
+        GAMES["grail"].rules.edit(war, edit)
+    assert [(each.value, each.secret) for each in values.values()] == [(3, True), (5, None)]
+
+
+@pytest.mark.parametrize(("step", "is_a_move"), [("action", False), ("events", True)])
+def test_only_a_real_change_of_the_starting_step_is_refused(step, is_a_move):
+    old = campaign(house={"steps": ["action", "events", "mana"]})
+    with pytest.raises(Illegal, match="start_moved") if is_a_move else nullcontext():
+        assert GAMES["grail"].changes(old, old | {"step": step})

@@ -10,12 +10,14 @@ from contextlib import closing
 import pytest
 
 from pbp.dice import marks
+from pbp.dice.trips import trip
 from pbp.errors import BadInput
 from pbp.host.backup import backup, restore
 from pbp.host.calls.orders import order_roll
-from pbp.host.gm import play_operations, revisions, views
+from pbp.host.gm import operations, play_operations, revisions, views
+from pbp.host.outbox import pages
 from pbp.post import Limits
-from tests.host.calls.test_written import FREE
+from tests.host.calls.test_written import FREE, KEY, LIST, write
 from tests.host.sync.test_next_thread import chatter, move
 from tests.support.process import COMMAND, ENVIRONMENT, background, pbp_async
 from tests.support.wars import QUIET
@@ -220,3 +222,16 @@ async def test_a_free_campaigns_rolls_since_the_backup_have_spent_their_keys(tab
             await story.answer(str(10 + turn))
     assert_sound(story)
     assert [roll.posted for roll in story.rolls() if roll.ok] == [10, 11, 13]
+
+
+async def test_a_call_can_be_corrected_after_a_restore(table):
+    story = await table(FREE, gm_trip=trip(KEY))
+    call = write(story, f"{LIST}↓1～3 多数決")
+    await story.tick()
+    saved = save(story)
+    await story.do(pages.add, ["一", "二"])
+    await story.do(pages.send, 2)
+    await go_back(story, saved)
+    await story.perform(operations.CALL, post=call, rule="1票先取")
+    last = await story.answer("2", who="a")
+    assert f"2番「宿に泊まる」に決定（>>{last}）" in story.last

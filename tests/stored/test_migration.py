@@ -68,5 +68,6 @@ def test_looking_at_an_old_database_leaves_it_as_it_is(tmp_path):
     [status] = json_lines(pbp("status", "--json", cwd=tmp_path))
     assert (status["state"], status["call"]) == ("paused", 6)
     assert len(json_lines(pbp("search", "1か2", "--json", cwd=tmp_path))) == 1
-    assert pbp("backup", cwd=tmp_path).returncode == 0
+    for command in (["backup"], ["gm", "war", "log"], ["archive", "war", "--out", "site"]):
+        assert pbp(*command, cwd=tmp_path).returncode == 0
     assert (tmp_path / "war.db").read_bytes() == (STORED / "paused" / "war.db").read_bytes()

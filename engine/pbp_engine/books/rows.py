@@ -85,7 +85,7 @@ def when(key: str) -> When:
         # A d100 shows 100 as 00.
         ends = [[100 if n == "00" else int(n) for n in s.groups(s[1])] for s in spans if s]
         if any(least > most for least, most in ends):
-            raise Illegal("books.bad_span", key=key)
+            raise Illegal("books.from_00" if folded.startswith("00") else "books.bad_span", key=key)
         return When(tuple((least, most) for least, most in ends))
     if after := _BOUND_AFTER.fullmatch(folded):
         key = _SIGN_OF.get(after[2], ">=") + key[: after.end(1)]

@@ -124,6 +124,20 @@ class Entry(Strict):
         return self
 
 
+def restated(entry: Entry, stated: Entry | None, played: Entry | None) -> Entry:
+    """Give what a value becomes when its file changes it from `stated` to `entry`.
+
+    The secrecy and the number stay as play has made them, unless the file changes those too.
+    """
+    if played is None:
+        return entry
+    if entry.secret == (stated and stated.secret):
+        entry = entry.model_copy(update={"secret": played.secret})
+    is_unchanged = stated is None or stated.value == entry.value
+    is_alike = type(played.value) is type(entry.value) and not (played.formula or entry.formula)
+    return entry.model_copy(update={"value": played.value}) if is_unchanged and is_alike else entry
+
+
 def refuse_doubles(names: Iterable[str]) -> None:
     seen: set[str] = set()
     for name in names:

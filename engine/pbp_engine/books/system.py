@@ -17,6 +17,7 @@ from pbp_engine.books.sheets import (
     SheetSpec,
     Source,
     refuse_doubles,
+    restated,
     spelt,
 )
 from pbp_engine.expressions.binding import bind
@@ -190,13 +191,7 @@ class System(Strict):
             for key, entry in spec.values.items():
                 if entry != (stated := was.values.get(key)):
                     played = sheet.values.get(spelt(key, sheet.values) or key)
-                    if played and entry.secret == (stated and stated.secret):
-                        entry = entry.model_copy(update={"secret": played.secret})
-                    same = stated is None or stated.value == entry.value
-                    plain = played and not (played.formula or entry.formula)
-                    if same and played and plain and type(played.value) is type(entry.value):
-                        entry = entry.model_copy(update={"value": played.value})
-                    books.put(name, key, entry)
+                    books.put(name, key, restated(entry, stated, played))
         books.states = {state.name: state.secret for state in self.states}
         books.counter = books.counter if self.counter == old.counter else self.counter
         books.status = books.status if self.status == old.status else self.status

@@ -88,9 +88,10 @@ def trigger(
         yield Affected(table.name(player), "silence", source)
         return
     # Doubling takes in every other reward.
-    for found in sorted(due, key=lambda found: found.effect.do == "double_vp"):
+    due.sort(key=lambda found: found.effect.do == "double_vp")
+    for at, found in enumerate(due):
         effect = found.effect
-        if not applies(table, found) or not _first_time(table, found):
+        if not applies(table, found) or not _first_time(table, found, due[:at]):
             continue
         if effect.do in ("move", "step"):
             if to and can_take_to(effect, player, to):
@@ -101,11 +102,20 @@ def trigger(
             yield from _apply(table, found, target)
 
 
-def _first_time(table: Tabletop, found: InForce) -> bool:
-    effect, source, owner, slot = found
-    if effect.once is None:
+def _first_time(table: Tabletop, found: InForce, earlier: Iterable[InForce]) -> bool:
+    """Note that an effect which works only once has worked, and say whether it had not yet."""
+
+    def key_of(each: InForce) -> str | None:
+        effect, source, _, slot = each
+        round_ = table.round * (effect.once == "round")
+        return effect.once and f"{source.en}/{slot}/{effect.when}/{effect.do}/{round_}"
+
+    if (key := key_of(found)) is None:
         return True
-    key = f"{source.en}/{slot}/{effect.when}/{effect.do}/{table.round * (effect.once == 'round')}"
+    # In the first edition, a holder's alike effects shared one key, so only the first worked.
+    if table.edition > 1 and (alike := [*map(key_of, earlier)].count(key)):
+        key += f"/{alike + 1}"
+    owner = found.owner
     first, owner.done = key not in owner.done, tuple(dict.fromkeys((*owner.done, key)))
     return first
 

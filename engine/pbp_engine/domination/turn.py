@@ -12,6 +12,7 @@ from itertools import combinations
 from typing import Literal
 
 from pbp_engine.domination import effects
+from pbp_engine.domination.cards import Card
 from pbp_engine.domination.conditions import amount_of, applies, holds, lasting_on, on_cards
 from pbp_engine.domination.effects import Events
 from pbp_engine.domination.events import AbilityUsed, HandShown, Played, PowerAnnounced, SealSpent
@@ -49,6 +50,11 @@ def is_at_hand(player: Player, slot: str) -> bool:
     return slot in player.cards and slot not in away
 
 
+def mana_gate(card: Card, cost: int) -> int:
+    """Give the mana that a seat must hold to play the card at this cost."""
+    return GATE if card.kind == "skill" and cost > 0 and "no_gate" not in card.traits else 0
+
+
 def may_use(table: Tabletop, player: Player, slot: str, times: int = 1) -> bool:
     """Say whether the card may be played face up, whatever else is played with it."""
     if not is_at_hand(player, slot):
@@ -57,11 +63,10 @@ def may_use(table: Tabletop, player: Player, slot: str, times: int = 1) -> bool:
     if cost > player.mana:
         return False
     most = card.times_in_climax if table.climax and card.times_in_climax else card.times
-    gated = card.kind == "skill" and cost > 0 and "no_gate" not in card.traits
     bans = lasting_on(table, player, "ban") if card.traits else ()
     return (
         player.uses.count((slot, table.round)) + times <= (1 if slot.startswith("a") else most)
-        and player.mana >= GATE * gated
+        and player.mana >= mana_gate(card, cost)
         and player.tokens >= card.tokens * times
         and not (bans and any(found.effect.trait in card.traits for found in bans))
         and (not card.needs or all(holds(table, player, each, slot) for each in card.needs))

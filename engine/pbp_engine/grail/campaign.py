@@ -97,6 +97,10 @@ class Setup(Strict):
     def _over_the_usual(cls, given: dict[str, int]) -> dict[str, int]:
         return RANKS | given
 
+    @property
+    def first_step(self) -> Step:
+        return self.step or self.house.steps[0].step
+
     @cached_property
     def system(self) -> System:
         """The GM's own sheets, checks and triggers are those of any campaign."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from pbp_engine.books.sheets import Entry
+from pbp_engine.books.sheets import Entry, restated
 from pbp_engine.grail.campaign import Setup
 from pbp_engine.grail.camps import Camp, Character
 from pbp_engine.grail.contracts import break_contract, make_contract
@@ -109,11 +109,7 @@ def _take_values(character: Character, old: dict[str, Entry], new: dict[str, Ent
         values.pop(name, None)
     for name, entry in new.items():
         if entry != (stated := old.get(name)):
-            played = values.get(name) if stated and stated.value == entry.value else None
-            kept = played and not entry.formula and type(played.value) is type(entry.value)
-            values[name] = (
-                entry.model_copy(update={"value": played.value}) if played and kept else entry
-            )
+            values[name] = restated(entry, stated, values.get(name))
 
 
 def _take_setup(war: War, setup: Setup) -> None:
@@ -121,7 +117,7 @@ def _take_setup(war: War, setup: Setup) -> None:
     if [phase.step for phase in setup.house.steps].count(war.step) < war.nth and war.begun:
         raise Illegal("grail.step_under_way", step=war.step)
     if not war.begun:
-        war.step, war.nth = setup.step or setup.house.steps[0].step, 1
+        war.step, war.nth = setup.first_step, 1
     for camp in war.camps:
         for item in camp.items:
             require(item, setup.items, Message("grail.what.held_item", camp=camp.name))

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pbp_engine.books.changes import Changes
 from pbp_engine.books.sheets import CEILING, Source, key_of, number_in
 from pbp_engine.expressions.syntax import parse
+from pbp_engine.grail.people import is_on_the_enemys_side
 from pbp_engine.grail.stats import Rank, Stat, Stats, stat_named
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, require
@@ -256,6 +257,10 @@ class Effect(Strict):
         return _LASTING if self.lasts else _SHAPES[self.kind]
 
     @property
+    def needs_an_enemy(self) -> bool:
+        return self.enemy or is_on_the_enemys_side(self.target or "")
+
+    @property
     def shape(self) -> Shape:
         """Say at which times a skill with this effect can be used."""
         if self.on in (*LONE_MOMENTS, "meeting", "scouted"):
@@ -265,7 +270,7 @@ class Effect(Strict):
             return Shape((*before, self.on), (), (), () if self.on == "battle" else _REACTING)
         if self.on:
             return Shape(("always", self.on, "day"), (), (), ("roll", "prepare", "action"))
-        if self.one_off and self.enemy:  # by day there is no enemy
+        if self.one_off and self.needs_an_enemy:  # by day there is no enemy
             usual, _, _, rare = self._own_shape
             usual, rare = (
                 tuple(t for t in each if t not in ("day", "any")) for each in (usual, rare)

@@ -22,13 +22,13 @@ from pbp_engine.grail.names import (
     MOVE,
     MOVES_FACT,
     OF_A_ROLL,
-    PERSON_NAMED,
     PERSONS_FACT,
     RANK_OF,
     SIDE_NAMED,
     SUGGESTED,
     uses_the_move,
 )
+from pbp_engine.grail.people import PERSON_NAMED
 from pbp_engine.grail.picks import Pending, Picks, pick_fact, pick_facts_in, work_out
 from pbp_engine.grail.roster import SPELLINGS
 from pbp_engine.grail.sides import Side

@@ -1,20 +1,11 @@
 """The names that a war's expressions can use, each with its Japanese and Korean spelling."""
 
-from pbp_engine.books.scope import OTHER, OWN
 from pbp_engine.books.sheets import key_of
 from pbp_engine.expressions.syntax import parse
 from pbp_engine.grail.ledger import DAY
 from pbp_engine.grail.picks import by_key
 from pbp_engine.grail.roster import SPELLINGS
 
-PEOPLE = {
-    "self": OWN[1:],
-    "enemy": (*OTHER[1:], "敵", "적"),
-    "master": ("マスター", "마스터"),
-    "servant": ("サーヴァント", "서번트"),
-    "main": ("メイン", "메인"),
-    "enemy_master": ("相手マスター", "상대마스터"),
-}
 SIDES = {"any_enemy": ("敵の誰か", "적중누구"), "any_ally": ("味方の誰か", "아군중누구")}
 """A side's number is the highest of its fighters', and its list has all that any of them has."""
 OF_A_PERSON = {
@@ -89,7 +80,7 @@ _ACTIONS = {
     "raid": ("襲撃", "습격"),
     "other": ("その他", "기타"),
 }
-PERSON_NAMED, SIDE_NAMED, ACTION_NAMED = by_key(PEOPLE), by_key(SIDES), by_key(_ACTIONS)
+SIDE_NAMED, ACTION_NAMED = by_key(SIDES), by_key(_ACTIONS)
 PERSONS_FACT, MOMENTS_FACT, MOVES_FACT = map(by_key, (OF_A_PERSON, OF_THE_MOMENT, OF_A_MOVE))
 SUGGESTED = [w for name, words in (OF_A_PERSON | OF_THE_MOMENT).items() for w in (name, *words)]
 SUGGESTED += SPELLINGS

@@ -16,7 +16,7 @@ def between(old: GrailCampaign, new: GrailCampaign) -> list[Edit]:
         edits.append(Edit(("setup",), setup))
     if old.days != new.days:
         edits.append(Edit(("days",), new.days))
-    if (old.day, old.step or "events") != (new.day, new.step or "events"):
+    if old.day != new.day or (old.step != new.step and old.first_step != new.first_step):
         raise Illegal("grail.start_moved")
     before, after = ({camp.name: camp for camp in each.camps} for each in (old, new))
     for name, camp in before.items():

@@ -28,7 +28,6 @@ from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict, Whole
 
 SEAL_WORDS = ("seals", "seal", "令呪", "령주")
-_ENEMY_MASTER = ("enemy_master", "相手マスター", "상대마스터")
 _NEVER_PLAIN = {"rule", "summon", "reduce", "boost", "forbid", "conceal"} | RARE_SUMS | ON_POWERS
 _OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"} | RARE_SUMS - {"ban"}
 _BY_DAY = ("day", "action", "any", *LONE_MOMENTS, "meeting", "scouted", "after_action")
@@ -80,7 +79,7 @@ class Skill(Strict):
     @cached_property
     def is_aimed(self) -> bool:
         """Say whether using it as the day's action needs an enemy."""
-        return any(each.enemy or each.target in _ENEMY_MASTER for each in self.one_offs)
+        return any(each.needs_an_enemy for each in self.one_offs)
 
     @cached_property
     def kinds(self) -> frozenset[Kind]:

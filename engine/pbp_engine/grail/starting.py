@@ -16,7 +16,7 @@ _NO_SYSTEM = System.model_construct()
 def start(campaign: GrailCampaign, setup: Setup | None = None, kind: type[War] = War) -> War:
     """`setup` is the campaign's, which is too slow to make anew for each of many wars."""
     setup = setup or campaign.setup
-    war = kind(setup, [], setup.day, setup.step or setup.house.steps[0].step, setup.days)
+    war = kind(setup, [], setup.day, setup.first_step, setup.days)
     camps = [(war.enter(sheet), sheet) for sheet in campaign.camps]
     war.index()
     extras = [war.enter_extra(extra) for extra in campaign.extras]

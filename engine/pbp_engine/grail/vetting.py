@@ -16,7 +16,7 @@ from pbp_engine.grail.effects import ANSWERS, IN_THE_SUMS, LONE_MOMENTS, ON_POWE
 from pbp_engine.grail.facts import Stage, roll_facts
 from pbp_engine.grail.house import FORMULAS, House
 from pbp_engine.grail.ledger import ledger
-from pbp_engine.grail.names import PEOPLE
+from pbp_engine.grail.people import PEOPLE
 from pbp_engine.grail.picks import OUTCOMES, Picks, pick_facts_in
 from pbp_engine.grail.prologue import named_by, with_background
 from pbp_engine.grail.sides import Side

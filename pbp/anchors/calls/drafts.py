@@ -99,6 +99,9 @@ def _own_words(draft: Draft, drafts: list[Draft], lines: list[str], typed: list[
         and not _rules_in(lines[index])
     ]
     line = lines[draft.line]
+    for token in (each for each in islice(tokens(line), 50) if each.kind == "if_tied"):
+        line = line[: token.start] + "".join(line[token.start :].partition("。")[2:])
+        break
     for token in reversed(_rules_in(line)):
         inside = token.kind == "target" and line[token.end : token.end + 1].isalpha()
         line = line[: token.start] + "○○" * inside + line[token.end :]

@@ -79,6 +79,11 @@ class Terms:
         return reading.die if self.die else reading.number
 
     @property
+    def in_a_row(self) -> bool:
+        """Say whether no post lies between two of the targets."""
+        return not self.targets or self.targets[-1] - self.targets[0] < len(self.targets)
+
+    @property
     def one_post(self) -> bool:
         return self.method is Method.TAKE and len(self.targets) == 1
 

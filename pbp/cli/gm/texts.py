@@ -5,25 +5,22 @@ from pathlib import Path
 
 import click
 
-from pbp.boards.saved import MOST_BYTES
-from pbp.cli.common import FILE, print_table, say
+from pbp.boards.saved import MOST_BYTES, bytes_of
+from pbp.cli.common import FILE, print_table, say, warn
 from pbp.cli.gm.group import NamedCampaign, gm
-from pbp.errors import BadInput, system_refusal
+from pbp.errors import BadInput
 from pbp.files import read_text, write_atomically
 from pbp.host.gm import desk, operations
 from pbp.host.gm.operation import Upload
 from pbp.messages import Message
 from pbp.render import mlt
 
+_IMPORTED_AGAIN = Message("gm.terminal.imported_again")
 _FILE_OR_DASH = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
 
 def _upload(path: Path) -> Upload:
-    try:
-        with path.open("rb") as file:
-            return Upload(str(path), file.read(MOST_BYTES + 1))
-    except OSError as error:
-        raise BadInput(system_refusal(error)) from None
+    return Upload(str(path), bytes_of(path))
 
 
 def _file_or_pasted(path: Path) -> Upload:
@@ -69,10 +66,17 @@ def story(
         (operations.DROP, drop),
         (operations.SEND, send),
     ]
+    remarks: list[object] = []
     with target.opened() as session:  # all of them in one transaction, or else none
         for operation, value in (each for each in wanted if each[1]):
-            operation.run(session, **{operation.arguments[0].name: value})
+            values = {operation.arguments[0].name: value}
+            if operation is operations.IMPORT and operation.doubt:
+                remarks.append(operation.doubt(session, **values) and _IMPORTED_AGAIN)
+            remarks.append(operation.run(session, **values))
         pages = session.store.pages()
+    for remark in remarks:
+        if isinstance(remark, Message):
+            warn(remark)
     if export:
         write_atomically(export, mlt.write(pages, utf8=utf8))
     print_table(

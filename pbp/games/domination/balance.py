@@ -13,7 +13,7 @@ from pbp_engine.domination.events import Ended
 from pbp_engine.domination.ruleset import Domination
 from pbp_engine.domination.table import EDITION, Tabletop
 from pbp_engine.message import Message
-from pbp_engine.play import play_out
+from pbp_engine.play import play_by_default
 
 _HEADINGS = (
     "",
@@ -45,9 +45,7 @@ _campaign = cache(DominationCampaign.model_validate_json)
 
 
 def _play(text: str, language: str, seed: str) -> list[tuple[str, str, bool, int]]:
-    *_, end = play_out(
-        Domination(), Tabletop(_campaign(text), edition=EDITION), seed, lambda question: {}
-    )
+    *_, end = play_by_default(Domination(), Tabletop(_campaign(text), edition=EDITION), seed)
     assert isinstance(end, Ended)
     return [
         (kind, getattr(names, language), master == end.winner, vp)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pbp.errors import BadInput
 from pbp.games.game import BattleQuery, Report
-from pbp.games.grail.naming import WORDS, camp_names, power_names
+from pbp.games.grail.naming import WORDS, find_character, power_names
 from pbp.render.wording import Wording
 from pbp_engine.grail.camps import Camp, Character, Power
 from pbp_engine.grail.deeds import at_once, perform
@@ -194,13 +194,7 @@ def _side(war: War, option: str, names: Sequence[str], *, at_home: bool, attacki
 
 def _fighter(war: War, option: str, name: str) -> Character:
     """A camp's name stands for its servant."""
-    everyone = war.characters.values()
-    found = [each for each in everyone if name in (each.name, each.key)] or [
-        camp.lead for camp in war.camps if name in (*camp_names(camp), camp.lead.sheet.true_name)
-    ]
-    if len(found) > 1:
-        raise BadInput("grail.terminal.several_sheets", option=option, name=name)
-    if not found:
-        mend = suggest(name, [each.name for each in everyone])
-        raise BadInput("grail.terminal.no_sheet", option=option, name=name, mend=mend)
-    return found[0]
+    try:
+        return find_character(war, name)
+    except Illegal as error:
+        raise BadInput("file.problem", path=option, problem=error.message) from None

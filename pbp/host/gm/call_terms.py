@@ -79,6 +79,7 @@ def _call_in(session: Session, number: int) -> tuple[CallRow, list[WrittenQuesti
     if post is None or post.deleted:
         raise BadInput("gm.no_post_to_call", post=number)
     rows = (row for row in session.store.written_from(thread, number) if row.post == number)
+    rows = (row for row in rows if row.state is not CallState.WITHDRAWN)
     new = CallRow(thread.id or 0, f"post{number}", written=True, post=number, opened_at=session.now)
     row = next(rows, new)
     return row, questions_to_correct(session, row, post)

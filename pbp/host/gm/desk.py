@@ -26,7 +26,7 @@ def opened(config: Config, name: str, *, write: bool = True) -> Iterator[Session
     entry = config.entry(name)
     if not config.database(entry).exists():
         raise Failure("gm.not_started", campaign=name, how=entry.how_to_start)
-    with closing(Store(config.database(entry))) as store:
+    with closing(Store(config.database(entry), migrate=write)) as store:
         file = file_in_force(entry.file, store)
         with loaded(store, entry, file, datetime.now(UTC), write=write) as session:
             if write:

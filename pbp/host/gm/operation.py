@@ -189,7 +189,11 @@ async def perform(
         doubt = operation.doubt and operation.doubt(session, **values)
         if doubt and not confirmed:
             return Performed([], digest([]), doubt)
+        entries = session.store.journal_length()
         said = operation.run(session, **values)
+        if not operation.repeatable and session.store.journal_length() == entries:
+            # The console tells a second click from a double one by the journal's length.
+            session.journal("operation", name=operation.name)
         if session.store.thread():
             take_turns(session)
             honour_answers(session)

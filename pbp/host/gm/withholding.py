@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pbp.anchors.quotations import quotes
+from pbp.dice.keys import sha256
 from pbp.errors import BadInput
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -15,6 +16,11 @@ _WITH_QUOTES = " with its quotations"
 
 def _stamp(post: Post) -> str:
     return f"{post.time} {post.id}" if post.time else str(post.number)
+
+
+def _stamps(post: Post) -> tuple[str, str]:
+    """The second also has the words, for a post that shares its time and ID with another."""
+    return _stamp(post), f"{_stamp(post)} {sha256(post.body)[:16]}"
 
 
 def withhold(
@@ -37,9 +43,12 @@ def withhold(
     posts = (line.post() for line in lines if line.number == number)
     if (post := next((each for each in posts if each and not each.deleted), None)) is None:
         raise BadInput("gm.no_such_post", url=thread.url, post=number)
-    session.store.put_withheld(thread, _stamp(post), withheld=not undo)
-    if undo or with_quotes:
-        session.store.put_withheld(thread, _stamp(post) + _WITH_QUOTES, withheld=not undo)
+    others = (each for each in session.store.posts(thread) if each.number != number)
+    is_shared = any(_stamp(each) == _stamp(post) for each in others)
+    for stamp in _stamps(post) if undo else [_stamps(post)[is_shared]]:
+        session.store.put_withheld(thread, stamp, withheld=not undo)
+        if undo or with_quotes:
+            session.store.put_withheld(thread, stamp + _WITH_QUOTES, withheld=not undo)
     session.journal("withholding", thread=thread.url, post=number, undo=undo)
     later = [] if undo else session.store.posts(thread, number + 1)
     hidden = withheld_in(session, thread, later)
@@ -55,7 +64,7 @@ def _quoted_in(session: Session, thread: ThreadRow) -> list[Post]:
         return []
     lost = (line.post() for line in session.store.former_lines(thread, "deleted"))
     posts = [*session.store.posts(thread), *filter(None, lost)]
-    return [post for post in posts if _stamp(post) + _WITH_QUOTES in stamps]
+    return [post for post in posts if any(each + _WITH_QUOTES in stamps for each in _stamps(post))]
 
 
 def withheld_in(session: Session, thread: ThreadRow, posts: Sequence[Post]) -> list[Post]:
@@ -66,6 +75,6 @@ def withheld_in(session: Session, thread: ThreadRow, posts: Sequence[Post]) -> l
 
     def is_withheld(post: Post) -> bool:
         quoted = [*earlier, *(each for each in own if each.number < post.number)]
-        return _stamp(post) in stamps or any(quotes(post, each) for each in quoted)
+        return not stamps.isdisjoint(_stamps(post)) or any(quotes(post, each) for each in quoted)
 
     return [*filter(is_withheld, posts)] if stamps or earlier else []

@@ -133,8 +133,11 @@ def retract(session: Session, texts: Collection[str]) -> bool:
         for passage in passages_of([row]):
             left[passage.text] -= 1
             kept += [passage] * (left[passage.text] < 0)
-        if len(kept) < len(row.passages):
-            requeue(session, [row], kept)
+        if not kept:
+            withdraw(session, row)
+        elif len(kept) < len(row.passages):
+            row.passages = [(passage.text, passage.tag) for passage in kept]
+            session.store.save(row)
     return True
 
 

@@ -63,10 +63,13 @@ def _terms(value: object) -> Terms:
     unspoken = terms and (terms.since or terms.tie or (terms.die and terms.die.from_zero))
     if terms and not (terms.until or terms.runoff or unspoken):
         targets, method = terms.targets, terms.method
-        in_a_row = not targets or targets[-1] - targets[0] == len(targets) - 1
         ends = targets or terms.lasts or method is Method.FIRST_TO
         contest = not (method.takes or method.votes) and terms.die
-        if in_a_row and ends and (contest or ((terms.one_post or method.votes) and not terms.die)):
+        if (
+            terms.in_a_row
+            and ends
+            and (contest or ((terms.one_post or method.votes) and not terms.die))
+        ):
             return terms
     raise BadInput("settings.terms", typed=value)
 
@@ -267,14 +270,15 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _each_has_its_own(self) -> Self:
-        names = {name.casefold() for name in self.prepared}
+        names: set[str] = set()
+        for name in (*self.prepared, *(entry.name for entry in self.campaigns)):
+            if name.casefold() in names:
+                raise BadInput("settings.same_name", campaign=name)
+            names.add(name.casefold())
         threads: set[Address] = set()
         for entry in self.campaigns:
-            if entry.name.casefold() in names:
-                raise BadInput("settings.same_name", campaign=entry.name)
             if entry.thread in threads:
                 raise BadInput("settings.same_thread", campaign=entry.name)
-            names.add(entry.name.casefold())
             threads.add(entry.thread)
         return self
 

@@ -76,9 +76,9 @@ def finish(session: Session) -> None:
     session.alert(Message("alert.rejoined"))
     if session.file.game.by_hand and session.books.sheets:
         session.alert(Message("books.restored"))
-    waiting, call = session.store.unsent(), session.store.open_call()
-    for row in waiting:
+    for row in session.store.unsent():
         outbox.rewind(session, row)
+    waiting, call = outbox.changeable(session), session.store.open_call()
     outbox.requeue(session, waiting, outbox.passages_of(waiting))
     if _pass_public_keys(session) or not (call and call.dice):
         _void_a_called_key(session)

@@ -95,7 +95,7 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     session.worked_out.clear()
     session.alert(Message("alert.moved", url=new.url))
 
-    call, waiting = store.open_call(), store.unsent()
+    call, waiting = store.open_call(), outbox.changeable(session)
     if call and call.post is not None:
         outbox.withdraw(session, *waiting)
         carry_call(session, [*lead, *outbox.passages_of(waiting), *carried], call)

@@ -1,5 +1,6 @@
 """GMs' posts, and how each is understood."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,11 @@ from pydantic import TypeAdapter
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.boards.fields import JST
+from pbp.catalogue import LANGUAGES
+from pbp.games.call_text import call_text
 from pbp.games.tally import tally
 from pbp.render.quoting import quote
+from pbp.render.wording import stock_wording
 from tests.support.threads import START, thread
 
 LIST = "1.戦う\n2.逃げる\n3.話しかける\n"
@@ -144,3 +148,20 @@ def test_a_reply_about_a_decided_call_is_no_call():
 
 def test_only_a_mark_that_could_start_a_command_is_defused():
     assert quote("Flee! Now!! !stop") == "Flee! Now!! ！stop"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_call_in_the_bots_words_states_the_terms_that_it_is_settled_by(language):
+    wording, wrong = stock_wording("free", language), []
+    for text in (*(text for text, _ in cases("calls.tsv")), f"↓1,3,5 多数決\n{LIST}"):
+        for question in read_call(text, 100).questions:
+            said = call_text(wording, replace(question, words="", label=""))
+            meant = replace(question.terms, ranks=None)
+            if [replace(q.terms, ranks=None) for q in read_call(said, 100).questions] != [meant]:
+                wrong.append((text, said))
+    assert wrong == []
+
+
+def test_the_rule_for_a_tie_is_not_among_the_gms_own_words():
+    [question] = read_call(f"どちらへ？ ↓1～5 多数決 同数ならコンマが高い方\n{LIST}", 1).questions
+    assert question.words == "どちらへ?"

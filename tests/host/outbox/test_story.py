@@ -5,6 +5,7 @@ import pytest
 from pbp.host import outbox
 from pbp.host.outbox import story
 from pbp.post import Limits
+from pbp.render.layout import Passage
 
 FIGURE = "　 ∧＿∧\n　( ´∀`)\n　(　　　)\n　｜ ｜ |\n　(＿_)＿)"
 
@@ -61,3 +62,13 @@ async def test_what_spills_below_a_draft_comes_before_the_next(war):
     await war.do(story.write, after=scene(1))
     await paste(war)
     assert scraps(war) == {"before": scene(1), "between": "", "after": ""}
+
+
+async def test_taking_a_passage_out_of_a_draft_keeps_the_drafts_in_order(table):
+    war = await table(posting="paste")
+    with war.gm() as session:
+        outbox.withdraw(session, *session.store.unsent())
+        for texts in (["result", "other"], ["later"]):
+            outbox.queue(session, [Passage(text) for text in texts])
+        assert outbox.retract(session, ["result"])
+        assert [row.text for row in session.store.unsent()] == ["other", "later"]

@@ -5,8 +5,9 @@ import zipfile
 
 import pytest
 
+from pbp.errors import BadInput
 from pbp.host.gm import call_operations, desk, play_operations
-from pbp.host.settings.config import read_config
+from pbp.host.settings.config import parse_config, read_config
 from tests.stored.test_version_1 import STORED
 from tests.support.process import background, json_lines, pbp_async
 from tests.support.wars import campaign
@@ -93,3 +94,8 @@ async def test_a_running_campaign_can_be_seen_stopped_and_saved(table, tmp_path,
     assert typo in zipfile.ZipFile(tmp_path / "b.zip").read("scheduler-mistyped.toml").decode()
     (elsewhere := tmp_path / "elsewhere").mkdir()
     assert (await pbp_async("restore", tmp_path / "b.zip", cwd=elsewhere)).returncode == 0
+
+
+def test_two_prepared_campaigns_cannot_share_a_name(tmp_path):
+    with pytest.raises(BadInput, match="Winter"):
+        parse_config(tmp_path / "scheduler.toml", 'prepared = ["winter", "Winter"]')

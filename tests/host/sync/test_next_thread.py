@@ -10,6 +10,7 @@ from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.errors import BadInput
 from pbp.host.gm import call_operations, operations, play_operations
+from pbp.host.outbox import pages
 from pbp.localboard.board import Submission
 from pbp.post import Limits
 from pbp.render.titles import next_title
@@ -250,3 +251,17 @@ async def test_a_move_to_an_unrelated_thread_must_be_meant(table):
     with pytest.raises(BadInput, match="--yes"):
         await move(war, key)
     assert war.submissions == 1
+
+
+async def test_pages_of_the_story_stay_pages_in_the_next_thread(table):
+    war = await table(posting="paste")
+    while war.drafts:
+        await war.paste()
+    await war.do(pages.add, ["一", "二", "三"])
+    await war.do(pages.send, 3)
+    await war.perform(
+        operations.MOVE, url=str(Address(war.root, "anka", war.new_thread())), sure=True
+    )
+    await war.tick()
+    with war.gm() as session:
+        assert [row.text for row in pages.on_their_way(session)] == ["一", "二", "三"]
