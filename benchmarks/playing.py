@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks import samples
 from benchmarks.measure import Figure, least_times, process
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.games.starter import starter
 from pbp.games.typed_orders import read_order
 from pbp.host.gm import draft_operations, views

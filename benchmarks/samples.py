@@ -13,7 +13,7 @@ from aiohttp import web
 
 from pbp.boards.client import Client
 from pbp.boards.fields import JST
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.games.starter import starter
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.service.runner import Runner

@@ -51,9 +51,9 @@ __all__ = [
 
 def read(source: str | os.PathLike[str]) -> Thread:
     """Read a thread from its URL or from a saved file."""
-    from pbp.boards.source import read_survivors
+    from pbp.boards.source import read_threads
 
-    found = read_survivors(os.fspath(source))
+    found = read_threads(os.fspath(source))
     first, *others = (Thread(each.title, tuple(each.posts)) for each in found.threads)
     notes = tuple(map(terminal().say, found.remarks))
     return replace(first, notes=notes, following=tuple(others))
@@ -73,7 +73,7 @@ def tally(
 ) -> Tally:
     """Settle the call that the GM wrote in post number `call`."""
     from pbp.anchors.model.terms import Customs, Rulings
-    from pbp.boards.source import read_survivors
+    from pbp.boards.source import read_threads
     from pbp.games.tally import tally as settle
     from pbp.host.settings.config import parse_repeat, parse_zone
 
@@ -81,7 +81,7 @@ def tally(
     zone = parse_zone(timezone) if timezone else None
     customs = Customs(tie, parse_repeat(repeat_winner), zone=zone)
     audience = _audience(language)
-    found = read_survivors(os.fspath(source))
+    found = read_threads(os.fspath(source))
     chosen = found.thread(thread, call)
     ruled = Rulings(dict(rulings or {}), ends=chosen.posts[-1].number if close else None)
     settled = settle(chosen, call, customs, ruled, language)

@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -19,6 +20,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Say in one line why tests were skipped. `-rs` lists each of them."""
+    skipped = terminalreporter.stats.get("skipped", ())
+    if reasons := Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped):
+        counts = (f"{count} because {reason}" for reason, count in reasons.most_common())
+        terminalreporter.write_line(f"Skipped {'; '.join(counts)}.")
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +80,7 @@ async def browser(language):
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     if found is None:
-        pytest.skip("no Chromium is on PATH, so the browser tests do not run")
+        pytest.skip("no Chromium is on PATH")
     from playwright.async_api import async_playwright, expect  # the run under Wine has none
 
     problems = []

@@ -13,7 +13,7 @@ import tomlkit
 from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.form import Kind
 from pbp.cli import pbp
-from pbp.games.catalog import GAMES, read_campaign
+from pbp.games.registry import GAMES, read_campaign
 from pbp.host.settings import config
 from pbp.render.wording import load_wording
 from pbp_engine.books import rows, sheets, system

@@ -3,7 +3,7 @@
 import pytest
 
 from pbp.errors import BadInput
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.games.starter import starter
 from pbp.host.settings.config import read_config
 from pbp.host.settings.editing import propose

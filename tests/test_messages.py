@@ -10,7 +10,7 @@ from jinja2 import meta
 from pbp import catalogue
 from pbp.catalogue import LANGUAGES, TEMPLATES
 from pbp.games import RULESETS
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.messages import FOR_CONSOLE, Audience, Message, _phrases
 from pbp.store.version_2 import SENTENCES
 from pbp_engine.asks import Roll

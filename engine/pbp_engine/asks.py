@@ -10,6 +10,7 @@ times as slow to make, and a simulation makes millions.
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
+from functools import lru_cache
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from pbp_engine.chance import Die, Handful
@@ -149,6 +150,7 @@ class Choice(Ask[str]):
         return None if others else first
 
 
+@lru_cache(maxsize=256)
 def options(*keys: str) -> tuple[Option, ...]:
     return tuple(Option(key) for key in keys)
 

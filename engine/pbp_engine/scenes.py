@@ -33,6 +33,11 @@ class Interval:
 Scene: TypeAlias = Generator[Event | Question | Sealed | Interval, Any, T]
 
 
+def numbered(place: str, nth: int) -> str:
+    """Name the n-th of several alike places. Answers are stored by these names, so they stay."""
+    return f"{place}{nth}" if nth > 1 else place
+
+
 def together(first: Ask[T], second: Ask[U]) -> Scene[tuple[T, U]]:
     """Put two asks in one call."""
     given = yield Question((first, second))

@@ -75,6 +75,7 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
+        data = cls.in_keys(data)
         if isinstance(data, dict):
             known = _keys_of(cls)
             for key in (key for key in data if key not in known):
@@ -84,7 +85,7 @@ class Strict(BaseModel):
     @classmethod
     def in_keys(cls, data: Any) -> Any:
         """Turn a short form that a file may have into the keys that it stands for."""
-        return cls._known_keys(data)  # type: ignore[operator]
+        return data
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self  # it is frozen

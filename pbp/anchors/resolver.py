@@ -201,7 +201,7 @@ class _Window:
 
     def judge(self, post: Post) -> Reading:
         call = self.call
-        if kind := self._no_players(post):
+        if kind := self._deleted_or_own(post):
             return Reading(kind)
         if call.rulings.meant.get(post.number, "") is None:
             return Reading(Kind.RULED_OUT)
@@ -237,7 +237,7 @@ class _Window:
         """Find the answer above a post of the GM's that says `安価なら↑`."""
         if self._read(self.posts[index]).kind is not Kind.SAME_AS:
             return None
-        above = (post for post in reversed(self.posts[:index]) if not self._no_players(post))
+        above = (post for post in reversed(self.posts[:index]) if not self._deleted_or_own(post))
         post = next(above, None)
         return post if post and self.judge(post).kind is Kind.ANSWER else None
 
@@ -255,7 +255,7 @@ class _Window:
                     return later
         return None
 
-    def _no_players(self, post: Post) -> Kind | None:
+    def _deleted_or_own(self, post: Post) -> Kind | None:
         return Kind.DELETED if post.deleted else Kind.OWN if self._is_own(post) else None
 
     def _repeats(self, post: Post, reading: Reading) -> bool:
@@ -277,7 +277,8 @@ class _Window:
 
     def verdicts(self, rest: Kind = Kind.LATE) -> tuple[Verdict, ...]:
         return tuple(
-            self._verdicts.get(post.number) or Verdict(post.number, self._no_players(post) or rest)
+            self._verdicts.get(post.number)
+            or Verdict(post.number, self._deleted_or_own(post) or rest)
             for post in self.posts
         )
 

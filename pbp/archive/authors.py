@@ -17,7 +17,7 @@ from pbp.post import Post
 _STORY_LENGTH = 100
 """A post of this many characters is a piece of a story, and not a reader's remark."""
 _HEAD_START = 2 * _STORY_LENGTH
-SAYS_PREVIOUS = re.compile(r"前スレ|前回|이전|지난|continued|previous", re.IGNORECASE)
+_SAYS_PREVIOUS = re.compile(r"前スレ|前回|이전|지난|continued|previous", re.IGNORECASE)
 
 
 class Claims(NamedTuple):
@@ -76,7 +76,7 @@ def claims_in(posts: Sequence[Post]) -> Claims:
     most = max(_by_writer(posts).values(), key=_length, default=[])
     is_a_story = any(post.trip for post in most) or _pieces(most) > 1
     starter = Author().who_wrote(posts[0])
-    goes_on = SAYS_PREVIOUS.search(posts[0].body)
+    goes_on = _SAYS_PREVIOUS.search(posts[0].body)
     started = [post for post in posts if post is posts[0] or starter.wrote(post)]
     return Claims(
         _claim(most, posts) if is_a_story else {}, {} if goes_on else _claim(started, posts)
@@ -137,3 +137,9 @@ def names_on(posts: Sequence[Post]) -> dict[str, int]:
     own = [post for post in posts if not marks.serials(post.body)] or posts[:1]
     trips_by_id = {post.poster: post.trip for post in own if post.poster and post.trip}
     return dict(Counter(_writer(post, trips_by_id) or post.name or "?" for post in own))
+
+
+def is_called_the_previous(above: str) -> bool:
+    """Say whether the text above a link, since the link before it, calls it the last thread."""
+    lines = re.split(r"://\S*", above)[-1].split("\n")
+    return _SAYS_PREVIOUS.search("\n".join(lines[-3:])) is not None

@@ -12,7 +12,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from pbp.archive.folder import Folder
-from pbp.archive.holdings import Held
+from pbp.archive.holdings import ArchivedThread
 from pbp.post import Post
 from pbp.render.html import text_html
 from pbp.render.references import Reference
@@ -44,7 +44,7 @@ def _render(language: str, template: str, **facts: object) -> bytes:
 
 
 def chapter(
-    held: Held, posts: Sequence[tuple[Post, Sequence[tuple[bool, str]]]], language: str
+    held: ArchivedThread, posts: Sequence[tuple[Post, Sequence[tuple[bool, str]]]], language: str
 ) -> bytes:
     numbers = {post.number for post, _ in posts}
 
@@ -71,7 +71,7 @@ def chapters_in(folder: Folder) -> set[str]:
 
 def write_book(
     folder: Folder,
-    threads: Sequence[Held],
+    threads: Sequence[ArchivedThread],
     chapters: Iterable[Path | None],
     title: str,
     language: str,

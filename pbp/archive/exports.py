@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterable, Sequence
 
 from pbp.post import Post, json_line
-from pbp.render.html import searchable, signature
+from pbp.render.plain_text import searchable, signature
 
 _ESCAPED = {ord(sign): f"\\{sign}" for sign in string.punctuation}
 

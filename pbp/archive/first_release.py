@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pbp.archive.folder import Folder
-from pbp.archive.holdings import Held, Holdings, Withheld, posts_in
+from pbp.archive.holdings import ArchivedThread, Holdings, Withheld, posts_in
 from pbp.archive.intake import Intake, key_in, take_in
 from pbp.archive.likeness import Likeness
 from pbp.archive.originals import Original
@@ -84,7 +84,7 @@ def holdings_of(folder: Folder, scratch: Path) -> Holdings:
             damaged = folder.path / f"export/{path.stem}.jsonl"
             raise BadInput("archive.thread_damaged", path=damaged) from None
         (copy := scratch / path.stem).write_bytes(pickle.dumps(part))
-        held = Held(int(path.stem), Likeness.of(part.thread, part.url is not None))
+        held = ArchivedThread(int(path.stem), Likeness.of(part.thread, part.url is not None))
         held.withheld = _perhaps_withheld(part)
         holdings.threads.append(take_in(Intake(folder, held, [copy], Orders()))[0])
         language = re.search('<html lang="(..)"', path.read_text("utf-8")[:99])

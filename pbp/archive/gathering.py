@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pbp.archive.folder import Folder
-from pbp.archive.holdings import Held, Holdings
+from pbp.archive.holdings import ArchivedThread, Holdings
 from pbp.archive.intake import Intake, Survey, survey, take_in
 from pbp.archive.likeness import Likeness
 from pbp.archive.parts import Source, Story, Wishes
@@ -46,10 +46,10 @@ def _surveys(build: Build, sources: Sequence[Source]) -> dict[str, Survey]:
     return dict(zip((source.digest for source in sources), done, strict=True))
 
 
-def _home_for(holdings: Holdings, likeness: Likeness) -> Held:
+def _home_for(holdings: Holdings, likeness: Likeness) -> ArchivedThread:
     if held := next((h for h in holdings.threads if h.likeness.is_like(likeness)), None):
         return held
-    held = Held(max((each.page for each in holdings.threads), default=0) + 1, likeness)
+    held = ArchivedThread(max((each.page for each in holdings.threads), default=0) + 1, likeness)
     holdings.threads.append(held)
     return held
 
@@ -84,7 +84,7 @@ def gather(build: Build, story: Story, wishes: Wishes) -> list[int]:
     surveys = _surveys(build, [s for s in sources.values() if _must_be_read(build, s, named)])
     found = [(digest, *copy) for digest, each in surveys.items() for copy in each.copies]
     if not story.is_a_campaign:
-        found.sort(key=lambda each: Held(0, each[1]).place_in_time)
+        found.sort(key=lambda each: ArchivedThread(0, each[1]).place_in_time)
     unseen = sources.keys() - holdings.sources.keys()
     holdings.sources = {d: [] if d in surveys else holdings.sources[d] for d in sources}
     copies: dict[int, list[Path]] = defaultdict(list)

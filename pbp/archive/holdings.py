@@ -61,7 +61,7 @@ class Roll:
 
 
 @dataclass
-class Held:
+class ArchivedThread:
     """This is what the folder knows of one thread. Its posts are in `export/`."""
 
     page: int
@@ -124,7 +124,7 @@ class Held:
 @dataclass
 class Holdings:
     version: int = VERSION
-    threads: list[Held] = field(default_factory=list)
+    threads: list[ArchivedThread] = field(default_factory=list)
     """They are in the order of the story, which need not be that of their pages."""
     sources: dict[str, list[int]] = field(default_factory=dict)
     """Each source of the last build has its threads' pages, by its digest."""
@@ -179,7 +179,7 @@ def posts_in(lines: bytes) -> Iterator[Post]:
         yield Post(**facts, time=time and datetime.fromisoformat(time))
 
 
-def part_of(lines: bytes, extras: Extras, held: Held) -> Part:
+def part_of(lines: bytes, extras: Extras, held: ArchivedThread) -> Part:
     posts = [Post(number, deleted=True) for number in extras.gone]
     removed: list[Post] = []
     for index, (post, stamp) in enumerate(zip(posts_in(lines), extras.stamps, strict=True)):
@@ -192,7 +192,9 @@ def part_of(lines: bytes, extras: Extras, held: Held) -> Part:
     return Part(thread, None, held.url, False, by_gm, extras.decided, removed, set(held.left_out))
 
 
-def read_part(find: Callable[[str], Path], held: Held, *, with_original: bool = False) -> Part:
+def read_part(
+    find: Callable[[str], Path], held: ArchivedThread, *, with_original: bool = False
+) -> Part:
     """Read a thread back from the folder, in which a withheld post is as a deleted one."""
     path = find(f"export/{held.stem}.jsonl")
     try:

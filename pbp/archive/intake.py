@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,9 +11,9 @@ from typing import NamedTuple
 
 from pbp.anchors.quotations import quotes
 from pbp.archive import exports
-from pbp.archive.authors import SAYS_PREVIOUS, claims_in
+from pbp.archive.authors import claims_in, is_called_the_previous
 from pbp.archive.folder import Folder
-from pbp.archive.holdings import Extras, Held, read_part
+from pbp.archive.holdings import ArchivedThread, Extras, read_part
 from pbp.archive.likeness import Likeness
 from pbp.archive.merging import first_shifted, merged
 from pbp.archive.parts import Part, Source
@@ -49,7 +48,7 @@ def survey(source: Source, scratch: Path) -> Survey:
 
 class Intake(NamedTuple):
     folder: Folder
-    held: Held
+    held: ArchivedThread
     copies: Sequence[Path]
     orders: Orders
 
@@ -63,8 +62,7 @@ def key_in(url: str) -> str | None:
 def _key_before(posts: Sequence[Post]) -> str | None:
     for post in posts[:_FIRST_POSTS]:
         for url, above in links_in(post.body):
-            lines = re.split(r"://\S*", above)[-1].split("\n")
-            if SAYS_PREVIOUS.search("\n".join(lines[-3:])) and (key := key_in(url)):
+            if is_called_the_previous(above) and (key := key_in(url)):
                 return key
     return None
 
@@ -76,7 +74,7 @@ def _threads_cited(posts: Sequence[Post]) -> list[int | str]:
 
 
 class Taken(NamedTuple):
-    held: Held
+    held: ArchivedThread
     quoted: list[Post]
     """The quotations of these posts are withheld."""
     remarks: list[Message]
@@ -146,7 +144,7 @@ def take_in(task: Intake) -> Taken:
     return Taken(held, quoted, [*remarks, *_still_quoted(task, hidden, posts)])
 
 
-def write_posts(folder: Folder, held: Held, part: Part, posts: Sequence[Post]) -> str:
+def write_posts(folder: Folder, held: ArchivedThread, part: Part, posts: Sequence[Post]) -> str:
     """Write the files that hold the posts which are shown, and give a digest of them."""
     exported = sorted([*part.removed, *posts], key=lambda post: post.number)
     shown = {post.number for post in posts}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from pbp.archive.holdings import Held
+from pbp.archive.holdings import ArchivedThread
 from pbp.archive.intake import key_in
 from pbp.post import Post
 from pbp.render.references import Reference
@@ -19,11 +19,11 @@ class Links:
     def __init__(
         self,
         page: int,
-        threads: Mapping[int | str, Held],
+        threads: Mapping[int | str, ArchivedThread],
         posts_of: Callable[[int], Mapping[int, Post]],
     ) -> None:
         self._page, self._threads, self._posts_of = page, threads, cache(posts_of)
-        self.borrowed: dict[str, tuple[Held, Post]] = {}
+        self.borrowed: dict[str, tuple[ArchivedThread, Post]] = {}
 
     def __call__(self, reference: Reference) -> Mapping[str, str] | None:
         thread, numbers = reference.thread, reference.posts
@@ -37,7 +37,7 @@ class Links:
         held = self._threads.get(thread)
         return self._to_posts(held, numbers) if held else None
 
-    def _to_posts(self, held: Held, numbers: tuple[int, ...]) -> Mapping[str, str] | None:
+    def _to_posts(self, held: ArchivedThread, numbers: tuple[int, ...]) -> Mapping[str, str] | None:
         posts = self._posts_of(held.page) if numbers else {}
         if not (there := [number for number in numbers if number in posts]):
             return None
@@ -50,7 +50,7 @@ class Links:
         return {"class": "anchor", "href": href, "data-posts": " ".join(borrowed)}
 
 
-def _is_on_its_board(url: str, held: Held) -> bool:
+def _is_on_its_board(url: str, held: ArchivedThread) -> bool:
     """A short key is a serial number, which another board may have too."""
     key = held.likeness.key or ""
     board = (held.url or "").rpartition(f"/{key}")[0].rpartition("/")[2]

@@ -12,7 +12,7 @@ from pbp.archive import book
 from pbp.archive.authors import names_on, posts_by
 from pbp.archive.deciding import deciding_posts
 from pbp.archive.folder import Folder
-from pbp.archive.holdings import Held, Roll, read_part
+from pbp.archive.holdings import ArchivedThread, Roll, read_part
 from pbp.archive.linking import Links
 from pbp.archive.parts import Part
 from pbp.archive.rolls import rolls_in
@@ -36,10 +36,10 @@ class Drawing(NamedTuple):
     chapters: Path
     language: str
     title: str
-    held: Held
-    previous: Held | None
-    next: Held | None
-    cited: Mapping[int | str, Held]
+    held: ArchivedThread
+    previous: ArchivedThread | None
+    next: ArchivedThread | None
+    cited: Mapping[int | str, ArchivedThread]
     authors: Sequence[str]
     guesses: bool
 
@@ -109,7 +109,7 @@ def _only_addresses(reference: Reference) -> Mapping[str, str] | None:
     return {"href": reference.url, "rel": "noreferrer nofollow"} if reference.url else None
 
 
-def draw(task: Drawing) -> Held:
+def draw(task: Drawing) -> ArchivedThread:
     """Write the page and the chapter, and give the thread with what drawing it has found."""
     held, find = task.held, task.folder.find
     part = read_part(find, held)

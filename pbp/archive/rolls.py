@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from pbp.archive import exports
-from pbp.archive.holdings import Held, Roll
+from pbp.archive.holdings import ArchivedThread, Roll
 from pbp.errors import Failure
 from pbp.messages import Audience
 from pbp.post import Thread
@@ -46,11 +46,11 @@ def rolls_in(threads: Sequence[tuple[int, Thread]], audience: Audience) -> list[
     return [_shown(roll, threads[roll.asked_in][0], audience) for roll in own]
 
 
-def spread(threads: Sequence[Held]) -> list[int]:
+def spread(threads: Sequence[ArchivedThread]) -> list[int]:
     tenths = Counter(roll.tenth for held in threads for roll in held.rolls)
     return [tenths[tenth] for tenth in range(10)]
 
 
-def spreadsheet(threads: Sequence[Held]) -> bytes:
+def spreadsheet(threads: Sequence[ArchivedThread]) -> bytes:
     rows = ([held.page, held.title, *roll.cells] for held in threads for roll in held.rolls)
     return exports.spreadsheet(("thread", "title", *_COLUMNS), rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pbp.errors import BadInput
 from pbp.host.settings.config import Config, Entry
 from pbp.post import Post
-from pbp.render.html import folded, searchable, signature
+from pbp.render.plain_text import folded, searchable, signature
 from pbp.store.store import reading
 
 _SHORTEST_SIGNATURE = 4

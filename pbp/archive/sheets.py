@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pbp.archive.parts import SheetsStory, Snapshot
 from pbp.archive.told import untold_places
 from pbp.dice import marks
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.render.chart import chart
 from pbp.store.rows import PostState, ThreadRow
@@ -18,10 +19,6 @@ Place = tuple[int, int]
 """A place is a thread, from 0, and a post in it."""
 
 
-def _scene_of(tag: str | None) -> str:
-    return tag.rpartition("#")[0] if tag else ""
-
-
 def _posted(
     session: Session, threads: Sequence[ThreadRow]
 ) -> Iterator[tuple[Place, list[SheetView]]]:
@@ -29,7 +26,7 @@ def _posted(
     store, game, wording = session.store, session.file.game, session.file.wording
     checkpoints = [*store.checkpoints()][::-1]
     places = {
-        checkpoints[0].scene if part == 0 and marks.opening(text) else _scene_of(tag): (
+        checkpoints[0].scene if part == 0 and marks.opening(text) else tags.scene_of(tag): (
             part,
             row.post,
         )

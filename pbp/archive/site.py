@@ -14,7 +14,7 @@ from pbp.archive import book, first_release, holdings, rolls
 from pbp.archive.authors import author_of
 from pbp.archive.folder import Folder, building
 from pbp.archive.gathering import Build, gather
-from pbp.archive.holdings import Held, Holdings
+from pbp.archive.holdings import ArchivedThread, Holdings
 from pbp.archive.pages import Drawing, draw
 from pbp.archive.parts import Story, Wishes
 from pbp.catalogue import section
@@ -65,7 +65,9 @@ def _title(kept: Holdings) -> str:
     return kept.title or (series_title(first) if kept.threads[1:] else first)
 
 
-def _thread_before(threads: Sequence[Held], held: Held | None) -> Held | None:
+def _thread_before(
+    threads: Sequence[ArchivedThread], held: ArchivedThread | None
+) -> ArchivedThread | None:
     """Give the thread that 前スレ means. The one before it in the folder may not be that."""
     if held is None:
         return None
@@ -79,7 +81,9 @@ def _drawings(build: Build, title: str, language: str) -> Iterator[tuple[Drawing
     """Give what each page is drawn from, with a digest of that."""
     threads, given = build.holdings.threads, build.holdings.authors
     authors = given or author_of([held.claims for held in threads])
-    by_key: dict[int | str, Held | None] = {h.likeness.key: h for h in threads if h.likeness.key}
+    by_key: dict[int | str, ArchivedThread | None] = {
+        h.likeness.key: h for h in threads if h.likeness.key
+    }
     for previous, held, following in zip(
         [None, *threads], threads, [*threads[1:], None], strict=False
     ):
@@ -154,7 +158,7 @@ def _write_the_rest(
     return [*files]
 
 
-def _withheld_in(threads: Sequence[Held]) -> list[str]:
+def _withheld_in(threads: Sequence[ArchivedThread]) -> list[str]:
     return [
         f"{held.page}:{number}"
         for held in threads

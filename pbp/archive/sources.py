@@ -9,14 +9,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pbp.archive.authors import SAYS_PREVIOUS
+from pbp.archive.authors import is_called_the_previous
 from pbp.archive.originals import Original
 from pbp.archive.parts import Part, Reading, Source, Story
 from pbp.boards.address import Address, is_a_link
 from pbp.boards.dialect import Gone, Unreadable
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.links import links_in
-from pbp.boards.saved import bytes_of, survivors_in
+from pbp.boards.saved import bytes_of, threads_in_source
 from pbp.errors import BadInput
 from pbp.messages import Message
 from pbp.post import Thread, same_series
@@ -28,7 +28,7 @@ Say = Callable[[Message], None]
 
 
 def _read_file(path: Path, name: str) -> Reading:
-    threads, remarks, _ = survivors_in(raw := bytes_of(path), name, Path(name).stem)
+    threads, remarks, _ = threads_in_source(raw := bytes_of(path), name, Path(name).stem)
     # A page of several threads would bring one's withheld posts back through another's copy.
     original = None if threads[1:] else Original.of_file(Path(name).suffix, raw)
     said = [Message("file.problem", path=name, problem=remark) for remark in remarks]
@@ -57,8 +57,8 @@ def _earlier(address: Address, thread: Thread) -> list[tuple[Address, bool]]:
                 linked = Address.parse(url, address.dialect)
                 is_here = (linked.host, linked.board) == (address.host, address.board)
                 if is_here and int(linked.key) < int(address.key):
-                    said = SAYS_PREVIOUS.search("\n".join(before.split("\n")[-3:]))
-                    found.setdefault(replace(address, key=linked.key), bool(said))
+                    said = is_called_the_previous(before)
+                    found.setdefault(replace(address, key=linked.key), said)
     return sorted(found.items(), key=lambda each: (not each[1], -int(each[0].key)))[:_LINKS_TRIED]
 
 

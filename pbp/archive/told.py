@@ -2,6 +2,7 @@
 
 from pbp.dice.marks import Turn
 from pbp.host.gm import history
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.store.rows import PostKind
 
@@ -17,7 +18,7 @@ def correction_waits(session: Session) -> bool:
 
 def untold_places(session: Session) -> set[str]:
     """Give the scenes whose results are still drafts, and what a drafted correction changes."""
-    places = {tag.rpartition("#")[0] for _, tag in _waiting(session) if tag and "#" in tag}
+    places = {scene for _, tag in _waiting(session) if (scene := tags.scene_of(tag))}
     if correction_waits(session):
         places |= session.store.places_revised_since(Turn.RULING.mark)
     return places

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pbp.anchors.quotations import quotes
-from pbp.archive.holdings import Held, Withheld
+from pbp.archive.holdings import ArchivedThread, Withheld
 from pbp.archive.merging import is_the_same_post
 from pbp.errors import BadInput
 from pbp.post import Post
@@ -42,7 +42,7 @@ def _up_to_date(entry: Withheld, posts: Sequence[Post]) -> Withheld:
 
 
 def _allowing(
-    entries: list[Withheld], number: int, held: Held, posts: Sequence[Post]
+    entries: list[Withheld], number: int, held: ArchivedThread, posts: Sequence[Post]
 ) -> list[Withheld]:
     if not (own := [entry for entry in entries if entry.number == number]):
         raise BadInput("archive.not_withheld", page=held.page, post=number)
@@ -52,7 +52,11 @@ def _allowing(
 
 
 def _withholding(
-    entries: list[Withheld], number: int, with_quotes: bool, held: Held, posts: Sequence[Post]
+    entries: list[Withheld],
+    number: int,
+    with_quotes: bool,
+    held: ArchivedThread,
+    posts: Sequence[Post],
 ) -> list[Withheld]:
     """A number can be that of a deleted post, and also of the one that now has its place."""
     own = [entry for entry in entries if entry.number == number]
@@ -71,7 +75,7 @@ def _withholding(
     return entries
 
 
-def withheld_after(held: Held, posts: Sequence[Post], orders: Orders) -> list[Withheld]:
+def withheld_after(held: ArchivedThread, posts: Sequence[Post], orders: Orders) -> list[Withheld]:
     """Give what is withheld once the orders are carried out. One that names no post is refused."""
     entries = [_up_to_date(entry, posts) for entry in held.withheld]
     for number in orders.allow:

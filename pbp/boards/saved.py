@@ -25,7 +25,7 @@ _BOARDS_PAGE = re.compile(
 )
 
 
-class Survivors(NamedTuple):
+class SourceThreads(NamedTuple):
     """These are the threads of one source, which has several only if it is a blog's digest."""
 
     threads: list[Thread]
@@ -62,7 +62,7 @@ def read_saved(path: Path) -> Thread:
     return replace(parse_saved(bytes_of(path), str(path)), key=path.stem)
 
 
-def survivors_in(raw: bytes, name: str | Message, key: str | None = None) -> Survivors:
+def threads_in_source(raw: bytes, name: str | Message, key: str | None = None) -> SourceThreads:
     """Read a thread as its board gave it, or else as a blog has rearranged it.
 
     Anybody can type a heading, and a digest's order cannot show that. So play and `verify` keep
@@ -81,14 +81,14 @@ def survivors_in(raw: bytes, name: str | Message, key: str | None = None) -> Sur
     if thread is None:
         assert refusal
         raise refusal
-    return Survivors([thread])
+    return SourceThreads([thread])
 
 
 def _is_a_boards_own(text: str) -> bool:
     return bool(_DATA.match(text[:200_000].lstrip()) or _BOARDS_PAGE.search(text))
 
 
-def _digest_in(text: str, as_a_boards: Thread | None) -> Survivors | None:
+def _digest_in(text: str, as_a_boards: Thread | None) -> SourceThreads | None:
     from pbp.boards.blogs import lines, threads  # bs4 is slow to import
 
     is_a_page = _TAG.search(text)
@@ -103,7 +103,7 @@ def _digest_in(text: str, as_a_boards: Thread | None) -> Survivors | None:
         trips = any(p.trip for p in as_a_boards.posts) or not any(p.trip for p in found[0].posts)
         if ours <= theirs and trips and (is_whole or not is_a_page):
             return None
-    return Survivors(found, remarks, is_a_digest=True) if found else None
+    return SourceThreads(found, remarks, is_a_digest=True) if found else None
 
 
 def parse_saved(raw: bytes, name: str | Message) -> Thread:

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from pbp.boards.address import Address, is_a_link
-from pbp.boards.saved import Survivors, bytes_of, read_saved, survivors_in
+from pbp.boards.saved import SourceThreads, bytes_of, read_saved, threads_in_source
 from pbp.errors import BadInput
 from pbp.post import Thread
 
@@ -13,11 +13,11 @@ def read_source(source: str) -> Thread:
     return asyncio.run(_download(source)) if is_a_link(source) else read_saved(Path(source))
 
 
-def read_survivors(source: str) -> Survivors:
+def read_threads(source: str) -> SourceThreads:
     """Read a source that may also be a blog's digest."""
     if is_a_link(source):
-        return Survivors([asyncio.run(_download(source))])
-    return survivors_in(bytes_of(Path(source)), source, Path(source).stem)
+        return SourceThreads([asyncio.run(_download(source))])
+    return threads_in_source(bytes_of(Path(source)), source, Path(source).stem)
 
 
 async def _download(url: str) -> Thread:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @language_option
 @config_option
 def new(name: str, rules: str, thread: str, named: str | None, language: str, config: Path) -> None:
-    from pbp.games.catalog import GAMES
+    from pbp.games.registry import GAMES
     from pbp.games.starter import starter
     from pbp.host.settings.editing import propose
     from pbp_engine.schema import require

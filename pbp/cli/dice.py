@@ -42,7 +42,7 @@ def dice(words: tuple[str, ...], faces: str | None, odds: bool, as_json: bool) -
 def _print_odds(expression: str, as_json: bool) -> None:
     from pbp.games.chances import bars
     from pbp.games.private_dice import read_dice
-    from pbp.render.chart import percent
+    from pbp.render.web import percent
     from pbp_engine.expressions.odds import odds
 
     formula, _ = read_dice(expression)

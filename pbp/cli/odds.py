@@ -33,8 +33,8 @@ def odds(
     home: str | None,
     as_json: bool,
 ) -> None:
-    from pbp.games.catalog import read_campaign
     from pbp.games.game import BattleQuery
+    from pbp.games.registry import read_campaign
 
     campaign = read_campaign(file)
     picked = None if stats is None else _listed(stats)

@@ -33,7 +33,7 @@ def print_report(report: "Report", as_json: bool) -> None:
 @click.option("--jobs", type=click.IntRange(1, 61))
 @json_option
 def simulate(file: Path, games: int, seed: int | None, jobs: int | None, as_json: bool) -> None:
-    from pbp.games.catalog import read_campaign
+    from pbp.games.registry import read_campaign
     from pbp.games.simulating import Simulation
 
     campaign = read_campaign(file)
@@ -47,7 +47,7 @@ def simulate(file: Path, games: int, seed: int | None, jobs: int | None, as_json
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, callback=with_wildcards)
 def replay(file: Path, sources: tuple[str, ...]) -> None:
     from pbp.boards.source import read_source
-    from pbp.games.catalog import read_campaign
+    from pbp.games.registry import read_campaign
     from pbp.verify.replay import replay as play_again
 
     lines = play_again(read_campaign(file), [read_source(source) for source in sources])

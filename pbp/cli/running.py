@@ -28,7 +28,7 @@ _USUAL_FOLDER = "pbp-data"
 
 
 def _serve(settings: "Config", *remarks: Message, browse: bool, until_done: bool = False) -> None:
-    from pbp.archive.keeping import keeping_archives
+    from pbp.archive.scheduled import keeping_archives
     from pbp.console.server import console
     from pbp.faults import log_faults_in
     from pbp.files.places import risk_of

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from pbp.errors import BadInput
 from pbp.games.tally import ruling_in
-from pbp.host.gm.operation import Operation, Sort, Subject, Upload, digest
+from pbp.host.gm.operation import ArgumentKind, Operation, Subject, Upload, digest
 from pbp.messages import Message
 
 
@@ -79,14 +79,14 @@ class SentForm:
         return values
 
 
-_READERS: dict[Sort, Callable[[SentForm, str], object]] = {
-    Sort.WORD: lambda form, name: form[name] or None,
-    Sort.TEXT: lambda form, name: form[name] or None,
-    Sort.STORY: lambda form, name: form.fields.get(name),
-    Sort.NUMBER: SentForm.number,
-    Sort.FLAG: lambda form, name: bool(form[name]),
-    Sort.DURATION: SentForm.minutes,
-    Sort.SETTINGS: SentForm.settings,
-    Sort.FIELDS: lambda form, name: form.changed(),
-    Sort.UPLOAD: lambda form, name: form.upload(),
+_READERS: dict[ArgumentKind, Callable[[SentForm, str], object]] = {
+    ArgumentKind.WORD: lambda form, name: form[name] or None,
+    ArgumentKind.TEXT: lambda form, name: form[name] or None,
+    ArgumentKind.STORY: lambda form, name: form.fields.get(name),
+    ArgumentKind.NUMBER: SentForm.number,
+    ArgumentKind.FLAG: lambda form, name: bool(form[name]),
+    ArgumentKind.DURATION: SentForm.minutes,
+    ArgumentKind.SETTINGS: SentForm.settings,
+    ArgumentKind.FIELDS: lambda form, name: form.changed(),
+    ArgumentKind.UPLOAD: lambda form, name: form.upload(),
 }

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from pbp.console.replies import CAMPAIGNS, page
 from pbp.files.places import risk_of
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.host import shelf
 from pbp.host.gm.status import State
 from pbp.host.service.scheduler import Running

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from pbp.console.forms import SentForm
-from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, address_of, are_you_sure, takes_a_form
+from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, are_you_sure, campaign_path, takes_a_form
 from pbp.errors import BadInput
 from pbp.host import shelf
 from pbp.messages import Message
@@ -29,14 +29,14 @@ def _title(form: SentForm) -> str:
 @takes_a_form(again=True)
 async def _rename(request: web.Request, form: SentForm) -> Body:
     await shelf.rename(request.app[CAMPAIGNS], name := _name(request), _title(form))
-    return {"go": address_of(name)}
+    return {"go": campaign_path(name)}
 
 
 @routes.post("/c/{name}/copy")
 @takes_a_form(again=True)
 async def _copy(request: web.Request, form: SentForm) -> Body:
     return {
-        "go": address_of(await shelf.copy(request.app[CAMPAIGNS], _name(request), _title(form)))
+        "go": campaign_path(await shelf.copy(request.app[CAMPAIGNS], _name(request), _title(form)))
     }
 
 
@@ -49,7 +49,7 @@ async def _restart(request: web.Request, form: SentForm) -> Body:
     if (runner := campaigns.runner(name)) and runner.entry.practice:
         thread = str(await request.app[PRACTICE].new_thread(runner.file))
     await shelf.restart(campaigns, name, thread)
-    return {"go": address_of(name)}
+    return {"go": campaign_path(name)}
 
 
 @routes.post("/c/{name}/remove")

@@ -9,8 +9,8 @@ from pbp.console.replies import (
     CAMPAIGNS,
     PRACTICE,
     Body,
-    address_of,
     answer,
+    campaign_path,
     download,
     html,
     page,
@@ -53,7 +53,7 @@ def _screen(request: web.Request, runner: Runner, session: Session) -> Screen:
 @routes.get("/c/{name}/")
 async def _campaign(request: web.Request) -> web.Response:
     if (name := request.match_info["name"]) in request.app[CAMPAIGNS].config.prepared:
-        return web.Response(status=303, headers={"Location": address_of(name, "file")})
+        return web.Response(status=303, headers={"Location": campaign_path(name, "file")})
     runner = await runner_of(request)
     try:
         shown = await runner.transact(lambda session: _screen(request, runner, session))
@@ -120,7 +120,7 @@ async def _do(request: web.Request, form: SentForm) -> Body:
     await _save_story(runner, form)
     values = form.arguments_of(operation)
     outcome = await perform(runner, operation, values, confirmed=form["confirmed"], seen=form.seen)
-    runner.rouse()
+    runner.note_gm_write()
     if outcome.to_confirm:
         asked = {"action": "do", "fields": form.fields, "to_confirm": outcome.to_confirm}
         changes = outcome.changes if operation.changes else None

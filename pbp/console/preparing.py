@@ -124,7 +124,7 @@ async def _change(request: web.Request, form: SentForm) -> Body:
     if runner := campaigns.runner(copy.name):
         await runner.look_at_the_file()
         await runner.transact(revisions.take_in_before_opening)
-        runner.rouse()
+        runner.note_gm_write()
     return body
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from functools import wraps
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -114,10 +115,17 @@ def are_you_sure(request: web.Request, form: SentForm, doubt: Message, **instead
     return {"confirm": html(request, "confirm.html", **facts, changes=None)}
 
 
-def address_of(name: str, rest: str = "") -> str:
+def campaign_path(name: str, rest: str = "") -> str:
     return f"/c/{quote(name)}/{rest}"
 
 
 def download(name: str, content: bytes) -> web.Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name)}"
     return web.Response(body=content, headers={"Content-Disposition": disposition})
+
+
+def file_in(folder: Path, name: str) -> Path:
+    path = (folder / name).resolve()
+    if not (path.is_relative_to(folder.resolve()) and path.is_file()):
+        raise web.HTTPNotFound
+    return path

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pbp.catalogue import section
 from pbp.console.settings import settings_form
-from pbp.host.gm import book_panels, call_panels, draft_panels, panels
+from pbp.host.gm import book_panels, call_panels, draft_panels, panels, thread_view
 from pbp.host.gm.needs import NeedKind
 from pbp.host.gm.operation import Subject, stamps
 from pbp.host.gm.plans import PlanView, planned
@@ -48,7 +48,7 @@ class Play:
     books: book_panels.BooksPanel | None
     state: panels.StatePanel
     past: panels.PastPanel
-    thread: call_panels.ThreadPanel
+    thread: thread_view.ThreadPanel
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _view(session: Session, viewing: Viewing) -> CampaignView:
             book_panels.books_panel(session),
             panels.state_panel(session),
             panels.past_panel(session),
-            call_panels.thread_panel(session, whole=viewing.whole_thread),
+            thread_view.thread_panel(session, whole=viewing.whole_thread),
         )
     stopped = bool(row.paused or row.closed)
     return CampaignView(

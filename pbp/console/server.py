@@ -7,7 +7,19 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from aiohttp import web
 
 from pbp.boards.saved import MOST_BYTES
-from pbp.console import home, jobs, managing, playing, preparing, settings, starting, tools
+from pbp.console import (
+    archiving,
+    backups,
+    checking,
+    home,
+    jobs,
+    managing,
+    playing,
+    preparing,
+    settings,
+    starting,
+    tools,
+)
 from pbp.console.guard import TOKEN, guard
 from pbp.console.replies import CAMPAIGNS, PRACTICE, SENT, SentForms
 from pbp.errors import Failure
@@ -22,7 +34,8 @@ def make_app(campaigns: Running, practice: PracticeRoom, token: str) -> web.Appl
     app[TOKEN], app[CAMPAIGNS], app[PRACTICE] = token, campaigns, practice
     app[SENT], app[jobs.JOBS] = SentForms(), {}
     app.on_cleanup.append(jobs.stop_all)
-    for part in (home, starting, preparing, playing, settings, managing, tools, jobs):
+    parts = (home, starting, preparing, playing, settings, managing, jobs)
+    for part in (*parts, tools, checking, archiving, backups):
         app.add_routes(part.routes)
     app.router.add_static("/static/shared", WEB / "shared" / "static")
     app.router.add_static("/static", WEB / "console" / "static")

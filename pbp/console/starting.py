@@ -10,10 +10,10 @@ from pbp.catalogue import LANGUAGES
 from pbp.console.forms import SentForm
 from pbp.console.guard import audience_of, language_of
 from pbp.console.preparing import working_copy
-from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, address_of, are_you_sure, takes_a_form
+from pbp.console.replies import CAMPAIGNS, PRACTICE, Body, are_you_sure, campaign_path, takes_a_form
 from pbp.errors import BadInput, Failure
 from pbp.files import decode_text, parse_toml
-from pbp.games.catalog import GAMES, CampaignFile, parse_campaign
+from pbp.games.registry import GAMES, CampaignFile, parse_campaign
 from pbp.games.starter import starter
 from pbp.host import shelf
 from pbp.host.check import check_board
@@ -82,7 +82,7 @@ async def _start(
     if runner := campaigns.runner(name):
         notes = [note for note in findings.notes if ".terminal." not in note.key]
         await runner.transact(lambda session: [*map(session.alert, notes)])
-    return {"go": address_of(name)}
+    return {"go": campaign_path(name)}
 
 
 @routes.post("/new")
@@ -96,7 +96,7 @@ async def _new(request: web.Request, form: SentForm) -> Body:
     if not form["prepare"]:
         return await _start(request, name, file, form, text)
     await shelf.prepare(campaigns, name, text, audience_of(request))
-    return {"go": address_of(name, "file")}
+    return {"go": campaign_path(name, "file")}
 
 
 @routes.post("/c/{name}/start")
@@ -122,7 +122,7 @@ async def _practise(request: web.Request, form: SentForm, text: str) -> Body:
     )
     proposed.save(text)
     await campaigns.follow(proposed.config)
-    return {"go": address_of(name)}
+    return {"go": campaign_path(name)}
 
 
 @routes.post("/practise")

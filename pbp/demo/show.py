@@ -11,7 +11,7 @@ from pbp.boards.address import Address
 from pbp.console.server import console
 from pbp.demo.storyteller import tell
 from pbp.errors import BadInput
-from pbp.games.catalog import GAMES, read_campaign
+from pbp.games.registry import GAMES, read_campaign
 from pbp.games.starter import starter
 from pbp.host.service.scheduler import running
 from pbp.host.settings.config import read_config

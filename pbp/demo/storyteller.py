@@ -38,8 +38,8 @@ async def tell(story: str, runner: Runner, pause: float) -> None:
             if await runner.transact(partial(_holds, condition)):
                 texts = page["text"] if isinstance(page["text"], list) else [page["text"]]
                 await perform(runner, operations.POST, {"words": texts[turn % len(texts)]})
-                runner.rouse()
+                runner.note_gm_write()
                 await until_quiet()
     await perform(runner, operations.END, {})
-    runner.rouse()
+    runner.note_gm_write()
     await asyncio.Event().wait()

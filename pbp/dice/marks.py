@@ -218,7 +218,7 @@ class Turn(StrEnum):
 
 
 def ask_mark(secret: str, question: str) -> str:
-    """The same whenever this question is put. Its name may tell a secret, so that does not show."""
+    """Make the mark that identifies a question without showing its name."""
     return f"[ask={keys.derive(secret, f'ask {question}', _SERIAL_LETTERS, 4)}]"
 
 
@@ -281,6 +281,11 @@ def dice_calls(body: str) -> list[DiceCall]:
 def _handful(written: str) -> Handful:
     count, sides, *again = map(int, re.findall("[0-9]+", written))
     return Handful(count, sides, (again[0], again[1]) if again else None)
+
+
+def call_for(digest: str, body: str) -> DiceCall | None:
+    """Find the post's call for the key of this digest, of which a mark shows only the start."""
+    return next((call for call in dice_calls(body) if digest.startswith(call.digest)), None)
 
 
 def reveals(body: str) -> list[Proof | Void]:

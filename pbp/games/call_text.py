@@ -13,7 +13,7 @@ from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
 from pbp.games.call_values import read_with_values
 from pbp.games.calls import OptionLine
-from pbp.games.results import anchor_text, row_text
+from pbp.games.terms_text import anchor_text, row_text
 from pbp.render.wording import Wording
 from pbp_engine.books.scope import Scope
 from pbp_engine.books.sheets import Books

@@ -9,26 +9,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pbp.anchors.answers.corrections import without_apology
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.calls.questions import Said, read_call
 from pbp.anchors.calls.tokens import tokens
 from pbp.anchors.language import words
 from pbp.anchors.model.form import Clue
-from pbp.anchors.model.table import Modifier, modified
-from pbp.anchors.model.terms import Method
-from pbp.anchors.resolver import Settlement, Status
-from pbp.anchors.votes import Ballot
-from pbp.games.results import terms_of_total, unquoted
+from pbp.anchors.model.table import Modifier
 from pbp.games.typed_orders import IN_A_POST
-from pbp.render.quoting import quote
 from pbp_engine.books.applying import check_new_name
-from pbp_engine.books.changes import Change
 from pbp_engine.books.scope import Scope, addresses
 from pbp_engine.books.sheets import Books, spelt
 from pbp_engine.expressions.binding import bind
 from pbp_engine.expressions.comments import NearMiss, leading
-from pbp_engine.expressions.operations import LONGEST_TEXT, Value
+from pbp_engine.expressions.operations import Value
 from pbp_engine.expressions.syntax import fold, name_in, parse
 from pbp_engine.message import Illegal
 
@@ -49,7 +42,6 @@ _IN_A_ROW = re.compile(
     rf"|(?<=[0-9][~〜]){_TERM}|\{{[^{{}}]{{1,200}}\}}"
 )
 _PARTICLE = re.compile("[にへをでか]|[에을를]|으?로")
-_AFTER_A_QUOTE = re.compile(r"(?<=[」』])(?:で|でお願いします|だな|으?로)[!！。.]?\Z")
 _DOTTED = re.compile(rf"({_PART})\.{_PART}")
 _OF_THE_DIE = words.pattern("comma", "seconds", "board_dice", "modifying", before=r"\A ?\+|d[0-9]|")
 _LONGEST_LINE = 500
@@ -59,7 +51,7 @@ def _dotted(match: re.Match[str]) -> str:
     return match[0].rstrip()[:-1] + "."
 
 
-def _value_of(name: str, books: Books) -> Value | None:
+def value_named(name: str, books: Books) -> Value | None:
     with suppress(Illegal):
         return Scope(books)(name).value
     return None
@@ -152,7 +144,7 @@ class _Reader:
         return name
 
     def _sign(self, target: str, written: str | None, said: str) -> str:
-        old = _value_of(target, self.scope.books)
+        old = value_named(target, self.scope.books)
         signs = {written[0]} if written else set()
         if not signs and isinstance(old, int):
             signs = {sign for sign, word in (("+", _MORE), ("-", _LESS)) if word.search(said)}
@@ -251,44 +243,3 @@ def read_with_values(books: Books, body: str, number: int, thread: str | None = 
     shortest = (each for each in unread if sum(other in each for other in unread) == 1)
     leftover = " / ".join(shortest) or said.leftover
     return replace(said, questions=(), problem="leftover", leftover=leftover, guess=questions)
-
-
-def _answer(question: WrittenQuestion, ballot: Ballot, *, as_a_number: bool) -> Value:
-    reading = ballot.reading
-    # In a contest of dice, a text gets the winner's words and a number the winning die.
-    wants_the_die = as_a_number and question.terms.die and not question.form.quantity
-    by_die = (question.terms.method.takes and question.form.any_post) or wants_the_die
-    value = question.value(reading) if by_die else reading.number
-    row = question.row(question.terms.bare_value(reading)) if value is not None else None
-    if reading.option and not (as_a_number and value is not None):
-        return reading.text or question.options[int(reading.option)]
-    if value is not None:
-        return value if as_a_number else row or value
-    return (
-        unquoted(_AFTER_A_QUOTE.sub("", without_apology(reading.text or "")))
-        or question.value(reading)
-        or 0
-    )
-
-
-def change_for(question: WrittenQuestion, settled: Settlement, books: Books) -> Change | None:
-    """Give the change that keeps the question's answer. A list gets it as one more item."""
-    if question.keep is None or settled.status is not Status.DECIDED:
-        return None
-    target = (
-        question.keep.rstrip("=").rstrip("-+*/") if question.keep.endswith("=") else question.keep
-    )
-    sign, old = question.keep[len(target) :], _value_of(target, books)
-    as_a_number = isinstance(old, int)
-    answers = [_answer(question, ballot, as_a_number=as_a_number) for ballot in settled.taken]
-    if question.terms.method is Method.TOTAL:
-        total = sum(terms_of_total(settled))
-        answers = [(not as_a_number and question.row(total)) or modified(total, question.modifiers)]
-    # Wherever a reader's words are posted later, they must stay words.
-    texts = tuple(quote(str(answer), LONGEST_TEXT * 3 // 4) for answer in answers)
-    if isinstance(old, tuple):
-        return Change.model_validate({"target": target, "sign": sign or "+=", "value": texts})
-    value = answers[0] if isinstance(answers[0], int) else texts[0]
-    several = texts if old is None else "、".join(texts)
-    given = several if answers[1:] else value
-    return Change.model_validate({"target": target, "sign": sign or ":=", "value": given})

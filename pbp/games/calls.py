@@ -11,7 +11,7 @@ from pbp.anchors.model.form import Form, Kind, Named, Pick, Reading
 from pbp.anchors.model.terms import Terms
 from pbp.dice.marks import DiceSource
 from pbp.games.game import Game
-from pbp.games.results import anchor_text
+from pbp.games.terms_text import anchor_text
 from pbp.render.wording import Wording
 from pbp_engine.asks import (
     Answer,

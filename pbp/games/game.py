@@ -24,7 +24,7 @@ from pbp_engine.message import Illegal, Message
 from pbp_engine.play import Edit, Progress, Record, Ruleset
 
 if TYPE_CHECKING:
-    from pbp.games.catalog import CampaignFile
+    from pbp.games.registry import CampaignFile
     from pbp.games.simulating import Simulation
 
 S = TypeVar("S")

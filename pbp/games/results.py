@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta, tzinfo
 from functools import partial
 from typing import NamedTuple
 
@@ -11,11 +10,12 @@ from pbp.anchors.calls.options import ALPHABETS
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.model.die import PostDie, Source, board_dice
 from pbp.anchors.model.form import Kind, Reading
-from pbp.anchors.model.table import Modifier, Row, modified
-from pbp.anchors.model.terms import Method, Terms
+from pbp.anchors.model.table import Modifier, modified
+from pbp.anchors.model.terms import Method
 from pbp.anchors.resolver import Settlement, Status, Verdict
 from pbp.anchors.votes import Ballot, number_before_carrying, winning_ballot
 from pbp.anchors.written_calls import Written, merged_verdicts
+from pbp.games.terms_text import die_name
 from pbp.render.wording import Wording
 from pbp_engine.chance import is_doubles
 from pbp_engine.expressions.terms import HIDDEN
@@ -37,36 +37,6 @@ class BallotView(NamedTuple):
     answer: str
     votes: int
     die: str
-
-
-def anchor_text(wording: Wording, terms: Terms) -> str:
-    """Put terms into words that `read_call` reads back as the same."""
-    seconds = int((terms.lasts or timedelta()).total_seconds())
-    return wording.say(
-        "part.anchor",
-        method=str(terms.method),
-        first=min(terms.targets, default=None),
-        last=max(terms.targets, default=None),
-        scattered=() if terms.in_a_row else terms.targets,
-        votes=terms.votes,
-        near=terms.near,
-        length=length_text(wording, seconds) if seconds else "",
-        die=_die_name(wording, terms),
-        no_repeat=terms.no_repeat,
-        runoff=terms.runoff,
-    ).strip()
-
-
-def length_text(wording: Wording, seconds: int) -> str:
-    unit = next(unit for unit in (3600, 60, 1) if seconds % unit == 0)
-    return wording.say("part.length", amount=seconds // unit, unit=unit)
-
-
-def _die_name(wording: Wording, terms: Terms) -> str:
-    die = terms.die
-    if die and die.source is Source.BOARD and die.sides:
-        return f"{die.count}d{die.sides}"
-    return wording.word(die.source, "die") if die else ""
 
 
 def shows_doubles(die: PostDie, value: int) -> bool:
@@ -95,7 +65,7 @@ def outcome_lines(
         value = ballot.reading.die
         die = ""
         if terms.die and value is not None:
-            name, doubles = _die_name(wording, terms), shows_doubles(terms.die, value)
+            name, doubles = die_name(wording, terms), shows_doubles(terms.die, value)
             die = wording.say("result.die", name=name, value=value, doubles=doubles)
             die += _with_terms(wording, value, modifiers)
         return BallotView(ballot.post.number, describe(ballot.reading), votes, die)
@@ -269,63 +239,3 @@ def written_result(
     final = not any(each.status in (Status.OPEN, Status.AMBIGUOUS) for each in settlements)
     heading = wording.say("result.heading", call=written.post.number, final=final)
     return [heading, *lines, *notes(wording, settlements)] if lines else []
-
-
-def _clock(moment: datetime | None, stamped: datetime | None, zone: tzinfo | None) -> str:
-    """Write a time of day, with its date if that is not the call's."""
-    if not (moment and stamped):
-        return ""
-    local = moment.astimezone(zone)
-    same_day = local.date() == stamped.astimezone(zone).date()
-    return f"{local:%H:%M:%S}" if same_day else f"{local.month}/{local.day} {local:%H:%M:%S}"
-
-
-def understood(wording: Wording, question: WrittenQuestion, post: int | None = None) -> str:
-    """Say in one line what the question asks, and how it is decided. `post` is its call's."""
-    terms = question.terms
-    aims = () if post is None or terms.since else [post + offset for offset in terms.targets]
-    form, rows = question.form, question.table.rows if question.table else ()
-    return wording.say(
-        "tally.understood",
-        anchor=anchor_text(wording, terms),
-        posts=sorted({*aims[:1], *aims[-1:]}),
-        tie=terms.tie,
-        tie_break=terms.tie_break,
-        options=question.options,
-        rows=[row_text(wording, row) for row in rows],
-        modifiers=question.modifiers,
-        numbers=form.stated_range,
-        words=form.text and not form.any_post,
-        barred=form.barred,
-        ranks=question.terms.ranks,
-    ) + (wording.say("tally.kept", target=question.keep) if question.keep else "")
-
-
-def row_text(wording: Wording, row: Row) -> str:
-    """Write a row so that it is read back as the same."""
-    return wording.say("part.row", row=row)
-
-
-def problem_text(wording: Wording, written: Written) -> str:
-    problem = wording.word(written.problem or "none", "problem")
-    return wording.say("tally.unclear", problem=problem, words=written.leftover)
-
-
-def headings_of(wording: Wording, written: Written, settlements: Sequence[Settlement]) -> list[str]:
-    """Say how each question was understood, and how far it has got."""
-    headings = []
-    for question, settlement in zip(written.questions, settlements, strict=True):
-        call, stamped = settlement.call, written.post.time
-        zone = call.customs.zone or (stamped.tzinfo if stamped else None)
-        headings.append(
-            wording.say(
-                "tally.question",
-                label=question.label,
-                terms=understood(wording, question, written.post.number),
-                opens=_clock(call.opens, stamped, zone),
-                closes=_clock(call.closes, stamped, zone),
-                status=str(settlement.status),
-                held=settlement.held and settlement.held.number,
-            )
-        )
-    return headings

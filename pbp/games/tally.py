@@ -8,6 +8,7 @@ from functools import partial
 from pbp import records
 from pbp.anchors.answers.free_text import plain
 from pbp.anchors.answers.reader import yields
+from pbp.anchors.model.form import Kind
 from pbp.anchors.model.table import modified
 from pbp.anchors.model.terms import Customs, Method, Rulings
 from pbp.anchors.resolver import Settlement, Status, Verdict, barred_from_next_call
@@ -15,14 +16,8 @@ from pbp.anchors.votes import Ballot
 from pbp.anchors.written_calls import Written, calls_in, merged_verdicts, settle_written
 from pbp.errors import BadInput
 from pbp.games.explaining import explanation
-from pbp.games.results import (
-    answer_text,
-    headings_of,
-    problem_text,
-    ranking,
-    terms_of_total,
-    written_result,
-)
+from pbp.games.results import answer_text, ranking, terms_of_total, written_result
+from pbp.games.terms_text import headings_of, problem_text
 from pbp.post import Post, Thread
 from pbp.render.wording import Wording, stock_wording
 
@@ -51,7 +46,7 @@ class SettledCall:
         taken = [ballot.post.number for each in self.settlements for ballot in each.taken]
         if taken and all(each.status is not Status.OPEN for each in self.settlements):
             return max(taken)
-        judged = (v.post for v in merged_verdicts(self.settlements) if v.kind != "late")
+        judged = (v.post for v in merged_verdicts(self.settlements) if v.kind is not Kind.LATE)
         return max([*taken, *judged], default=None)
 
     def record(self, notes: Sequence[str] = ()) -> records.Tally:
@@ -72,7 +67,11 @@ class SettledCall:
         """List each post with its verdict and reason, up to a few that came too late."""
         verdicts = merged_verdicts(self.settlements)
         over = not any(s.status in (Status.OPEN, Status.AMBIGUOUS) for s in self.settlements)
-        judged = [i for i, v in enumerate(verdicts, 1) if v.kind not in ("late", "own", "deleted")]
+        judged = [
+            i
+            for i, v in enumerate(verdicts, 1)
+            if v.kind not in (Kind.LATE, Kind.OWN, Kind.DELETED)
+        ]
         read_as: dict[int, list[str]] = {}
         for question, settlement in zip(self.written.questions, self.settlements, strict=True):
             piled = [ballot for pile in settlement.piles for ballot in pile]
@@ -160,7 +159,7 @@ def _value(ballot: Ballot) -> int | str | None:
 def tally(
     thread: Thread, number: int, customs: Customs, rulings: Rulings, language: str | None = None
 ) -> SettledCall:
-    """The GM is whoever has the call's trip or its ID."""
+    """Settle the call in post `number` from the thread alone. The GM has its trip or its ID."""
     posts = thread.posts
     by_number = {post.number: post for post in posts}
     call_post = by_number.get(number)

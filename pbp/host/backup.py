@@ -14,7 +14,7 @@ import tomlkit
 
 from pbp.errors import BadInput, Failure, system_refusal
 from pbp.files import beside, decode_text, parse_toml, unfinished_file, write_atomically
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.host.campaign_file import readable_part
 from pbp.host.service.process import only_run
 from pbp.host.settings import editing
@@ -111,17 +111,21 @@ def campaigns_in(source: Path) -> dict[str, str]:
 
 
 def restore(
-    config_path: Path, source: Path, names: tuple[str, ...], *, is_locked: bool = False
+    config_path: Path, source: Path, names: tuple[str, ...], *, from_console: bool = False
 ) -> Restored:
-    """`is_locked` says that the caller is `pbp run` itself, and has stopped these campaigns."""
+    """Put a backup's campaigns back, or only those that are named.
+
+    `from_console` says that `pbp run` itself has stopped them and holds the lock. Each then also
+    goes back to the thread that it had.
+    """
     with _opened(source) as archive:
         if archive.testzip():
             raise zipfile.BadZipFile
-        return _restore(config_path, archive, names, is_locked)
+        return _restore(config_path, archive, names, from_console)
 
 
 def _restore(
-    config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...], is_locked: bool
+    config_path: Path, archive: zipfile.ZipFile, names: tuple[str, ...], from_console: bool
 ) -> Restored:
     done, folder = Restored(), config_path.parent.resolve()
 
@@ -132,12 +136,12 @@ def _restore(
             write_atomically(path, archive.read(member))
             done.written.append(path)
 
-    if not is_locked:
+    if not from_console:
         fill_in(_CONFIG, config_path)
-    config = _with_entries(config_path, archive, names, rewinds=is_locked)
+    config = _with_entries(config_path, archive, names, rewinds=from_console)
     done.names = _chosen(config, archive, names)
     played = [name for name in done.names if f"{name}/campaign.db" in archive.namelist()]
-    with nullcontext() if is_locked else only_run(config.state):
+    with nullcontext() if from_console else only_run(config.state):
         with ExitStack() as replacing:  # none takes its place unless all are sound
             for name in played:
                 copy = replacing.enter_context(unfinished_file(config.database_of(name)))

@@ -8,8 +8,8 @@ from typing import Any
 
 from pbp.errors import BadInput
 from pbp.files import beside, read_text, read_toml, saved_at
-from pbp.games.catalog import CampaignFile, parse_campaign, read_campaign
 from pbp.games.game import Game, Played
+from pbp.games.registry import CampaignFile, parse_campaign, read_campaign
 from pbp.render.wording import Wording, load_wording, stock_wording
 from pbp.store.rows import CampaignRow
 from pbp.store.store import Store, reading

@@ -10,7 +10,7 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Bookmark
 from pbp.dice.marks import WITH_TRIP
 from pbp.errors import Failure
-from pbp.games.catalog import CampaignFile
+from pbp.games.registry import CampaignFile
 from pbp.host.campaign_file import read_in_play
 from pbp.host.session import address_of
 from pbp.host.settings.config import Config, Entry, usual_mail

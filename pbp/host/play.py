@@ -9,14 +9,14 @@ from pbp.anchors.calls.questions import read_call
 from pbp.anchors.model.terms import Terms
 from pbp.dice import keys, marks
 from pbp.host import outbox
-from pbp.host.outbox import TAKEN, pairs
+from pbp.host.outbox import pairs, tags
 from pbp.host.session import Session
 from pbp.render.layout import STORY, Passage
-from pbp.store.rows import CallRow, CallState, PostState
+from pbp.store.rows import CallRow, CallState
 from pbp_engine.asks import Answer, Choice, Order, Question, Requests, Roll, Who
 from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.events import Remark, Secret
-from pbp_engine.play import Checkpoint, Progress, Told
+from pbp_engine.play import Progress, Told
 
 
 @dataclass
@@ -30,28 +30,19 @@ class ResultPost:
     """Proofs and other marks. They come last, out of the reader's way."""
 
 
-STANDING = "standing"
-NIGHT = "night"
-"""These two tag passages of which only the latest is true."""
-
-
 def where_things_stand(session: Session) -> Passage:
     state = session.progress().state
-    return Passage(session.file.game.public_view(state, session.file.wording), STANDING)
+    return Passage(session.file.game.public_view(state, session.file.wording), tags.STANDING)
 
 
 def _without_stale(session: Session, passages: Sequence[Passage]) -> list[Passage]:
     """Drafts that were taken back bring their notices along, and one of each is enough."""
-    kinds = [p.tag or p.text if p.tag in (None, STANDING, NIGHT) else p for p in passages]
+    kinds = [p.tag or p.text if p.tag in (None, tags.STANDING, tags.NIGHT) else p for p in passages]
     return [
-        where_things_stand(session) if passage.tag == STANDING else passage
+        where_things_stand(session) if passage.tag == tags.STANDING else passage
         for index, (passage, kind) in enumerate(zip(passages, kinds, strict=True))
         if isinstance(kind, Passage) or kind not in kinds[index + 1 :]
     ]
-
-
-def tag_of(told: Told) -> str:
-    return f"{told.scene}#{told.index}"
 
 
 def carry_on(
@@ -104,11 +95,11 @@ def publish(
         progress = record_answers(session, progress, defaults, result)
         defaulted += [told for told in result.told[before:] if told.public][:1]
 
-    passages = passages_of(session, result, defaulted)
+    passages = result_passages(session, result, defaulted)
     session.update(finished=question is None)
     if question is None:
         closing = f"{session.notice('closing').text}\n{marks.Closing(session.row.seed)}"
-        ending = [Passage(text, outbox.ENDING) for text in (*_record(session, progress), closing)]
+        ending = [Passage(text, tags.ENDING) for text in (*_record(session, progress), closing)]
         outbox.queue(session, [*passages, *ending])
     elif session.row.closed or question.unprompted or waits_for_the_gm(session, question):
         outbox.queue(session, passages)
@@ -133,7 +124,7 @@ def gm_is_calling(session: Session) -> bool:
         # What the GM has written goes round the next draft, which must then make no other call.
         passages += (Passage(text, STORY) for text in session.store.scraps().values() if text)
     return any(
-        (each.tag or "").startswith(outbox.DRAFTED)
+        tags.drafted_call_of(each.tag)
         or (each.tag == STORY and read_call(each.text, number, key).questions)
         for each in passages
     )
@@ -146,7 +137,7 @@ def waits_for_the_gm(session: Session, question: Question) -> bool:
     return game.directing is not None and is_the_rules and gm_is_calling(session)
 
 
-def passages_of(
+def result_passages(
     session: Session, result: ResultPost, defaulted: Sequence[Told] = ()
 ) -> list[Passage]:
     passages, seats = list(result.lead), session.file.game.seats
@@ -154,11 +145,11 @@ def passages_of(
     for told in seats.worth_telling(public) if seats else public:
         said_so = session.notice("by_default").text if told in defaulted else ""
         if text := session.file.wording.tell(told.event) + said_so:
-            passages.append(Passage(text, tag_of(told)))
+            passages.append(Passage(text, tags.of_event(told)))
     return _without_stale(session, [*passages, *result.checks, *_new_version(session)])
 
 
-def call_text(session: Session, progress: Progress[Any]) -> str:
+def question_text(session: Session, progress: Progress[Any]) -> str:
     asked = progress.question and not progress.question.unprompted
     return session.asking(progress).text() if asked else ""
 
@@ -180,12 +171,12 @@ def _numbered(choice: Choice) -> list[tuple[int, str]]:
 def asks_the_same(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
     """Say whether an open call can stay. Its defaults follow from secrets, and do not count."""
     same_shape = _shape(before.question) == _shape(after.question)
-    return same_shape and call_text(session, before) == call_text(session, after)
+    return same_shape and question_text(session, before) == question_text(session, after)
 
 
 def can_stay(session: Session, before: Progress[Any], after: Progress[Any]) -> bool:
     """A call of the rules that the thread has seen can stay though its figures have changed."""
-    call = session.store.open_call()
+    call = session.store.rules_call()
     is_seen = call is not None and (call.post is not None or call.for_gm)
     if is_seen and not is_the_gms_roll(after.question):
         return _shape(before.question) == _shape(after.question)
@@ -235,7 +226,7 @@ def put_call(
     """Store a new call, and queue its post after `result`."""
     session.store.save(call)
     if call.for_gm:
-        if all(each.tag == TAKEN for each in result):
+        if all(each.tag == tags.TAKEN for each in result):
             call.result = [each.text for each in result]  # it is told with the ruling's outcome
             session.store.save(call)
         else:
@@ -250,7 +241,7 @@ def put_call(
         if asking.roll
         else marks.ask_mark(session.row.secret, " ".join([call.place, *call.among]))
     )
-    passage, entry = Passage(f"\n{asking.text()}\n{mark}", outbox.CALL), session.entry
+    passage, entry = Passage(f"\n{asking.text()}\n{mark}", tags.CALL), session.entry
     if isinstance(ask := asking.question.asks[0], Order):
         context = [*_lapsed(session, ask), *_bearings(session, call, ask)]
         result = _without_stale(session, [*result, *context])
@@ -312,42 +303,3 @@ def void_key(session: Session, call: CallRow | None, *, burnt: bool = False) -> 
     spent, following = session.spend_key()
     number = call.post if call and called and call.thread == session.thread.id else None
     return [Passage(str(marks.Void(number, spent, keys.digest(following))))]
-
-
-def opening_mark(session: Session) -> Passage:
-    """The opening mark promises the first key that the thread has yet to see."""
-    unseen = (mark.key for row in session.store.unsent() for mark in marks.reveals(row.text))
-    due = keys.digest(next(unseen, session.key))
-    return Passage(str(marks.Opening(keys.sha256(session.row.seed), due)))
-
-
-def open_play(session: Session) -> None:
-    session.update(marks_version=marks.VERSION)
-    progress = session.progress()
-    keep_progress(session, progress, progress.told)
-    first = [told for told in progress.told if told.scene == progress.checkpoints[0].scene]
-    tell = session.file.wording.tell
-    lead = [Passage(tell(told.event)) for told in first if told.public]
-    if seats := session.file.game.seats:
-        lead.append(Passage(seats.rules(progress.state, session.file.wording)))
-    lead += [session.notice("opening", dice=session.entry.dice), opening_mark(session)]
-    publish(session, progress, ResultPost(lead, list(progress.told[len(first) :])))
-
-
-def opening_can_change(session: Session) -> bool:
-    """Say whether all that waits to be posted is the opening, and nothing has come of it yet."""
-    store, rows = session.store, session.store.unsent(None)
-    untouched = all(row.state is not PostState.SENDING and not row.tries for row in rows)
-    own = any(tag in (STORY, NIGHT) for row in rows for _, tag in row.passages)
-    if session.row.restored or store.last_sent() or own or not (rows and untouched):
-        return False
-    is_played = any(not place.startswith("opening/") for place in store.answers())
-    return not (is_played or store.written_calls() or gm_is_calling(session))
-
-
-def open_again(session: Session, first: Checkpoint) -> None:
-    """Draft the opening anew, after a change that was made before the thread has seen it."""
-    session.store.forget_checkpoints()
-    session.store.put_checkpoints([first])
-    outbox.withdraw(session, *session.store.unsent(None))
-    open_play(session)

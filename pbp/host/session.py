@@ -15,8 +15,8 @@ from pbp.dice import keys
 from pbp.dice.keys import Key
 from pbp.errors import BadInput, Failure
 from pbp.games.calls import OpenQuestion
-from pbp.games.catalog import CampaignFile
 from pbp.games.orders import kind_for
+from pbp.games.registry import CampaignFile
 from pbp.host.settings.config import Entry
 from pbp.host.settings.customs import dice_for, terms_for
 from pbp.messages import Message

@@ -137,4 +137,4 @@ async def remove(campaigns: Running, name: str) -> Path:
 async def restore(campaigns: Running, source: Path, name: str) -> None:
     path = campaigns.config.path
     async with _stopped(campaigns, name):
-        await asyncio.to_thread(backup.restore, path, source, (name,), is_locked=True)
+        await asyncio.to_thread(backup.restore, path, source, (name,), from_console=True)

@@ -4,15 +4,17 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
 from pbp.boards.address import Address
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import CampaignFile
+from pbp.games.registry import CampaignFile
 from pbp.host.service.process import log
 from pbp.host.service.runner import Runner
 from pbp.host.service.scheduler import Running
+from pbp.host.service.steady import Every
 from pbp.localboard.board import NAME, ROOMY, Board, Refusal, Submission
 from pbp.localboard.server import make_app
 from pbp.practice import standins
@@ -121,7 +123,7 @@ async def practice_room(campaigns: Running) -> AsyncIterator[PracticeRoom]:
             await room.keep_up()
         except Failure as error:
             log(error.message)
-        job = campaigns.scheduler.add_job(keep_up, "interval", seconds=1)
+        job = campaigns.scheduler.add_job(keep_up, Every(timedelta(seconds=1)))
         try:
             yield room
         finally:

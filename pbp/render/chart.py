@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-WIDTH, HEIGHT = 480, 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 470, 10, 176
 _MOST_TICKS = 10
 
@@ -19,13 +18,6 @@ class Chart(NamedTuple):
     across: list[tuple[int, int]]
     """Each tick is its position and its label."""
     up: list[tuple[int, int]]
-
-
-def percent(chance: float) -> str:
-    """What can happen is never rounded to 0%, nor what can fail to 100%."""
-    if 0 < chance < 0.05:
-        return "<0.1%"
-    return ">99.9%" if 99.95 <= chance < 100 else f"{chance:.1f}".removesuffix(".0") + "%"
 
 
 def chart(history: Sequence[tuple[int, Mapping[str, int]]]) -> Chart | None:

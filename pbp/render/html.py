@@ -1,36 +1,19 @@
 """A post's body on a page. All of it is escaped, so the only markup is what is added here."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from html import escape
 
 from markupsafe import Markup
 
-from pbp.art import blocks_of, without_art
+from pbp.art import blocks_of
 from pbp.dice import marks
-from pbp.post import Post
 from pbp.render.references import Reference, references_in
 
 Link = Callable[[Reference], Mapping[str, str] | None]
 """This gives the attributes of a reference's link, if it has one."""
 
 _MARK_LINE = re.compile(r"^\[.*$", re.MULTILINE)
-
-
-def searchable(post: Post) -> str:
-    """Return a post's words without the bot's marks, whose letters would match any short word."""
-    body = marks.without_marks(post.body) if "[" in post.body else post.body
-    return " ".join(f"{without_art(body)} {post.name}".split())
-
-
-def signature(post: Post) -> str:
-    return " ".join(filter(None, [post.trip and f"◆{post.trip}", post.id and f"ID:{post.id}"]))
-
-
-def folded(text: str) -> str:
-    """Fold text as the archive's search page does."""
-    return "".join(unicodedata.normalize("NFKC", text).lower().replace("〜", "~").split())
 
 
 def anchors_in(body: str) -> Iterator[int]:

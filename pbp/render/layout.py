@@ -16,7 +16,7 @@ _MOST_PADDING = 4
 """A duplicate check objects to four lengths at most."""
 _ROOM_FOR_SERIAL = "\n" + marks.serial_mark("x" * 6, _MOST_PADDING)
 _BREAK_AFTER = "／　 、。，,）"
-"""The first parts the entries of a list, so a break there is the best."""
+"""／ separates a list's entries, so it is the preferred break."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pbp.catalogue import TEMPLATES, section
 from pbp.messages import Audience
-from pbp.render.chart import percent
 
 WEB = TEMPLATES / "web"
 
@@ -34,3 +33,10 @@ def environment(site: str, language: str) -> Environment:
     jinja.globals["f"] = labels("form", language)
     jinja.filters["percent"] = percent
     return jinja
+
+
+def percent(chance: float) -> str:
+    """What can happen is never rounded to 0%, nor what can fail to 100%."""
+    if 0 < chance < 0.05:
+        return "<0.1%"
+    return ">99.9%" if 99.95 <= chance < 100 else f"{chance:.1f}".removesuffix(".0") + "%"

@@ -139,7 +139,7 @@ class Store:
         """The open calls that the thread shows."""
         return [call for call in self.open_calls() if call.post is not None]
 
-    def open_call(self) -> CallRow | None:
+    def rules_call(self) -> CallRow | None:
         """The call that the rules wait on."""
         return self._last(CallRow, f"where {_IS_OPEN} and not written")
 

@@ -44,7 +44,7 @@ class Link:
     """These reveals are not known to be the GM's."""
     instead: Instead = Instead.NOTHING
     went_on: int = 0
-    """The GM did that at this position."""
+    """This is the position of the post that `instead` describes."""
     until: int = 0
     """The key showed at this position, or else the GM went on there."""
     version: int | None = None

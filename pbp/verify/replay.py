@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from pbp.anchors.language.words import bare
 from pbp.dice import marks
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import CampaignFile
+from pbp.games.registry import CampaignFile
 from pbp.messages import Message
 from pbp.post import Thread
 from pbp.verify.chain import Chain

@@ -15,9 +15,9 @@ from pbp.anchors.model.terms import Customs, Method, Rulings, Terms
 from pbp.anchors.resolver import Status
 from pbp.catalogue import LANGUAGES
 from pbp.games.calls import OpenQuestion
-from pbp.games.catalog import GAMES
-from pbp.games.results import anchor_text
+from pbp.games.registry import GAMES
 from pbp.games.tally import tally
+from pbp.games.terms_text import anchor_text
 from pbp.render.wording import stock_wording
 from pbp_engine.asks import Choice, Who
 from tests.engine.test_conformance import stepped

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbp.boards.saved import parse_saved, survivors_in
+from pbp.boards.saved import parse_saved, threads_in_source
 from pbp.errors import BadInput
 from pbp.messages import ENGLISH
 from tests.archive.test_archive import from_files, page
@@ -52,7 +52,7 @@ def test_a_page_in_any_tags_with_a_moved_reply(heading, layout):
     if heading.startswith("<div>") and layout.startswith("<p>"):
         layout = layout.replace("<p>{heading}</p>", "{heading}")
     html = CHROME.format(digest([POSTS[0], POSTS[2], POSTS[1]], heading, layout))
-    [thread], remarks, _ = survivors_in(html.encode("cp932"), "blog")
+    [thread], remarks, _ = threads_in_source(html.encode("cp932"), "blog")
     assert (thread.title, facts(thread)) == ("冒険", POSTS)
     assert "the last 1 were taken for the blog's own comments" in str([*map(ENGLISH.say, remarks)])
 
@@ -67,7 +67,7 @@ def as_text(posts):
 
 def test_text_with_no_tags_is_read_but_never_played_or_verified():
     text = as_text([POSTS[0], POSTS[2], POSTS[1], POSTS[0]]).encode()
-    assert facts(survivors_in(text, "blog").threads[0]) == POSTS
+    assert facts(threads_in_source(text, "blog").threads[0]) == POSTS
     with pytest.raises(BadInput, match="out of order"):
         parse_saved(text, "blog")
 
@@ -75,7 +75,7 @@ def test_text_with_no_tags_is_read_but_never_played_or_verified():
 def test_a_post_that_fits_no_thread_is_named():
     stray = (7, "偽者", None, "03:00:00", "zzzz0000", "なりすまし")
     html = digest([*POSTS[:2], stray, POSTS[2]], layout=LAYOUTS[1])
-    [thread], [remark], _ = survivors_in(html.encode(), "blog")
+    [thread], [remark], _ = threads_in_source(html.encode(), "blog")
     assert facts(thread) == POSTS and "7 偽者 2010/05/01 03:00:00" in ENGLISH.say(remark)
 
 
@@ -115,5 +115,5 @@ def test_the_last_line_of_a_post_never_becomes_the_next_threads_title(is_bare):
         if is_bare
         else f"<h2>冒険</h2>{digest(earlier + later)}"
     )
-    first, second = survivors_in(page.encode(), "blog").threads
+    first, second = threads_in_source(page.encode(), "blog").threads
     assert (first.posts[-1].body, "冬木" in second.title) == ("住所は\n\n冬木市深山町", False)

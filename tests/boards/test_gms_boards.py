@@ -21,7 +21,7 @@ from pbp.boards.saved import parse_saved
 from pbp.boards.settings import parse_limits
 from pbp.dice.trips import trip
 from pbp.errors import BadInput
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import desk, draft_operations, threads
 from pbp.host.gm.operation import Upload

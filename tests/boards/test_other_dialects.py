@@ -23,7 +23,7 @@ from pbp.boards.replies import Outcome
 from pbp.boards.saved import parse_saved, read_saved
 from pbp.errors import BadInput, Failure
 from pbp.files import eucjp
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import desk, draft_operations
 from pbp.host.service.runner import Runner

@@ -80,7 +80,7 @@ async def test_a_war_runs_wholly_in_paste_mode(tmp_path, add_campaign):
                 drafts, seen = draft_operations.drafts(war), views.overview(war)
                 if not drafts and seen.default:
                     call_operations.rule(war, seen.default)
-                elif not drafts and (call := war.store.open_call()) and call.held_post:
+                elif not drafts and (call := war.store.rules_call()) and call.held_post:
                     call_operations.rule_out(war)
             if drafts and marks.serials(drafts[0].body)[0] not in pasted:
                 draft = drafts[0]

@@ -14,7 +14,7 @@ from pbp.console.editor.working_copy import WorkingCopy
 from pbp.console.settings import SettingsGuide
 from pbp.errors import BadInput
 from pbp.files.rewriting import rewritten
-from pbp.games.catalog import GAMES, SHARED_KEYS
+from pbp.games.registry import GAMES, SHARED_KEYS
 from pbp.games.starter import starter
 from pbp.host.settings.config import parse_config
 from pbp.messages import ENGLISH

@@ -12,9 +12,10 @@ from freezegun import freeze_time
 from pbp.boards.dat import parse_file
 from pbp.boards.text import decode
 from pbp.catalogue import LANGUAGES
-from pbp.games.catalog import read_campaign
 from pbp.games.domination.packs import starter_pack
+from pbp.games.registry import read_campaign
 from pbp.host.gm import call_operations, revisions, views
+from pbp.host.gm.decisions import latest_decisions
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from pbp.verify.replay import replay
@@ -151,7 +152,7 @@ async def test_an_edit_cannot_void_an_order_that_was_played(begin):
     order(game, in_turn(game)[0], "Shinto, default")
     await game.tick()
     with refused_with("void an order"):
-        await game.revise(revisions.set_values, in_turn(game)[0], [("mana", 0)])
+        await game.revise(revisions.edit_values, in_turn(game)[0], [("mana", 0)])
 
 
 async def test_in_paste_mode_orders_do_not_wait_for_the_next_draft(begin):
@@ -187,15 +188,15 @@ async def test_the_gm_can_order_edit_undo_and_hand_a_seat_to_a_stand_in(begin):
     await game.revise(revisions.undo)
     assert (whose(game), game.war.in_turn[0].place) == (first, None)
     assert f"{first}'s order is taken back" in game.last
-    await game.revise(revisions.set_values, second, [("trip", ""), ("vp", 7)])
+    await game.revise(revisions.edit_values, second, [("trip", ""), ("vp", 7)])
     assert "0→7" in game.last.replace(" ", "")
     order(game, first, "Miyama")
     await game.tick()
     assert (whose(game), game.war.in_turn[1].vp) == (third, 7)
     with game.gm() as opened:
-        assert [decision.answer for decision in revisions.decisions(opened)][3] == "Miyama"
+        assert [decision.answer for decision in latest_decisions(opened)][3] == "Miyama"
     with refused_with("0 to 12"):
-        await game.revise(revisions.set_values, first, [("mana", 13)])
+        await game.revise(revisions.edit_values, first, [("mana", 13)])
 
 
 async def test_a_player_can_play_from_the_sheet_and_the_thread_alone(begin):
@@ -229,7 +230,7 @@ async def test_a_player_can_play_from_the_sheet_and_the_thread_alone(begin):
 
 async def test_the_replay_deals_what_the_thread_saw_and_finds_what_it_did_not(begin):
     game = await begin(limits=Limits(interval=0))
-    await game.revise(revisions.set_values, "Rin", [("seals", 1)])
+    await game.revise(revisions.edit_values, "Rin", [("seals", 1)])
     while game.status.state != "finished":
         order(game, whose(game), "Miyama" if game.topic == "outpost" else "default")
         await game.tick()

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from pbp.anchors.model.form import Kind
 from pbp.catalogue import LANGUAGES
-from pbp.games.catalog import GAMES
 from pbp.games.orders import OpenOrder
+from pbp.games.registry import GAMES
 from pbp.messages import ENGLISH, Audience
 from pbp.post import Post
 from pbp.render.wording import stock_wording

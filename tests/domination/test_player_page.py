@@ -10,7 +10,7 @@ from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
 from pbp.dice import marks
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.host.gm import call_operations, views
 from pbp.render.wording import stock_wording
 from pbp_engine.chance import Draw

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from pbp.games.catalog import GAMES
 from pbp.games.domination.packs import starter_pack
+from pbp.games.registry import GAMES
 from pbp_engine.domination import effects, seating
 from pbp_engine.domination.cards import DominationCampaign
 from pbp_engine.domination.events import Deployed, Ended, HandShown

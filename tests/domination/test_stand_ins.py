@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp_engine.chance import Draw
 from pbp_engine.domination import standin
 from pbp_engine.domination.ruleset import Domination

@@ -1,6 +1,6 @@
 """A remembered replay is given only while the record would make the same one."""
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp_engine.play import Edit, Record, advance, first_checkpoint
 from pbp_engine.remembering import remembered_advance
 from tests.support.wars import campaign

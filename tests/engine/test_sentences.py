@@ -3,7 +3,7 @@
 import pytest
 
 from pbp import catalogue
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.messages import Audience
 from pbp.render.wording import stock_wording
 from pbp_engine.grail.events import SealsMoved

@@ -5,7 +5,7 @@ import pytest
 from pbp.errors import BadInput
 from pbp.files import parse_toml
 from pbp.files.places import risk_of
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.games.starter import starter
 from pbp.host.settings.config import parse_config
 from pbp.messages import ENGLISH

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.render.wording import stock_wording
 from pbp_engine.grail import events
 from pbp_engine.grail.prologue import Words

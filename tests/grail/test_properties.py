@@ -7,7 +7,7 @@ import pytest
 
 from pbp.catalogue import LANGUAGES
 from pbp.games.calls import OpenQuestion
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.messages import ENGLISH
 from pbp.render.wording import stock_wording
 from pbp_engine.asks import Choice, Who

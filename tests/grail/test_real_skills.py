@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.messages import ENGLISH
 from pbp.render.wording import stock_wording
 from pbp_engine.events import Remark

@@ -8,7 +8,14 @@ import pytest
 from pbp.dice import marks
 from pbp.errors import Failure
 from pbp.games.grail.standins import GrailStandIns
-from pbp.host.gm import call_operations, draft_operations, play_operations, revisions, views
+from pbp.host.gm import (
+    call_operations,
+    draft_operations,
+    play_operations,
+    revisions,
+    views,
+)
+from pbp.host.gm.decisions import latest_decisions
 from pbp.post import Limits
 from pbp.render.wording import stock_wording
 from tests.support.rulesets import starter_data
@@ -18,7 +25,7 @@ NOISE = ["1か2", "ksk", "令呪9 5", "撤退", "2", "77", "6 踊る", "宝具 3
 
 
 def overrule_something(war, chance):
-    made = [decision for decision in revisions.decisions(war) if decision.others]
+    made = [decision for decision in latest_decisions(war) if decision.others]
     if not made:
         raise Failure("nothing to overrule")
     decision = chance.choice(made)
@@ -32,7 +39,7 @@ async def meddle(war, chance):
         [
             lambda: war.revise(revisions.undo),
             lambda: war.revise(revisions.undo_edit),
-            lambda: war.revise(revisions.set_values, camp, [setting]),
+            lambda: war.revise(revisions.edit_values, camp, [setting]),
             lambda: war.revise(
                 revisions.insert, chance.choice(["battle", "meeting"]), (camp, other)
             ),
@@ -49,7 +56,7 @@ async def meddle(war, chance):
 async def do_what_is_due(war, players):
     status = war.status
     with war.gm() as opened:
-        seen, call = views.overview(opened), opened.store.open_call()
+        seen, call = views.overview(opened), opened.store.rules_call()
     if war.drafts:
         await (
             war.paste() if war.settings["posting"] == "paste" else war.do(draft_operations.release)

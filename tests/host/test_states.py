@@ -52,7 +52,7 @@ def test_nothing_leaves_the_last_states():
 async def test_a_post_on_its_way_cannot_be_withdrawn_nor_a_settled_call_opened(table):
     war = await table(posting="paste")
     with war.gm() as session:
-        row, call = session.store.unsent()[0], session.store.open_call()
+        row, call = session.store.unsent()[0], session.store.rules_call()
         outbox.begin_try(session, row, "body")
         with pytest.raises(AssertionError, match="sending"):
             outbox.withdraw(session, row)

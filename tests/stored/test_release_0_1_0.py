@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from pbp.games.catalog import GAMES
 from pbp.games.orders import kind_for
+from pbp.games.registry import GAMES
 from pbp.host.backup import restore
 from pbp.host.gm import play_operations
 from pbp.render.wording import load_wording

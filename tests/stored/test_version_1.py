@@ -11,8 +11,8 @@ import pytest
 from pbp.boards.dat import parse_file
 from pbp.dice import marks
 from pbp.dice.trips import trip
-from pbp.games.catalog import read_campaign
 from pbp.games.grail.standins import GrailStandIns
+from pbp.games.registry import read_campaign
 from pbp.host.calls.orders import order_roll
 from pbp.host.gm import revisions
 from pbp.host.outbox import pages

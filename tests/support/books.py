@@ -4,7 +4,7 @@ import re
 import tomllib
 from textwrap import dedent
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.games.typed_orders import read_order
 from pbp.messages import ENGLISH
 from pbp.render.wording import stock_wording

@@ -57,7 +57,7 @@ class Evening:
     def call(self):
         """The open call, if the thread shows it."""
         with self.war.gm() as opened:
-            call = opened.store.open_call()
+            call = opened.store.rules_call()
         return call if call and call.post else None
 
     def answer(self):
@@ -86,14 +86,14 @@ class Evening:
             call_operations.recall,
             play_operations.close,
             revise(revisions.undo),
-            revise(revisions.set_values, "A", [("mana", self.chance.randint(150, 200))]),
+            revise(revisions.edit_values, "A", [("mana", self.chance.randint(150, 200))]),
         ]
         self.operate(self.chance.choice(ways))
 
     def keep_going(self):
         """Do what the GM must where nothing waits to be posted or answered."""
         with self.war.gm() as opened:
-            row, call = opened.row, opened.store.open_call()
+            row, call = opened.row, opened.store.rules_call()
         if row.paused or row.closed:
             self.operate(play_operations.resume)
         elif call and call.for_gm:

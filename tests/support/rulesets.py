@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.games.starter import starter
 from pbp.messages import ENGLISH
 from pbp_engine.message import Explained

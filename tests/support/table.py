@@ -13,7 +13,7 @@ from pbp.boards.address import Address
 from pbp.boards.client import Client
 from pbp.boards.dat import parse_file
 from pbp.dice import keys
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import committing, desk, draft_operations, needs, views
 from pbp.host.gm.operation import perform

@@ -147,7 +147,7 @@ class _Reader:
         self._heading, self._listing = heading, None
 
     def _settle(self) -> None:
-        """The heading has turned out to be no value's."""
+        """Treat the pending heading as a list, a section or a sheet's name."""
         typed, self._heading = self._heading, None
         if typed is None:
             return

@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
-from pydantic import model_validator
-
 from pbp_engine.books.changes import Changes
 from pbp_engine.books.sheets import key_of
 from pbp_engine.expressions.binding import Lookup, bind
@@ -53,12 +51,10 @@ class Row(Effects):
     also: bool = False
     """True if the row comes on top of another, and takes the place of none."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def in_keys(cls, data: Any) -> Any:
         """A row may be given as its text alone."""
-        data = {"text": data} if isinstance(data, str) else data
-        return super()._known_keys(data)  # type: ignore[operator]
+        return {"text": data} if isinstance(data, str) else data
 
 
 class When(NamedTuple):

@@ -102,12 +102,11 @@ class Entry(Strict):
     turns: bool = False
     """True for a state, whose value is the number of turns that it has left."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def in_keys(cls, data: Any) -> Any:
         """An entry may be given as its value alone, or as a formula after an equals sign."""
         if isinstance(data, dict | Entry):
-            return super()._known_keys(data)  # type: ignore[operator]
+            return data
         if isinstance(data, list) and all(isinstance(each, str) for each in data):
             return {"value": items_in(data)}
         if isinstance(data, str) and data.startswith(("=", "＝")):
@@ -169,7 +168,7 @@ class Bonus(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ruled:
+class LentValues:
     """A ruleset lends the books some values of its own, whose numbers alone the GM can change."""
 
     values: frozenset[tuple[str, str]] = frozenset()
@@ -191,7 +190,7 @@ class Books:
     """This is the GM's template for the status post."""
     bonuses: list[Bonus] = field(default_factory=list)
     """These wait for the next check or battle."""
-    ruled: Annotated[Ruled, Field(exclude=True)] = field(default_factory=Ruled)
+    ruled: Annotated[LentValues, Field(exclude=True)] = field(default_factory=LentValues)
 
     def name_on(self, sheet: str, typed: str) -> str | None:
         """Give the name of the value or the state that this is a spelling of."""

@@ -134,14 +134,13 @@ class Trigger(Effects):
 
 
 class FileSheet(SheetSpec):
-    @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def in_keys(cls, data: Any) -> Any:
         """A sheet's values may be given as a pasted status block."""
         if isinstance(data, dict) and isinstance(data.get("values"), str):
             [read] = sheets_in(data["values"], str(data.get("name") or "-"))
             data = {"secret": read.secret, **data, "values": read.values}
-        return super()._known_keys(data)  # type: ignore[operator]
+        return data
 
 
 class System(Strict):

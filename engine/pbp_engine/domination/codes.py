@@ -4,7 +4,7 @@ from pbp_engine.chance import Draw
 from pbp_engine.domination.cards import DECK, SKILLS, DominationCampaign
 from pbp_engine.domination.table import Player
 
-# None that is taken for a digit, for the short name of an attribute, or for the x of x2.
+# Codes omit letters that could be read as a digit, an attribute or the x of x2.
 LETTERS, DIGITS = "BCDEFGHJKLNPQRTUVWYZ", "23456789"
 JOIN_CODE_LENGTH = 8
 

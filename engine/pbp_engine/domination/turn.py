@@ -181,7 +181,7 @@ def use_ability(
     player.mana -= cost
     _note_use(table, player, slot)
     yield AbilityUsed(table.name(player), card.name, cost, player.mana)
-    # One that leads to one place only need not be told where.
+    # An ability with a single destination needs none in the order.
     only = [e.places[0] for e in card.effects if e.places and len(e.places) == 1]
     if only[:1] == [player.place]:
         raise OrderRefused("ability")

@@ -22,16 +22,17 @@ from pbp_engine.grail.outcomes import befall
 from pbp_engine.grail.spending import (
     PowerOffer,
     change_items,
-    key_of,
+    offer_key,
     offer_of,
+    power_named_by,
     restored,
     seal_mana_offer,
     spend_seals,
 )
 from pbp_engine.grail.standing import apply_own_rules
-from pbp_engine.grail.turns import Turn, clamped, plain_options
+from pbp_engine.grail.turns import Turn, clamped
 from pbp_engine.grail.war import War
-from pbp_engine.scenes import Scene, Sealed, if_given, together, with_requests
+from pbp_engine.scenes import Scene, Sealed, if_given, numbered, together, with_requests
 
 _CERTAIN = roll_facts(None, True, None, 100)
 
@@ -49,15 +50,15 @@ def _act(turn: Turn) -> Scene[None]:
     phase = war.phase
     actions = phase.actions or (*war.house.actions, *war.setup.actions)
     own = _day_powers(turn, "action") if camp.by_day and not phase.actions else []
-    actions = (*actions, *map(key_of, own)) if own else actions
+    actions = (*actions, *map(offer_key, own)) if own else actions
     if not (possible := [action for action in actions if turn.can(action)]):
         return
     draw = yield from Sealed(place)
     usual, prey = strategy.choose_action(war, camp, possible, draw)
     if own:
-        staged = [(turn.stage().of(p), p) for p in own if key_of(p) in possible]
+        staged = [(turn.stage().of(p), p) for p in own if offer_key(p) in possible]
         if better := strategy.power_in_place_of(usual, staged, draw):
-            usual, prey = key_of(better), None
+            usual, prey = offer_key(better), None
 
     action = usual
     granted: Mapping[str, int] = {}
@@ -68,7 +69,7 @@ def _act(turn: Turn) -> Scene[None]:
     elif war.directed:
         action = yield from _choice(turn, actions, possible, usual)
 
-    named = action.removeprefix("use:")
+    named = power_named_by(action) or action
     if _may_refuse(turn, action) and draw.chance(camp.house.refusal_chance):
         yield turn.tell(Acted(war.day, camp.name, named, phase=phase.name))
         yield turn.tell(Refused(camp.lead.name))
@@ -115,7 +116,7 @@ def _choice(turn: Turn, actions: Sequence[str], possible: list[str], usual: str)
         when = {"day": war.day, "phase": war.phase.name, "first": war.day == war.setup.day}
         return replace(ask, options=options, about={"camp": camp.name, **when})
 
-    offered = plain_options(*possible)
+    offered = options(*possible)
     return Choice(turn.place, "action", offered, default=usual, in_full=in_full, **asked(war, camp))
 
 
@@ -132,7 +133,7 @@ def _try(turn: Turn, action: str, die: Die | None) -> Scene[Mapping[str, Value]]
         if not turn.needs_a_roll(action, rate := clamped(terms)):
             die = None
         elif die is None:
-            die = (yield from Sealed(f"{turn.place}/roll{nth if nth > 1 else ''}")).die()
+            die = (yield from Sealed(numbered(f"{turn.place}/roll", nth))).die()
         face, die = (die.d100 if die else None), None
         success, luck = (
             camp.house.succeeds(face, rate) if face else rate == 100,
@@ -204,7 +205,7 @@ def _day_powers(turn: Turn, timing: str = "day") -> list[Power]:
     return [p for p in powers if p.skill.plain or is_usable(turn.stage().of(p), p)]
 
 
-def _helps(turn: Turn, power: Power, action: str) -> bool:
+def _helps(power: Power, action: str) -> bool:
     skill, payer = power.skill, power.payer
     if "mana" in skill.kinds and payer and payer.mana < payer.cap:
         return True
@@ -216,7 +217,7 @@ def _requests(turn: Turn, powers: list[Power], usual: str) -> Requests:
     war, camp = turn.war, turn.camp
     offers, default, spare = seal_mana_offer(camp), {}, camp.seals - war.temper(camp).seals_kept
     for power in powers:
-        if (helps := _helps(turn, power, usual)) or "action" in power.skill.kinds:
+        if (helps := _helps(power, usual)) or "action" in power.skill.kinds:
             stage = turn.stage().of(power)
             offers.append(offer := offer_of(stage, power))
             if (
@@ -233,14 +234,14 @@ def _requests(turn: Turn, powers: list[Power], usual: str) -> Requests:
 
 
 def _grant(turn: Turn, action: str, granted: Mapping[str, int]) -> Scene[None]:
-    asked_for = [power for power in _day_powers(turn) if key_of(power) in granted]
-    powers = [power for power in asked_for if _helps(turn, power, action)]
+    asked_for = [power for power in _day_powers(turn) if offer_key(power) in granted]
+    powers = [power for power in asked_for if _helps(power, action)]
     for power in (power for power in asked_for if power not in powers):
         yield turn.tell(PowerIdle(power.name))
     if times := granted.get("seal_mana"):
         yield from spend_seals(turn.camp, "mana", times)
     for power in powers:
-        for nth in range(granted[key_of(power)]):
+        for nth in range(granted[offer_key(power)]):
             stage = turn.stage(action).of(power)
             is_held = power.source != "item" or power.name in turn.camp.items
             group = power.skill.group
@@ -276,13 +277,13 @@ def _carry_out(turn: Turn, action: str, what: str, success: bool) -> Scene[None]
             yield from attack(war, place, camp, war.camp(what), at_home=True)
         case "other":
             yield from _free_action(turn, what)
-        case _ if action.startswith("use:"):
+        case _ if name := power_named_by(action):
             power = turn.power_of(action)  # what was used with the action may have spent it
             if power and is_usable(stage := turn.stage(action).of(power), power):
                 works = yield from use(stage, power, place)
                 turn.declared += (power,) * works
             else:
-                yield turn.tell(PowerIdle(action.removeprefix("use:")))
+                yield turn.tell(PowerIdle(name))
         case _:
             own = war.setup.actions[action]
             yield from befall(

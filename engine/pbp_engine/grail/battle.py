@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import TypeVar
 
 from pbp_engine.asks import Ask, Choice, Option, Roll, options
@@ -24,7 +24,7 @@ from pbp_engine.grail.spending import PowerOffer
 from pbp_engine.grail.standing import barred
 from pbp_engine.grail.stats import STATS, Stat
 from pbp_engine.grail.war import PACTS, War
-from pbp_engine.scenes import Scene, Sealed, with_requests
+from pbp_engine.scenes import Scene, Sealed, numbered, with_requests
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ def battle(
         attacker.hidden = defender.hidden = False
     if not all(camp.plain for camp in (*ours.camps, *theirs.camps)) or not war.setup.plain_items:
         draw = yield from Sealed(f"{place}/battle/luck")
-        ours, theirs = (side.noting(luck=str(draw.below(2**62))) for side in (ours, theirs))
+        ours, theirs = (side.noting(dice_seed=str(draw.below(2**62))) for side in (ours, theirs))
     composed = [camp for camp, team in zip((attacker, defender), teams, strict=True) if team]
     place, matchup = (
         f"{place}/battle/{theirs.camp.name}",
@@ -147,7 +147,7 @@ def _prepare(fight: Fight) -> Scene[None]:
         yield from _take_the_field(fight, camp)
     fight.joined = True
     for camp in (fight.theirs, fight.ours):
-        if fight.matchup.side(camp).terms.luck:
+        if fight.matchup.side(camp).terms.dice_seed:
             yield from _try_what_is_always_on(fight, camp)
         for skill, _, _ in fight.matchup.in_force(camp):
             if skill.free_text and skill.timing == "always":
@@ -216,7 +216,7 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
         later = [o.key for o in extras.offers if o.key in ("seal", "command") or _can_wait(o.about)]
         return replace(ask, options=tuple(formed), about={"camp": camp.name, "later": later})
 
-    offered = _plain_options(*teams)
+    offered = options(*teams)
     ask = Choice(place, "line_up", offered, default=best, in_full=with_figures, **fight.asked(camp))
     key, granted = yield from with_requests(ask, extras)
     if key is not None:
@@ -226,9 +226,6 @@ def _take_the_field(fight: Fight, camp: Camp) -> Scene[None]:
     yield from grant(fight, camp, granted)
     if key is None:  # its retreat has failed
         yield from show_side(fight, camp)
-
-
-_plain_options = lru_cache(maxsize=256)(options)
 
 
 def _can_wait(about: object) -> bool:
@@ -322,7 +319,7 @@ def _with_extras(fight: Fight, name: str, make: Callable[[], Ask[T]]) -> Scene[T
     nth = 0
     while True:  # a retreat stands in place of the answer, and may fail
         nth += 1
-        place = f"{fight.place}/{name}/requests{nth if nth > 1 else ''}"
+        place = numbered(f"{fight.place}/{name}/requests", nth)
         yield from fight.pause(place)
         answer, granted = yield from with_requests(make(), requests(fight, fight.ours, place))
         yield from grant(fight, fight.ours, granted)

@@ -9,8 +9,8 @@ from pbp_engine.grail.house import House, Temperament
 from pbp_engine.grail.roster import CharacterSheet, Role
 from pbp_engine.grail.skills import Skill
 
-Source = Literal["master", "servant", "phantasm", "item", "state"]
-_BY_DAY = ("day", "action", "any")
+PowerSource = Literal["master", "servant", "phantasm", "item", "state"]
+_USABLE_BY_DAY = ("day", "action", "any")
 _BARS = {"forbid", "conceal"}
 
 
@@ -82,7 +82,7 @@ class Power(NamedTuple):
     """A power is a skill, a Noble Phantasm, an item or a state, in somebody's hands."""
 
     owner: Character
-    source: Source
+    source: PowerSource
     skill: Skill
     common: bool = False
     """True if everybody has it, so that it is a rule and no secret."""
@@ -107,7 +107,7 @@ class Power(NamedTuple):
 
     @property
     def label(self) -> str | None:
-        """A sum of its own camp names the power, unless that is a secret state."""
+        """Give the power's name for a sum's term, or None if it is the player's secret state."""
         return self.name if self.known or not self.owner.camp.player else None
 
     @property
@@ -159,7 +159,7 @@ class Camp:
             powers = [p for p in powers if p.skill.counted_as not in p.owner.locked]
         self.always = [power for power in powers if power.skill.timing == "always"]
         self.declarable = [power for power in powers if power.skill.timing != "always"]
-        self.by_day = any(power.skill.timing in _BY_DAY for power in self.declarable)
+        self.by_day = any(power.skill.timing in _USABLE_BY_DAY for power in self.declarable)
         self._worn_items = setup.worn_items
         self.wear()
         self.moments = setup.item_moments.union(*[power.skill.moments for power in powers])
@@ -176,7 +176,7 @@ class Camp:
     def _powers(self, setup: Setup) -> list[Power]:
         powers = []
         for each in self.members:
-            source: Source = "master" if each.role == "master" else "servant"
+            source: PowerSource = "master" if each.role == "master" else "servant"
             if common := setup.common(each.role):
                 powers += [Power(each, source, skill, common=True) for skill in common.skills]
             powers += [Power(each, source, skill) for skill in (*each.sheet.skills, *each.copied)]

@@ -18,13 +18,14 @@ from pbp_engine.grail.spending import (
     SealOffer,
     announce,
     can_pay,
-    key_of,
+    offer_key,
     offer_of,
     pay,
+    power_named_by,
     seal_mana_offer,
     spend_seals,
 )
-from pbp_engine.scenes import Scene, Sealed
+from pbp_engine.scenes import Scene, Sealed, numbered
 
 _FORESEEABLE = IN_THE_SUMS | ANSWERS | {"summon", "forbid"}
 _OF_SEALS = {"seal", "seal_mana", "reroll", "retreat", "command"}
@@ -106,7 +107,7 @@ def _plan(fight: Fight, camp: Camp, offers: list[Offer], powers: list[Power]) ->
 
 
 def _with_forecasts(fight: Fight, camp: Camp, ask: Requests) -> Requests:
-    by_key = {key_of(power): power for power in fight.usable(camp, *_DECLARED)}
+    by_key = {offer_key(power): power for power in fight.usable(camp, *_DECLARED)}
 
     def with_forecast(offer: Offer) -> Offer:
         if offer.alone or not isinstance(offer.about, PowerOffer | SealOffer):
@@ -141,10 +142,11 @@ def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
         return False
     has_powers = not granted.keys() <= _OF_SEALS
     usable = fight.usable(camp, *_DECLARED) if has_powers else ()
-    powers = [power for power in usable if key_of(power) in granted]
+    powers = [power for power in usable if offer_key(power) in granted]
     if camp.player:
-        idle = (key for key in granted if key.startswith("use:") and key not in map(key_of, powers))
-        yield from (PowerIdle(key.removeprefix("use:")) for key in idle)  # as with this line-up
+        # The chosen line-up may have made a requested power unusable.
+        idle = (key for key in granted if key not in map(offer_key, powers))
+        yield from map(PowerIdle, filter(None, map(power_named_by, idle)))
     escape = next((power for power in powers if "retreat" in power.skill.kinds), None)
     if escape or "retreat" in granted:
         yield from retreat(fight, camp, escape)
@@ -155,7 +157,7 @@ def grant(fight: Fight, camp: Camp, granted: Mapping[str, int]) -> Scene[bool]:
         fight.change(fight.matchup.side(camp).spending(count))
     again = "reroll" in granted
     for power in (each for each in powers if each is not escape):
-        for _ in range(granted[key_of(power)]):
+        for _ in range(granted[offer_key(power)]):
             again |= (
                 yield from declare(fight, camp, power)
             ) and "reroll_third" in power.skill.kinds
@@ -172,7 +174,7 @@ def declare(fight: Fight, camp: Camp, power: Power) -> Scene[bool]:
     """Use a power in the battle. Say whether it has worked."""
     skill, side = power.skill, fight.matchup.side(camp)
     times = sum([each.skill is skill for each in side.declared])
-    place = f"{fight.place}/{camp.name}/{skill.name}{times + 1 if times else ''}"
+    place = numbered(f"{fight.place}/{camp.name}/{skill.name}", times + 1)
     if not skill.plain:
         fight.change(side.noting(thrown=(*side.terms.thrown, skill.name)))
     stage = fight.stage(camp, power)
@@ -228,7 +230,7 @@ def react(fight: Fight, camp: Camp, place: str, threat: Power | None = None) -> 
     offers = [_offer(fight, camp, power) for power in powers]
     if threat:
         parries = (p for p in powers if tactics.parries(fight.matchup, camp, p, threat))
-        default = {key_of(power): 1 for power in [*parries][:1]}
+        default = {offer_key(power): 1 for power in [*parries][:1]}
     else:
         default = _plan(fight, camp, offers, powers)
     granted = yield from _requests(fight, camp, place, "reaction", offers, default)

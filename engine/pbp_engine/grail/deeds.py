@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 
 from pbp_engine.asks import Choice, Option
 from pbp_engine.books.events import Triggered
-from pbp_engine.books.rows import Effects
 from pbp_engine.books.sheets import Entry
 from pbp_engine.books.texts import fill
 from pbp_engine.events import Event, Remark, Secret, shown
 from pbp_engine.grail.camps import Character, Power
+from pbp_engine.grail.changing import apply_changes
 from pbp_engine.grail.deciding import asked
-from pbp_engine.grail.directing import directions, keeping
+from pbp_engine.grail.directing import directions
 from pbp_engine.grail.effects import ON_POWERS, Effect, Moment
 from pbp_engine.grail.elimination import eliminate
 from pbp_engine.grail.events import Drained, Noticed, PowerTried, PowerWorked, StateLaid
@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 
 def with_luck(stage: Stage, place: str) -> Scene[Stage]:
-    return replace(stage, luck=str((yield from Sealed(f"{place}/luck")).below(2**62)))
+    return replace(stage, dice_seed=str((yield from Sealed(f"{place}/luck")).below(2**62)))
 
 
 def tries(
@@ -67,12 +67,7 @@ def tries(
 
 
 def _set(stage: Stage, effect: Effect, place: str, purpose: str) -> Scene[None]:
-    changes = Effects(set=effect.set)
-    yield from keeping(
-        stage.war,
-        place,
-        lambda keeper, books: keeper.follow(changes, stage.scope(books), place, purpose),
-    )
+    yield from apply_changes(stage, effect.set, place, purpose)
 
 
 def _as_laid(stage: Stage, effect: Effect) -> Effect:
@@ -164,7 +159,7 @@ def perform(
 ) -> Scene[list[Outcome]]:
     outcomes = []
     lasting: dict[tuple[Character, str], tuple[int, list[Effect]]] = {}
-    if effects and stage.luck is None:
+    if effects and stage.dice_seed is None:
         stage = yield from with_luck(stage, place)
     for index, effect in enumerate(effects):
         aim, here = stage.aim_of(effect), f"{place}/{index}"

@@ -13,25 +13,26 @@ from pbp_engine.grail.stats import Rank, Stat, Stats, stat_named
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, require
 
-Moment = Literal[
-    "dawn", "dusk", "before_action", "before_talk", "before_mana", "fallen",
-    "meeting", "scouted", "after_action", "after_roll",
-    "battle", "compared", "won", "lost", "after_battle",
-]  # fmt: skip
+_LoneMoment = Literal["dawn", "dusk", "before_action", "before_talk", "before_mana", "fallen"]
+_BattleMoment = Literal["battle", "compared", "won", "lost", "after_battle"]
+Moment = Literal[_LoneMoment, "meeting", "scouted", "after_action", "after_roll", _BattleMoment]
 Timing = Literal["always", "prepare", "roll", "reaction", "defeat", "day", "action", "any"] | Moment
-Kind = Literal[
+_Standing = Literal[
     "stat", "rate", "rate_per_win", "floor", "ceiling", "fix", "compare", "weigh", "ban",
     "choose_third", "reroll_third", "reroll_result", "retreat", "instant_death", "ward",
     "cancel", "reduce", "boost", "hold", "forbid", "conceal", "upkeep", "action", "rule",
     "support", "take_seal",
+]  # fmt: skip
+_OneOff = Literal[
     "mana", "seals", "item", "learn", "state", "set", "say", "summon", "survive", "fall",
     "reroll_action", "lock", "recharge", "copy", "stance",
 ]  # fmt: skip
+Kind = Literal[_Standing, _OneOff]
 StatGroup = Literal["all", "our_pick", "their_pick", "third"]
 
 MOMENTS: tuple[Moment, ...] = get_args(Moment)
-BATTLE_MOMENTS: tuple[Moment, ...] = MOMENTS[MOMENTS.index("battle") :]
-LONE_MOMENTS: tuple[Moment, ...] = MOMENTS[: MOMENTS.index("meeting")]
+BATTLE_MOMENTS: tuple[Moment, ...] = get_args(_BattleMoment)
+LONE_MOMENTS: tuple[Moment, ...] = get_args(_LoneMoment)
 """There is no enemy at these."""
 RARE_SUMS = frozenset({"ceiling", "fix", "compare", "weigh", "ban"})
 IN_THE_SUMS = frozenset({"stat", "rate", "rate_per_win", "floor", "choose_third"}) | RARE_SUMS
@@ -39,7 +40,7 @@ ON_POWERS = frozenset({"lock", "recharge", "copy"})
 """These kinds happen once, to the powers that their target has."""
 ANSWERS = frozenset({"cancel", "reduce", "boost"})
 """These kinds work on other powers."""
-ONE_OFF = frozenset(get_args(Kind)[get_args(Kind).index("mana") :])
+ONE_OFF = frozenset(get_args(_OneOff))
 """These kinds happen once, where the others hold for a while."""
 
 BARS_IN_BATTLE = ("retreat", "seals", "phantasm", "item", "skill", "support", "subs")

@@ -13,7 +13,7 @@ from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.house import MEETINGS, Stance
 from pbp_engine.grail.knowledge import change_stance, draw_camp, stance_on_meeting
 from pbp_engine.grail.outcomes import attack_on, befall, can_be_attacked, fortune
-from pbp_engine.grail.spending import key_of, option_of, spend_seals
+from pbp_engine.grail.spending import offer_key, option_of, spend_seals
 from pbp_engine.grail.standing import barred
 from pbp_engine.grail.talk import openers, talk
 from pbp_engine.grail.war import War
@@ -108,7 +108,7 @@ def meeting(war: War, place: str, rival: Camp, fixed: str | None = None) -> Scen
         return
     hostile, stage = war.stance(camp, rival) == "hostile", Stage(war, camp.lead, rival.lead)
     retreats = (power for power in war.powers(camp) if hostile and "retreat" in power.skill.kinds)
-    escapes = {key_of(power): power for power in retreats if is_usable(stage.of(power), power)}
+    escapes = {offer_key(power): power for power in retreats if is_usable(stage.of(power), power)}
     price = camp.house.seal_prices["retreat"]
     offered = (
         Option("talk", openers(war, place, rival), not barred(war, camp, "negotiate", rival.lead)),

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pbp_engine.books.scope import SheetView
 from pbp_engine.events import Event
-from pbp_engine.grail.camps import Source
+from pbp_engine.grail.camps import PowerSource
 from pbp_engine.grail.house import Stance
 from pbp_engine.grail.odds import Odds, Term
 from pbp_engine.grail.skills import Skill
@@ -249,7 +249,7 @@ class ItemMoved(Event):
 @dataclass
 class PowerUsed(Event):
     user: str
-    source: Source
+    source: PowerSource
     skill: Skill
     true_name: str | None = None
 

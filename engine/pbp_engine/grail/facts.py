@@ -61,7 +61,7 @@ class Stage(Mapping[str, Named]):
     """An effect that answers another power is asked about this one."""
     action: str | None = None
     roll: Mapping[str, Value] = field(default_factory=dict)
-    luck: str | None = None
+    dice_seed: str | None = None
     fighting: bool = False
     """True for the upkeep of a battle, which is paid once the sides have parted."""
     answered: int = 0
@@ -303,14 +303,14 @@ class Stage(Mapping[str, Named]):
         if isinstance(source, int):
             return source
         try:
-            return number(work_out(source, self.lookup, self.luck))
+            return number(work_out(source, self.lookup, self.dice_seed))
         except Illegal as fault:
             self.report(source, fault)
             return 0
 
     def holds(self, condition: str | None) -> bool:
         try:
-            return condition is None or bool(work_out(condition, self.lookup, self.luck))
+            return condition is None or bool(work_out(condition, self.lookup, self.dice_seed))
         except Illegal as fault:
             self.report(condition or "", fault)
             return False
@@ -319,7 +319,7 @@ class Stage(Mapping[str, Named]):
         """Say whether a condition holds, or could once stats are picked or dice thrown."""
         if condition is None or (self.picks is None and pick_facts_in(condition)):
             return True
-        return (self.luck is None and has_dice(condition)) or self.holds(condition)
+        return (self.dice_seed is None and has_dice(condition)) or self.holds(condition)
 
     def has_work_for(self, effect: Effect) -> bool:
         """Say whether an effect that happens once would do anything now."""
@@ -345,7 +345,9 @@ class Stage(Mapping[str, Named]):
             self.report(waiting[0], fault)
             return None
         left = tuple(each for each in conditions if each and each in waiting)
-        return Pending(amount if amount in waiting else self.amount(amount), left, named, self.luck)
+        return Pending(
+            amount if amount in waiting else self.amount(amount), left, named, self.dice_seed
+        )
 
 
 def luck_of(house: House, die: int | None) -> Luck:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pbp_engine.events import Event, Secret
+from pbp_engine.events import Event, shown
 from pbp_engine.expressions.operations import Value
 from pbp_engine.grail.camps import Camp, Power
 from pbp_engine.grail.deciding import Answerer, asked
@@ -20,7 +20,7 @@ from pbp_engine.grail.sides import Side
 from pbp_engine.grail.spending import can_pay
 from pbp_engine.grail.stats import Stat
 from pbp_engine.grail.war import War
-from pbp_engine.scenes import Scene
+from pbp_engine.scenes import Scene, numbered
 
 
 class Withdrawn(Exception):
@@ -53,7 +53,7 @@ class Fight:
     told: OddsSet | None = None
 
     def tell(self, event: Event) -> Event:
-        return event if self.seen else Secret(event)
+        return shown(event, self.seen)
 
     def asked(self, camp: Camp) -> Answerer:
         return asked(self.war, camp, facing_thread=self.ours.player)
@@ -151,7 +151,7 @@ class Fight:
 
     def note(self, camp: Camp, **terms: object) -> None:
         """Note how the battle has gone, where there is an expression that might ask."""
-        if (side := self.matchup.side(camp)).terms.luck:
+        if (side := self.matchup.side(camp)).terms.dice_seed:
             self.change(side.noting(**terms))
 
     def surcharge(self, camp: Camp) -> int:
@@ -209,7 +209,7 @@ def set_off(
         stage = matchup.stage(camp, power, picks)
         return replace(stage, roll=roll or stage.roll, answered=in_force.get(power.name, 0))
 
-    place = f"{fight.place}/{camp.name}{nth if nth > 1 else ''}"
+    place = numbered(f"{fight.place}/{camp.name}", nth)
     return (yield from at_moment(moment, place, powers, stage_of, fight.seen))
 
 

@@ -84,13 +84,12 @@ class Phase(Strict):
     name: Name | None = None
     actions: tuple[Name, ...] | None = Field(default=None, min_length=1)
 
-    @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def in_keys(cls, data: Any) -> Any:
         if isinstance(data, str):
             require(data, STEPS, Message("grail.what.step"))
             return {"step": data}
-        return super()._known_keys(data)  # type: ignore[operator]
+        return data
 
     @model_validator(mode="after")
     def _only_actions_are_listed(self) -> Self:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from pbp_engine.books.sheets import CEILING, Books, Entry, Ruled, Sheet
+from pbp_engine.books.sheets import CEILING, Books, Entry, LentValues, Sheet
 from pbp_engine.expressions.operations import number
 from pbp_engine.grail.camps import Character
 from pbp_engine.grail.roster import SPELLINGS
@@ -40,7 +40,7 @@ def ledger(war: War) -> Books:
         ruled += [(key, name) for name in entries]
         sheets[key] = Sheet(character.own.secret, entries | character.own.values)
     sheets |= {name: Sheet(s.secret, dict(s.values)) for name, s in war.books.sheets.items()}
-    lent = Ruled(frozenset(ruled), SPELLINGS, dict.fromkeys(DAY, war.day))
+    lent = LentValues(frozenset(ruled), SPELLINGS, dict.fromkeys(DAY, war.day))
     return replace(war.books, sheets=sheets, holding=dict(war.books.holding), ruled=lent)
 
 
@@ -56,5 +56,5 @@ def take_back(war: War, books: Books) -> None:
             stats = [numbers[stat] for stat in STATS]
             character.sheet = character.sheet.changed(level=numbers["level"], stats=stats)
     others = {name: sheet for name, sheet in books.sheets.items() if name not in war.characters}
-    war.books = replace(books, sheets=others, ruled=Ruled())
+    war.books = replace(books, sheets=others, ruled=LentValues())
     war.index()

@@ -1,6 +1,6 @@
 """Mana: what it costs a servant to stay in the world."""
 
-from pbp_engine.events import Event, Secret
+from pbp_engine.events import Event, shown
 from pbp_engine.grail.camps import Character
 from pbp_engine.grail.events import ManaChanged
 from pbp_engine.grail.facts import Stage
@@ -12,7 +12,7 @@ from pbp_engine.grail.war import War
 MAG = STATS.index("mag")
 
 
-def worked(war: War, who: Character, rule: int | str) -> int:
+def rule_amount(war: War, who: Character, rule: int | str) -> int:
     """Give the number that a house rule comes to for this character."""
     return rule if isinstance(rule, int) else Stage(war, who).amount(rule)
 
@@ -24,7 +24,7 @@ def vanishes(servant: Character) -> bool:
 def _supply(war: War, servant: Character) -> list[Term]:
     master, formula = servant.camp.master, servant.camp.house.supply
     if formula is not None:
-        return [Term("own_supply", worked(war, servant, formula))]
+        return [Term("own_supply", rule_amount(war, servant, formula))]
     return [Term("supply", master.sheet.stats[MAG])] if master else []
 
 
@@ -35,8 +35,8 @@ def peaceful_upkeep(war: War, servant: Character) -> list[Term]:
         parts = level, house.upkeep_divisor
         upkeep = Term("upkeep", -((level + carry) // house.upkeep_divisor), parts=parts)
     else:
-        upkeep = Term("upkeep", -worked(war, servant, house.upkeep))
-    grail = Term("grail", worked(war, servant, house.grail_supply))
+        upkeep = Term("upkeep", -rule_amount(war, servant, house.upkeep))
+    grail = Term("grail", rule_amount(war, servant, house.grail_supply))
     return [*_supply(war, servant), grail, upkeep, *_skill_upkeep(war, servant)]
 
 
@@ -45,7 +45,7 @@ def battle_upkeep(war: War, servant: Character) -> list[Term]:
     if house.battle_upkeep is None:
         upkeep = Term("servant_level", -servant.sheet.level)
     else:
-        upkeep = Term("battle_upkeep", -worked(war, servant, house.battle_upkeep))
+        upkeep = Term("battle_upkeep", -rule_amount(war, servant, house.battle_upkeep))
     terms = [*_supply(war, servant), upkeep, *_skill_upkeep(war, servant, fighting=True)]
     surplus = sum([term.amount for term in terms])
     if surplus > 0 and not house.battle_can_give_mana:
@@ -66,7 +66,7 @@ def change_mana(servant: Character, cause: str, terms: list[Term]) -> Event:
     after = servant.mana = max(-9999, min(cap, before + sum([term.amount for term in terms])))
     named = len(camp.servants) > 1
     event = ManaChanged(servant.name, cause, before, (*terms,), after, cap, servant.penalty, named)
-    return event if camp.player else Secret(event)
+    return shown(event, camp.player)
 
 
 def gain_mana(servant: Character, cause: str, amount: int) -> Event:

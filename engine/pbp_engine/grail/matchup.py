@@ -5,7 +5,7 @@ from dataclasses import replace
 from pbp_engine.grail.camps import Camp, Character, Power
 from pbp_engine.grail.effects import ANSWERS, ON_POWERS, Effect, Kind
 from pbp_engine.grail.facts import Stage
-from pbp_engine.grail.muster import InForce, Muster, answers, applies, muster, stage_of
+from pbp_engine.grail.muster import InForce, Muster, applies, is_aimed_at, muster, stage_of
 from pbp_engine.grail.picks import Picks
 from pbp_engine.grail.roster import CharacterSheet
 from pbp_engine.grail.sides import ATTACKING, DEFENDING, Side
@@ -121,7 +121,7 @@ class Matchup:
                 return effect.on is not None or stage.may_hold(effect.condition)
             if skill.timing != "reaction" or effect.kind == "boost":
                 return True  # its target may yet be declared
-            return any(answers(stage, effect, move) for move in moves)
+            return any(is_aimed_at(stage, effect, move) for move in moves)
 
         effects = [effect for effect in skill.effects if effect.kind != "support"]
         return stage.may_hold(skill.condition) and (not effects or any(map(could_work, effects)))

@@ -93,10 +93,16 @@ class _Carried:
 
 def stage_of(war: War, power: Power, own: Side, enemy: Side) -> Stage:
     is_thrown = power.skill.timing == "always" or power.name in own.terms.thrown
-    luck = own.terms.luck and is_thrown and own.terms.luck + power.name
+    dice_seed = own.terms.dice_seed and is_thrown and own.terms.dice_seed + power.name
     roll, sides = dict(own.terms.roll) or _NO_ROLL, (own, enemy)
     return Stage(
-        war, power.owner, enemy.fighters[0], power.skill, sides, roll=roll, luck=luck or None
+        war,
+        power.owner,
+        enemy.fighters[0],
+        power.skill,
+        sides,
+        roll=roll,
+        dice_seed=dice_seed or None,
     )
 
 
@@ -158,7 +164,7 @@ def _carried(war: War, own: Side, enemy: Side, masked: bool) -> list[_Carried]:
     return carried
 
 
-def answers(stage: Stage, effect: Effect, move: Power) -> bool:
+def is_aimed_at(stage: Stage, effect: Effect, move: Power) -> bool:
     """Say whether an effect that works on other powers is aimed at this one."""
     skill, rank = move.skill, stage.war.setup.rank
     source = "skill" if move.source in _ORDINARY else move.source
@@ -180,7 +186,7 @@ def _to_cancel(held: _Carried, effect: Effect, among: list[_Carried]) -> list[_C
     found = [
         each
         for each in among
-        if "cancel" not in each.power.skill.kinds and answers(held.stage(), effect, each.power)
+        if "cancel" not in each.power.skill.kinds and is_aimed_at(held.stage(), effect, each.power)
     ]
     if effect.skill or effect.filters or uses_the_move(effect.condition):
         return found
@@ -193,7 +199,9 @@ def _scale(held: _Carried, effect: Effect, target: _Carried) -> Scaling | None:
     ruling = target.ruling if "rate" in kinds else None
     changes = ruling or any(each.kind in kinds for each, _ in target.live)
     aimed = effect.skill or effect.filters or effect.condition or target.power.source != "state"
-    if target is held or not (changes and aimed and answers(held.stage(), effect, target.power)):
+    if target is held or not (
+        changes and aimed and is_aimed_at(held.stage(), effect, target.power)
+    ):
         return None
     stage, sign = replace(held.stage(), move=target.power), 1 if effect.kind == "boost" else -1
     scale = sign * stage.amount(effect.amount), sign * stage.amount(effect.points)
@@ -289,7 +297,7 @@ def _edges(held: _Carried, effect: Effect, worth: int | Pending) -> list[Edge]:
 
 
 def _ruling_edge(held: _Carried, effect: Effect, edge: Edge) -> Edge:
-    """Its amount is how many comparisons it can change, and what is pending says which."""
+    """Make the edge of a `compare` effect: `pending` picks comparisons, up to `amount` of them."""
     pending = (edge.pending or Pending(1))._replace(amount=1)
     if effect.stat not in (None, "all"):
         either = " or ".join(f"(compared.{s} and {effect.stat}.{s})" for s in STATS)

@@ -15,10 +15,10 @@ from pbp_engine.grail.events import DayBegan
 from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.knowledge import change_stance, standing
 from pbp_engine.grail.mana import change_mana, peaceful_upkeep, vanishes
-from pbp_engine.grail.spending import key_of, option_of, restored, spend_seals
+from pbp_engine.grail.spending import offer_key, option_of, restored, spend_seals
 from pbp_engine.grail.standing import settle_rules
 from pbp_engine.grail.war import PACTS, War
-from pbp_engine.scenes import Scene
+from pbp_engine.scenes import Scene, numbered
 
 
 def states_of(war: War) -> dict[str, int]:
@@ -81,7 +81,7 @@ def mana_check(war: War, place: str) -> Scene[None]:
     for camp in (war.player, *war.rivals_of(war.player)):
         for nth, servant in enumerate(camp.servants):
             if not servant.camp.out:
-                yield from _check(war, f"{place}/{camp.name}{nth + 1 if nth else ''}", servant)
+                yield from _check(war, numbered(f"{place}/{camp.name}", nth + 1), servant)
 
 
 def _check(war: War, place: str, servant: Character) -> Scene[None]:
@@ -112,13 +112,13 @@ def _rescue(war: War, place: str, servant: Character) -> Scene[None]:
         price = house.seal_prices["mana"]
         times = min(-((servant.mana - house.vanish_below) // house.seal_mana), camp.seals // price)
         powers = {
-            key_of(power): (stage, power)
+            offer_key(power): (stage, power)
             for power in war.powers(camp)
             if power.payer is servant and power.skill.timing in ("day", "prepare", "roll", "any")
             for stage in [Stage(war, power.owner, skill=power.skill)]
             if restored(stage, power) > stage.amount(power.skill.mana)
             and is_usable(stage, power)
-            and (power.source == "item" or key_of(power) not in used)
+            and (power.source == "item" or offer_key(power) not in used)
         }
         ways = [option_of(power) for _, power in powers.values()]
         ways += [Option("seal_mana", about=times * price)] * (times > 0) + [Option("yield")]

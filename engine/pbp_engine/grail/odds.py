@@ -234,7 +234,7 @@ def _weighed(base: int, terms: Sequence[Term], edges: Sequence[_InPlay]) -> Iter
     for edge, own in (pair for pair in edges if pair[0].kind == "weigh"):
         if edge.what == "base":
             weight = base - 50
-        else:  # of seals, a skill that lessens them means the enemy's, and any other its own
+        else:  # a negative weight applies to the enemy's seals, and a positive one to the owner's
             whose = own == (edge.amount > 0)
             mine = (t for t in terms if t.kind == edge.what)
             weight = sum(t.amount for t in mine if t.kind != "seals" or t.ours == whose)

@@ -8,10 +8,10 @@ from pbp_engine.grail.directing import directions
 from pbp_engine.grail.effects import Effect
 from pbp_engine.grail.events import PowerChanged
 from pbp_engine.grail.facts import Stage
-from pbp_engine.grail.muster import SCALABLE, answers
+from pbp_engine.grail.muster import SCALABLE, is_aimed_at
 from pbp_engine.grail.picks import scaled
 from pbp_engine.grail.skills import Skill
-from pbp_engine.grail.spending import key_of, option_of
+from pbp_engine.grail.spending import offer_key, option_of
 from pbp_engine.grail.standing import settle_rules
 from pbp_engine.scenes import Scene
 
@@ -44,7 +44,7 @@ def _is_open_to(stage: Stage, effect: Effect, power: Power) -> bool:
 def within_reach(stage: Stage, effect: Effect, holder: Character) -> list[Power]:
     """List the holder's powers that the effect could work on. It spares its own unless named."""
     powers = (p for p in _held_by(holder) if effect.skill or p.skill is not stage.skill)
-    return [p for p in powers if _is_open_to(stage, effect, p) and answers(stage, effect, p)]
+    return [p for p in powers if _is_open_to(stage, effect, p) and is_aimed_at(stage, effect, p)]
 
 
 def _one_of(stage: Stage, effect: Effect, powers: list[Power], place: str) -> Scene[list[Power]]:
@@ -56,7 +56,7 @@ def _one_of(stage: Stage, effect: Effect, powers: list[Power], place: str) -> Sc
     key = yield from Choice(
         place, "power", offered, default=offered[0].key, about=about, **answerer
     )
-    return [power for power in powers if key_of(power) == key][:1]
+    return [power for power in powers if offer_key(power) == key][:1]
 
 
 def _copy_of(stage: Stage, skill: Skill, percent: int) -> Skill:

@@ -1,12 +1,12 @@
 """Lucky and bad events, and whatever else a GM has written as a `Consequence`."""
 
 from pbp_engine.asks import Choice, Who, options
-from pbp_engine.books.rows import Effects
 from pbp_engine.events import shown
 from pbp_engine.grail.battle import attack
 from pbp_engine.grail.camps import Camp
+from pbp_engine.grail.changing import apply_changes
 from pbp_engine.grail.deciding import drawn
-from pbp_engine.grail.directing import directions, keeping
+from pbp_engine.grail.directing import directions
 from pbp_engine.grail.events import Exposed, Happened, ItemMoved
 from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.house import STOCK_FORTUNES, Consequence, Happening
@@ -17,18 +17,18 @@ from pbp_engine.grail.war import PACTS, War
 from pbp_engine.scenes import Scene, Sealed
 
 
-def fortune(war: War, place: str, camp: Camp, luck: str) -> Scene[None]:
+def fortune(war: War, place: str, camp: Camp, kind: str) -> Scene[None]:
     """A lucky or bad event comes from the campaign's table, or else from the GM."""
     draw = yield from Sealed(place)
-    if table := list(getattr(war.setup.tables, luck)):
-        name = yield from drawn(place, luck, list(dict.fromkeys(table)), draw.pick(table))
+    if table := list(getattr(war.setup.tables, kind)):
+        name = yield from drawn(place, kind, list(dict.fromkeys(table)), draw.pick(table))
     else:
         yield from directions(war, place)
-        stock = [event.name for event in STOCK_FORTUNES[luck]]
+        stock = [event.name for event in STOCK_FORTUNES[kind]]
         keys = options(*dict.fromkeys([*stock, *(e.name for e in war.setup.own_events)]), "nothing")
         about = {"camp": camp.name}
         name = yield from Choice(
-            place, luck, keys, who=Who.GM, default=draw.pick(stock), about=about
+            place, kind, keys, who=Who.GM, default=draw.pick(stock), about=about
         )
     if name != "nothing" and not camp.out:
         yield from befall(war, place, camp, war.setup.events[name])
@@ -49,8 +49,7 @@ def befall(war: War, place: str, camp: Camp, outcome: Consequence) -> Scene[None
     if outcome.item:
         yield from change_items(camp, outcome.item, 1)
     if outcome.set:
-        stage, changes, here = Stage(war, camp.lead), Effects(set=outcome.set), f"{place}/set"
-        yield from keeping(war, here, lambda k, books: k.follow(changes, stage.scope(books), here))
+        yield from apply_changes(Stage(war, camp.lead), outcome.set, f"{place}/set")
     if outcome.learn:
         yield from learn_anything(war, f"{place}/learn", camp)
     if outcome.exposed and (enemies := _free_to_attack(war, camp)):

@@ -95,13 +95,13 @@ def pick_facts_in(source: str) -> frozenset[str]:
     return frozenset(fact[0] for fact in facts if fact)
 
 
-def work_out(source: str, lookup: Lookup, luck: str | None) -> Value:
-    """Dice are drawn from `luck`. Until there is any, each shows its middle face."""
+def work_out(source: str, lookup: Lookup, dice_seed: str | None) -> Value:
+    """Dice are drawn from `dice_seed`. Until there is any, each shows its middle face."""
     formula = bind(source, lookup)
     if not formula.pools:
         return formula.value
-    draw = Draw(luck or "", source)
-    return formula.throw(lambda h: draw.face(h.sides) if luck else (h.sides + 1) // 2).value
+    draw = Draw(dice_seed or "", source)
+    return formula.throw(lambda h: draw.face(h.sides) if dice_seed else (h.sides + 1) // 2).value
 
 
 def scaled(amount: int, percent: int, points: int) -> int:
@@ -116,7 +116,7 @@ class Pending(NamedTuple):
     amount: int | str
     conditions: tuple[str, ...] = ()
     named: tuple[tuple[str, Named], ...] = ()
-    luck: str | None = None
+    dice_seed: str | None = None
     scales: tuple[tuple[int, int], ...] = ()
 
 
@@ -129,10 +129,12 @@ def settle(pending: Pending, picks: Picks) -> int:
         fact = pick_fact(key_of(name))
         return Named(picks.fact(*fact), name) if fact else named[name]
 
-    if not all(work_out(each, lookup, pending.luck) for each in pending.conditions):
+    if not all(work_out(each, lookup, pending.dice_seed) for each in pending.conditions):
         return 0
     amount = pending.amount
-    amount = amount if isinstance(amount, int) else number(work_out(amount, lookup, pending.luck))
+    amount = (
+        amount if isinstance(amount, int) else number(work_out(amount, lookup, pending.dice_seed))
+    )
     for scale in pending.scales:
         amount = scaled(amount, *scale)
     return amount

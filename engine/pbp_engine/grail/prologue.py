@@ -8,11 +8,11 @@ from pydantic import TypeAdapter
 
 from pbp_engine.asks import Answer, Choice, Option, Text
 from pbp_engine.books.changes import Change
-from pbp_engine.books.rows import Effects
 from pbp_engine.books.sheets import BookName, key_of
 from pbp_engine.expressions.operations import LONGEST_TEXT, Value
 from pbp_engine.grail.campaign import Background, PrologueStep
 from pbp_engine.grail.camps import Character
+from pbp_engine.grail.changing import apply_changes
 from pbp_engine.grail.directing import directions, keeping
 from pbp_engine.grail.events import Created
 from pbp_engine.grail.facts import Stage
@@ -74,10 +74,7 @@ def with_background(war: War, background: Background) -> Iterator[tuple[Characte
 
 def _change(war: War, place: str, changes: tuple[Change, ...]) -> Scene[None]:
     if changes:
-        stage, effects = Stage(war, war.player.lead), Effects(set=changes)
-        yield from keeping(
-            war, place, lambda keeper, books: keeper.follow(effects, stage.scope(books), place)
-        )
+        yield from apply_changes(Stage(war, war.player.lead), changes, place)
 
 
 def _keep(war: War, place: str, targets: tuple[str, ...], values: list[Value]) -> Scene[None]:

@@ -14,8 +14,8 @@ from pbp_engine.grail.events import BattleDecided, Cause, Survived
 from pbp_engine.grail.facts import Stage, luck_of, roll_facts
 from pbp_engine.grail.fight import Fight, Withdrawn, set_off, show_odds
 from pbp_engine.grail.odds import Odds
-from pbp_engine.grail.spending import PowerOffer, can_pass_seal, key_of, option_of, pass_seal
-from pbp_engine.scenes import Scene, Sealed, with_requests
+from pbp_engine.grail.spending import PowerOffer, can_pass_seal, offer_key, option_of, pass_seal
+from pbp_engine.scenes import Scene, Sealed, numbered, with_requests
 
 _CHANGING_A_SWEEP = {
     "reroll_third",
@@ -125,7 +125,7 @@ def _could_help(fight: Fight, offer: Offer, sweep: bool) -> bool:
 
 
 def _result_roll(fight: Fight, rate: int, attempt: int = 1) -> Roll:
-    place, house = f"{fight.place}/result{attempt if attempt > 1 else ''}", fight.ours.house
+    place, house = numbered(f"{fight.place}/result", attempt), fight.ours.house
     return Roll(
         place, "result", about={"rate": rate, "critical": house.critical, "fumble": house.fumble}
     )
@@ -151,7 +151,7 @@ def _decide(fight: Fight, die: Die | None, attempt: int) -> Scene[tuple[Camp, _R
     thread_won = won if fight.ours.player else None
     if fight.war.directed:
         yield fight.tell(BattleDecided(winner.name, odds.rate, face, thread_won, luck))
-    if face is None or not (fight.war.has_moments or fight.matchup.ours.terms.luck):
+    if face is None or not (fight.war.has_moments or fight.matchup.ours.terms.dice_seed):
         return fight.other(winner), None if face is None else {}
     turned = {"critical": "fumble", "fumble": "critical"}.get(luck or "")
     rolls = {
@@ -225,15 +225,18 @@ def _way_out(
     seals: bool = False,
     skills: bool = False,
 ) -> Scene[str]:
-    """Ask until a way works, or none is left. A retreat ends the battle, so this returns none."""
+    """Offer the loser ways out, and give "rerolled", "yield" or "decline".
+
+    A retreat raises `Withdrawn`.
+    """
     spoilt = False
     for nth in count(1):
-        here, side = f"{place}/{loser.name}{nth if nth > 1 else ''}", fight.matchup.side(loser)
+        here, side = numbered(f"{place}/{loser.name}", nth), fight.matchup.side(loser)
         if fight.waits_for(loser):
             yield from fight.pause(here)
         usable = fight.usable(loser, "defeat")
         powers = {
-            key_of(p): p for p in usable if (skills if "retreat" in p.skill.kinds else rerolls)
+            offer_key(p): p for p in usable if (skills if "retreat" in p.skill.kinds else rerolls)
         }
         price = fight.retreat_price(loser)
         can_flee = loser.seals >= price and "retreat" not in fight.matchup.bars(loser)

@@ -77,9 +77,8 @@ class CharacterSheet(Abilities):
     mana: Whole | None = Field(default=None, ge=-9999)
     notes: tuple[Annotated[str, Field(max_length=1000)], ...] = Field(default=(), max_length=200)
 
-    @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def in_keys(cls, data: Any) -> Any:
         """A sheet may be pasted: as a whole, or as `sheet` beside keys that go before it."""
         data = {"sheet": data} if isinstance(data, str) else data
         if isinstance(data, dict):
@@ -93,7 +92,7 @@ class CharacterSheet(Abilities):
                 data["phantasms"] = [*data.pop("phantasm"), *data.get("phantasms", ())]
             if ranks is not RANKS and "stats" in data:
                 data["stats"] = six_stats(data["stats"], ranks)
-        return super()._known_keys(data)  # type: ignore[operator]
+        return data
 
     @field_validator("phantasm")
     @classmethod

@@ -14,7 +14,7 @@ Team = tuple[Character, ...]
 """A team has its main fighter first."""
 
 
-class Terms(NamedTuple):
+class SideNotes(NamedTuple):
     """These are what has been settled for a side, beside who fights and what is declared."""
 
     attacking: bool = False
@@ -23,7 +23,7 @@ class Terms(NamedTuple):
     commands: tuple[int, ...] = ()
     """The GM has said that each command by a seal is worth so much."""
     bonuses: tuple[Bonus, ...] = ()
-    luck: str | None = None
+    dice_seed: str | None = None
     """The dice in its skills' sums are drawn from this."""
     thrown: tuple[str, ...] = ()
     """These powers have really been declared, and are not only being weighed."""
@@ -34,7 +34,7 @@ class Terms(NamedTuple):
     result: Literal["won", "lost", "retreated"] | None = None
 
 
-ATTACKING, DEFENDING = Terms(attacking=True), Terms()
+ATTACKING, DEFENDING = SideNotes(attacking=True), SideNotes()
 
 
 class Side(NamedTuple):
@@ -45,7 +45,7 @@ class Side(NamedTuple):
     at_home: bool = False
     declared: tuple[Power, ...] = ()
     seals: int = 0
-    terms: Terms = DEFENDING
+    terms: SideNotes = DEFENDING
 
     @classmethod
     def alone(

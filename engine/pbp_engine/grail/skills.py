@@ -30,7 +30,7 @@ from pbp_engine.schema import Name, Strict, Whole
 SEAL_WORDS = ("seals", "seal", "令呪", "령주")
 _NEVER_PLAIN = {"rule", "summon", "reduce", "boost", "forbid", "conceal"} | RARE_SUMS | ON_POWERS
 _OF_THE_PICKS = {"stat", "rate", "rate_per_win", "floor", "support"} | RARE_SUMS - {"ban"}
-_BY_DAY = ("day", "action", "any", *LONE_MOMENTS, "meeting", "scouted", "after_action")
+OUTSIDE_A_BATTLE = ("day", "action", "any", *LONE_MOMENTS, "meeting", "scouted", "after_action")
 
 
 class Condition(Strict):
@@ -165,12 +165,12 @@ class Skill(Strict):
         if declared or self.limited or (self.free_text and self.timing is None):
             possible = [timing for timing in possible if timing != "always"]
         if self.conditional:
-            possible = [t for t in possible if t not in _BY_DAY]
+            possible = [t for t in possible if t not in OUTSIDE_A_BATTLE]
         if self.free_text:
             possible = [timing for timing in possible if timing not in MOMENTS]
         moments = {effect.on for effect in self.effects}
         usual = [t for t in possible if all(t in shape.usual for shape in shapes)]
-        # What says when it happens, and is not always on, is used at that moment.
+        # If every effect names the same moment, that moment is the default timing.
         at_once = [t for t in possible if moments == {t} and not declared]
         chosen = [t for t in possible if t not in MOMENTS]
         keeps_on = "always" in usual and self.chance is None

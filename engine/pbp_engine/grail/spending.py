@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from pbp_engine.asks import Offer, Option
 from pbp_engine.books.changes import Change
-from pbp_engine.books.rows import Effects
-from pbp_engine.books.sheets import key_of as spelling_of
+from pbp_engine.books.sheets import key_of
 from pbp_engine.events import Event, shown
-from pbp_engine.grail.camps import Camp, Character, Power, Source
-from pbp_engine.grail.directing import keeping
+from pbp_engine.grail.camps import Camp, Character, Power, PowerSource
+from pbp_engine.grail.changing import apply_changes
 from pbp_engine.grail.effects import Effect
 from pbp_engine.grail.events import ItemMoved, PowerUsed, SealsMoved, SealsSpent
 from pbp_engine.grail.facts import Stage
@@ -19,11 +18,13 @@ from pbp_engine.grail.skills import SEAL_WORDS, Skill
 from pbp_engine.grail.standing import barred
 from pbp_engine.scenes import Scene
 
+_USE = "use:"
+
 
 class PowerOffer(NamedTuple):
     """A call says this much about a power that it offers."""
 
-    source: Source
+    source: PowerSource
     skill: Skill
     odds: tuple[float, float] | None = None
     """These are the chances without the power and with it, as far as the thread can tell."""
@@ -36,25 +37,30 @@ class SealOffer(NamedTuple):
     odds: tuple[float, float] | None = None
 
 
-def key_of(power: Power) -> str:
+def offer_key(power: Power) -> str:
     """Give a power's key among offers and options. It cannot clash with "seal" or "retreat"."""
-    return "use:" + power.skill.name
+    return _USE + power.skill.name
+
+
+def power_named_by(key: str) -> str | None:
+    """Give the name of the power that an offer's or an option's key stands for, if any."""
+    return key.removeprefix(_USE) if key.startswith(_USE) else None
 
 
 def offer_of(stage: Stage | None, power: Power, *, alone: bool = False) -> Offer:
-    """A plain power needs no stage."""
+    """Make the offer of a power. `stage` works its cost out, and a plain power needs none."""
     owner, source, skill, _ = power
     camp = owner.camp
     stacks = source == "item" and not alone and camp.house.item_stack > 1
     most = min(camp.items.count(skill.name), camp.house.item_stack) if stacks else 1
     about = PowerOffer(source, skill, None, None if camp.player else owner.name)
     return Offer(
-        "use:" + skill.name, most, stage.amount(skill.seal_cost) if stage else 0, alone, about
+        offer_key(power), most, stage.amount(skill.seal_cost) if stage else 0, alone, about
     )
 
 
 def option_of(power: Power) -> Option:
-    return Option(key_of(power), about=PowerOffer(power.source, power.skill))
+    return Option(offer_key(power), about=PowerOffer(power.source, power.skill))
 
 
 def seal_mana_offer(camp: Camp) -> list[Offer]:
@@ -119,7 +125,7 @@ def can_pay(stage: Stage, power: Power) -> bool:
     """Mana may go below zero, but no other cost may."""
 
     def held(name: str) -> int:
-        if spelling_of(name) in SEAL_WORDS:
+        if key_of(name) in SEAL_WORDS:
             return power.camp.seals
         if name in stage.war.setup.items:
             return power.camp.items.count(name) - (name == power.name)
@@ -129,7 +135,7 @@ def can_pay(stage: Stage, power: Power) -> bool:
 
 
 def is_restoring(effect: Effect) -> bool:
-    """Such mana is told in one sum with what the power costs."""
+    """Say whether the effect gives its owner mana at once, which is netted against the cost."""
     at_once = effect.on is None and effect.chance is None and not (effect.enemy or effect.target)
     return effect.kind == "mana" and at_once
 
@@ -188,7 +194,7 @@ def pay(
         owner.used[skill.counted_as] = owner.used.get(skill.counted_as, 0) + 1
     changes = []
     for name, price in [each for each in prices if each[1] > 0]:
-        if spelling_of(name) in SEAL_WORDS:
+        if key_of(name) in SEAL_WORDS:
             yield _spend(camp, "power", price, seen)
         elif name in war.setup.items:
             yield from change_items(camp, name, -price)
@@ -197,10 +203,5 @@ def pay(
     if (payer := power.payer) and (change := gain - (0 if owed else cost)):
         yield gain_mana(payer, "power", change)
     if changes:
-        paid = Effects(set=tuple(changes))
-        yield from keeping(
-            war,
-            f"{place}/cost",
-            lambda k, books: k.follow(paid, stage.scope(books), f"{place}/cost"),
-        )
+        yield from apply_changes(stage, tuple(changes), f"{place}/cost")
     return cost if owed and payer else 0

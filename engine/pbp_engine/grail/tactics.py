@@ -8,7 +8,7 @@ from pbp_engine.grail.mana import battle_upkeep
 from pbp_engine.grail.matchup import Matchup
 from pbp_engine.grail.odds import prospects, win_rate
 from pbp_engine.grail.sides import Side, Team
-from pbp_engine.grail.spending import is_restoring, key_of
+from pbp_engine.grail.spending import is_restoring, offer_key
 from pbp_engine.grail.stats import STATS, Stat
 
 _WORTH_MANA = 8
@@ -97,9 +97,9 @@ def plan(
 
     if picks and chance(matchup, camp, picks[:2]) - now >= _WORTH_A_REROLL:
         for power in (each for each in powers if "reroll_third" in each.skill.kinds):
-            affordable = offered[key_of(power)].cost <= max(0, spare_seals)
+            affordable = offered[offer_key(power)].cost <= max(0, spare_seals)
             if affordable and mana - _mana_cost(matchup, camp, power) >= mana_kept:
-                return {key_of(power): 1}
+                return {offer_key(power): 1}
         # It may well come out no better, and then one more seal is needed to get away.
         if "reroll" in offered and spare_seals >= prices["reroll"] and escapes > 2:
             return {"reroll": 1}
@@ -108,7 +108,7 @@ def plan(
     if any(power.skill.group for power in powers):  # of a group's ways, the best comes first
         powers = sorted(powers, key=lambda p: -chance(matchup.declaring(camp, p), camp, picks))
     for power in powers:
-        skill, offer = power.skill, offered.get(key_of(power))
+        skill, offer = power.skill, offered.get(offer_key(power))
         if offer is None or offer.alone or (now >= _SAFE_ENOUGH and escapes):
             continue
         if skill.group and matchup.side(camp).has_used(skill.group):

@@ -1,23 +1,21 @@
 """One camp's turn to act: what it can do, at whom, and with what chance."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 from pbp_engine.asks import Choice, Option, Roll, Text, options
-from pbp_engine.events import Event, Secret
+from pbp_engine.events import Event, shown
 from pbp_engine.grail.camps import Camp, Power
 from pbp_engine.grail.deciding import asked
 from pbp_engine.grail.directing import directions
 from pbp_engine.grail.facts import Stage
 from pbp_engine.grail.knowledge import worth_scouting
-from pbp_engine.grail.mana import MAG, worked
+from pbp_engine.grail.mana import MAG, rule_amount
 from pbp_engine.grail.odds import Term
-from pbp_engine.grail.spending import key_of
+from pbp_engine.grail.spending import offer_key, power_named_by
 from pbp_engine.grail.standing import barred, total
 from pbp_engine.grail.war import War
-from pbp_engine.scenes import Scene
+from pbp_engine.scenes import Scene, numbered
 
-plain_options = lru_cache(maxsize=256)(options)
 _WITH_A_TARGET = ("scout", "raid", "craft")
 
 
@@ -34,7 +32,7 @@ class Turn:
     target: Camp | None = None
 
     def tell(self, event: Event) -> Event:
-        return event if self.camp.player else Secret(event)
+        return shown(event, self.camp.player)
 
     def pause(self, name: str) -> Scene[None]:
         if self.camp.player:
@@ -51,13 +49,13 @@ class Turn:
             return Term("craft", mag * house.craft_per_mag, parts=(mag, house.craft_per_mag))
         if action in ("craft", "scout"):
             rule = house.craft_chance if action == "craft" else house.scout_chance
-            return Term("base", worked(war, lead, rule or 0))
+            return Term("base", rule_amount(war, lead, rule or 0))
         if action == "rest":
-            return Term("rest", worked(war, lead, house.rest_mana))
+            return Term("rest", rule_amount(war, lead, house.rest_mana))
         if action == "soul_eating":
-            return Term("base", 100 - worked(war, lead, house.soul_eating_exposure))
+            return Term("base", 100 - rule_amount(war, lead, house.soul_eating_exposure))
         own = war.setup.actions.get(action)
-        return Term("base", worked(war, lead, own.chance)) if own else None
+        return Term("base", rule_amount(war, lead, own.chance)) if own else None
 
     def is_certain(self, action: str) -> bool:
         own = self.war.setup.actions.get(action)
@@ -95,13 +93,13 @@ class Turn:
         rate = self.rate(action) if self.camp.player else None
         if rate is None or not self.needs_a_roll(action, rate):
             return None
-        place = f"{self.place}/roll{nth if nth > 1 else ''}"
+        place = numbered(f"{self.place}/roll", nth)
         return Roll(place, "chance", about={"action": action, "rate": rate})
 
     def power_of(self, action: str) -> Power | None:
         """Give the power that is used as this action, if one is."""
-        powers = self.war.powers(self.camp) if action.startswith("use:") else ()
-        return next((power for power in powers if key_of(power) == action), None)
+        powers = self.war.powers(self.camp) if power_named_by(action) else ()
+        return next((power for power in powers if offer_key(power) == action), None)
 
     def has_a_target(self, action: str) -> bool:
         power = self.power_of(action)
@@ -139,7 +137,7 @@ class Turn:
         if action == "craft" and self.camp.player:
             offered = tuple(Option(key, about=self.war.setup.items[key[5:]]) for key in keys)
         else:
-            offered = plain_options(*keys)
+            offered = options(*keys)
         return Choice(
             f"{self.place}/{action}/target",
             f"{action}_target" if action in _WITH_A_TARGET else "power_target",

@@ -20,14 +20,13 @@ from pbp_engine.grail.people import PEOPLE
 from pbp_engine.grail.picks import OUTCOMES, Picks, pick_facts_in
 from pbp_engine.grail.prologue import named_by, with_background
 from pbp_engine.grail.sides import Side
-from pbp_engine.grail.skills import SEAL_WORDS, Skill
+from pbp_engine.grail.skills import OUTSIDE_A_BATTLE, SEAL_WORDS, Skill
 from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import require
 
 _WITHOUT_AN_ENEMY = (*LONE_MOMENTS, "day", "any")
 _WITH_A_ROLL = ("after_roll", "after_action", "scouted", "won", "lost", "defeat", "after_battle")
-_BY_DAY = (*_WITHOUT_AN_ENEMY, "action", "meeting", "scouted", "after_action")
 _BEFORE_THE_PICKS = {"choose_third", "ban"}
 _PICKS = Picks("str", "end", "agi", ("str",), ("end",))
 
@@ -81,7 +80,7 @@ class _Vetter:
             stage = replace(stage, roll=roll_facts(1, True, None))
         if effect and effect.kind in ON_POWERS:
             stage = replace(stage, move=power)
-        if timing in _BY_DAY or (effect and effect.all_day and not effect.lasts):
+        if timing in OUTSIDE_A_BATTLE or (effect and effect.all_day and not effect.lasts):
             return stage
         sides = Side.alone(own.camp), Side.alone(enemy.camp)
         early = timing == "battle" or (effect and effect.one_off and timing == "prepare")

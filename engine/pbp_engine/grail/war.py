@@ -11,6 +11,7 @@ from pbp_engine.grail.house import Phase, Stance, Step, Temper
 from pbp_engine.grail.roster import CampSheet, CharacterSheet, Extra, Known, Role
 from pbp_engine.grail.skills import Skill
 from pbp_engine.message import Message
+from pbp_engine.scenes import numbered
 
 PACTS = ("truce", "allied")
 
@@ -49,7 +50,7 @@ class War:
     books: Books = field(default_factory=Books)
     """These books have the GM's own sheets. A character keeps its own values."""
     wearing: dict[str, int] = field(default_factory=dict)
-    """These states had so many turns left at dawn. One that is laid later is whole tomorrow."""
+    """These are each state's turns at dawn. A state laid after dawn loses none at that dusk."""
     relations: dict[str, Relation] = field(default_factory=dict)
     interludes: list[Interlude] = field(default_factory=list)
     interludes_played: int = 0
@@ -154,7 +155,7 @@ class War:
 
     @property
     def step_place(self) -> str:
-        return f"day{self.day}/{self.step}{self.nth if self.nth > 1 else ''}"
+        return numbered(f"day{self.day}/{self.step}", self.nth)
 
     def go_to_phase(self, index: int) -> None:
         steps = [phase.step for phase in self.house.steps[: index + 1]]

@@ -49,7 +49,7 @@ class Draft:
     aim: str = ""
     """The target as it was written."""
     words: str = ""
-    """Its part of its line."""
+    """These are the words on the target's line that belong to this question."""
     tokens: list[Token] = field(default_factory=list)
     lists: list[Listed] = field(default_factory=list)
     tables: list[FoundTable] = field(default_factory=list)

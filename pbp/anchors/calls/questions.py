@@ -97,7 +97,7 @@ def read_call(body: str, number: int, thread: str | None = None) -> Said:
             row.clear()
     try:
         aimed = targets_in(lines, found, lists, number, thread)
-        drafts = _with_targets(lines, found, aimed) or _without(lines, found, lists)
+        drafts = _with_targets(lines, found, aimed) or _drafts_without_a_target(lines, found, lists)
         share_lists(drafts, lists, tables)
         share_words(drafts, lines, found)
         drafts = merged(drafts)
@@ -227,7 +227,9 @@ def _on_one_line(line: str, called: list[Aimed], others: list[Token]) -> list[Dr
     return drafts
 
 
-def _without(lines: list[str], found: list[list[Token]], lists: list[Listed]) -> list[Draft]:
+def _drafts_without_a_target(
+    lines: list[str], found: list[list[Token]], lists: list[Listed]
+) -> list[Draft]:
     """Make the questions of a call that names no post: `3票先取`, `22:10まで多数決`."""
     voting = any(first(row, "voting") for row in found)
     unmarked = unmarked_list(lines, lines, 0, votes=True) if voting else None

@@ -8,22 +8,22 @@ import click
 from pbp.cli.gm.group import NamedCampaign, gm
 from pbp.errors import BadInput
 from pbp.host.gm import operations
-from pbp.host.gm.operation import Argument, Operation, Sort
+from pbp.host.gm.operation import Argument, ArgumentKind, Operation
 from pbp.host.settings.config import parse_duration
 
-_SEVERAL_WORDS = (Sort.TEXT, Sort.SETTINGS)
-_VALUE_OF: dict[Sort, Callable[[Any], object]] = {
-    Sort.TEXT: lambda words: " ".join(words) or None,
-    Sort.DURATION: parse_duration,
+_SEVERAL_WORDS = (ArgumentKind.TEXT, ArgumentKind.SETTINGS)
+_VALUE_OF: dict[ArgumentKind, Callable[[Any], object]] = {
+    ArgumentKind.TEXT: lambda words: " ".join(words) or None,
+    ArgumentKind.DURATION: parse_duration,
 }
 
 
 def _parameter(argument: Argument) -> click.Parameter:
     name, sort = argument.name, argument.sort
-    kind = click.IntRange(argument.least) if sort is Sort.NUMBER else None
+    kind = click.IntRange(argument.least) if sort is ArgumentKind.NUMBER else None
     if argument.option:
         flags = [f"--{argument.option}", *["-y"] * (argument.option == "yes")]
-        return click.Option([*flags, name], type=kind, is_flag=sort is Sort.FLAG)
+        return click.Option([*flags, name], type=kind, is_flag=sort is ArgumentKind.FLAG)
     return click.Argument(
         [name],
         type=kind,
@@ -60,7 +60,7 @@ def _add_command(operation: Operation, **variants: Operation) -> None:
     ]
     # An answer such as -5 is no option.
     free_text = any(
-        argument.sort is Sort.TEXT or operation is operations.SET
+        argument.sort is ArgumentKind.TEXT or operation is operations.SET
         for argument in operation.arguments
     )
     settings = {"ignore_unknown_options": free_text}

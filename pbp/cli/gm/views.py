@@ -8,7 +8,8 @@ from pbp.boards.text import size
 from pbp.cli.common import FILE, json_option, print_json, print_post, print_table, say, warn
 from pbp.cli.gm.group import NamedCampaign, gm, say_what_is_next
 from pbp.files import read_text, write_atomically
-from pbp.host.gm import operations, revisions, views
+from pbp.host.gm import operations, views
+from pbp.host.gm.decisions import latest_decisions
 from pbp.host.gm.plans import planned
 from pbp.messages import Message, terminal
 from pbp_engine.books.texts import written
@@ -101,7 +102,7 @@ def log(target: NamedCampaign, last: int) -> None:
 @click.pass_obj
 def decisions(target: NamedCampaign) -> None:
     with target.opened(write=False) as session:
-        made = revisions.decisions(session)
+        made = latest_decisions(session)
     print_table(
         [
             Message("gm.terminal.place"),

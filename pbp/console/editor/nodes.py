@@ -58,7 +58,7 @@ class Node:
     parent: "Node | None" = None
     key: str | int = ""
     step: str = ""
-    """A path has this for the key. A key that the GM types goes by its position."""
+    """This is the node's segment of a path."""
     default: Any = None
     required: bool = False
 

@@ -15,8 +15,8 @@ from pbp.errors import BadInput
 from pbp.files import explain, parse_toml, read_text, saved_at, write_atomically
 from pbp.files.rewriting import rewritten
 from pbp.files.validation import cause_of
-from pbp.games.catalog import GAMES, SHARED_KEYS, CampaignFile, parse_campaign
 from pbp.games.game import Game
+from pbp.games.registry import GAMES, SHARED_KEYS, CampaignFile, parse_campaign
 from pbp.host.campaign_file import played_in
 from pbp.host.settings.config import Config
 from pbp.messages import Message

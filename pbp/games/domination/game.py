@@ -16,7 +16,7 @@ from pbp.games.game import Demo, Field, Game, Party, Report
 from pbp.render.wording import Wording, stock_wording
 from pbp_engine.asks import Ask
 from pbp_engine.books.scope import Address
-from pbp_engine.books.sheets import Books, Entry, Ruled, Sheet, key_of
+from pbp_engine.books.sheets import Books, Entry, LentValues, Sheet, key_of
 from pbp_engine.domination.cards import (
     FEWEST_SEATS,
     MOST_SEATS,
@@ -29,7 +29,7 @@ from pbp_engine.play import Edit
 from pbp_engine.schema import suggest
 
 if TYPE_CHECKING:
-    from pbp.games.catalog import CampaignFile
+    from pbp.games.registry import CampaignFile
     from pbp.games.simulating import Simulation
 
 
@@ -95,7 +95,7 @@ class DominationGame(Game[Tabletop]):
             for language in LANGUAGES
         }
         ruled = frozenset((sheet, key) for sheet in sheets for key in NUMBERS)
-        return Books(sheets, ruled=Ruled(ruled, spellings))
+        return Books(sheets, ruled=LentValues(ruled, spellings))
 
     def setting(self, state: Tabletop, wording: Wording, address: Address, value: int) -> Edit:
         [edit] = self.edits(state, address.sheet, [(address.name, value)])

@@ -32,7 +32,7 @@ from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, Record, look_ahead
 
 if TYPE_CHECKING:
-    from pbp.games.catalog import CampaignFile
+    from pbp.games.registry import CampaignFile
     from pbp.games.simulating import Simulation
 
 _TOPICS = {

@@ -13,7 +13,7 @@ from pbp_engine.asks import Ask, Requests
 from pbp_engine.books.sheets import spelt
 from pbp_engine.grail.camps import Camp, Character, Power
 from pbp_engine.grail.effects import WHATS
-from pbp_engine.grail.spending import key_of
+from pbp_engine.grail.spending import offer_key
 from pbp_engine.grail.stats import SPELLINGS
 from pbp_engine.grail.war import War
 from pbp_engine.message import Illegal
@@ -137,7 +137,7 @@ def requests(war: War, wording: Wording, ask: Requests | None) -> tuple[Request,
     camp = war.player
     for power in (*war.powers(camp), *camp.declarable):  # what rests or is used up is refused
         if power.skill.timing != "action":  # that is an option, and no request
-            known.setdefault(key_of(power), power_names(wording, power))
+            known.setdefault(offer_key(power), power_names(wording, power))
     known["phantasm"] = tuple(WORDS["phantasm"])
     if "seal_mana" in offers and "seal" not in offers:  # outside a battle it has one use
         known["seal_mana"] += known.pop("seal")

@@ -17,7 +17,7 @@ from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import withdraw_call
-from pbp.host.outbox import AGAIN
+from pbp.host.outbox import tags
 from pbp.host.play import ResultPost, carry_on
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -45,7 +45,7 @@ def answer_to(session: Session, key: Key) -> Answered | None:
     posts = session.store.posts(thread, (first and first.post) or 0)
     secret = [*takewhile(lambda post: key not in keys_shown_in(post), posts)]
     for index, post in enumerate(secret):
-        terms = next((c for c in marks.dice_calls(post.body) if digest.startswith(c.digest)), None)
+        terms = marks.call_for(digest, post.body)
         if terms and (gm.wrote(post) or post.trip in keys.trips_of(key)):
             call, below = PostedCall(post, terms), secret[index + 1 :]
             answer = plain.owed(call.answers(below))
@@ -113,11 +113,11 @@ def _play_on(session: Session, row: CallRow, post: Post, roll: dict[str, Answer]
         if (reading := asking.read(post.body)).kind is Kind.ANSWER:
             answers = asking.answers(reading)
     superseded = _superseded(session)
-    kept, _ = outbox.take_back(session, (AGAIN,))
+    kept, _ = outbox.take_back(session, (tags.AGAIN,))
     result = ResultPost([*kept, *superseded], checks=withdraw_call(session))
     carry_on(session, before, answers | roll, result)
 
 
 def _superseded(session: Session) -> Sequence[Passage]:
-    call = session.store.open_call()
+    call = session.store.rules_call()
     return [session.notice("superseded", call=call.post)] if call and call.post else []

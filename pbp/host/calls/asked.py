@@ -20,7 +20,7 @@ from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.proving import prove
 from pbp.host.calls.recall import call_again
-from pbp.host.outbox import AGAIN, TAKEN
+from pbp.host.outbox import tags
 from pbp.host.play import (
     ResultPost,
     call_runoff,
@@ -104,7 +104,7 @@ class ThreadCall(OpenCall):
             return
         [ballot] = settlement.taken
         answers = asking.answers(ballot.reading)
-        result.lead += [session.notice("taken", TAKEN, post=ballot.post.number)] * (not said)
+        result.lead += [session.notice("taken", tags.TAKEN, post=ballot.post.number)] * (not said)
         if asking.stands_alone(answers):  # the same place may be rolled for later
             call.roll = None
             session.store.save(call)
@@ -121,8 +121,7 @@ class ThreadCall(OpenCall):
         """The call as `pbp verify` will read it."""
         assert self._asking.roll
         drafted, post = dice_mark(self.session, self.row, self._asking.roll), self._posts[0]
-        shown = (c for c in marks.dice_calls(post.body) if drafted.digest.startswith(c.digest))
-        return PostedCall(post, next(shown, drafted))
+        return PostedCall(post, marks.call_for(drafted.digest, post.body) or drafted)
 
     def _gives(self, post: Post, posted: int) -> bool:
         return self._posted.holds(post, posted) and not self._posted.is_early(post)
@@ -202,11 +201,11 @@ class ThreadCall(OpenCall):
 
     def recall(self) -> None:
         seen = self.row.post is not None
-        call_again(self.session, *[self.session.notice("called_again", AGAIN)] * seen)
+        call_again(self.session, *[self.session.notice("called_again", tags.AGAIN)] * seen)
 
     def lose_post(self) -> list[Passage]:
         self.session.alert(Message("alert.call_lost"))
-        return [self.session.notice("call_lost", AGAIN)]
+        return [self.session.notice("call_lost", tags.AGAIN)]
 
     def leave_thread(self) -> list[Passage]:
         """It stays open, to be carried over with its key and with what is left of its terms."""
@@ -234,7 +233,7 @@ class GmQuestion(ThreadCall):
 
     def _say_that_the_gm_answered(self) -> ResultPost:
         lead, self.row.result = self.row.result or [], None
-        return ResultPost([Passage(text, TAKEN) for text in lead])
+        return ResultPost([Passage(text, tags.TAKEN) for text in lead])
 
     def recall(self) -> None:
         raise Failure("gm.question_is_yours")

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
+from pbp.host.outbox import tags
 from pbp.store.rows import CallState
 
 
@@ -32,7 +33,7 @@ def check_deadline(call: OpenCall, now: datetime, watching_since: datetime) -> N
     if row.reminded_at is None:
         row.reminded_at, row.grace = now, timedelta()
         session.store.save(row)
-        outbox.queue(session, [session.notice("reminder", outbox.REMINDER, call=row.post)])
+        outbox.queue(session, [session.notice("reminder", tags.REMINDER, call=row.post)])
     elif entry.on_deadline == "gm" or not (call.count_now() or call.go_without()):
         states.enter(session, row, CallState.OVERDUE)
 
@@ -55,5 +56,5 @@ def extend(call: OpenCall, length: timedelta) -> None:
     states.enter(session, row, CallState.OPEN if overdue else row.state, row.held_post)
     session.journal("extension", call=row.post, seconds=max(round(length.total_seconds()), 1))
     if until:  # the thread knows of no other deadline
-        extended = session.notice("extended", outbox.REMINDER, call=row.post, until=until)
+        extended = session.notice("extended", tags.REMINDER, call=row.post, until=until)
         outbox.queue(session, [extended])

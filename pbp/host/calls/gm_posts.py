@@ -78,7 +78,7 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
 
 def _settle_above(session: Session, post: Post) -> None:
     """An answer to the rules' call that came before the GM's post counts, and none after it."""
-    row = session.store.open_call()
+    row = session.store.rules_call()
     if row and row.post is not None and row.post < post.number:
         call = ThreadCall(session, row)
         call.above = post.number
@@ -87,7 +87,7 @@ def _settle_above(session: Session, post: Post) -> None:
 
 def _holds_the_rules_call(session: Session, post: Post) -> bool:
     """Story round a draft often asks what its call asks, and must not put that call off."""
-    row = session.store.open_call()
+    row = session.store.rules_call()
     return row is not None and row.post == post.number and not session.file.game.by_hand
 
 
@@ -166,7 +166,7 @@ def _offer_unsigned(session: Session, fresh: Sequence[Post]) -> None:
     if not calls:
         return
     above = session.store.posts(thread, calls[0].number - LOOK_BACK)
-    likely = gm if session.entry.gm_trip else gm.who_wrote(starter(session))
+    likely = gm if session.entry.gm_trip else gm.who_wrote(first_post_of(session))
     likely = likely.with_ids_in(above)
     last_signed = max((post.number for post in above if gm.signed(post)), default=0)
     for post in [post for post in calls if likely.wrote(post)][-_MOST_OFFERED:]:
@@ -174,7 +174,7 @@ def _offer_unsigned(session: Session, fresh: Sequence[Post]) -> None:
             session.store.save(_row_for(session, post, "unsigned"))
 
 
-def starter(session: Session) -> Post:
+def first_post_of(session: Session) -> Post:
     """The first post of the thread, whose writer is most likely the GM."""
     return next(iter(session.store.posts(session.thread, 0, 1)), Post(0))
 

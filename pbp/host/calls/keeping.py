@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pbp.anchors.calls.question import WrittenQuestion
 from pbp.anchors.resolver import Settlement
-from pbp.games.call_values import change_for
+from pbp.games.kept_answers import change_for
 from pbp.host import outbox
 from pbp.host.calls.orders import giving, system_of
 from pbp.host.play import asks_the_same, keep_progress

@@ -8,7 +8,7 @@ from pbp.host.session import Session
 from pbp.store.rows import CallRow
 
 
-def open_call(session: Session, row: CallRow) -> OpenCall:
+def call_of(session: Session, row: CallRow) -> OpenCall:
     if row.written:
         return WrittenCall(session, row)
     if row.for_gm:
@@ -19,4 +19,4 @@ def open_call(session: Session, row: CallRow) -> OpenCall:
 def open_calls(session: Session) -> list[OpenCall]:
     """The bot's call comes first, since a post that answers its roll answers nothing else."""
     rows = sorted(session.store.open_calls(), key=lambda row: row.written)
-    return [open_call(session, row) for row in rows]
+    return [call_of(session, row) for row in rows]

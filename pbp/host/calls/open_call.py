@@ -19,6 +19,7 @@ from pbp.games.results import from_the_last_thread, note_on
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import the_gm
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post
@@ -144,7 +145,7 @@ class OpenCall(ABC):
             said = (
                 note_on(session.file.wording, v, sliding=True) for v in tried if v.post not in known
             )
-            outbox.queue(session, [Passage(note, outbox.REMINDER) for note in said if note])
+            outbox.queue(session, [Passage(note, tags.REMINDER) for note in said if note])
         session.store.put_verdicts(self.row, verdicts)
 
     def _carried_with(self, so_far: Sequence[str]) -> list[Passage]:

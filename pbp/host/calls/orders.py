@@ -16,15 +16,9 @@ from pbp.games.typed_orders import read_order
 from pbp.host import outbox
 from pbp.host.calls.recall import withdraw_call
 from pbp.host.calls.taking_turns import go_on
-from pbp.host.outbox import story
-from pbp.host.play import (
-    ResultPost,
-    is_the_gms_roll,
-    open_again,
-    opening_can_change,
-    publish,
-    record_answers,
-)
+from pbp.host.opening import open_again, opening_can_change
+from pbp.host.outbox import story, tags
+from pbp.host.play import ResultPost, is_the_gms_roll, publish, record_answers
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.render.layout import Passage
@@ -120,7 +114,7 @@ def _next_place(taken: Sequence[Taken]) -> str:
 def _unposted_changes(session: Session) -> list[Passage]:
     """Take back a last draft that only tells changes, so that several need one paste."""
     last = [row for row in session.store.unsent()[-1:] if row.state is PostState.DRAFT]
-    if not all("#" in (passage.tag or "") for passage in outbox.passages_of(last)):
+    if not all(tags.scene_of(passage.tag) for passage in outbox.passages_of(last)):
         return []
     outbox.withdraw(session, *last)
     return outbox.passages_of(last)

@@ -13,7 +13,7 @@ from pbp.store.rows import CallRow
 
 def withdraw_call(session: Session, *, burnt: bool = False) -> list[Passage]:
     """Withdraw the open call, if there is one. Gives the mark that voids its key."""
-    if call := session.store.open_call():
+    if call := session.store.rules_call():
         states.withdraw(session, call)
         session.journal("withdrawal", place=call.place, post=call.post)
     return void_key(session, call, burnt=burnt)
@@ -27,7 +27,7 @@ def call_again(
     A call that the thread has seen gets the cue of `turn`, so that it is not taken for answered.
     With `burnt`, the key that is due is voided even if this call has not shown it.
     """
-    call = session.store.open_call()
+    call = session.store.rules_call()
     cues = [Passage(turn.mark)] if turn and call and call.post is not None else []
     kept, _ = outbox.take_back(session, ())
     result = ResultPost([*kept, *lead], checks=[*withdraw_call(session, burnt=burnt), *cues])
@@ -36,7 +36,7 @@ def call_again(
 
 def burn_key(session: Session, *lead: Passage) -> None:
     """Void the key that is due, since the thread has seen it or a call for it that is not open."""
-    call = session.store.open_call()
+    call = session.store.rules_call()
     if call and call.dice:
         call_again(session, *lead, burnt=True)
     else:

@@ -5,14 +5,14 @@ from typing import Any
 from pbp.dice.marks import Turn
 from pbp.host import outbox
 from pbp.host.calls.recall import call_again, withdraw_call
-from pbp.host.outbox import AGAIN
+from pbp.host.outbox import tags
 from pbp.host.play import (
     ResultPost,
     can_stay,
     gm_is_calling,
     is_the_gms_roll,
-    passages_of,
     publish,
+    result_passages,
     waits_for_the_gm,
 )
 from pbp.host.session import Session
@@ -30,34 +30,36 @@ def take_turns(session: Session) -> None:
     """Withdraw the rules' call while the GM has one of their own, and put it when that is over."""
     if not _rules_call_too(session):
         return
-    call = session.store.open_call()
+    call = session.store.rules_call()
     if (call and call.for_gm) or gm_is_calling(session) != bool(call):
         return
     progress = session.progress()
     if call is None:
         publish(session, progress, ResultPost())
     elif progress.question and waits_for_the_gm(session, progress.question):
-        call_again(session, *[session.notice("held_over", AGAIN, call=call.post)] * bool(call.post))
+        call_again(
+            session, *[session.notice("held_over", tags.AGAIN, call=call.post)] * bool(call.post)
+        )
 
 
 def go_on(
     session: Session, before: Progress[Any], after: Progress[Any], result: ResultPost
 ) -> None:
     """Tell what the GM has done while a question was open. Its call stays if it can."""
-    call, by_hand = session.store.open_call(), session.file.game.by_hand
+    call, by_hand = session.store.rules_call(), session.file.game.by_hand
     is_told = bool(result.lead) or any(told.public for told in result.told)
     # A restore cannot play the GM's doings again, and has to know where they were.
     cue = [Passage(Turn.RULING.mark)] * (not by_hand)
     is_a_draft = not by_hand and (call is None or (call.post is None and not call.for_gm))
     if can_stay(session, before, after) and not (is_a_draft and is_told):
         result.checks = cue * is_told
-        outbox.say_first(session, *passages_of(session, result))
+        outbox.say_first(session, *result_passages(session, result))
         return
     kept, _ = outbox.take_back(session, ())
     waits = is_the_gms_roll(after.question) and not is_the_gms_roll(before.question)
     if call and call.post:
         result.checks.append(
-            session.notice("held_over" if waits else "called_again", AGAIN, call=call.post)
+            session.notice("held_over" if waits else "called_again", tags.AGAIN, call=call.post)
         )
     taken = map(Passage, call.result or ()) if call and call.for_gm else ()
     result.lead[:0] = [*kept, *taken]

@@ -16,12 +16,14 @@ from pbp.anchors.written_calls import Written, last_post_for, settle_written
 from pbp.errors import Failure
 from pbp.games.call_text import call_text
 from pbp.games.calls import OptionLine
-from pbp.games.results import anchor_text, headings_of, problem_text, written_result
+from pbp.games.results import written_result
+from pbp.games.terms_text import anchor_text, headings_of, problem_text
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.keeping import keep_answers, take_out_answers
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.surroundings import LOOK_BACK, Surroundings, surroundings
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.host.settings.customs import customs_of
 from pbp.messages import Message
@@ -45,7 +47,7 @@ def draft_call(
     row = session.store.save(replace(row, questions=list(questions), carried=carried or {}))
     asked = (each for each in questions if each.terms.targets or not each.terms.ranks)
     text = "\n".join(call_text(session.file.wording, question) for question in asked)
-    return Passage(text, f"{outbox.DRAFTED}{row.id}")
+    return Passage(text, tags.of_drafted_call(row.id))
 
 
 class WrittenCall(OpenCall):

@@ -14,6 +14,7 @@ from pbp.anchors.calls.questions import read_call
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
+from pbp.host.outbox import states, tags
 from pbp.host.session import Session
 from pbp.post import Limits
 from pbp.render.layout import STORY, Passage, lay_out
@@ -68,8 +69,8 @@ def room_after(traffic: Iterable[tuple[datetime, bool]], limits: Limits) -> Room
 
 def asks_for_posts(row: OutboxRow) -> bool:
     """Whether readers will answer the post, or else it ends play and no room need be kept."""
-    story = "\n".join(text for text, tag in row.passages if tag == STORY)
-    ends = any(tag == outbox.ENDING for _, tag in row.passages)
+    story = tags.story_in(row)
+    ends = any(tag == tags.ENDING for _, tag in row.passages)
     return bool(row.call or ends or (story and read_call(story, 0).questions))
 
 
@@ -89,29 +90,21 @@ def fit(session: Session, posts: Sequence[OutboxRow], room: Room) -> None:
         _squeeze(session, [*posts[:through], *rest], affordable)
 
 
-def _clear(session: Session, rows: Sequence[OutboxRow]) -> None:
-    """What takes the place of released posts is released too. The GM pastes only drafts."""
-    if session.entry.posting != "paste":
-        outbox.release(session, *rows)
-
-
 def _squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
     """Make `rows` into so many `posts`, if that can be done, and keep the rest for later."""
     pointer, limits = session.notice("abridged"), session.thread.limits
     passages = [passage for passage in outbox.passages_of(rows) if passage != pointer]
-    brief = [
-        Passage(_ASIDE.sub("", p.text), p.tag) if p.tag == outbox.CALL else p for p in passages
-    ]
+    brief = [Passage(_ASIDE.sub("", p.text), p.tag) if p.tag == tags.CALL else p for p in passages]
 
     folded = [
-        Passage(_LINE_END.sub("　", p.text), p.tag) if p.tag == outbox.CALL else p for p in brief
+        Passage(_LINE_END.sub("　", p.text), p.tag) if p.tag == tags.CALL else p for p in brief
     ]
 
     def fits(chosen: Iterable[Passage]) -> bool:
         return len(lay_out(list(chosen), limits)) <= posts
 
     if fits(passages):
-        _clear(session, outbox.requeue(session, rows, passages))
+        states.release_unless_pasted(session, outbox.requeue(session, rows, passages))
         return
     needed = {index for index, passage in enumerate(passages) if _cannot_wait(passage)}
     # Whose post was taken, and then how things ended, matter most to the next answer.
@@ -124,14 +117,14 @@ def _squeeze(session: Session, rows: Sequence[OutboxRow], posts: int) -> None:
                 break
             needed.add(index)
         now = [pointer, *(wording[index] for index in sorted(needed))]
-        _clear(session, outbox.requeue(session, rows, now))
+        states.release_unless_pasted(session, outbox.requeue(session, rows, now))
         _keep_for_later(session, [p for index, p in enumerate(passages) if index not in needed])
         return
 
 
 def _cannot_wait(passage: Passage) -> bool:
     marked = marks.has_mark(passage.text) or marks.has_cue(passage.text)
-    return passage.tag in (outbox.CALL, STORY, outbox.ENDING) or marked
+    return passage.tag in (tags.CALL, STORY, tags.ENDING) or marked
 
 
 def _keep_for_later(session: Session, passages: list[Passage]) -> None:
@@ -140,4 +133,4 @@ def _keep_for_later(session: Session, passages: list[Passage]) -> None:
     outbox.withdraw(session, *earlier)
     passages = [*outbox.passages_of(earlier)[1:], *passages]
     for post in lay_out(passages, session.thread.limits, session.notice("detail")):
-        _clear(session, [outbox.add(session, post, PostKind.DETAIL)])
+        states.release_unless_pasted(session, [outbox.add(session, post, PostKind.DETAIL)])

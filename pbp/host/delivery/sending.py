@@ -34,7 +34,7 @@ def due(session: Session, read_at: datetime, elsewhere: Traffic) -> OutboxRow | 
     pasting.make_room(session, elsewhere)
     if session.row.tried_at and session.row.tried_at > session.now:
         _begin_waits_again(session)
-    if entry.posting != "paste" and entry.accept_terms and not session.row.paused:
+    if entry.posts_by_itself and not session.row.paused:
         try:
             row = None if session.row.restored else _next(session, read_at, elsewhere)
         except _Held as held:

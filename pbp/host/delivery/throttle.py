@@ -36,7 +36,7 @@ class HostQueue:
             await sleep(max(0, self.last_post + seconds - time.monotonic()))
             yield
 
-    def recall(self, ago: timedelta) -> None:
+    def note_earlier_post(self, ago: timedelta) -> None:
         """Take note of a post from before a restart, which a clock set back puts in the future."""
         self.last_post = max(self.last_post, time.monotonic() - max(0, ago.total_seconds()))
 

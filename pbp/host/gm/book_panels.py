@@ -27,7 +27,7 @@ class ValueField(NamedTuple):
     label: str
     text: str
     after: str
-    """Its most and its unit stand after the field."""
+    """These are the value's maximum and unit, which are shown after the field."""
     is_wide: bool
     secret: bool
     formula: str | None

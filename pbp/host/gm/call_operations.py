@@ -7,7 +7,7 @@ from pbp.anchors.model.form import Kind
 from pbp.anchors.resolver import Settlement, Status
 from pbp.errors import BadInput, Failure
 from pbp.host.calls import deadlines
-from pbp.host.calls.kinds import open_call, open_calls
+from pbp.host.calls.kinds import call_of, open_calls
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.calls.written import WrittenCall
 from pbp.host.gm import differences
@@ -206,5 +206,5 @@ def dismiss(session: Session, call: int | None = None) -> None:
 
 def recall(session: Session) -> None:
     refuse_if_paused(session)
-    row = session.store.open_call()
-    (open_call(session, row) if row else _call_at(session, None)).recall()
+    row = session.store.rules_call()
+    (call_of(session, row) if row else _call_at(session, None)).recall()

@@ -8,7 +8,7 @@ from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
 from pbp.games.call_text import Fields, corrected
 from pbp.games.call_values import read_with_values
-from pbp.games.results import understood
+from pbp.games.terms_text import understood
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.orders import directing_of

@@ -10,14 +10,14 @@ from pbp.games.calls import OpenQuestion
 from pbp.host import outbox
 from pbp.host.calls.recall import withdraw_call
 from pbp.host.calls.taking_turns import go_on
+from pbp.host.opening import open_again
+from pbp.host.outbox import tags
 from pbp.host.play import (
     ResultPost,
     asks_the_same,
     is_the_gms_roll,
     keep_progress,
-    open_again,
     publish,
-    tag_of,
     where_things_stand,
 )
 from pbp.host.session import Session
@@ -142,7 +142,7 @@ def _without_repeats(
     if not (session.file.game.directing and added and old == [told.event for told in added]):
         return retracted, added, bool(added)
     drafted = {passage.tag for passage in outbox.passages_of(session.store.unsent())}
-    if drafted & {tag_of(told) for told in retracted[-len(added) :]}:
+    if drafted & {tags.of_event(told) for told in retracted[-len(added) :]}:
         return retracted, added, False
     return retracted[: -len(added)], [], False
 
@@ -196,19 +196,19 @@ def commit(
         return
 
     retracted, added, is_new = _without_repeats(session, retracted, added)
-    tags = {tag_of(told) for told in retracted}
-    kept, never_posted = outbox.take_back(session, tags)
+    stale = {tags.of_event(told) for told in retracted}
+    kept, never_posted = outbox.take_back(session, stale)
     # Only the latest answer is undone. Those before it in the same draft still stand.
-    taken = [place for place, each in enumerate(kept) if each.tag == outbox.TAKEN]
+    taken = [place for place, each in enumerate(kept) if each.tag == tags.TAKEN]
     if proposal.undoing and taken and not _undoes_only_orders(revision):
         del kept[taken[-1]]
     for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
-    seen = bool(tags - never_posted)
+    seen = bool(stale - never_posted)
     # An order that the thread never heard of is undone without a word.
     of_orders = game.by_hand or _undoes_only_orders(revision)
     unheard = bool(of_orders and proposal.undoing and not seen)
     restated = restated and not unheard
-    called = (open_call := session.store.open_call()) and open_call.post is not None
+    called = (open_call := session.store.rules_call()) and open_call.post is not None
     gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
     said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
     said += _decision_undone(session, revision) if said and proposal.undoing else []

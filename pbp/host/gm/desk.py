@@ -9,7 +9,7 @@ from typing import TypeVar
 from pbp.boards.address import Address
 from pbp.boards.lines import Bookmark, Fetched
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.host.campaign_file import file_in_force
 from pbp.host.session import Session, enrol, loaded
 from pbp.host.settings.config import Config

@@ -5,7 +5,7 @@ from collections import Counter
 
 from pbp.host.calls import orders
 from pbp.host.gm.committing import Proposal, changes_told
-from pbp.host.play import call_text
+from pbp.host.play import question_text
 from pbp.host.session import Session
 from pbp_engine.asks import Who
 
@@ -26,7 +26,7 @@ def _changed_lines(session: Session, proposal: Proposal, *, secrets: bool) -> li
         is_for_the_gm = progress.question is not None and progress.question.who is Who.GM
         texts = [wording.tell(told.event) for told in story]
         texts.append((game.gm_view if secrets else game.public_view)(progress.state, wording))
-        texts += [call_text(session, progress)] if secrets or not is_for_the_gm else []
+        texts += [question_text(session, progress)] if secrets or not is_for_the_gm else []
         if secrets:
             texts += (order.typed for order in orders.waiting(session, progress, record).values())
         views.append("\n".join(texts).split("\n"))

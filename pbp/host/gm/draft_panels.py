@@ -11,7 +11,7 @@ from pbp.errors import Failure
 from pbp.host.delivery import pasting
 from pbp.host.gm import draft_operations
 from pbp.host.gm.book_panels import Foreseen
-from pbp.host.gm.call_panels import DraftedCall, drafted_calls, drafted_orders
+from pbp.host.gm.drafted import DraftedCall, drafted_calls, drafted_orders
 from pbp.host.outbox import pages, pairs, story
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
@@ -84,7 +84,7 @@ def _previews(session: Session, row: OutboxRow | None) -> list[Preview]:
 
 def _is_sent_by_the_bot(session: Session) -> bool:
     entry = session.entry
-    return entry.posting != "paste" and entry.accept_terms and not session.row.paused
+    return entry.posts_by_itself and not session.row.paused
 
 
 def _progress(session: Session, row: OutboxRow) -> Message:

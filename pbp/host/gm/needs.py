@@ -9,8 +9,8 @@ from enum import StrEnum
 
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
-from pbp.host.calls.gm_posts import starter
-from pbp.host.calls.kinds import open_call
+from pbp.host.calls.gm_posts import first_post_of
+from pbp.host.calls.kinds import call_of
 from pbp.host.delivery import pasting
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -163,7 +163,7 @@ def _ruling(session: Session, call: CallRow) -> tuple[NeedKind, Message] | None:
             facts = {"post": post, "problem": call.problem or "none", "words": call.leftover}
             return NeedKind.UNCLEAR, Message("need.unclear", **facts, campaign=name)
         case CallState.OVERDUE:
-            votes = open_call(session, call).has_ballots
+            votes = call_of(session, call).has_ballots
             facts = {"post": post, "written": call.written, "votes": votes, "campaign": name}
             return NeedKind.OVERDUE, Message("need.overdue", **facts)
     return (NeedKind.ASK, Message("need.ask", campaign=name)) if call.for_gm else None
@@ -199,7 +199,7 @@ def trip_to_offer(session: Session) -> str | None:
     """The trip of the thread's starter, while the GM's calls go unseen for want of one."""
     if session.entry.gm_trip or session.row.finished or not session.store.thread():
         return None
-    first = starter(session)
+    first = first_post_of(session)
     wanted = first.trip and session.file.game.by_hand and not the_gm(session).signed(first)
     return first.trip if wanted else None
 

@@ -35,7 +35,7 @@ class Upload(NamedTuple):
     content: bytes
 
 
-class Sort(Enum):
+class ArgumentKind(Enum):
     """What an argument holds. One that is left out is None, False or empty."""
 
     WORD = auto()
@@ -56,7 +56,7 @@ class Sort(Enum):
 class Argument:
     name: str
     """The name of the keyword that the operation's functions take."""
-    sort: Sort
+    sort: ArgumentKind
     required: bool = False
     option: str | None = None
     """The name of its option on the command line. With none, it goes by position there."""

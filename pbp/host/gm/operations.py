@@ -19,21 +19,21 @@ from pbp.host.gm import (
     threads,
     withholding,
 )
-from pbp.host.gm.operation import Argument, Operation, Sort, Subject, Upload
+from pbp.host.gm.operation import Argument, ArgumentKind, Operation, Subject, Upload
 from pbp.host.outbox import pages, story
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.render import mlt
 from pbp_engine.books.orders import Order
 
-_CALL = Argument("call", Sort.NUMBER, option="call")
-_POST = Argument("number", Sort.NUMBER, option="post", least=1)
-_PAGE = Argument("number", Sort.NUMBER, required=True, least=1)
-_ANSWER = Argument("answer", Sort.TEXT)
-_PLACE = Argument("place", Sort.WORD)
-_WORDS = Argument("words", Sort.STORY, required=True)
-_FILE = Argument("file", Sort.UPLOAD, required=True)
-_CAMP = Argument("subject", Sort.WORD, required=True, placeholder="CAMP")
+_CALL = Argument("call", ArgumentKind.NUMBER, option="call")
+_POST = Argument("number", ArgumentKind.NUMBER, option="post", least=1)
+_PAGE = Argument("number", ArgumentKind.NUMBER, required=True, least=1)
+_ANSWER = Argument("answer", ArgumentKind.TEXT)
+_PLACE = Argument("place", ArgumentKind.WORD)
+_WORDS = Argument("words", ArgumentKind.STORY, required=True)
+_FILE = Argument("file", ArgumentKind.UPLOAD, required=True)
+_CAMP = Argument("subject", ArgumentKind.WORD, required=True, placeholder="CAMP")
 
 
 def _loss_of(text_of: Callable[..., str]) -> Callable[..., list[str]]:
@@ -90,7 +90,7 @@ def _imported_before(session: Session, file: Upload) -> Message | None:
 RELEASE = Operation(
     "release",
     draft_operations.release,
-    (Argument("everything", Sort.FLAG, option="all"),),
+    (Argument("everything", ArgumentKind.FLAG, option="all"),),
     Subject.DRAFT,
 )
 DISCARD = Operation(
@@ -105,13 +105,13 @@ JOIN = Operation("join", draft_operations.join, about=Subject.DRAFT)
 COPIED = Operation(
     "copied",
     draft_operations.note_copy,
-    (Argument("serial", Sort.WORD, required=True),),
+    (Argument("serial", ArgumentKind.WORD, required=True),),
     repeatable=True,
 )
 WRITE = Operation(
     "write",
     story.write,
-    tuple(Argument(name, Sort.STORY) for name in ("before", "between", "after")),
+    tuple(Argument(name, ArgumentKind.STORY) for name in ("before", "between", "after")),
     repeatable=True,
 )
 POST = Operation("post", story.post, (_WORDS,))
@@ -143,7 +143,7 @@ RULE_AGAIN = Operation(
         replace(_POST, required=True),
         replace(_CALL, required=True),
         _ANSWER,
-        Argument("out", Sort.FLAG),
+        Argument("out", ArgumentKind.FLAG),
     ),
     reads_first=True,
     changes=call_operations.changes_of_ruling,
@@ -152,10 +152,10 @@ CALL = Operation(
     "call",
     call_terms.set_terms,
     (
-        Argument("words", Sort.TEXT, placeholder="[WORDS]"),
-        Argument("post", Sort.NUMBER, option="post"),
-        Argument("question", Sort.NUMBER, option="question", least=1),
-        *(Argument(each.name, Sort.STORY, option=each.name) for each in fields(Fields)),
+        Argument("words", ArgumentKind.TEXT, placeholder="[WORDS]"),
+        Argument("post", ArgumentKind.NUMBER, option="post"),
+        Argument("question", ArgumentKind.NUMBER, option="question", least=1),
+        *(Argument(each.name, ArgumentKind.STORY, option=each.name) for each in fields(Fields)),
     ),
     reads_first=True,
 )
@@ -163,7 +163,7 @@ COUNT = Operation("count", call_operations.count, (_CALL,), Subject.CALL, reads_
 EXTEND = Operation(
     "extend",
     call_operations.extend,
-    (Argument("length", Sort.DURATION, required=True), _CALL),
+    (Argument("length", ArgumentKind.DURATION, required=True), _CALL),
     Subject.CALL,
 )
 DISMISS = Operation("dismiss", call_operations.dismiss, (_CALL,), Subject.CALL)
@@ -171,7 +171,7 @@ RECALL = Operation("recall", call_operations.recall, about=Subject.CALL, reads_f
 ROLL = Operation(
     "roll",
     orders.order_roll,
-    (Argument("typed", Sort.TEXT, placeholder="[DICE|CHECK] [PURPOSE]"),),
+    (Argument("typed", ArgumentKind.TEXT, placeholder="[DICE|CHECK] [PURPOSE]"),),
     reads_first=True,
 )
 
@@ -179,43 +179,49 @@ ROLL = Operation(
 SET = Operation(
     "set",
     book_operations.set_values,
-    (Argument("settings", Sort.SETTINGS, required=True, placeholder="SHEET.NAME=EXPR..."),),
+    (Argument("settings", ArgumentKind.SETTINGS, required=True, placeholder="SHEET.NAME=EXPR..."),),
     reads_first=True,
 )
 SET_FIELDS = Operation(
     "set_fields",
     book_operations.set_fields,
-    (Argument("sheet", Sort.WORD, required=True), Argument("fields", Sort.FIELDS)),
+    (Argument("sheet", ArgumentKind.WORD, required=True), Argument("fields", ArgumentKind.FIELDS)),
     reads_first=True,
 )
 SHEET = _confirmed_order(
     "sheet",
     book_operations.pasted_sheets,
     _FILE,
-    Argument("name", Sort.WORD),
-    Argument("secret", Sort.FLAG),
+    Argument("name", ArgumentKind.WORD),
+    Argument("secret", ArgumentKind.FLAG),
 )
 VALUE = _confirmed_order(
     "value",
     book_operations.one_value,
-    Argument("sheet", Sort.WORD, required=True),
-    *(Argument(name, Sort.WORD) for name in ("name", "kind", "secrecy", "value", "min", "max")),
+    Argument("sheet", ArgumentKind.WORD, required=True),
+    *(
+        Argument(name, ArgumentKind.WORD)
+        for name in ("name", "kind", "secrecy", "value", "min", "max")
+    ),
 )
 UNSET = _confirmed_order(
     "unset",
     book_operations.removal,
-    Argument("target", Sort.WORD, required=True, placeholder="SHEET[.NAME]"),
+    Argument("target", ArgumentKind.WORD, required=True, placeholder="SHEET[.NAME]"),
 )
 RESTYLE = _confirmed_order(
-    "restyle", book_operations.status_template, Argument("template", Sort.STORY)
+    "restyle", book_operations.status_template, Argument("template", ArgumentKind.STORY)
 )
 NEXT = Operation(
-    "next", book_operations.next_turn, (Argument("turns", Sort.NUMBER, least=1),), reads_first=True
+    "next",
+    book_operations.next_turn,
+    (Argument("turns", ArgumentKind.NUMBER, least=1),),
+    reads_first=True,
 )
 BONUS = Operation(
     "bonus",
     book_operations.give_bonus,
-    (Argument("typed", Sort.TEXT, required=True, placeholder="AMOUNT [REASON]"),),
+    (Argument("typed", ArgumentKind.TEXT, required=True, placeholder="AMOUNT [REASON]"),),
     reads_first=True,
 )
 RECAP = Operation("recap", book_operations.post_status, reads_first=True)
@@ -237,7 +243,7 @@ EDIT = _revision(
     "edit",
     revisions.set_typed_values,
     _CAMP,
-    Argument("settings", Sort.SETTINGS, required=True, placeholder="KEY=VALUE..."),
+    Argument("settings", ArgumentKind.SETTINGS, required=True, placeholder="KEY=VALUE..."),
 )
 RELOAD = _revision("reload", revisions.reload)
 INSERT = _revision(
@@ -245,57 +251,62 @@ INSERT = _revision(
     lambda session, scene, one, other, home=False: revisions.insert(
         session, scene, [one, other], at_home=home
     ),
-    Argument("scene", Sort.WORD, required=True),
+    Argument("scene", ArgumentKind.WORD, required=True),
     replace(_CAMP, name="one"),
     replace(_CAMP, name="other"),
-    Argument("home", Sort.FLAG, option="home"),
+    Argument("home", ArgumentKind.FLAG, option="home"),
 )
 COMPOSE = _revision(
     "compose",
     revisions.compose,
     *(
-        Argument(f"{side}{nth}", Sort.WORD, required=not nth)
+        Argument(f"{side}{nth}", ArgumentKind.WORD, required=not nth)
         for side in ("one", "other")
         for nth in range(4)
     ),
-    Argument("home", Sort.FLAG),
+    Argument("home", ArgumentKind.FLAG),
 )
 CONTRACT = _revision(
     "contract",
     revisions.contract,
-    Argument("servant", Sort.WORD, required=True),
-    Argument("master", Sort.WORD),
+    Argument("servant", ArgumentKind.WORD, required=True),
+    Argument("master", ArgumentKind.WORD),
 )
 PLAN = Operation(
     "plan",
     plans.change_plan,
     (
-        Argument("subject", Sort.WORD, required=True, placeholder="CAMP"),
+        Argument("subject", ArgumentKind.WORD, required=True, placeholder="CAMP"),
         replace(_ANSWER, required=True),
     ),
     reads_first=True,
 )
-SKIP = _revision("skip", revisions.skip, Argument("step", Sort.WORD))
+SKIP = _revision("skip", revisions.skip, Argument("step", ArgumentKind.WORD))
 
 # The threads
 FEED = Operation("feed", threads.feed, (_FILE,), repeatable=True)
 MOVE = Operation(
     "move",
     threads.move,
-    (Argument("url", Sort.WORD, required=True), Argument("sure", Sort.FLAG, option="yes")),
+    (
+        Argument("url", ArgumentKind.WORD, required=True),
+        Argument("sure", ArgumentKind.FLAG, option="yes"),
+    ),
     reads_first=True,
     fetches=threads.to_fetch,
 )
 STAY = Operation("stay", threads.stay)
-FIRST_POST = Operation("first_post", threads.save_first_post, (Argument("words", Sort.STORY),))
+FIRST_POST = Operation(
+    "first_post", threads.save_first_post, (Argument("words", ArgumentKind.STORY),)
+)
 WITHHOLD = Operation(
     "withhold",
     withholding.withhold,
     (
-        Argument("number", Sort.NUMBER, required=True, placeholder="POST"),
-        Argument("part", Sort.NUMBER, option="thread"),
-        Argument("undo", Sort.FLAG, option="undo"),
-        Argument("with_quotes", Sort.FLAG, option="quotes"),
+        Argument("number", ArgumentKind.NUMBER, required=True, placeholder="POST"),
+        Argument("part", ArgumentKind.NUMBER, option="thread"),
+        Argument("undo", ArgumentKind.FLAG, option="undo"),
+        Argument("with_quotes", ArgumentKind.FLAG, option="quotes"),
     ),
 )
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from pbp.games.game import Party
 from pbp.games.seating import LobbySeat
-from pbp.host.gm import history, revisions, views
+from pbp.host.gm import history, views
+from pbp.host.gm.decisions import Decision, latest_decisions
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post
@@ -55,9 +56,9 @@ class Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class PastPanel:
-    decisions: list[revisions.Decision]
+    decisions: list[Decision]
     """These are the thread's and the GM's own, and like the rivals' they come newest first."""
-    rivals: list[revisions.Decision]
+    rivals: list[Decision]
     scenes: list[Labelled]
     steps: list[Labelled]
     log: list[views.LogLine]
@@ -68,7 +69,7 @@ class PastPanel:
 
 
 def past_panel(session: Session) -> PastPanel:
-    game, decisions = session.file.game, revisions.decisions(session)[::-1]
+    game, decisions = session.file.game, latest_decisions(session)[::-1]
     return PastPanel(
         [each for each in decisions if not each.presumed],
         [each for each in decisions if each.presumed],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pbp.games.calls import OpenQuestion
 from pbp.games.game import Plan
-from pbp.host.gm.revisions import label_of
+from pbp.host.gm.decisions import label_of
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp_engine.asks import Answer, Choice, Question

@@ -7,7 +7,8 @@ from pbp.host.calls import states
 from pbp.host.calls.orders import directing_of
 from pbp.host.calls.recall import call_again
 from pbp.host.gm.call_operations import no_open_call, refuse_if_paused
-from pbp.host.play import NIGHT, ResultPost, carry_on, where_things_stand
+from pbp.host.outbox import tags
+from pbp.host.play import ResultPost, carry_on, where_things_stand
 from pbp.host.session import Session
 from pbp.host.sync import catch_up
 from pbp.messages import Message
@@ -34,7 +35,7 @@ def close(session: Session) -> None:
     if session.row.closed or session.row.finished:
         raise no_open_call(session)
     session.update(closed=True)
-    closed = session.notice("closed", NIGHT)
+    closed = session.notice("closed", tags.NIGHT)
     call_again(session, where_things_stand(session), closed, turn=marks.Turn.NIGHT)
 
 
@@ -61,4 +62,4 @@ def resume(session: Session) -> None:
     reopening = session.row.closed and not session.row.paused
     session.update(paused=None, closed=session.row.closed and not reopening)
     if reopening:
-        call_again(session, session.notice("reopened", NIGHT), where_things_stand(session))
+        call_again(session, session.notice("reopened", tags.NIGHT), where_things_stand(session))

@@ -4,33 +4,25 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
 from pbp.errors import BadInput, Failure
 from pbp.files import explain
 from pbp.games.calls import OpenQuestion
-from pbp.games.orders import kind_for
 from pbp.host.calls import orders
 from pbp.host.gm.committing import Proposal, commit
-from pbp.host.gm.history import period_of
-from pbp.host.play import (
-    opening_can_change,
-)
+from pbp.host.gm.decisions import asking_of, recent_play
+from pbp.host.opening import opening_can_change
 from pbp.host.session import Session
-from pbp.messages import Message
 from pbp.store.rows import CallRow, PostState
 from pbp_engine import revise
-from pbp_engine.asks import Answer, Ask, Question, Roll
+from pbp_engine.asks import Answer
 from pbp_engine.books.events import Rolled
-from pbp_engine.books.orders import GmOrder, stored_order
+from pbp_engine.books.orders import GmOrder
 from pbp_engine.message import Illegal
 from pbp_engine.play import Edit, Progress, advance, first_checkpoint
-from pbp_engine.remembering import remembered_advance
 from pbp_engine.revise import Revision
-
-_SCENES_LISTED = 5
 
 
 def _still_open(session: Session) -> None:
@@ -48,7 +40,7 @@ def undo(session: Session, place: str | None = None) -> Proposal:
         return Proposal(Revision(progress, progress, {queued[-1]: None}), undoing=True)
     last = session.store.last_posted_call()
     by_hand = session.file.game.by_hand
-    after_a_written_call = by_hand and last and last.written and not session.store.open_call()
+    after_a_written_call = by_hand and last and last.written and not session.store.rules_call()
     instead = Illegal("gm.undo_written", post=last and last.post, campaign=session.entry.name)
     try:
         revision = revise.undo(
@@ -134,7 +126,7 @@ def setting(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def set_values(session: Session, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
+def edit_values(session: Session, subject: str, settings: Sequence[tuple[str, Any]]) -> Proposal:
     """Where it comes to the same, the edit holds from now, and so takes back nothing told."""
     game = session.file.game
     edits = game.edits(_current(session).state, subject, settings)
@@ -150,7 +142,7 @@ def set_values(session: Session, subject: str, settings: Sequence[tuple[str, Any
 def set_typed_values(session: Session, subject: str, settings: Sequence[str]) -> Proposal:
     if not settings:
         raise BadInput("gm.nothing_changed")
-    return set_values(session, subject, [setting(text) for text in settings])
+    return edit_values(session, subject, [setting(text) for text in settings])
 
 
 def insert(
@@ -218,56 +210,9 @@ def take_in_before_opening(session: Session) -> None:
         commit(session, proposal)
 
 
-@dataclass(frozen=True)
-class Decision:
-    place: str
-    label: Message
-    answer: str
-    others: tuple[str, ...]
-    presumed: bool
-    """True if play made the choice by itself, as it does a rival's."""
-
-
-def _recent(session: Session) -> Progress[Any]:
-    *_, oldest = islice(session.store.checkpoints(), _SCENES_LISTED)
-    return remembered_advance(session.file.game.rules, oldest, session.record)
-
-
-def _asking(session: Session, progress: Progress[Any], ask: Ask[Any]) -> OpenQuestion:
-    game, question = session.file.game, Question((ask,))
-    return kind_for(question)(game, session.file.wording, progress.state, question)
-
-
-def label_of(session: Session, ask: Ask[Any]) -> Message:
-    game, number = session.file.game, period_of(ask.place)
-    return Message(
-        "gm.decision",
-        period=None if number is None else game.period(number),
-        whose=game.whose(ask, session.file.wording),
-        topic=game.topic_label(ask.topic),
-    )
-
-
-def decisions(session: Session) -> list[Decision]:
-    """What was chosen in the last day or so, by anybody, and what else could have been."""
-    session.require_thread()
-    progress, found = _recent(session), []
-    for taken in progress.taken:
-        for ask in (a for a in taken.question.asks if a.place in taken.given):
-            if isinstance(ask, Roll) or ask.only_answer() is not None:
-                continue
-            answer, asking = taken.given[ask.place], _asking(session, progress, ask)
-            if isinstance(ask, GmOrder) and GmOrder.allows(ask, answer):
-                answer = stored_order(str(answer)).typed
-            chosen, others = asking.describe(answer), asking.alternatives(answer)
-            label = label_of(session, ask)
-            found.append(Decision(ask.place, label, chosen, others, bool(ask.presumed)))
-    return found
-
-
 def overrule(session: Session, place: str, answer: str) -> Proposal:
     _still_open(session)
-    progress = _recent(session)
+    progress = recent_play(session)
     asks = {ask.place: ask for taken in progress.taken for ask in taken.question.asks}
     if place not in asks:
         raise Illegal("gm.nothing_decided", place=place, campaign=session.entry.name)
@@ -275,7 +220,7 @@ def overrule(session: Session, place: str, answer: str) -> Proposal:
     if isinstance(ask, GmOrder):
         given: Answer = orders.read(session, answer).stored
     else:
-        given = _asking(session, progress, ask).ruling(answer).get(place, answer)
+        given = asking_of(session, progress, ask).ruling(answer).get(place, answer)
     rules = session.file.game.rules
     return Proposal(
         revise.overrule(rules, session.store.checkpoints(), session.record, place, given)
@@ -283,7 +228,7 @@ def overrule(session: Session, place: str, answer: str) -> Proposal:
 
 
 def as_it_was_asked(session: Session, call: CallRow) -> OpenQuestion:
-    progress = _recent(session)
+    progress = recent_play(session)
     question = next((t.question for t in progress.taken if t.question.place == call.place), None)
     if question is None:
         raise Illegal("gm.too_long_ago", post=call.post)

@@ -10,7 +10,7 @@ from pbp.boards.dialect import FormPost
 from pbp.errors import Failure
 from pbp.games.sheets import as_page, as_text
 from pbp.host import outbox
-from pbp.host.calls.kinds import open_call
+from pbp.host.calls.kinds import call_of
 from pbp.host.delivery import pasting
 from pbp.host.outbox import story
 from pbp.host.session import Session
@@ -150,7 +150,7 @@ def overview(session: Session) -> Overview:
     thread, progress = session.thread, session.progress()
     questions, options, default = [], [], None
     if progress.question and not progress.question.unprompted:
-        asking = session.asking(progress, session.store.open_call())
+        asking = session.asking(progress, session.store.rules_call())
         questions.append(asking.text())
         ask = progress.question.asks[0]
         if isinstance(ask, Choice):
@@ -158,7 +158,7 @@ def overview(session: Session) -> Overview:
         if ask.who is Who.GM and isinstance(ask, Choice):
             default = asking.names(ask, str(ask.default))[0]
     posted = session.store.posted_calls()
-    for each in (open_call(session, row) for row in posted):
+    for each in (call_of(session, row) for row in posted):
         questions += each.standing() if each.is_counted else []
     verdicts = []
     latest = posted[-1] if posted else session.store.last_posted_call()

@@ -1,20 +1,12 @@
 """Posts that wait to go out: their text in `drafts`, their `states`, and the GM's `story`."""
 
 from pbp.host.outbox.drafts import (
-    AGAIN,
-    CALL,
-    DRAFTED,
-    ENDING,
-    REMINDER,
-    TAKEN,
     add,
     changeable,
     drop_reminder,
     form_of,
-    is_story,
     passages_of,
     point_elsewhere,
-    previous_bodies,
     queue,
     requeue,
     retract,
@@ -37,12 +29,6 @@ from pbp.host.outbox.states import (
 )
 
 __all__ = [
-    "AGAIN",
-    "CALL",
-    "DRAFTED",
-    "ENDING",
-    "REMINDER",
-    "TAKEN",
     "abandon",
     "add",
     "begin_try",
@@ -51,10 +37,8 @@ __all__ = [
     "drop_reminder",
     "form_of",
     "found",
-    "is_story",
     "passages_of",
     "point_elsewhere",
-    "previous_bodies",
     "queue",
     "release",
     "requeue",

@@ -7,21 +7,12 @@ from collections.abc import Callable, Collection, Sequence
 from pbp.boards.dialect import FormPost
 from pbp.boards.dialects import DIALECTS
 from pbp.dice import keys, marks
+from pbp.host.outbox import tags
 from pbp.host.outbox.states import withdraw
 from pbp.host.session import Session
 from pbp.render.layout import STORY, Passage, body_of, fits, lay_out
 from pbp.store.rows import CallRow, OutboxRow, PostKind, PostState
 
-CALL = "call"
-ENDING = "ending"
-REMINDER = "reminder"
-"""These three tag the passages that no revision keeps."""
-TAKEN = "taken"
-"""This tags a line that only says whose post was taken, which is not worth a post."""
-AGAIN = "again"
-"""This tags what is said only because a call is put again."""
-DRAFTED = "written "
-"""A passage whose tag is this and a call's id opens that call, once the thread shows it."""
 _SHORTEST_KEY = 8
 
 
@@ -70,10 +61,10 @@ def requeue(
 ) -> list[OutboxRow]:
     """Lay `rows` out anew as `passages`, with the call that one of them may hold."""
     withdraw(session, *rows)
-    call = session.store.open_call()
+    call = session.store.rules_call()
     if not (call and any(row.call == call.id for row in rows)):
         return queue(session, passages)
-    in_order = sorted(passages, key=lambda passage: passage.tag == CALL)
+    in_order = sorted(passages, key=lambda passage: passage.tag == tags.CALL)
     return queue(session, in_order, call)
 
 
@@ -107,15 +98,15 @@ def waiting(session: Session) -> list[OutboxRow]:
     return sorted(rows, key=lambda row: (row.kind is not first, row.kind is PostKind.DETAIL))
 
 
-def take_back(session: Session, tags: Collection[str]) -> tuple[list[Passage], set[str]]:
+def take_back(session: Session, stale: Collection[str]) -> tuple[list[Passage], set[str]]:
     """Withdraw all that has not gone out. Returns what is left to say, and the tags dropped."""
-    rows, unwanted = changeable(session), {*tags, CALL, ENDING, REMINDER}
+    rows, unwanted = changeable(session), {*stale, tags.CALL, tags.ENDING, tags.REMINDER}
     withdraw(session, *rows)
     kept = [passage for passage in passages_of(rows) if passage.tag not in unwanted]
     details = changeable(session, PostKind.DETAIL)
     dropped = {p.tag for p in passages_of([*rows, *details]) if p.tag and p.tag in unwanted}
     for row in details:
-        row.passages = [(text, tag) for text, tag in row.passages if tag not in tags]
+        row.passages = [(text, tag) for text, tag in row.passages if tag not in stale]
         session.store.save(row)
     withdraw(session, *(row for row in details if not row.passages[1:]))  # the first is a heading
     return kept, dropped
@@ -143,7 +134,7 @@ def retract(session: Session, texts: Collection[str]) -> bool:
 
 def drop_reminder(session: Session) -> None:
     """A reminder that has not gone out by the time its call is settled would only confuse."""
-    withdraw(session, *session.store.unsent_tagged(REMINDER))
+    withdraw(session, *session.store.unsent_tagged(tags.REMINDER))
 
 
 def point_elsewhere(session: Session, anchor: Callable[[int], str]) -> None:
@@ -183,7 +174,10 @@ def story_name(session: Session) -> str:
 
 
 def form_of(session: Session, row: OutboxRow) -> FormPost:
-    """A body that is kept with no try to its name is one that the board took for a duplicate."""
+    """Give the name, body and mail with which this draft is posted.
+
+    A body that is kept with no try to its name is one that the board took for a duplicate.
+    """
     if row.body and row.tries:
         body = row.body
     else:

@@ -47,7 +47,7 @@ def keep_as_page(session: Session) -> None:
 
 def post_scraps(session: Session) -> None:
     """Post what the GM has typed by itself, without waiting for a draft."""
-    _release(session, story.post(session, _take_scraps(session)))
+    states.release_unless_pasted(session, story.post(session, _take_scraps(session)))
 
 
 def _pages(session: Session, number: int) -> list[str]:
@@ -89,12 +89,6 @@ def move_up(session: Session, number: int) -> None:
     move(session, number, max(number - 1, 1))
 
 
-def _release(session: Session, rows: Sequence[OutboxRow]) -> None:
-    """The GM has seen these posts, so they need no release of their own."""
-    if session.entry.posting != "paste":
-        states.release(session, *rows)
-
-
 def send(session: Session, count: int) -> Message | None:
     """Post the first pages, up to one that makes a call. Of several, each gives way to a result."""
     if not (pages := session.store.pages()):
@@ -105,7 +99,7 @@ def send(session: Session, count: int) -> Message | None:
     for row in rows:
         row.page = count > 1
         session.store.save(row)
-    _release(session, rows)
+    states.release_unless_pasted(session, rows)
     _keep(session, pages[count:])
     return Message("story.stopped_at_a_call", page=count) if count < wanted else None
 

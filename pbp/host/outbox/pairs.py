@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pbp.dice import marks
-from pbp.host.outbox import drafts, states
+from pbp.host.outbox import drafts, states, tags
 from pbp.host.session import Session
 from pbp.post import Post
 from pbp.render.layout import STORY, Passage, fits
@@ -13,13 +13,13 @@ from pbp.store.rows import CallRow, OutboxRow, PostState
 def parts_of(row: OutboxRow) -> tuple[list[Passage], list[Passage]]:
     """Give what the draft tells, and the call that it then makes."""
     passages = drafts.passages_of([row])
-    told = [passage for passage in passages if passage.tag != drafts.CALL]
+    told = [passage for passage in passages if passage.tag != tags.CALL]
     return told, passages[len(told) :]
 
 
 def tells_a_result(passages: Sequence[Passage]) -> bool:
     """A line that only says whose post was taken is no result to tell a story round."""
-    return any(each.tag not in (None, drafts.TAKEN, drafts.AGAIN, drafts.CALL) for each in passages)
+    return any(each.tag not in (None, tags.TAKEN, tags.AGAIN, tags.CALL) for each in passages)
 
 
 def hides_whose_opening(told: Sequence[Passage], call: CallRow, early: Sequence[Post]) -> bool:
@@ -36,9 +36,7 @@ def is_joined(row: OutboxRow) -> bool:
 
 
 def _is_a_bare_result(row: OutboxRow) -> bool:
-    is_the_gms = any(
-        tag == STORY or (tag or "").startswith(drafts.DRAFTED) for _, tag in row.passages
-    )
+    is_the_gms = any(tag == STORY or tags.drafted_call_of(tag) for _, tag in row.passages)
     return row.state is PostState.DRAFT and not (is_the_gms or parts_of(row)[1])
 
 
@@ -64,7 +62,7 @@ def can_join(session: Session, result: OutboxRow) -> bool:
     call = call_after(session, result)
     if call is None or result.copied or call.copied:
         return False
-    asked = session.store.open_call()
+    asked = session.store.rules_call()
     if asked and hides_whose_opening(drafts.passages_of([result]), asked, session.early_posts):
         return False
     return fits(drafts.passages_of([result, call]), session.thread.limits)

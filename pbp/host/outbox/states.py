@@ -4,6 +4,7 @@ A post is a `draft` until it is `sending`, and from then on it cannot be withdra
 its serial in the thread makes it `sent`: a board's reply proves nothing either way.
 """
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from pbp.host.session import Session
@@ -92,3 +93,9 @@ def found(session: Session, row: OutboxRow, number: int) -> None:
 def retire_serials(session: Session, serial: str, index: int) -> None:
     """See that this serial, the `index`-th, and all before it are never given to a post."""
     session.store.save(OutboxRow(serial, [], state=WITHDRAWN, id=index + 1))
+
+
+def release_unless_pasted(session: Session, rows: Sequence[OutboxRow]) -> None:
+    """Release posts that the GM has already approved. A GM who pastes needs them as drafts."""
+    if session.entry.posting != "paste":
+        release(session, *rows)

@@ -26,13 +26,13 @@ class Polling:
         self._tried_in_hours = True
         self._failures, self._wanted = 0, False
 
-    def stir(self) -> None:
+    def reset_backoff(self) -> None:
         """Something has happened, or is about to."""
         self._stirred = time.monotonic()
 
     def hurry(self) -> timedelta:
         """The GM wants the thread read at once. Give how long that has to wait."""
-        self.stir()
+        self.reset_backoff()
         self._wanted = True
         waited = _LEAST_GAP if self._tried is None else _since(self._tried)
         return max(_LEAST_GAP - waited, timedelta())
@@ -56,7 +56,7 @@ class Polling:
         if self._wanted or self._tried is None:
             return True
         if not self._tried_in_hours and self._in_hours():
-            self.stir()
+            self.reset_backoff()
         polls = max(self.slowness(), 2 ** min(self._failures, _MOST_DOUBLINGS))
         return polls < 2 or _since(self._tried) >= self._entry.poll * (polls - 0.5)
 

@@ -16,7 +16,7 @@ from pbp.boards.lines import Bookmark, Fetched
 from pbp.boards.replies import Outcome
 from pbp.errors import Failure, StorageFailure
 from pbp.faults import explanation
-from pbp.games.catalog import CampaignFile
+from pbp.games.registry import CampaignFile
 from pbp.host.campaign_file import file_in_force, written_at
 from pbp.host.delivery import in_a_row, sending
 from pbp.host.delivery.throttle import MARGIN_SECONDS, Throttle
@@ -75,19 +75,23 @@ class Runner:
         self._store: Store | None = None
         self._version = 0
         self._looked: tuple[str, _Errand | None] = "", None
+        """This is the last errand, with the store's `changes` when it was chosen."""
         self._reported = ""
-        """These two have the store's `changes` at the time, so a poll with no news skips both."""
+        """These are the store's `changes` when the status was last worked out."""
         self._file_is_new = True
+        """True until a transaction has taken in the campaign file as it was last read."""
         self._resettle = True
+        """True if the GM has written, so that calls are settled anew even with no new post."""
         self._published: Limits | None = None
         self._last_read: datetime | None = None
         self.watching_since = datetime.now(UTC)
         self._doubting = False
+        """True after one read in which the thread was only shorter, which may be a fluke."""
         self._misses = 0
         self._written = written_at(file)
         self._settings_problem: Message | None = None
 
-    def woken(self) -> bool:
+    def has_outside_writes(self) -> bool:
         """Whether the GM has written since the last tick. Call it on the worker thread."""
         try:
             changed = self._store is not None and self._store.version() != self._version
@@ -109,8 +113,8 @@ class Runner:
         await asyncio.get_running_loop().run_in_executor(self._worker, self.close)
 
     async def start(self) -> None:
-        """Recall the board's pace before any campaign ticks: it remembers us across a restart."""
-        await self._guarded(lambda: self.transact(self._recall))
+        """Restore the board's pace before any campaign ticks, since the board remembers it."""
+        await self._guarded(lambda: self.transact(self._restore_pace))
 
     async def poll(self) -> None:
         if self.polling.is_due() or (self._resettle and not self.polling.failing):
@@ -123,15 +127,15 @@ class Runner:
     async def fetch(self, address: Address, bookmark: Bookmark) -> Fetched:
         return await self._client.fetch(address, bookmark)
 
-    def rouse(self) -> None:
-        """The GM has written through `transact`, which `woken` cannot see."""
+    def note_gm_write(self) -> None:
+        """The GM has written through `transact`, which `has_outside_writes` cannot see."""
         self._resettle = True
 
     async def adopt(self, entry: Entry) -> None:
         """Go on with other settings. A tick that is under way keeps to them from its next post."""
         self.entry, self.polling = entry, Polling(entry)
         self._looked, self._reported, self._published, self._resettle = ("", None), "", None, True
-        await self.transact(self._recall)
+        await self.transact(self._restore_pace)
 
     async def look_at_the_file(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._worker, self._reread_file)
@@ -183,11 +187,11 @@ class Runner:
             self.polling.tried(failed=failed)
             self.busy = False
 
-    def _recall(self, session: Session) -> None:
+    def _restore_pace(self, session: Session) -> None:
         row, host = session.row, session.address.host
         queue = self._throttle[host]
         if row.tried_at:
-            queue.recall(session.now - row.tried_at)
+            queue.note_earlier_post(session.now - row.tried_at)
         queue.least_interval = max(queue.least_interval, row.learned.get("interval", 0))
         if row.rest_until:
             self._client.visitor.rest(host, row.rest_until)
@@ -259,7 +263,7 @@ class Runner:
                 or sought
                 or any(c.closes_at and not c.state.is_held for c in session.store.open_calls())
             ):
-                self.polling.stir()
+                self.polling.reset_backoff()
             return due, sought, next_thread.destination(session) is not None
 
         due, sought, leaving = await self.transact(take_step)
@@ -310,7 +314,7 @@ class Runner:
         thread_entry.keep_to(session, session.limits(published))
         resettle, self._resettle = self._resettle, False
         if step(session, fetched, self.watching_since, resettle=resettle) or resettle:
-            self.polling.stir()
+            self.polling.reset_backoff()
             self._share_traffic(session)
         return True
 

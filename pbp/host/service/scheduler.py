@@ -14,7 +14,7 @@ from pbp.boards.client import Client
 from pbp.errors import BadInput, Failure
 from pbp.faults import explanation
 from pbp.files import clear_leftovers, saved_at
-from pbp.games.catalog import CampaignFile, read_campaign
+from pbp.games.registry import CampaignFile, read_campaign
 from pbp.host.campaign_file import read_in_play
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm.status import State
@@ -118,7 +118,7 @@ class Running:
         idle = [runner for runner in self.runners if not runner.busy]
         loop = asyncio.get_running_loop()
         for runner in await loop.run_in_executor(
-            self.worker, lambda: [r for r in idle if r.woken()]
+            self.worker, lambda: [r for r in idle if r.has_outside_writes()]
         ):
             if runner in self.runners:
                 self.scheduler.modify_job(runner.entry.name, next_run_time=datetime.now(UTC))

@@ -231,6 +231,10 @@ class Entry(Strict):
         return next(iter(re.split("[#＃]", self.author or "", maxsplit=1)[1:]), None)
 
     @property
+    def posts_by_itself(self) -> bool:
+        return self.posting != "paste" and self.accept_terms
+
+    @property
     def how_to_start(self) -> Message:
         if self.reading == "feed":
             return Message("settings.start_by_feeding", campaign=self.name)

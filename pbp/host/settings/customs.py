@@ -7,7 +7,7 @@ from pbp.anchors.model.terms import Customs, Terms
 from pbp.boards.dialects import DIALECTS
 from pbp.dice.marks import DiceSource
 from pbp.errors import BadInput
-from pbp.games.catalog import CampaignFile
+from pbp.games.registry import CampaignFile
 from pbp.host.settings.config import Entry
 from pbp.messages import Message
 from pbp.post import Post

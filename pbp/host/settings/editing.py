@@ -14,7 +14,7 @@ from tomlkit.items import AoT, Table
 
 from pbp.errors import BadInput
 from pbp.files import write_atomically
-from pbp.games.catalog import GAMES
+from pbp.games.registry import GAMES
 from pbp.host.settings.config import (
     Config,
     Entry,

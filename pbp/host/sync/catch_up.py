@@ -15,8 +15,9 @@ from pbp.dice import keys, marks
 from pbp.dice.marks import Proof, Turn
 from pbp.host import outbox
 from pbp.host.calls import gm_posts, states
-from pbp.host.calls.kinds import open_call
+from pbp.host.calls.kinds import call_of
 from pbp.host.calls.recall import burn_key, call_again
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.host.sync import next_thread
 from pbp.host.sync.cues import BotPost, read_cues
@@ -64,7 +65,7 @@ def catch_up(session: Session, now: datetime) -> None:
     except _Diverged as diverged:
         _start_afresh(session, diverged.post)
         return
-    call = session.store.open_call()
+    call = session.store.rules_call()
     next_thread.prepare(session)
     asks_the_gm = call and (call.for_gm or call.state.is_held) and not session.file.game.by_hand
     if not (asks_the_gm or session.store.unsent(PostKind.OPENER)):
@@ -78,7 +79,7 @@ def finish(session: Session) -> None:
         session.alert(Message("books.restored"))
     for row in session.store.unsent():
         outbox.rewind(session, row)
-    waiting, call = outbox.changeable(session), session.store.open_call()
+    waiting, call = outbox.changeable(session), session.store.rules_call()
     outbox.requeue(session, waiting, outbox.passages_of(waiting))
     if _pass_public_keys(session) or not (call and call.dice):
         _void_a_called_key(session)
@@ -94,7 +95,7 @@ def _pass_public_keys(session: Session) -> bool:
     public = {mark.key for post in posts for mark in marks.reveals(post.body)}
     while session.key in public:
         session.spend_key()
-    if (call := store.open_call()) and call.dice and session.row.keys_spent > before:
+    if (call := store.rules_call()) and call.dice and session.row.keys_spent > before:
         call.dice = None  # its key needs no voiding
         store.save(call)
         call_again(session)
@@ -104,7 +105,7 @@ def _pass_public_keys(session: Session) -> bool:
 def _void_a_called_key(session: Session) -> None:
     """The thread's last call may have used the key that is due."""
     digest, posts = keys.digest(session.key), session.store.posts(session.thread)
-    if any(digest.startswith(c.digest) for post in posts for c in marks.dice_calls(post.body)):
+    if any(marks.call_for(digest, post.body) for post in posts):
         burn_key(session)
 
 
@@ -116,7 +117,7 @@ def _below_the_last_call(session: Session, ours: Sequence[BotPost]) -> list[BotP
 
 def _follow(session: Session, ours: Sequence[BotPost], now: datetime) -> bool:
     """Take one step that the thread has taken. False when there is no other."""
-    call, later = session.store.open_call(), _below_the_last_call(session, ours)
+    call, later = session.store.rules_call(), _below_the_last_call(session, ours)
     if call and call.post is not None:
         return _close(session, call, later, now)
     if session.row.closed and any(each.calls for each in later):
@@ -160,7 +161,7 @@ def _close(session: Session, call: CallRow, later: Sequence[BotPost], now: datet
         if Turn.RULING in each.turns:
             raise _Diverged(each)
         if each.answers_a_post_below(call.post or 0):  # a recall further down is another call's
-            open_call(session, call).advance(now)
+            call_of(session, call).advance(now)
             if call.state.is_held or not call.state.is_open:
                 return not call.state.is_open
         if each.turns:
@@ -170,7 +171,7 @@ def _close(session: Session, call: CallRow, later: Sequence[BotPost], now: datet
         if each.calls or marks.has_mark(each.post.body):
             went_on = each
             break
-    open_call(session, call).advance(now)
+    call_of(session, call).advance(now)
     if went_on and call.state.is_open and not call.state.is_held:
         raise _Diverged(went_on)
     return not call.state.is_open
@@ -196,9 +197,7 @@ def _strike_out(session: Session, later: Sequence[BotPost]) -> None:
                 and there.roll != mark.roll
             ):
                 raise _Diverged(post)
-        row.passages = [
-            (t, tag) for t, tag in row.passages if tag == outbox.CALL or not is_posted(t)
-        ]
+        row.passages = [(t, tag) for t, tag in row.passages if tag == tags.CALL or not is_posted(t)]
         outbox.rewind(session, row)
         if not row.passages:
             outbox.withdraw(session, row)
@@ -207,7 +206,7 @@ def _strike_out(session: Session, later: Sequence[BotPost]) -> None:
 def _start_afresh(session: Session, at: Post) -> None:
     """Go on from where the two parted, with the first key that the thread has not had."""
     outbox.abandon(session, *session.store.unsent(None))
-    if call := session.store.open_call():
+    if call := session.store.rules_call():
         states.withdraw(session, call)
     session.update(restored=False)
     _pass_public_keys(session)

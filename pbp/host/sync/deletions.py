@@ -11,7 +11,7 @@ from pbp.boards.dialects import DIALECTS
 from pbp.boards.lines import Line
 from pbp.dice import marks
 from pbp.host import outbox
-from pbp.host.calls.kinds import open_call
+from pbp.host.calls.kinds import call_of
 from pbp.host.calls.recall import call_again
 from pbp.host.session import Session
 from pbp.messages import Message
@@ -129,7 +129,7 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
         worn |= (
             sum(c.problem == "deleted" for c in calls if c.place == call.place) >= MOST_DELETIONS
         )
-        to_call_again += open_call(session, call).lose_post()
+        to_call_again += call_of(session, call).lose_post()
     if to_call_again:
         call_again(session, *lead, *to_call_again)
     elif lead:

@@ -4,7 +4,7 @@ from pbp.author import Leak
 from pbp.dice import keys, marks, trips
 from pbp.host import outbox
 from pbp.host.calls.recall import burn_key
-from pbp.host.outbox import AGAIN
+from pbp.host.outbox import tags
 from pbp.host.session import Session
 from pbp.messages import Message
 from pbp.post import Post
@@ -38,4 +38,4 @@ def withdraw_dice_key(session: Session, post: Post) -> None:
     """Whoever answers after this post could choose the roll."""
     if shows(post, session.key):
         session.alert(Message("alert.key_shown", post=post.number))
-        burn_key(session, session.notice("key_shown", AGAIN))
+        burn_key(session, session.notice("key_shown", tags.AGAIN))

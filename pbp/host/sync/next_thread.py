@@ -10,7 +10,9 @@ from pbp.boards.lines import Ending
 from pbp.dice import marks
 from pbp.host import outbox
 from pbp.host.calls.authorship import the_gm
-from pbp.host.play import STANDING, link_to_the_page, opening_mark, where_things_stand
+from pbp.host.opening import opening_mark
+from pbp.host.outbox import tags
+from pbp.host.play import link_to_the_page, where_things_stand
 from pbp.host.session import Session, address_of
 from pbp.messages import Message
 from pbp.render.layout import STORY, Passage, fits, lay_out
@@ -191,7 +193,7 @@ def _opening_post(session: Session) -> list[Passage]:
     if lay_out([*passages, mark], limits)[1:]:
         return lay_out([link], limits)[0]
     for whole in briefing(session):
-        lines = whole.text.split("\n") if whole.tag == STANDING else []
+        lines = whole.text.split("\n") if whole.tag == tags.STANDING else []
         parts = (Passage("\n".join(lines[:count])) for count in range(len(lines) - 1, 0, -1))
         fitting = (p for p in (whole, *parts) if not lay_out([*passages, p, mark], limits)[1:])
         passages += islice(fitting, 1)
@@ -203,7 +205,7 @@ def found(session: Session, address: Address) -> None:
     thread = session.thread
     session.update(next_url=str(address))
     outbox.abandon(session, *session.store.unsent(PostKind.LINK))
-    posts = session.entry.posting != "paste" and session.entry.accept_terms
+    posts = session.entry.posts_by_itself
     if posts and not (thread.ending or session.row.restored):
         link = outbox.add(session, [link_forward(session, address)], PostKind.LINK)
         outbox.release(session, link)

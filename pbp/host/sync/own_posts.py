@@ -9,7 +9,7 @@ from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.authorship import drafts_shown_in, the_gm
 from pbp.host.calls.recall import burn_key, call_again
-from pbp.host.outbox import AGAIN, story
+from pbp.host.outbox import story, tags
 from pbp.host.session import Session
 from pbp.host.settings.customs import board_lacks
 from pbp.host.sync import leaks
@@ -72,21 +72,21 @@ def recognise(session: Session, post: Post) -> bool:
 
 
 def _mend(session: Session, row: OutboxRow, post: Post) -> None:
-    for tag in {tag for _, tag in row.passages if tag and tag.startswith(outbox.DRAFTED)}:
-        drafted = session.store.call(int(tag.removeprefix(outbox.DRAFTED)))
+    for call_id in filter(None, {tags.drafted_call_of(tag) for _, tag in row.passages}):
+        drafted = session.store.call(call_id)
         if drafted and drafted.state is CallState.DRAFTED:
             _open(session, drafted, post)
             states.enter(session, drafted, CallState.OPEN)
     spoilt = [mark for mark in marks.marks_in(row.text) if mark not in post.body]
     again = [Passage(m) for m in spoilt if not (marks.dice_calls(m) or row.kind is PostKind.OPENER)]
     lead = [session.notice("corrected", post=post.number), *again] if again else []
-    call = session.store.open_call()
+    call = session.store.rules_call()
     if call and call.id == row.call:
         _open(session, call, post)
     else:
         call = None
     if call and any(map(marks.dice_calls, spoilt)):
-        call_again(session, *lead, session.notice("called_again", AGAIN))
+        call_again(session, *lead, session.notice("called_again", tags.AGAIN))
     elif lead:
         outbox.say_first(session, *lead)
     if spoilt and row.kind is not PostKind.OPENER:
@@ -103,9 +103,9 @@ def _lacks_its_trip(post: Post, key: str) -> bool:
 def _disown(session: Session, post: Post) -> None:
     """The GM has pasted a draft that was copied before it was withdrawn."""
     outbox.queue(session, [session.notice("stale", post=post.number)])
-    call, due = session.store.open_call(), keys.digest(session.key)
+    call, due = session.store.rules_call(), keys.digest(session.key)
     called_first = call and call.dice and call.post is not None
-    if not called_first and any(due.startswith(c.digest) for c in marks.dice_calls(post.body)):
+    if not called_first and marks.call_for(due, post.body):
         burn_key(session)
     if session.row.seed in post.body and not session.row.finished:
         session.pause(Message("reason.seed_shown", post=post.number))

@@ -13,7 +13,10 @@ from pbp.host.sync.new_posts import take_in
 
 
 def _note_a_redirect(session: Session, fetched: Fetched) -> None:
-    """A root that the GM has adopted stays noted, since `address_of` goes by it."""
+    """Record the site to which the board redirects this thread.
+
+    A root that the GM has adopted stays noted, since `address_of` goes by it.
+    """
     thread, here, moved = session.thread, session.address, fetched.moved_to
     root = moved.root if moved and moved.board == here.board else None
     if root != thread.moved_to and (root or thread.moved_to != here.root):

@@ -13,11 +13,8 @@ from pbp.host.calls.answered_voids import answer_to, honour_answers
 from pbp.host.calls.authorship import the_gm
 from pbp.host.calls.kinds import open_calls
 from pbp.host.calls.recall import call_again, carry_call
-from pbp.host.play import (
-    STANDING,
-    open_play,
-    opening_mark,
-)
+from pbp.host.opening import open_play, opening_mark
+from pbp.host.outbox import tags
 from pbp.host.session import Session, address_in, begin
 from pbp.host.settings.customs import board_lacks
 from pbp.host.sync import next_thread
@@ -95,7 +92,7 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     session.worked_out.clear()
     session.alert(Message("alert.moved", url=new.url))
 
-    call, waiting = store.open_call(), outbox.changeable(session)
+    call, waiting = store.rules_call(), outbox.changeable(session)
     if call and call.post is not None:
         outbox.withdraw(session, *waiting)
         carry_call(session, [*lead, *outbox.passages_of(waiting), *carried], call)
@@ -108,7 +105,7 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
 
 def _carry_drafts(session: Session, left: Address) -> None:
     """What the old thread never showed goes to the new. A number that was given there is rolled."""
-    store, call = session.store, session.store.open_call()
+    store, call = session.store, session.store.rules_call()
     for row in store.unsent(None):
         if row.kind is not PostKind.OPENER:
             outbox.carry_over(session, row)
@@ -134,8 +131,8 @@ def _not_yet_said(session: Session, left: Address, posts: Sequence[Post]) -> lis
     said = outbox.passages_of(posted)
 
     def is_said(passage: Passage) -> bool:
-        if passage.tag == STANDING:
-            return any(each.tag == STANDING for each in said)
+        if passage.tag == tags.STANDING:
+            return any(each.tag == tags.STANDING for each in said)
         return bare(passage.text) in bare("".join(each.text for each in said))
 
     return [

@@ -16,7 +16,7 @@ WITHDRAWALS = {
     "recall": call_operations.recall,
     "close": play_operations.close,
     "undo": lambda war: committing.commit(war, revisions.undo(war)),
-    "edit": lambda war: committing.commit(war, revisions.set_values(war, "A", [("mana", 160)])),
+    "edit": lambda war: committing.commit(war, revisions.edit_values(war, "A", [("mana", 160)])),
 }
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from pbp.dice.trips import trip
 from pbp.errors import BadInput
-from pbp.host.gm import call_panels, operations, revisions, views
+from pbp.host.gm import drafted, operations, revisions, views
 from pbp.host.gm.operation import Upload
 from pbp.post import Limits
 from tests.host.calls.test_written import KEY, write
@@ -247,7 +247,7 @@ async def test_the_chance_of_each_row_is_shown_before_a_call_is_posted(own):
     words = "↓1 コンマ+やる夫.筋力\n01-50 失敗\n51-00 成功\n@pbp 攻撃 ゴブリン"
     await story.perform(operations.WRITE, before=words, after=None)
     with story.gm() as war:
-        [call], [order] = call_panels.drafted_calls(war), call_panels.drafted_orders(war)
+        [call], [order] = drafted.drafted_calls(war), drafted.drafted_orders(war)
     assert call.chances == [("失敗", pytest.approx(38)), ("成功", pytest.approx(62))]
     assert dict(order.chances) == {
         "会心の一撃": 10,

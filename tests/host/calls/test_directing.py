@@ -7,6 +7,7 @@ import pytest
 from pbp.dice.trips import trip
 from pbp.errors import BadInput, Failure
 from pbp.host.gm import operations, plans, play_operations, revisions
+from pbp.host.gm.decisions import latest_decisions
 from pbp.host.gm.operation import Upload
 from pbp.post import Limits
 from tests.host.calls.test_books import do, post
@@ -209,7 +210,7 @@ async def test_rivals_plans_are_shown_come_true_and_can_be_changed_without_a_pos
     assert len(war.posts) == posts
     await war.answer("3")
     with war.gm() as session:
-        made = [each.answer for each in revisions.decisions(session) if "/by/" in each.place]
+        made = [each.answer for each in latest_decisions(session) if "/by/" in each.place]
     assert " ".join(made) == f"{shown[0]} 礼装作成 使い魔"
 
 
@@ -313,7 +314,7 @@ async def test_a_contract_with_somebody_unheard_of_stays_a_secret(war_at, servan
 async def test_an_alliance_by_an_edit_shows_the_allys_skills_as_learned(war_at):
     war = await war_at(a_war(camp("A"), having("B", skill("S", effect("ward"))), camp("C")))
     start = war.posts[-1].number
-    await war.revise(revisions.set_values, "A", [("stances.B", "同盟")])
+    await war.revise(revisions.edit_values, "A", [("stances.B", "同盟")])
     assert "Bとの関係が【同盟】になった。\nBの能力が判明した：S（即死無効）" in since(war, start)
 
 

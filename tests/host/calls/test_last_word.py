@@ -7,8 +7,9 @@ from pbp.anchors.calls.questions import Said
 from pbp.dice.trips import trip
 from pbp.errors import BadInput
 from pbp.host.calls.orders import order_roll
-from pbp.host.gm import call_operations, call_panels, operations, revisions
+from pbp.host.gm import call_operations, operations, revisions, thread_view
 from pbp.host.gm.call_terms import set_terms
+from pbp.host.gm.drafted import drafted_calls
 from pbp.host.outbox import story as gms_story
 from pbp.localboard.board import Submission
 from pbp.post import Limits
@@ -170,7 +171,7 @@ async def test_a_draft_says_how_it_will_be_read(free):
     story = await free(posting="paste")
     with story.gm() as opened:
         gms_story.write(opened, after=f"↓1 コンマ+20\n{TABLE}")
-        assert call_panels.drafted_calls(opened) == [
+        assert drafted_calls(opened) == [
             (
                 "↓1 コンマ／補正 +20／表 1～50：失敗　51～00：成功",
                 True,
@@ -187,7 +188,7 @@ async def test_each_open_call_has_its_own_verdict_and_a_roll_is_no_ballot(free):
     number = await story.answer("2", who="a")
     with story.gm() as opened:
         [judged] = [
-            p for p in call_panels.thread_panel(opened, whole=True).posts if p.post.number == number
+            p for p in thread_view.thread_panel(opened, whole=True).posts if p.post.number == number
         ]
     assert {each.call: each.verdict for each in judged.judgements} == {
         vote: "other-question",

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from pbp.errors import BadInput, Failure
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.host.gm import call_operations, views
 from pbp.host.settings.customs import check_against_game
 from tests.host.calls.test_deadlines import clock, watch  # noqa: F401

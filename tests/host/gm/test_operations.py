@@ -3,7 +3,14 @@
 import pytest
 
 from pbp.errors import BadInput, Failure
-from pbp.host.gm import call_operations, desk, draft_operations, play_operations, revisions
+from pbp.host.gm import (
+    call_operations,
+    desk,
+    draft_operations,
+    play_operations,
+    revisions,
+)
+from pbp.host.gm.decisions import latest_decisions
 from pbp.host.gm.operation import read_thread
 from pbp.messages import ENGLISH
 from tests.support.wars import LUCKY, QUIET, camp, campaign
@@ -154,14 +161,14 @@ async def test_undo_goes_back_over_several_scenes(at_action):
 async def test_an_edit_of_a_secret_disturbs_nothing(at_action):
     war = await at_action()
     posts = len(war.posts)
-    await war.revise(revisions.set_values, "B", [("mana", -5), ("servant.筋", "７０")])
+    await war.revise(revisions.edit_values, "B", [("mana", -5), ("servant.筋", "７０")])
     rival = war.war.camp("B")
     assert (rival.mana, rival.servant.sheet.stats[0], len(war.posts)) == (-5, 70, posts)
 
 
 async def test_an_edit_of_the_threads_camp_is_announced_and_lasts(at_action):
     war = await at_action()
-    await war.revise(revisions.set_values, "A-servant", [("mana", 10), ("seals", 1)])
+    await war.revise(revisions.edit_values, "A-servant", [("mana", 10), ("seals", 1)])
     assert any("魔力 50→10" in post.body and "令呪 3→1" in post.body for post in war.posts[-2:])
     await war.answer("3")
     await war.restart()
@@ -185,7 +192,7 @@ async def test_an_edit_of_the_threads_camp_is_announced_and_lasts(at_action):
 async def test_a_bad_edit_changes_nothing(at_action, subject, key, value, message):
     war = await at_action()
     with pytest.raises(BadInput, match=message):
-        await war.revise(revisions.set_values, subject, [("mana", 1), (key, value)])
+        await war.revise(revisions.edit_values, subject, [("mana", 1), (key, value)])
     assert war.war.camp("A").mana == 50
 
 
@@ -210,7 +217,7 @@ async def test_the_gm_sees_and_overrules_what_a_rival_did(at_action):
     war = await at_action()
     await war.answer("3")
     with war.gm() as campaign_:
-        listed = {decision.place: decision.answer for decision in revisions.decisions(campaign_)}
+        listed = {decision.place: decision.answer for decision in latest_decisions(campaign_)}
     assert listed["day1/action/by/B"] == "休息"
     posts = len(war.posts)
     await war.revise(revisions.overrule, "day1/action/by/B", "情報収集")
@@ -260,10 +267,10 @@ async def test_a_players_words_stay_words(table):
 async def test_a_changed_sheet_outlives_an_undo_and_a_later_edit_wins(at_action):
     war = await at_action()
     await war.answer("3")
-    await war.revise(revisions.set_values, "B", [("servant.str", 77), ("mana", 3)])
+    await war.revise(revisions.edit_values, "B", [("servant.str", 77), ("mana", 3)])
     await war.revise(revisions.undo)
     assert war.war.camp("B").servant.sheet.stats[0] == 77
-    await war.revise(revisions.set_values, "B", [("servant.str", 55)])
+    await war.revise(revisions.edit_values, "B", [("servant.str", 55)])
     await war.answer("3")
     assert (war.war.camp("B").servant.sheet.stats[0], war.war.camp("B").mana) == (55, 180)
 
@@ -279,7 +286,7 @@ async def test_unposted_notices_do_not_pile_up(at_action):
     war = await at_action(posting="approve")
     for operation in (play_operations.close, play_operations.resume, play_operations.close):
         await war.do(operation)
-    await war.revise(revisions.set_values, "A", [("mana", 7)])
+    await war.revise(revisions.edit_values, "A", [("mana", 7)])
     text = "".join(draft.body for draft in war.drafts)
     assert (text.count("今日はここまで"), text.count("再開"), text.count("現在の状況")) == (1, 0, 1)
     assert "魔力 7／180" in text.partition("現在の状況")[2]

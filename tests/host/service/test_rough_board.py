@@ -15,7 +15,7 @@ from datetime import timedelta
 import pytest
 
 from pbp.dice import marks
-from pbp.games.catalog import read_campaign
+from pbp.games.registry import read_campaign
 from pbp.games.starter import starter
 from pbp.host.delivery.throttle import Throttle
 from pbp.host.gm import desk, draft_operations, play_operations

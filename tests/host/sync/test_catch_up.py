@@ -77,7 +77,7 @@ async def test_a_ruling_stops_it_even_if_no_words_announced_it(war, ruling):
     if ruling == "undo":
         await war.revise(revisions.undo)
     elif ruling == "edit":
-        await war.revise(revisions.set_values, "A", [("seals", 1)])
+        await war.revise(revisions.edit_values, "A", [("seals", 1)])
     else:
         await war.do(call_operations.rule, "話さない")
     await go_back(war, saved)
