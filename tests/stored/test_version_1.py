@@ -37,6 +37,18 @@ def reopen(table):
     return opened
 
 
+async def play_to_the_end(war):
+    players = GrailStandIns(war.runner.file.wording, 1)
+    for _ in range(300):
+        if war.status.state == "finished":
+            break
+        for _, body in players.posts_for(war.posts[war.status.call - 1].body):
+            war.say(body, who=f"reader{len(war.posts)}")
+        await war.tick()
+    assert war.status.state == "finished"
+    assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
+
+
 @pytest.mark.parametrize(
     "line",
     (STORED / "grail" / "sums.jsonl").read_text("utf-8").splitlines(),
@@ -61,15 +73,7 @@ async def test_a_war_goes_on_from_the_middle_of_a_battle(reopen):
     assert war.war.camps[0].mana == 130 + 30 - 70 - 60  # the master's gift, the level, the phantasm
 
     await war.revise(revisions.undo)
-    players = GrailStandIns(war.runner.file.wording, 1)
-    for _ in range(300):
-        if war.status.state == "finished":
-            break
-        for _, body in players.posts_for(war.posts[war.status.call - 1].body):
-            war.say(body, who=f"reader{len(war.posts)}")
-        await war.tick()
-    assert war.status.state == "finished"
-    assert {roll.ok for roll in war.rolls() if roll.status == "rolled"} == {True}
+    await play_to_the_end(war)
 
 
 async def test_a_game_of_domination_goes_on_from_the_middle_of_a_phase(reopen):
