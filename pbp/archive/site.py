@@ -198,7 +198,8 @@ def build(
             kept = Holdings()
             with suppress(BadInput, OSError):
                 forgotten = _withheld_in(holdings.read_holdings(out).threads)
-                remarks += [Message("archive.forgotten", posts=forgotten)] * bool(forgotten)
+                if forgotten:
+                    remarks.append(Message("archive.forgotten", posts=forgotten))
         else:
             kept = _holdings(folder, scratch)
         work = Build(folder, kept, scratch, pool, progress, remarks)

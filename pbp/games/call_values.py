@@ -22,7 +22,7 @@ from pbp_engine.books.sheets import Books, spelt
 from pbp_engine.expressions.binding import bind
 from pbp_engine.expressions.comments import NearMiss, leading
 from pbp_engine.expressions.operations import Value
-from pbp_engine.expressions.syntax import fold, name_in, parse
+from pbp_engine.expressions.syntax import fold_each, name_in, parse
 from pbp_engine.message import Illegal
 
 _PART = r"(?:[^\W\d][\w・]{0,60}|\{[^{}]{1,200}\})"
@@ -80,9 +80,9 @@ class _Reader:
         for sheet in self.scope.books.sheets:
             typed = re.sub(rf"(?<=[-+＋－→⇒]){re.escape(sheet)}(?:の|의 ?)", _dotted, typed)
         typed = self._numbers_in_rows(self._modifiers(self._keeps(typed)))
-        if _OF_THE_DIE.search(fold(typed)) and not re.search("[-+][0-9]", fold(typed)):
-            self.mentions += self._values_in_words(fold(typed))
-        left = (m for m in _DOTTED.finditer(fold(typed)) if self._ends_in_a_sheet(m[1]))
+        if _OF_THE_DIE.search(fold_each(typed)) and not re.search("[-+][0-9]", fold_each(typed)):
+            self.mentions += self._values_in_words(fold_each(typed))
+        left = (m for m in _DOTTED.finditer(fold_each(typed)) if self._ends_in_a_sheet(m[1]))
         self.mentions += (typed[slice(*match.span())] for match in left)
         return typed
 
@@ -91,7 +91,7 @@ class _Reader:
 
     def _values_in_words(self, folded: str) -> list[str]:
         """Find a value that is to be added in words, as in `コンマに筋力を足す`."""
-        names = {fold(each.name) for each in addresses(self.scope.books)}
+        names = {fold_each(each.name) for each in addresses(self.scope.books)}
         worded = (match for match in _WORDED.finditer(folded))
         return [
             name + match[0]
@@ -107,7 +107,7 @@ class _Reader:
         def aims(text: str) -> list[str]:
             return [token.text for token in tokens(words.fold(text)) if token.kind == "target"]
 
-        on_the_line, folded = aims(typed), fold(typed)
+        on_the_line, folded = aims(typed), fold_each(typed)
         for match in _KEEP.finditer(folded):
             name = name_in(typed[slice(*match.span(1))])
             if not (on_the_line or spelt(name.rpartition(".")[0], self.scope.books.sheets)):
@@ -118,7 +118,7 @@ class _Reader:
                 said = folded if len(_KEEP.findall(folded)) == 1 else match[0]
                 nearest = aims(typed[: match.start()])[-1:] or on_the_line
                 sign = self._sign(
-                    target, match[2], said.replace(fold(target.partition(".")[2]), "")
+                    target, match[2], said.replace(fold_each(target.partition(".")[2]), "")
                 )
                 self.keeps.append(_Keep(target + sign, nearest[0] if nearest else self.aim))
                 typed = typed[: match.start()] + " " * len(match[0]) + typed[match.end() :]
@@ -157,7 +157,9 @@ class _Reader:
         with suppress(Illegal):
             source = leading(typed, self.scope).expression
             inside = (
-                source[1:-1] if re.fullmatch(r"\{[^{}]*[-+*/(][^{}]*\}", fold(source)) else source
+                source[1:-1]
+                if re.fullmatch(r"\{[^{}]*[-+*/(][^{}]*\}", fold_each(source))
+                else source
             )
             formula = bind(inside, self.scope)
             if parse(inside).names and isinstance(value := formula.value, int):
@@ -165,7 +167,7 @@ class _Reader:
         return None
 
     def _modifiers(self, typed: str) -> str:
-        of_the_die, found = _OF_THE_DIE.search(folded := fold(typed)), []
+        of_the_die, found = _OF_THE_DIE.search(folded := fold_each(typed)), []
         for match in _ADDED.finditer(folded):
             term = typed[slice(*match.span(2))]
             if (of_the_die or "." in match[2]) and (read := self._number(term)):
@@ -182,7 +184,7 @@ class _Reader:
         return typed
 
     def _numbers_in_rows(self, typed: str) -> str:
-        for match in reversed([*_IN_A_ROW.finditer(fold(typed))]):
+        for match in reversed([*_IN_A_ROW.finditer(fold_each(typed))]):
             start, end = match.span()
             # In `コンマが筋力以下`, the name begins after the particle.
             starts = [start, *(start + m.end() for m in re.finditer("[がは가이]", match[0]))]
@@ -222,7 +224,7 @@ def _keeping(questions: Sequence[WrittenQuestion], reader: _Reader) -> list[Writ
 def read_with_values(books: Books, body: str, number: int, thread: str | None = None) -> Said:
     """Read a GM's post as `read_call` does. Its orders to the bot are no part of any call."""
     reader, body = _Reader(Scope(books)), IN_A_POST.sub("", body)
-    if books.sheets or _KEEP.search(fold(body)):
+    if books.sheets or _KEEP.search(fold_each(body)):
         body = "\n".join(map(reader.line, body.split("\n")))
     said = read_call(body, number, thread)
     if not (asked := said.questions or said.guess):

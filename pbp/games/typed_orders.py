@@ -28,7 +28,7 @@ from pbp_engine.expressions.comments import (
     leading,
     refuse_stray_terms,
 )
-from pbp_engine.expressions.syntax import MOST_REPEATS, fold, parse, refuse_if_long
+from pbp_engine.expressions.syntax import MOST_REPEATS, fold_each, parse, refuse_if_long
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import suggest
 
@@ -65,7 +65,7 @@ def setting(typed: str, books: Books) -> Setting:
 
 def favouring(typed: str, wording: Wording) -> Favouring:
     """Read a bonus as its amount and then its reason."""
-    match = _AMOUNT.match(fold(typed := typed.strip()))
+    match = _AMOUNT.match(fold_each(typed := typed.strip()))
     if not (match and 0 < int(match[2]) <= MOST_BONUS):
         raise Illegal("books.bad_bonus", typed=typed[:40], most=MOST_BONUS)
     amount, word = int(match[1] + match[2]), wording.word("bonus", "counter")
@@ -89,7 +89,7 @@ def _short(purpose: str) -> str:
 
 def _leading_name(text: str, names: Collection[str]) -> tuple[str | None, str]:
     """Take the longest of the names off the start of the text, if one stands there by itself."""
-    ends = (gap.start() for gap in re.finditer(r"[\s+→]|-(?=[0-9>])|\Z", fold(text)))
+    ends = (gap.start() for gap in re.finditer(r"[\s+→]|-(?=[0-9>])|\Z", fold_each(text)))
     for end in reversed([*ends][:20]):
         if name := spelt(text[:end], names):
             return name, text[end:].strip()
@@ -99,32 +99,34 @@ def _leading_name(text: str, names: Collection[str]) -> tuple[str | None, str]:
 def read_order(typed: str, system: System, books: Books, wording: Wording) -> Order:
     """Read one order, or raise `Illegal`. An empty one is a d100."""
     refuse_if_long(typed := typed.strip())
-    text = typed[verb.end() :] if (verb := _VERB.match(fold(typed))) else typed
+    text = typed[verb.end() :] if (verb := _VERB.match(fold_each(typed))) else typed
     checks = [each.name for each in system.rollable]
     named, rest = _leading_name(text, checks)
     if not named and (turns := _NEXT.fullmatch(key_of(text))) and int(turns[1] or 1):
         return advancing(wording, int(turns[1] or 1))
     if not named and key_of(text) in _RECAP:
         return Recapping(do="recap", typed=typed)
-    bonus = _BONUS.match(fold(text))
+    bonus = _BONUS.match(fold_each(text))
     if bonus and not (named or any(books.name_on(sheet, bonus[1]) for sheet in books.sheets)):
         return favouring(text[bonus.end() :], wording)
     _, after_a_sheet = _leading_name(text, books.sheets)
     check, rest = (named, rest) if named else _leading_name(after_a_sheet, checks)
-    if begins_with_a_change(_dotted(text, books)) and not (check and "=" not in fold(rest)[:2]):
+    if begins_with_a_change(_dotted(text, books)) and not (
+        check and "=" not in fold_each(rest)[:2]
+    ):
         return setting(text, books)
     return _rolling(text or "1d100", system, books).model_copy(update={"typed": typed or "1d100"})
 
 
 def _rolling(text: str, system: System, books: Books) -> Rolling:
-    checks, repeat = [each.name for each in system.rollable], REPEAT.match(fold(text))
+    checks, repeat = [each.name for each in system.rollable], REPEAT.match(fold_each(text))
     named, rest = _leading_name(bare := text[repeat.end() if repeat else 0 :], checks)
     own, after_own = (None, bare) if named else _leading_name(bare, books.sheets)
     if own:
         named, rest = _leading_name(after_own, checks)
     scope = Scope(books, own)
     # In `攻撃 2d6+3` the name is only a comment, even if a check has it.
-    if named and (fold(rest).startswith(("+", "-")) or not find_dice(rest, scope)):
+    if named and (fold_each(rest).startswith(("+", "-")) or not find_dice(rest, scope)):
         if repeat and not 0 < int(repeat[1]) <= MOST_REPEATS:
             raise Illegal("expression.repeats", most=MOST_REPEATS)
         order = _check(system.check(named), rest, own, system, books)
@@ -140,7 +142,7 @@ def _rolling(text: str, system: System, books: Books) -> Rolling:
 
 def _refuse_a_likely_change(dice: str, scope: Scope) -> None:
     """`筋力+1d6` is a roll, but who writes `HP-1d6` of a value with bounds may mean damage."""
-    if (lead := re.fullmatch(r"([^-+(]+)([-+])[^<>=]*", fold(dice))) and not has_dice(lead[1]):
+    if (lead := re.fullmatch(r"([^-+(]+)([-+])[^<>=]*", fold_each(dice))) and not has_dice(lead[1]):
         name, rest = dice[: lead.end(1)].strip(), dice[lead.end(2) :].strip()
         expression = parse(dice)
         if expression.names and expression.as_typed(expression.names[0]) == name:
@@ -155,16 +157,17 @@ def _check(check: Check, rest: str, own: str | None, system: System, books: Book
     bonuses: list[str] = []
     words: list[str] = []
     while rest := rest.strip():
-        versus = _VERSUS.match(fold(rest))
+        versus = _VERSUS.match(fold_each(rest))
         sheet, after = _leading_name(rest[versus.end() if versus else 0 :], books.sheets)
         if sheet and not words and len(named) < (1 if own else 2):
             named, rest = [*named, sheet], after
-        elif re.match(r"\+|-\S|-\s+[0-9]", fold(rest)):
+        elif re.match(r"\+|-\S|-\s+[0-9]", fold_each(rest)):
             bonus, rest = leading(rest, Scope(books, anybody=True))
             bonuses.append(bonus)
         else:
             word, rest = re.split(r"\s|\Z", rest, maxsplit=1)
-            words += [word] * (word != "-")
+            if word != "-":
+                words.append(word)
     if words and not any(name in words[0] for name in books.sheets):
         slip = unknown(Message("books.sheet"), words[0], [*books.sheets])
         if isinstance(slip, NearMiss):

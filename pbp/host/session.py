@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
@@ -43,8 +43,8 @@ class Session:
     now: datetime
     settings_problem: Message | None = None
     """A typo that was made in scheduler.toml while `pbp run` goes by what it read before."""
-    worked_out: dict[type, object] = field(default_factory=dict)
-    """What is slow to work out from the thread. Whoever changes its posts or calls clears this."""
+    surroundings: object = None
+    """`calls.surroundings` keeps its result here. Whoever changes posts or calls clears it."""
 
     @property
     def thread(self) -> ThreadRow:

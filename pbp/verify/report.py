@@ -143,7 +143,8 @@ def _count_only(gm: str, found: Sequence[Found]) -> None:
     for each in found:
         copy = any(map(each.copies, named))
         each.checked.counts = name in each.chain.gm.trips | each.chain.gm.ids and not copy
-        named += [each] * each.checked.counts
+        if each.checked.counts:
+            named.append(each)
     if not named:
         raise Failure("verify.no_such_gm", gm=gm, gms=[each.checked.gm for each in found][:5])
 

@@ -35,7 +35,8 @@ def checked_rolls(chain: Chain) -> list[CheckedRoll]:
             if roll.status == "open" and roll.answered:
                 roll.status, roll.notes = "rolled", []
                 roll.uncheckable(Message("verify.unchecked.not_promised"))
-            rolls += [roll] * (roll.status != "open")
+            if roll.status != "open":
+                rolls.append(roll)
     return rolls
 
 
@@ -226,7 +227,8 @@ class _LinkCheck:
         abandoned = instead is Instead.CAMPAIGN and not (owed and strict)
         if instead is Instead.NOTHING or abandoned or (instead is Instead.CALL and not strict):
             roll.status = "withdrawn" if abandoned or (link.copies and not owed) else "open"
-            roll.notes += [Message("verify.note.unproven", post=roll.answer)] * bool(owed)
+            if owed:
+                roll.notes.append(Message("verify.note.unproven", post=roll.answer))
             return roll
         if owed and link.copies:
             _enter_from(roll, link.copies[0].mark.key, *owed)

@@ -21,7 +21,7 @@ from pbp_engine.expressions.operations import (
     work_out,
     wrong_kind,
 )
-from pbp_engine.expressions.syntax import fold, parse
+from pbp_engine.expressions.syntax import fold_each, parse
 from pbp_engine.expressions.terms import Formula, Known, Side, combine
 from pbp_engine.message import Illegal
 from pbp_engine.schema import nearest
@@ -116,7 +116,7 @@ def _words_or_sum(source: str, scope: Scope, wanted: Kind | None) -> Formula:
 
 
 def _is_meant_as_a_sum(source: str, wanted: Kind | None) -> bool:
-    folded = fold(source)
+    folded = fold_each(source)
     if wanted is None:
         return _A_SUM.search(folded) is not None and len(items_in(source)) < 2
     with suppress(Illegal):
@@ -153,7 +153,7 @@ def prepare(change: Change, scope: Scope, *, may_add: bool = False) -> Prepared:
     source, old = change.source, None if is_new else entry.value
     if change.was not in (None, old) and old is not None:
         raise Unworkable("books.was_otherwise", name=str(address), value=old, said=change.was)
-    if not isinstance(old, str | tuple) and (lasting := _TURNS.match(fold(source))):
+    if not isinstance(old, str | tuple) and (lasting := _TURNS.match(fold_each(source))):
         source, old = source[: lasting.end(1)], old or 0
         entry = Entry(turns=True) if is_new else entry
         if not entry.turns:
@@ -161,7 +161,7 @@ def prepare(change: Change, scope: Scope, *, may_add: bool = False) -> Prepared:
     if (
         change.sign in ("=", ":=")
         and type(old or 0) is int
-        and (of := _OF_ITS_MOST.fullmatch(fold(source)))
+        and (of := _OF_ITS_MOST.fullmatch(fold_each(source)))
     ):
         source, entry = (
             of[1],
@@ -200,7 +200,7 @@ def _is_known(name: str, scope: Scope) -> bool:
 
 def without_comment(change: Change, scope: Scope) -> tuple[Change, str]:
     """Take the GM's reason off the end: any words after a number, and otherwise those after #."""
-    if marked := _REASON.search(fold(change.source)):
+    if marked := _REASON.search(fold_each(change.source)):
         source, reason = change.source[: marked.start()], change.source[marked.end() :]
         return change.model_copy(update={"source": source}), reason
     try:
@@ -210,11 +210,11 @@ def without_comment(change: Change, scope: Scope) -> tuple[Change, str]:
     source, entry = change.source, scope.entry(address)
     if not isinstance(entry.value, int) or number_in(source) is not None or source in _FLAGS:
         return change, ""
-    if grouped := _IN_THOUSANDS.match(fold(source)):
+    if grouped := _IN_THOUSANDS.match(fold_each(source)):
         source = grouped[0].replace(",", "") + source[grouped.end() :]
     if entry.unit:
-        unit = re.escape(fold(entry.unit))
-        if shown := re.search(rf"(?<=[0-9)万千億만천억]) ?{unit}(?![a-z0-9])", fold(source)):
+        unit = re.escape(fold_each(entry.unit))
+        if shown := re.search(rf"(?<=[0-9)万千億만천억]) ?{unit}(?![a-z0-9])", fold_each(source)):
             source = f"{source[: shown.start()]} {source[shown.end() :]}".strip()
     source, comment = leading(source, Scope(scope.books, scope.own or address.sheet))
     refuse_stray_terms(comment)

@@ -14,7 +14,7 @@ from pbp_engine.books.texts import fill
 from pbp_engine.expressions.binding import Named, bind
 from pbp_engine.expressions.operations import Value, number, work_out
 from pbp_engine.expressions.pools import Thrown
-from pbp_engine.expressions.syntax import fold, parse
+from pbp_engine.expressions.syntax import fold_each, parse
 from pbp_engine.expressions.terms import HIDDEN, Formula, Known, Result, Side, combine
 from pbp_engine.message import Illegal
 
@@ -173,6 +173,6 @@ def attempt(
                 formula = replace(formula, sign=">", goal=other.total)
     if bonus:
         extra = bind(bonus, scope).total
-        signed = "+" * (not fold(extra.text).startswith(("+", "-"))) + extra.text
+        signed = "+" * (not fold_each(extra.text).startswith(("+", "-"))) + extra.text
         formula = _helped(formula, extra._replace(text=signed))
     return Attempt(formula, scope, check)

@@ -18,7 +18,7 @@ from pbp_engine.books.pairs import (
     without_secret_marks,
 )
 from pbp_engine.books.sheets import SheetSpec, items_in, key_of
-from pbp_engine.expressions.syntax import fold
+from pbp_engine.expressions.syntax import fold_each
 from pbp_engine.message import Illegal
 
 LONGEST_BLOCK = 20_000
@@ -59,7 +59,7 @@ def _trimmed(cell: str) -> str:
         return f"{_trimmed(cell[: gauge.start()])}：{cell[gauge.start(1) :].strip()}"
     if gauge:
         cell = f"{cell[: gauge.start()]}：{cell[gauge.start(2) :]}"
-    folded = fold(cell)
+    folded = fold_each(cell)
     start = lead.end() if (lead := _ORNAMENT.match(folded)) else 0
     end = len(folded) - (tail.end() if (tail := _ORNAMENT.match(folded[::-1])) else 0)
     rank = _RANK.match(folded, end) if re.search(r"[:】].|:\Z", folded[start:end]) else None
@@ -81,13 +81,13 @@ class _Reader:
                 raise Illegal("books.unread_line", line=number, text=cell)
 
     def _cell(self, cell: str, *, bulleted: bool) -> bool:
-        if _ALL_IN_BRACKETS.fullmatch(fold(cell)):
+        if _ALL_IN_BRACKETS.fullmatch(fold_each(cell)):
             cell = re.sub("[)）]", " ", re.sub("[(（]", "：", cell)).strip()
         begins = not (self._heading or self.sheets[-1].values)
         if begins and (lead := _NAME_AND_LEVEL.match(cell)):
             self._head(lead[1])
             cell = cell[lead.end() :]
-        if heading := HEADING.match(fold(cell)):
+        if heading := HEADING.match(fold_each(cell)):
             name, rest = cell[slice(*heading.span(1))].strip(), cell[heading.end() :].strip()
             if not without_secret_marks(rest)[0].strip():
                 self._head(name + rest)
@@ -101,7 +101,7 @@ class _Reader:
                 cell = f"{name}：{rest}"
         waiting = self._heading or self._listing
         is_item = bulleted and waiting and LISTS.fullmatch(key_of(waiting))
-        is_heading = _SECTION.fullmatch(fold(cell))
+        is_heading = _SECTION.fullmatch(fold_each(cell))
         if not (pairs := None if is_item or is_heading else pairs_in(cell)):
             return self._words(cell, bulleted=bulleted)
         self._settle()
@@ -121,7 +121,7 @@ class _Reader:
             if (begun or is_a_number or is_its_name) and not self._is_a_section()
             else None
         )
-        is_title = _SECTION.fullmatch(fold(words)) or LISTS.fullmatch(key_of(words))
+        is_title = _SECTION.fullmatch(fold_each(words)) or LISTS.fullmatch(key_of(words))
         if name and (bulleted or LISTS.fullmatch(key_of(name))) and not is_title:
             self._put(name, {"value": ()})
             self._heading, self._listing, name = None, without_secret_marks(name)[0].strip(), None
@@ -132,14 +132,14 @@ class _Reader:
         elif listed is not None and (bulleted or not listed["value"]):
             listed["value"] = (*listed["value"], *items_in(words))
             listed |= {"secret": True} if marks else {}
-        elif _WORDS.fullmatch(fold(words).strip()) or not words:
+        elif _WORDS.fullmatch(fold_each(words).strip()) or not words:
             self._head(cell if words else "secret")
         else:
             return False
         return True
 
     def _is_a_section(self) -> bool:
-        heading = fold(self._heading or "")
+        heading = fold_each(self._heading or "")
         return bool(_SECTION.fullmatch(heading) or _SECRET_SECTION.fullmatch(heading))
 
     def _head(self, heading: str) -> None:
@@ -155,9 +155,9 @@ class _Reader:
         heading, sheet = heading.strip(), self.sheets[-1]
         if LISTS.fullmatch(key_of(heading)):
             self._put(typed, {"value": ()})
-        elif _SECRET_SECTION.fullmatch(fold(heading)):
+        elif _SECRET_SECTION.fullmatch(fold_each(heading)):
             self._among_secrets = True
-        elif _SECTION.fullmatch(fold(heading)) or (self._named and sheet.values):
+        elif _SECTION.fullmatch(fold_each(heading)) or (self._named and sheet.values):
             self._among_secrets = self._among_secrets or bool(marks)
         else:
             if not self._named:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 from pbp_engine.books.sheets import Stored, number_in
 from pbp_engine.expressions.comments import has_dice
-from pbp_engine.expressions.syntax import fold, name_in, refuse_if_long
+from pbp_engine.expressions.syntax import fold_each, name_in, refuse_if_long
 from pbp_engine.message import Illegal
 from pbp_engine.schema import Strict
 
@@ -44,7 +44,7 @@ class Change(Strict):
 
 def begins_with_a_change(typed: str, *, may_roll: bool = True) -> bool:
     """Without an equals sign, whatever holds dice is a roll: `d20+5`, `筋力+1d6`."""
-    head = _HEAD.match(fold(typed))
+    head = _HEAD.match(fold_each(typed))
     if head is None or has_dice(head["target"]):
         return False
     return not (may_roll and head["short"] and has_dice(typed))
@@ -54,7 +54,7 @@ def changes_in(typed: str) -> list[Change]:
     """Read one change or several, which stand apart by spaces, commas or semicolons."""
     typed = unicodedata.normalize("NFC", typed.strip())
     refuse_if_long(max(typed.split("\n"), key=len))
-    flat = fold(typed)
+    flat = fold_each(typed)
     while (flatter := _NESTED.sub(lambda inside: "\0" * len(inside[0]), flat)) != flat:
         flat = flatter
     heads = [h for h in _HEAD.finditer(flat) if _begins_anew(flat, h)]

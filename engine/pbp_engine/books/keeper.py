@@ -34,7 +34,7 @@ from pbp_engine.chance import Handful
 from pbp_engine.events import Event, Remark, Secret, shown
 from pbp_engine.expressions.binding import bind
 from pbp_engine.expressions.operations import Unworkable, Value, number
-from pbp_engine.expressions.syntax import fold
+from pbp_engine.expressions.syntax import fold_each
 from pbp_engine.expressions.terms import Result
 from pbp_engine.message import Illegal, Message
 from pbp_engine.play import by_default
@@ -327,7 +327,7 @@ def _named(order: Rolling, made: Attempt) -> str:
     """A place names what is rolled, so that a roll which survives an undo serves nothing else."""
     if order.of_format_1:
         return f"{order.check or ''}/{made.formula.text}"
-    dice = "".join(fold(made.check.source if made.check else order.dice or "").split())
+    dice = "".join(fold_each(made.check.source if made.check else order.dice or "").split())
     parts = order.check, dice, order.own, order.other, order.purpose
     return "/".join(part or "" for part in parts)
 

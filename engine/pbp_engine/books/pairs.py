@@ -4,7 +4,7 @@ import re
 from typing import Any, TypeAlias
 
 from pbp_engine.books.sheets import items_in, key_of, number_in
-from pbp_engine.expressions.syntax import fold
+from pbp_engine.expressions.syntax import fold_each
 
 Pair: TypeAlias = tuple[str, dict[str, Any]]
 """A pair is a name, and the keys of its entry."""
@@ -36,7 +36,7 @@ _DATES = re.compile("誕生日|日付|日時|월일|날짜|생일|date|birthday"
 
 def entry_of(name: str, typed: str, *, after_equals: bool = False) -> dict[str, Any]:
     """Read all of the text as one value."""
-    folded = fold(typed)
+    folded = fold_each(typed)
     if (number := _NUMBER.fullmatch(folded)) and not _is_a_date(name, number):
         return _number(number, typed)
     if folded.startswith("=") or (after_equals and re.search(r"[-+*/(].", folded)):
@@ -61,7 +61,7 @@ def _number(match: re.Match[str], typed: str) -> dict[str, Any]:
 def without_secret_marks(typed: str) -> tuple[str, list[int]]:
     """Take out each mark such as `（秘密）`, and give the places at which they stood."""
     places = []
-    while mark := SECRET_MARK.search(fold(typed)):
+    while mark := SECRET_MARK.search(fold_each(typed)):
         places.append(mark.start())
         typed = typed[: mark.start()] + typed[mark.end() :]
     return typed, places
@@ -71,7 +71,7 @@ def pairs_in(cell: str) -> list[Pair] | None:
     """Read the whole cell as names with values, or give None. A secret's mark covers its pair."""
     cell, marks = without_secret_marks(cell)
     pairs: list[Pair] = []
-    folded = fold(cell := cell.rstrip())
+    folded = fold_each(cell := cell.rstrip())
     wide = "".join("\t" if typed == "　" else c for typed, c in zip(cell, folded, strict=True))
     at = len(folded) - len(folded.lstrip())
     while at < len(folded):

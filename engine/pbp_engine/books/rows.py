@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pbp_engine.books.changes import Changes
 from pbp_engine.books.sheets import key_of
 from pbp_engine.expressions.binding import Lookup, bind
-from pbp_engine.expressions.syntax import fold, parse
+from pbp_engine.expressions.syntax import fold_each, parse
 from pbp_engine.message import Illegal
 from pbp_engine.schema import Name, Strict
 
@@ -73,7 +73,7 @@ class When(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def when(key: str) -> When:
-    folded = fold(key := key.strip())
+    folded = fold_each(key := key.strip())
     if key_of(key) in _OTHERWISE:
         return When()
     spans = [_SPAN.fullmatch(part.strip()) for part in folded.split(",")]
@@ -87,10 +87,10 @@ def when(key: str) -> When:
         key = _SIGN_OF.get(after[2], ">=") + key[: after.end(1)]
     elif folded.startswith(("~", "〜")):
         key = "<=" + key[1:]
-    if bound := _BOUND.fullmatch(fold(key).replace("≦", "<=").replace("≧", ">=")):
+    if bound := _BOUND.fullmatch(fold_each(key).replace("≦", "<=").replace("≧", ">=")):
         edge = int(bound[3]) + (0 if bound[2] else 1 if bound[1] == ">" else -1)
         return When(((edge, math.inf) if bound[1] == ">" else (-math.inf, edge),))
-    return When(condition=parse("total" * (fold(key)[:1] in "<>=≦≧≤≥≠!") + key).typed)
+    return When(condition=parse("total" * (fold_each(key)[:1] in "<>=≦≧≤≥≠!") + key).typed)
 
 
 def spans_in(keys: Sequence[str]) -> list[Span]:

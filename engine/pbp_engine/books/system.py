@@ -21,7 +21,7 @@ from pbp_engine.books.sheets import (
     spelt,
 )
 from pbp_engine.expressions.binding import bind
-from pbp_engine.expressions.syntax import fold, parse
+from pbp_engine.expressions.syntax import fold_each, parse
 from pbp_engine.expressions.terms import Formula, span
 from pbp_engine.message import Illegal, Message
 from pbp_engine.schema import Name, Strict, suggest
@@ -60,7 +60,7 @@ class Check(Strict):
     @property
     def plain_66(self) -> bool:
         """Rows from 1 to 66 want a die of 66 sides, since two digits never show less than 11."""
-        if self.dice is None or not ("66" in fold(self.dice) and self._ends and self.is_fixed):
+        if self.dice is None or not ("66" in fold_each(self.dice) and self._ends and self.is_fixed):
             return self.dice is None
         plain = span(bind(self.dice, plain_66=True).total.term)
         return plain == (min(self._ends), max(self._ends))

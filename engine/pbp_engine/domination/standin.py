@@ -92,7 +92,8 @@ def action(table: Tabletop, player: Player, draw: Draw) -> str:
     double, first = twin.player(player.seat), []
     for slot in _abilities_for_mana(table, player):
         with suppress(OrderRefused):
-            first += [slot] * bool([*turn.use_ability(twin, double, slot, "action")])
+            if [*turn.use_ability(twin, double, slot, "action")]:
+                first.append(slot)
     for idea in sorted(_ideas(twin, double), key=lambda idea: -idea.worth):
         if (order := " ".join([*first, *idea.words])) == turn.DEFAULT:
             break

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from pbp_engine.expressions.binding import Lookup
-from pbp_engine.expressions.syntax import fold, leading_tokens, name_in, parse, span_of
+from pbp_engine.expressions.syntax import fold_each, leading_tokens, name_in, parse, span_of
 from pbp_engine.message import Illegal
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def has_dice(typed: str) -> bool:
 
 def find_dice(typed: str, lookup: Lookup) -> Commented | None:
     """Find the expression that holds the text's first dice. None if it has none."""
-    folded = fold(typed)
+    folded = fold_each(typed)
     for start in [match.start() for match in _MAY_BEGIN.finditer(folded)][:_MOST_BEGINNINGS]:
         tokens = leading_tokens(typed[start:])
         dice = next((at for at, token in enumerate(tokens) if token.type in _DICE), None)
@@ -70,11 +70,13 @@ def find_dice(typed: str, lookup: Lookup) -> Commented | None:
             parse(typed)
         expression, comment = leading(typed[start:], lookup)
         lead = typed[: len(before.rstrip("-:,>! "))]
-        if repeat := REPEAT.match(fold(lead) + " "):
+        if repeat := REPEAT.match(fold_each(lead) + " "):
             expression, lead = repeat[0] + expression, lead[repeat.end() :]
         if lead.endswith(("【", "[", "「")) and comment.startswith(("】", "]", "」")):
             lead, comment = lead[:-1], comment[1:]
-        if (goal := _WORDED_GOAL.match(fold(comment))) and not re.search("[<>=]", fold(expression)):
+        if (goal := _WORDED_GOAL.match(fold_each(comment))) and not re.search(
+            "[<>=]", fold_each(expression)
+        ):
             expression += _SIGN_OF.get(goal[2], "<=") + goal[1]
             comment = comment[goal.end() :]
         refuse_stray_terms(comment)
@@ -84,26 +86,26 @@ def find_dice(typed: str, lookup: Lookup) -> Commented | None:
 
 def refuse_stray_terms(comment: str) -> None:
     """Readers would take the +3 of `2d6 攻撃 +3` for a part of the sum."""
-    if stray := _STRAY.search(fold(comment)):
+    if stray := _STRAY.search(fold_each(comment)):
         raise Illegal("expression.stray_term", term=comment[slice(*stray.span())].strip())
 
 
 def _is_a_lead_in(typed: str, tokens: "list[Token]", lookup: Lookup) -> bool:
     """Say whether the tokens above the dice are words and a dash, as in `攻撃 - 2d6`."""
     if tokens[:1] == ["-"]:
-        return fold(typed).startswith("- ")
+        return fold_each(typed).startswith("- ")
     if len(tokens) < 2 or tokens[0].type != "NAME":
         return False
     start, end = span_of(tokens[1])
     apart = tokens[1].type in _WORDS or (
-        tokens[1] == "-" and " " in fold(typed)[start - 1 : end + 1]
+        tokens[1] == "-" and " " in fold_each(typed)[start - 1 : end + 1]
     )
     return apart and type(_fault(typed[slice(*span_of(tokens[0]))], lookup)) is Illegal
 
 
 def leading(typed: str, lookup: Lookup) -> Commented:
     """Split the text into the expression that it begins with and the comment after that."""
-    folded = fold(typed)
+    folded = fold_each(typed)
     end = max(_ends(typed, lookup), default=len(typed))
     if punctuation := _PUNCTUATION.match(folded, end):
         return Commented(typed[:end], typed[punctuation.end() :].strip())
@@ -114,7 +116,7 @@ def leading(typed: str, lookup: Lookup) -> Commented:
 
 def _ends(typed: str, lookup: Lookup) -> Iterator[int]:
     """Yield each place at which the expression could end."""
-    folded, depth, tokens = fold(typed), 0, leading_tokens(typed)
+    folded, depth, tokens = fold_each(typed), 0, leading_tokens(typed)
     for at, token in enumerate(tokens):
         start, end = span_of(token)
         depth += (token in ("(", "[")) - (token in (")", "]"))

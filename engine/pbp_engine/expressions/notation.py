@@ -7,7 +7,7 @@ from typing import Literal
 from pbp_engine.chance import Handful
 from pbp_engine.expressions.operations import MOST_ITEMS, Unworkable, within_limits
 from pbp_engine.expressions.pools import Pick, Pile, Summed
-from pbp_engine.expressions.syntax import fold
+from pbp_engine.expressions.syntax import fold_each
 from pbp_engine.expressions.terms import MOST_DICE
 from pbp_engine.message import Illegal
 
@@ -41,12 +41,12 @@ def keeping(dice: Summed, word: str, amount: int) -> Summed:
 
 def pick(typed: str) -> Pick:
     """Read `choice[a,b]`, `choice2(a,b,c)`, `choice a b` or `choice[A-D]`."""
-    start = len(typed) - len(fold(typed).removeprefix("choice").lstrip("0123456789"))
-    wanted, listed = int(fold(typed)[len("choice") : start] or 1), typed[start:]
+    start = len(typed) - len(fold_each(typed).removeprefix("choice").lstrip("0123456789"))
+    wanted, listed = int(fold_each(typed)[len("choice") : start] or 1), typed[start:]
     spaced = listed[0].isspace()
     parts = listed.split() if spaced else re.split("[,，、]", listed[1:-1])
     items = [part.strip() for part in parts if part.strip()]
-    if len(items) == 1 and (ends := _RANGE.fullmatch(fold(items[0]))):
+    if len(items) == 1 and (ends := _RANGE.fullmatch(fold_each(items[0]))):
         if ends[1]:
             items = [*map(str, range(int(ends[1]), int(ends[2]) + 1)[: MOST_ITEMS + 1])]
         else:

@@ -108,7 +108,8 @@ class Pile:
         while waiting:
             handful = waiting.popleft()
             faces.append([face := roll(handful)])
-            waiting += [handful] * handful.adds_a_die(face)
+            if handful.adds_a_die(face):
+                waiting.append(handful)
         return faces
 
 

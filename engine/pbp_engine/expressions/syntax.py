@@ -25,7 +25,7 @@ _MYRIADS = {"万": 10**4, "만": 10**4, "億": 10**8, "억": 10**8}
 _CONTEXT = 20
 
 
-def fold(typed: str) -> str:
+def fold_each(typed: str) -> str:
     """Fold the text a character for a character, so that a place in it is one in `typed` too."""
 
     def folded(character: str) -> str:
@@ -115,7 +115,7 @@ def leading_tokens(typed: str) -> "list[Token]":
 
     refuse_if_long(typed)
     tokens: list[Token] = []
-    parser = _parser().parse_interactive(fold(typed))
+    parser = _parser().parse_interactive(fold_each(typed))
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):  # type: ignore[no-untyped-call]
             parser.feed_token(token)
@@ -134,7 +134,7 @@ def parse(typed: str) -> Expression:
     if not typed.strip():
         raise Illegal("expression.empty")
     try:
-        *repeat, tree = _parser().parse(fold(typed)).children
+        *repeat, tree = _parser().parse(fold_each(typed)).children
     except UnexpectedInput:
         raise Illegal(_why_unread(typed)) from None
     assert not isinstance(tree, str)
@@ -150,7 +150,7 @@ def parse(typed: str) -> Expression:
 
 
 def _why_unread(typed: str) -> Message:
-    folded, tokens = fold(typed), leading_tokens(typed)
+    folded, tokens = fold_each(typed), leading_tokens(typed)
     read = span_of(tokens[-1])[1] if tokens else 0
     start = len(folded) - len(folded[read:].lstrip())
     if start == len(folded):

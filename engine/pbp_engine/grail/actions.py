@@ -294,7 +294,7 @@ def _carry_out(turn: Turn, action: str, what: str, success: bool) -> Scene[None]
 def _free_action(turn: Turn, text: str) -> Scene[None]:
     camp = turn.camp
     yield from turn.pause("other/ruling")
-    commands = ["for_a_seal"] * (camp.seals >= camp.house.seal_prices["command"])
+    commands = ["for_a_seal"] if camp.seals >= camp.house.seal_prices["command"] else []
     ruling = yield from Choice(
         f"{turn.place}/other/ruling",
         "free_ruling",

@@ -39,7 +39,8 @@ def break_contract(war: War, servant: Character) -> None:
     if servant.role != "servant" or old.master is None or old.out:
         raise Illegal("grail.no_contract", name=servant.key)
     camp = _camp_of_its_own(war, servant)
-    war.camps += [camp] * (camp not in war.camps)
+    if camp not in war.camps:
+        war.camps.append(camp)
     _move(war, servant, camp)
     for other in war.camps:
         if other is old or (old.name in other.knows and other is not camp):

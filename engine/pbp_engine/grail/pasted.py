@@ -67,7 +67,8 @@ def _read_line(line: str, found: dict[str, Any], ranks: Mapping[str, int]) -> st
         value = line[start : gap.start() if gap else None].strip()
         if label and label.lastgroup and label.lastgroup not in found and value:
             found[label.lastgroup] = value
-            left += [line[: gap.start() if gap else None]] * (label.lastgroup == "master")
+            if label.lastgroup == "master":
+                left.append(line[: gap.start() if gap else None])
         elif not _HEADINGS.fullmatch(value):
             left.append(line[: gap.start() if gap else None])
         line = line[gap.end() :] if gap else ""

@@ -240,7 +240,7 @@ def _way_out(
         }
         price = fight.retreat_price(loser)
         can_flee = loser.seals >= price and "retreat" not in fight.matchup.bars(loser)
-        last = [Option("retreat", about=price)] * (seals and can_flee)
+        last = [Option("retreat", about=price)] if seals and can_flee else []
         last.append(Option("yield" if seals else "decline"))
         at_hand = [key for key, power in powers.items() if side.takes_part(power)]
         way = yield from Choice(

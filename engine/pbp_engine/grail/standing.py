@@ -22,8 +22,9 @@ def barred(
         for effect in power.skill.standing:
             is_meant = effect.what == what or (effect.what is None and what in WHATS["conceal"])
             is_a_bar = effect.kind in ("forbid", "conceal") and effect.enemy == against
-            if is_a_bar and is_meant and stage.holds(power.skill.condition):
-                owners += [power.owner] * stage.holds(effect.condition)
+            conditions = power.skill.condition, effect.condition
+            if is_a_bar and is_meant and all(map(stage.holds, conditions)):
+                owners.append(power.owner)
     return owners
 
 

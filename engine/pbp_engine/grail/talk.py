@@ -79,9 +79,12 @@ def talk(war: War, place: str, rival: Camp, *, face_to_face: bool = False) -> Sc
         return
 
     outcomes = ["declined", "information", "truce", "alliance", "break"]
-    outcomes += ["give_seal"] * (topic == "give_seal" and can_pass_seal(camp, rival))
-    outcomes += ["ask_seal"] * can_pass_seal(rival, camp)
-    outcomes += ["fight"] * face_to_face
+    if topic == "give_seal" and can_pass_seal(camp, rival):
+        outcomes.append("give_seal")
+    if can_pass_seal(rival, camp):
+        outcomes.append("ask_seal")
+    if face_to_face:
+        outcomes.append("fight")
     willing = war.house.consent.get(topic, {}).get(stance, 100)
     if topic in outcomes and (yield from Sealed(f"{place}/consent")).chance(willing):
         default = topic

@@ -106,7 +106,7 @@ def _own_words(draft: Draft, drafts: list[Draft], lines: list[str], typed: list[
         inside = token.kind == "target" and line[token.end : token.end + 1].isalpha()
         line = line[: token.start] + "○○" * inside + line[token.end :]
     first_on_its_line = next(each for each in drafts if each.line == draft.line) is draft
-    own = [" ".join(line.split())] * bool(own_words(line))
+    own = [" ".join(line.split())] if own_words(line) else []
     return "\n".join([*above[-_CONTEXT:], *own])[:2000] if first_on_its_line else ""
 
 
@@ -192,7 +192,7 @@ def _is_a_table(die: PostDie, listed: Listed, draft: Draft) -> bool:
 
 
 def _clues(draft: Draft, table: OutcomeTable | None) -> list[Clue]:
-    clues = [Clue("target", draft.aim)] * bool(draft.aim)
+    clues = [Clue("target", draft.aim)] if draft.aim else []
     for token in (token for token in draft.tokens if token.text):
         rules = (rule for rule, kinds in _RULES.items() if token.kind in kinds)
         if rule := "tie" if token.kind.startswith(TIE) else next(rules, None):

@@ -133,7 +133,8 @@ def _share_modifiers(drafts: list[Draft], index: int, line: str, row: list[Token
             owners = named[:1] or (above[-1:] if in_its_block else [])
         for draft in owners:
             draft.tokens.append(token)
-        rest += [replace(token, kind="leftover")] * (not owners)
+        if not owners:
+            rest.append(replace(token, kind="leftover"))
     return rest
 
 

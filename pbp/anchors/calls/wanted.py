@@ -63,5 +63,6 @@ def wanted_by(context: str, post: str, *, has_die: bool) -> tuple[Form, list[Clu
         listed = "".join(_LISTED.findall(before)[:1])
         barred = [word for word in re.findall(_NOUN, listed) if not _NO_ANSWER.match(word)]
         form = replace(form, barred=(*form.barred, *barred))
-        clues += [Clue("limit", listed + match[0])] * bool(barred)
+        if barred:
+            clues.append(Clue("limit", listed + match[0]))
     return form, clues

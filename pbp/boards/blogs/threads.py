@@ -100,7 +100,8 @@ def threads_in(lines: Sequence[Line], page_title: str = "") -> tuple[list[Thread
             post = max(home.posts[post.number], post, key=lambda each: len(each.body))
         elif threads and threads[-1].has_room_for(post):
             home = threads[-1]
-            moved += [max(home.posts)] * (post.number < max(home.posts))
+            if post.number < max(home.posts):
+                moved.append(max(home.posts))
         else:
             if (
                 threads

@@ -79,7 +79,8 @@ def statements_in(body: str, names: Mapping[str, str], sought: Collection[str]) 
                     found.talk += found.in_order  # `신토! 거긴 절대 안 가`
                     found.firm, found.loose, found.in_order = [], [], []
             elif turned_down:  # which of several things is turned down cannot be told
-                found.talk += [said] * (len(kinds) > 1)
+                if len(kinds) > 1:
+                    found.talk.append(said)
             elif _is_talk(phrase, said):
                 found.talk.append(said)
             else:

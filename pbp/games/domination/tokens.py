@@ -88,7 +88,8 @@ def line_of(text: str, names: Mapping[str, str]) -> OrderLine:
             other = OrderToken(_KINDS.get(kind, kind), match[kind].upper())
             tokens.append(known[_squashed(match[0])] if kind == "word" else other)
             end = end if tokens[-1].kind in (*MINOR, "yes", "no", "join") else match.end()
-    tokens += [OrderToken("unknown")] * (len(text) > _LONGEST_ORDER)
+    if len(text) > _LONGEST_ORDER:
+        tokens.append(OrderToken("unknown"))
     return OrderLine([token for token in tokens if token.kind != "fillers"], text, end)
 
 

@@ -90,7 +90,7 @@ def _honour(session: Session, void: Void, *, in_time: bool = True) -> None:
     taken = row and row.state is CallState.SETTLED and row.decided == answer.post.number
     lead = [session.notice("stands"), proven.told] if stands else []
     lead = [] if taken else lead or [session.notice("unused", post=answer.post.number)]
-    cue = [Passage(Turn.RULING.mark)] * (stands and not taken)
+    cue = [Passage(Turn.RULING.mark)] if stands and not taken else []
     if not outbox.substitute(session, str(void), [*lead, *proven.checks, *cue]):
         outbox.say_first(session, *lead, *proven.checks, *cue)
     session.journal("answered_void", call=call.post.number, post=answer.post.number, used=stands)

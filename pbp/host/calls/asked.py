@@ -94,7 +94,7 @@ class ThreadCall(OpenCall):
         wording = session.file.wording
         said = [] if call.terms.one_post else outcome_lines(wording, settlement, asking.label)
         remarks = [Passage(note) for note in notes(wording, settlements)]
-        closed_early = [_RULING] * (call.rulings.ends is not None)
+        closed_early = [_RULING] if call.rulings.ends is not None else []
         result = ResultPost([*lead, *map(Passage, said)])
         states.close(session, call)
         if settlement.status is Status.TIED:
@@ -104,7 +104,8 @@ class ThreadCall(OpenCall):
             return
         [ballot] = settlement.taken
         answers = asking.answers(ballot.reading)
-        result.lead += [session.notice("taken", tags.TAKEN, post=ballot.post.number)] * (not said)
+        if not said:
+            result.lead.append(session.notice("taken", tags.TAKEN, post=ballot.post.number))
         if asking.stands_alone(answers):  # the same place may be rolled for later
             call.roll = None
             session.store.save(call)

@@ -43,7 +43,7 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
     if not (any(own_words) or session.store.written_from(session.thread, fresh[0].number)):
         return
     start = fresh[-1 if first_read else 0].number
-    session.worked_out.clear()
+    session.surroundings = None
     _, _, by_gm, calls = surroundings(session, start)
     drafted = {row.post: row for row in session.store.written_from(session.thread, start)}
     found = {call.post.number: call for call in (calls[-1:] if first_read else calls)}
@@ -72,7 +72,8 @@ def take_up(session: Session, fresh: Sequence[Post], *, first_read: bool) -> Non
         call.questions, call.leftover = list(written.questions) or None, written.leftover or None
         if written.problem != "wish" and not (first_read and _dealt_with(session, call, by_gm[-1])):
             session.store.save(call)
-            keeping += [call] * _keeps_answers(call)
+            if _keeps_answers(call):
+                keeping.append(call)
             take_turns(session)
 
 
@@ -103,7 +104,7 @@ def _bring_books_up_to(
         WrittenCall(session, row).advance(post.time)
     if orders and not session.row.finished:
         _obey(session, post, orders)
-    session.worked_out.clear()
+    session.surroundings = None
 
 
 def _obey(session: Session, post: Post, orders: Sequence[str]) -> None:
@@ -144,7 +145,7 @@ def _add_own_questions(session: Session, row: CallRow, post: Post) -> None:
     ).questions:
         row.questions = [*(row.questions or ()), *own]
         session.store.save(row)
-        session.worked_out.clear()
+        session.surroundings = None
 
 
 def _follow_corrections(session: Session, fresh: Sequence[Post]) -> None:

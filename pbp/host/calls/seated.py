@@ -39,7 +39,8 @@ class SeatsCall(ThreadCall):
         call: CallRow | None = self.row
         phase = self.row.thread, phase_of(self.row.place)
         while call and (call.thread, phase_of(call.place)) == phase:
-            calls += [call] * (call.post is not None)
+            if call.post is not None:
+                calls.append(call)
             call = self.session.store.call_before(call)
         return calls
 

@@ -57,9 +57,9 @@ def _is_among(line: str, bots: set[str]) -> bool:
 def surroundings(session: Session, number: int) -> Surroundings:
     """The posts from well above this one on, the GM's among them, and the calls in those.
 
-    They are worked out once for all the calls of a step, until `session.worked_out` is cleared.
+    They are worked out once for all the calls of a step, until `session.surroundings` is cleared.
     """
-    first, kept = number - LOOK_BACK, session.worked_out.get(Surroundings)
+    first, kept = number - LOOK_BACK, session.surroundings
     if isinstance(kept, Surroundings) and kept.first <= first:
         return kept
     posts, rows = (
@@ -72,5 +72,5 @@ def surroundings(session: Session, number: int) -> Surroundings:
         by_gm, session.entry.thread.key, known, partial(read_with_values, session.books)
     )
     found = Surroundings(first, posts, by_gm, calls)
-    session.worked_out[Surroundings] = found
+    session.surroundings = found
     return found

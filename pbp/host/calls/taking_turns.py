@@ -37,9 +37,8 @@ def take_turns(session: Session) -> None:
     if call is None:
         publish(session, progress, ResultPost())
     elif progress.question and waits_for_the_gm(session, progress.question):
-        call_again(
-            session, *[session.notice("held_over", tags.AGAIN, call=call.post)] * bool(call.post)
-        )
+        notices = [session.notice("held_over", tags.AGAIN, call=call.post)] if call.post else []
+        call_again(session, *notices)
 
 
 def go_on(
@@ -49,10 +48,10 @@ def go_on(
     call, by_hand = session.store.rules_call(), session.file.game.by_hand
     is_told = bool(result.lead) or any(told.public for told in result.told)
     # A restore cannot play the GM's doings again, and has to know where they were.
-    cue = [Passage(Turn.RULING.mark)] * (not by_hand)
+    cue = [] if by_hand else [Passage(Turn.RULING.mark)]
     is_a_draft = not by_hand and (call is None or (call.post is None and not call.for_gm))
     if can_stay(session, before, after) and not (is_a_draft and is_told):
-        result.checks = cue * is_told
+        result.checks = cue if is_told else []
         outbox.say_first(session, *result_passages(session, result))
         return
     kept, _ = outbox.take_back(session, ())
@@ -63,5 +62,6 @@ def go_on(
         )
     taken = map(Passage, call.result or ()) if call and call.for_gm else ()
     result.lead[:0] = [*kept, *taken]
-    result.checks += [*withdraw_call(session), *cue * bool(is_told or result.checks or waits)]
+    is_worth_a_cue = bool(is_told or result.checks or waits)
+    result.checks += [*withdraw_call(session), *(cue if is_worth_a_cue else [])]
     publish(session, after, result)

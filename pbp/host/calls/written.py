@@ -134,7 +134,8 @@ class WrittenCall(OpenCall):
         pairs = [*zip(self.written.questions, settlements, strict=True)]
         runoffs = [self._runoff(q, each) for q, each in pairs if each.status is Status.TIED]
         passages = [*lead, *map(Passage, lines)] if lines else []
-        passages += [Passage("\n" + "\n".join(runoffs), STORY)] * bool(runoffs)
+        if runoffs:
+            passages.append(Passage("\n" + "\n".join(runoffs), STORY))
         if (texts := [passage.text for passage in passages]) != row.result:
             seen = self._take_back_result()
             correction = session.notice("result_corrected", call=row.post, lapsed=not lines)

@@ -58,7 +58,7 @@ def set_terms(
         states.enter(session, row, CallState.OPEN)
     terms = understood(wording, asked)
     session.journal("ruling", place=row.place, terms=terms)
-    session.worked_out.clear()
+    session.surroundings = None
     WrittenCall(session, row).advance(session.now)
     return Message("gm.understood", terms=terms)
 

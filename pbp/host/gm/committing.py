@@ -30,6 +30,8 @@ from pbp_engine.books.throwing import CheckRoll
 from pbp_engine.play import Taken, Told
 from pbp_engine.revise import Revision
 
+_RULING_CUE = Passage(Turn.RULING.mark)
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -62,13 +64,12 @@ def _in_its_place(session: Session, call: CallRow | None, lead: Sequence[Passage
     if call is None:
         return []
     rolled = call.roll is not None and session.store.answer(call.roll) is not None
-    seen = not outbox.retract(session, call.result or [])
-    correction = session.notice("result_corrected", call=call.post, lapsed=False)
-    return [
-        *[correction] * seen,
-        *(lead or [session.notice("overruled", call=call.post)]),
-        *[session.notice("roll_kept")] * rolled,
-    ]
+    said = [*(lead or [session.notice("overruled", call=call.post)])]
+    if not outbox.retract(session, call.result or []):
+        said.insert(0, session.notice("result_corrected", call=call.post, lapsed=False))
+    if rolled:
+        said.append(session.notice("roll_kept"))
+    return said
 
 
 def changes_told(session: Session, proposal: Proposal) -> list[Passage]:
@@ -92,7 +93,7 @@ def _restatement(session: Session, revision: Revision[Any]) -> list[Passage]:
     if game.by_hand or (game.directing and _undoes_only_orders(revision)):
         return [*map(Passage, game.changes_told(*states, wording))]
     was, now = (game.public_view(state, wording) for state in states)
-    return [where_things_stand(session)] * (was != now)
+    return [where_things_stand(session)] if was != now else []
 
 
 def _forgotten(revision: Revision[Any]) -> list[Taken]:
@@ -158,12 +159,9 @@ def _rolls_undone(
     return [session.notice("roll_undone", roll=facts) for facts in rolls[:1] if is_over]
 
 
-def commit(
-    session: Session, proposal: Proposal, lead: Sequence[Passage] = (), call: CallRow | None = None
-) -> None:
-    """A change to secrets alone disturbs nothing. `lead` tells how `call` is settled now."""
-    revision, game = proposal.revision, session.file.game
-    before, after = revision.before, revision.after
+def _store(session: Session, proposal: Proposal) -> list[Told]:
+    """Write the revision into the record, and give what play newly tells."""
+    revision = proposal.revision
     session.store.put_answers(revision.answers)
     session.store.put_edits(revision.edits)
     if proposal.file is not None:
@@ -172,6 +170,18 @@ def commit(
     kind = "undo" if proposal.undoing else "edit"
     facts = {"retracted": len(gone), "queued": session.store.posts_queued()}
     session.journal(kind, answers=revision.answers, edits=revision.edits, **facts)
+    return fresh
+
+
+def commit(
+    session: Session, proposal: Proposal, lead: Sequence[Passage] = (), call: CallRow | None = None
+) -> None:
+    """Store the revision, and tell the thread what it can see of it.
+
+    A change to secrets alone disturbs nothing. `lead` tells how `call` is settled now.
+    """
+    revision, fresh = proposal.revision, _store(session, proposal)
+    before, after = revision.before, revision.after
     if proposal.of_the_opening:
         withdraw_call(session)
         open_again(session, after.checkpoints[0])
@@ -180,40 +190,60 @@ def commit(
 
     retracted, added = revision.difference(secrets=False)
     changes = changes_told(session, proposal)
-    if game.directing and not (revision.answers or retracted or call or before.question is None):
+    rewrites_play = revision.answers or retracted or call or before.question is None
+    if session.file.game.directing and not rewrites_play:
         go_on(session, before, after, ResultPost(changes, added))
         return
-    restated = bool(_restatement(session, revision))
-    same_question = asks_the_same(session, before, after)
-    cue = Passage(Turn.RULING.mark)
-    instead = _in_its_place(session, call or _overruled(session, proposal), lead)
-    instead += proposal.said
-    if same_question and not (retracted or added or (restated and session.row.closed)):
-        if restated or instead:
-            standing = _restatement(session, revision) if restated and not proposal.said else []
-            said = instead or changes or [session.notice("edited")]
-            outbox.queue(session, [*said, *standing, cue])
-        return
+    standing, same_question = _restatement(session, revision), asks_the_same(session, before, after)
+    instead = [*_in_its_place(session, call or _overruled(session, proposal), lead), *proposal.said]
+    if not same_question or retracted or added or (standing and session.row.closed):
+        _tell_anew(session, proposal, instead, changes, standing)
+    elif standing or instead:
+        said = instead or changes or [session.notice("edited")]
+        outbox.queue(session, [*said, *([] if proposal.said else standing), _RULING_CUE])
 
-    retracted, added, is_new = _without_repeats(session, retracted, added)
+
+def _tell_anew(
+    session: Session,
+    proposal: Proposal,
+    instead: list[Passage],
+    changes: list[Passage],
+    standing: list[Passage],
+) -> None:
+    """Take back the drafts and the call that no longer hold, and queue what holds now."""
+    revision, undoing = proposal.revision, proposal.undoing
+    retracted, added, is_new = _without_repeats(session, *revision.difference(secrets=False))
     stale = {tags.of_event(told) for told in retracted}
     kept, never_posted = outbox.take_back(session, stale)
     # Only the latest answer is undone. Those before it in the same draft still stand.
     taken = [place for place, each in enumerate(kept) if each.tag == tags.TAKEN]
-    if proposal.undoing and taken and not _undoes_only_orders(revision):
+    if undoing and taken and not _undoes_only_orders(revision):
         del kept[taken[-1]]
-    for_gm = all(run.question and run.question.who is Who.GM for run in (before, after))
-    seen = bool(stale - never_posted)
+
+    was_seen = bool(stale - never_posted)
+    is_of_orders = session.file.game.by_hand or _undoes_only_orders(revision)
     # An order that the thread never heard of is undone without a word.
-    of_orders = game.by_hand or _undoes_only_orders(revision)
-    unheard = bool(of_orders and proposal.undoing and not seen)
-    restated = restated and not unheard
-    called = (open_call := session.store.rules_call()) and open_call.post is not None
-    gm_only = (for_gm and not (retracted or restated)) or (unheard and not called)
-    said = [] if gm_only else [session.notice("undone" if proposal.undoing else "edited")]
-    said += _decision_undone(session, revision) if said and proposal.undoing else []
-    said = instead or [*(changes or said), *[session.notice("retracted")] * bool(seen and is_new)]
-    said += _rolls_undone(session, revision, retracted) if said and proposal.undoing else []
-    standing = _restatement(session, revision) if restated and not changes else []
-    checks = [*standing, *withdraw_call(session), *[cue] * bool(said)]
-    publish(session, after, ResultPost([*kept, *said], added, checks), undone=proposal.undoing)
+    is_unheard_of = is_of_orders and undoing and not was_seen
+    standing = [] if is_unheard_of else standing
+    questions = revision.before.question, revision.after.question
+    is_for_the_gm = all(question and question.who is Who.GM for question in questions)
+    is_called = (call := session.store.rules_call()) and call.post is not None
+    is_private = (is_for_the_gm and not (retracted or standing)) or (
+        is_unheard_of and not is_called
+    )
+
+    said = instead or [*(changes or ([] if is_private else _usual_notice(session, proposal)))]
+    if was_seen and is_new and not instead:
+        said.append(session.notice("retracted"))
+    if said and undoing:
+        said += _rolls_undone(session, revision, retracted)
+    checks = [*([] if changes else standing), *withdraw_call(session)]
+    if said:
+        checks.append(_RULING_CUE)
+    publish(session, revision.after, ResultPost([*kept, *said], added, checks), undone=undoing)
+
+
+def _usual_notice(session: Session, proposal: Proposal) -> list[Passage]:
+    if proposal.undoing:
+        return [session.notice("undone"), *_decision_undone(session, proposal.revision)]
+    return [session.notice("edited")]

@@ -43,5 +43,6 @@ def difference(session: Session, proposal: Proposal) -> list[str]:
     shown, lines = Counter(public), public
     for line in _changed_lines(session, proposal, secrets=True):
         shown[line] -= 1
-        lines += [SecretLine(line)] * (shown[line] < 0)
+        if shown[line] < 0:
+            lines.append(SecretLine(line))
     return lines

@@ -123,7 +123,8 @@ def retract(session: Session, texts: Collection[str]) -> bool:
         kept = []
         for passage in passages_of([row]):
             left[passage.text] -= 1
-            kept += [passage] * (left[passage.text] < 0)
+            if left[passage.text] < 0:
+                kept.append(passage)
         if not kept:
             withdraw(session, row)
         elif len(kept) < len(row.passages):

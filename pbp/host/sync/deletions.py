@@ -121,7 +121,8 @@ def _follow(session: Session, moved: Mapping[int, int], deleted: Mapping[int, Po
     )
 
     lead = [session.notice("restated"), *map(Passage, again)] if again else []
-    lead += [session.notice("answer_gone")] * answer_gone
+    if answer_gone:
+        lead.append(session.notice("answer_gone"))
     to_call_again = []
     for call in lost_calls:
         call.problem = "deleted"

@@ -39,7 +39,7 @@ def take_in(session: Session, fetched: Fetched) -> bool:
         fresh = fresh[len(stored) :]
         session.store.add_lines(thread, fresh)
 
-    session.worked_out.clear()
+    session.surroundings = None
     posts = [post for line in fresh if (post := line.post())]
     for post in posts:
         leaks.retire_trips(session, post)

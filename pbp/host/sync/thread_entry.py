@@ -89,7 +89,7 @@ def _move(session: Session, old: ThreadRow, new: ThreadRow, posts: Sequence[Post
     played = store.last_sent() is not None or session.row.restored
     lead = _not_yet_said(session, left, posts) if played else []
     store.save(new)
-    session.worked_out.clear()
+    session.surroundings = None
     session.alert(Message("alert.moved", url=new.url))
 
     call, waiting = store.rules_call(), outbox.changeable(session)
