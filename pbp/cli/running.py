@@ -1,6 +1,5 @@
 """The commands that run the campaigns of a configuration and serve the console."""
 
-import gc
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +17,7 @@ from pbp.cli.common import (
     warn,
 )
 from pbp.errors import BadInput
+from pbp.garbage import collect_as_usual
 from pbp.messages import Message
 
 if TYPE_CHECKING:
@@ -43,10 +43,7 @@ def _serve(settings: "Config", *remarks: Message, browse: bool, until_done: bool
             console(campaigns) as link,
             keeping_archives(campaigns),
         ):
-            # A full collection waits for the heap to grow by a quarter, so what is here to stay
-            # would otherwise let spent game states pile up.
-            gc.collect()
-            gc.freeze()
+            collect_as_usual()
             with link_left_in(settings.state, link):
                 for message in (Message("terminal.console_at", url=link), *remarks):
                     say(message)
