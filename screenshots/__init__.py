@@ -1,0 +1,1 @@
+"""Takes the pictures of the guides by driving the real console in a browser."""
