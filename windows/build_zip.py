@@ -1,6 +1,6 @@
 """Build the portable zip: the launcher, a Python for Windows with pbp in it, and every licence.
 
-It runs on any system, and needs micromamba and the `portable` extra. See docs/windows.md.
+It runs on any system, and needs micromamba and the `portable` extra. See docs/operating.md.
 """
 
 import argparse

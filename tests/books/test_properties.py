@@ -114,13 +114,13 @@ def test_any_order_is_carried_out_or_cleanly_refused(typed):
     assert 0 <= play.values["やる夫.HP"] <= max(play.values["やる夫.最大HP"], 0)
 
 
-@pytest.mark.parametrize(("page", "language"), [("md", "en"), ("ja.md", "ja"), ("ko.md", "ko")])
-def test_the_tutorial(page, language):
-    [rules] = blocks_in(f"own-game.{page}")
-    block, _, change, roll = blocks_in(f"own-game.{page}", "")
+@pytest.mark.parametrize("language", ["en", "ja", "ko"])
+def test_the_tutorial(language):
+    [rules] = blocks_in(f"{language}/own-system.md")
+    block, _, change, roll, status = blocks_in(f"{language}/own-system.md", "")
     [sheet] = sheets_in(block)
     pasted = f'[[sheet]]\nname = "{sheet.name}"\nvalues = """{block}"""\n'
-    play = Play(starter("free", language) + pasted + rules, language)
+    play = Play(f'status = """{status}"""\n' + starter("free", language) + pasted + rules, language)
     check = play.progress.state.campaign.checks[0].name
     assert "HP 20→15" in play.order(change.removeprefix("@pbp "))
     assert play.wording.word("success", "outcome") in play.order(roll.removeprefix("@pbp "), 60)
