@@ -2,12 +2,15 @@
 
 import tomllib
 from functools import cache
+from urllib.parse import unquote
 
 import pytest
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from pbp.catalogue import LANGUAGES
 from tests.support.process import ROOT
+from windows.manual import write_manual
 
 DOCS = ROOT / "docs"
 PAGES = sorted(path.name for path in (DOCS / "en").glob("*.md"))
@@ -100,3 +103,20 @@ def test_every_control_in_bold_is_a_label(language, page):
     assert [label for label in bold if label not in labels(language)] == []
     # Markdown leaves the stars in where a label ends in a bracket and a letter follows at once.
     assert [span.content for span in found if span.type == "text" and "**" in span.content] == []
+
+
+def test_the_zips_manual_is_web_pages_whose_links_and_pictures_are_there(tmp_path):
+    write_manual(DOCS, out := tmp_path / "docs")
+    pages = {
+        path: BeautifulSoup(path.read_text("utf-8"), "html.parser") for path in out.rglob("*.html")
+    }
+    assert len(pages) == len([*DOCS.rglob("*.md")])
+    for path, page in pages.items():
+        for target in (each.get("href") or each["src"] for each in page.select("a, img")):
+            name, _, anchor = unquote(target).partition("#")
+            if not name.startswith("http"):
+                found = (path.parent / name).resolve() if name else path
+                assert found.exists() and (not anchor or pages[found].find(id=anchor)), (
+                    path,
+                    target,
+                )

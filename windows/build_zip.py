@@ -14,6 +14,8 @@ from importlib.metadata import distributions
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from windows.manual import write_manual
+
 ROOT = Path(__file__).absolute().parent.parent
 PYTHON = "3.11"
 """Later versions crash on importing aiohttp under Wine 8, where the zip is tested."""
@@ -111,7 +113,7 @@ def build(out: Path) -> Path:
         write_licences(top / "licences", parts)
         shutil.copyfile(ROOT / "open-pbp.bat", top / "open-pbp.bat")
         shutil.copyfile(ROOT / "windows" / "README.txt", top / "README.txt")
-        shutil.copytree(ROOT / "docs", top / "docs")
+        write_manual(ROOT / "docs", top / "docs")
         return Path(shutil.make_archive(str(out / f"pbp-{version}-windows"), "zip", scratch, "pbp"))
 
 

@@ -21,13 +21,21 @@ from pbp.garbage import collect_as_usual
 from pbp.messages import Message
 
 if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable
+
+    from pbp.host.service.scheduler import Running
     from pbp.host.settings.config import Config
 
 _USUAL_FOLDER = "pbp-data"
 """This is in the home folder itself, because OneDrive takes over Documents and the desktop."""
 
 
-def _serve(settings: "Config", *remarks: Message, browse: bool, until_done: bool = False) -> None:
+def _serve(
+    settings: "Config",
+    *remarks: Message,
+    browse: bool,
+    until: "Callable[[Running], Awaitable[object]]",
+) -> None:
     from pbp.archive.scheduled import keeping_archives
     from pbp.console.server import console
     from pbp.faults import log_faults_in
@@ -51,7 +59,7 @@ def _serve(settings: "Config", *remarks: Message, browse: bool, until_done: bool
                     warn(risk)
                 if browse:
                     open_in_browser(link)
-                await (campaigns.done() if until_done else campaigns.stopped())
+                await until(campaigns)
 
     run_until_stopped(serve())
 
@@ -61,6 +69,7 @@ def _serve(settings: "Config", *remarks: Message, browse: bool, until_done: bool
 @no_browser_option
 @config_option
 def run(until_done: bool, no_browser: bool, config: Path) -> None:
+    from pbp.host.service.scheduler import Running
     from pbp.host.settings.config import empty_config, read_config
 
     source = click.get_current_context().get_parameter_source("config")
@@ -68,12 +77,14 @@ def run(until_done: bool, no_browser: bool, config: Path) -> None:
     settings = empty_config(config) if first_run else read_config(config)
     if until_done and not settings.campaigns:
         raise BadInput("terminal.run.no_campaign", config=config)
-    _serve(settings, browse=not (no_browser or until_done), until_done=until_done)
+    until = Running.done if until_done else Running.stopped
+    _serve(settings, browse=not (no_browser or until_done), until=until)
 
 
 @click.command("open")
 @click.option("--config", type=FILE)
 def open_console(config: Path | None) -> None:
+    import asyncio
     import webbrowser
 
     from pbp.host.service.process import AlreadyRunning, link_of_the_run_in
@@ -85,7 +96,8 @@ def open_console(config: Path | None) -> None:
         with suppress(AlreadyRunning):  # another double-click got there first
             settings = read_config(path) if path.exists() else empty_config(path)
             remark = Message("terminal.keep_this_window", folder=path.parent.absolute())
-            return _serve(settings, remark, browse=True)
+            # It stays open even if every database has failed, since restoring is done there.
+            return _serve(settings, remark, browse=True, until=lambda _: asyncio.Event().wait())
     say(Message("terminal.console_at", url=link))
     webbrowser.open(link)
     return None

@@ -8,6 +8,7 @@ from aiohttp import web
 from pbp.catalogue import LANGUAGES
 from pbp.faults import explanation
 from pbp.messages import Audience, Message
+from pbp.render.web import environment
 from pbp.serving import is_from_here, languages_in
 
 TOKEN = web.AppKey("token", str)
@@ -37,6 +38,15 @@ def audience_of(request: web.Request) -> Audience:
     return Audience(language_of(request), console=True)
 
 
+def _failed(request: web.Request, status: int, cause: Message) -> web.Response:
+    """A browser that was opening a page gets a page, with the way back. A script gets the words."""
+    if "text/html" not in request.headers.get("Accept", ""):
+        return web.Response(status=status, text=audience_of(request).say(cause))
+    page = environment("console", language_of(request)).get_template("broken.html")
+    html = page.render(title="", problem=cause)
+    return web.Response(status=status, text=html, content_type="text/html")
+
+
 @web.middleware
 async def guard(
     request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
@@ -54,9 +64,9 @@ async def guard(
         response = await handler(request)
     except web.HTTPException as error:
         cause = _HTTP_ERRORS.get(error.status, Message("console.problem.unreadable_form"))
-        response = web.Response(status=error.status, text=audience_of(request).say(cause))
+        response = _failed(request, error.status, cause)
     except Exception as error:
-        response = web.Response(status=500, text=audience_of(request).say(explanation(error)))
+        response = _failed(request, 500, explanation(error))
     response.headers.update(_HEADERS)
     response.headers["Cache-Control"] = (
         "no-cache" if isinstance(response, web.FileResponse) else "no-store"

@@ -1,19 +1,17 @@
 """A question in the bot's words, and the same as the fields of the form that corrects it."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 from pbp.anchors.calls.options import MOST_OPTIONS
 from pbp.anchors.calls.question import WrittenQuestion
-from pbp.anchors.language.times import Day, Moment
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Form
 from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
 from pbp.games.call_values import read_with_values
 from pbp.games.calls import OptionLine
-from pbp.games.terms_text import anchor_text, row_text
+from pbp.games.terms_text import anchor_text, row_text, times_text
 from pbp.render.wording import Wording
 from pbp_engine.books.scope import Scope
 from pbp_engine.books.sheets import Books
@@ -41,26 +39,13 @@ def call_text(wording: Wording, question: WrittenQuestion) -> str:
     options = [OptionLine(n, "", label, None) for n, label in sorted(question.options.items())]
     numbers = question.form.stated_range
     anchor = anchor_text(wording, question.terms)
-    anchor = " ".join([*_times_text(wording, question.terms), anchor])
+    anchor = " ".join([*times_text(wording, question.terms), anchor])
     anchor = wording.say("part.terms", anchor=anchor, modifier=shown.modifier, numbers=numbers)
     anchor += f" →{question.keep}" if question.keep else ""
     anchor += _fine_print(wording, question.terms)
     label = "" if question.label in question.words else question.label
     asked = wording.say("notice.call_restated", anchor=anchor, options=options, label=label)
     return "\n".join(filter(None, [question.words, asked.strip("\n"), shown.rows]))
-
-
-def _times_text(wording: Wording, terms: Terms) -> Iterator[str]:
-    until = terms.until and Moment(terms.until, terms.until_day)
-    for name, moment in (("since", terms.since), ("until", until)):
-        if moment:
-            clock, day = moment.clock, moment.day or Day()
-            hour = clock.hour + 24 * day.overnight
-            shown = f"{hour:02}:{clock:%M:%S}".removesuffix(":00")
-            # A bare 9:00 that is posted in the evening would be read as 21:00.
-            morning = moment.day is not None and 0 < hour < 12
-            at = wording.say("part.moment", day=day, clock=shown, morning=morning)
-            yield wording.say(f"part.{name}", at=at)
 
 
 def _fine_print(wording: Wording, terms: Terms) -> str:

@@ -1,9 +1,10 @@
 """Saying in words what a call's terms are, and how a written call was understood."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, tzinfo
 
 from pbp.anchors.calls.question import WrittenQuestion
+from pbp.anchors.language.times import Day, Moment
 from pbp.anchors.model.die import Source
 from pbp.anchors.model.table import Row
 from pbp.anchors.model.terms import Terms
@@ -100,3 +101,16 @@ def headings_of(wording: Wording, written: Written, settlements: Sequence[Settle
             )
         )
     return headings
+
+
+def times_text(wording: Wording, terms: Terms) -> Iterator[str]:
+    until = terms.until and Moment(terms.until, terms.until_day)
+    for name, moment in (("since", terms.since), ("until", until)):
+        if moment:
+            clock, day = moment.clock, moment.day or Day()
+            hour = clock.hour + 24 * day.overnight
+            shown = f"{hour:02}:{clock:%M:%S}".removesuffix(":00")
+            # A bare 9:00 that is posted in the evening would be read as 21:00.
+            morning = moment.day is not None and 0 < hour < 12
+            at = wording.say("part.moment", day=day, clock=shown, morning=morning)
+            yield wording.say(f"part.{name}", at=at)

@@ -9,6 +9,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from pbp.boards.address import Address
+from pbp.boards.text import size
 from pbp.errors import BadInput, Failure
 from pbp.games.registry import CampaignFile
 from pbp.host.service.process import log
@@ -67,7 +68,10 @@ class PracticeRoom:
     async def new_thread(self, file: CampaignFile) -> Address:
         board, root = await self._open()
         first = Submission("practice", "GM", "", file.wording.say("practice.welcome"))
-        return Address(root, NAME, board.start_thread(file.title[:30], first))
+        title = file.title
+        while size(title) > ROOMY.title_size:
+            title = title[:-1]
+        return Address(root, NAME, board.start_thread(title, first))
 
     def post(self, runner: Runner, name: str, body: str) -> None:
         """Post as a new reader each time, so that one GM can also try a vote."""

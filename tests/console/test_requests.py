@@ -5,12 +5,14 @@ import re
 
 import aiohttp
 import pytest
+from bs4 import BeautifulSoup
 from yarl import URL
 
 from pbp.anchors.model.form import Kind
 from pbp.boards.address import Address
 from pbp.host import outbox
 from pbp.host.gm import draft_operations
+from pbp.host.gm.drafted import drafted_calls
 from pbp.host.outbox import pages, story
 from pbp.host.settings.config import read_config
 from pbp.messages import ENGLISH
@@ -18,7 +20,7 @@ from pbp.post import Limits
 from pbp.render import mlt
 from pbp.render.web import labels
 from tests.domination.test_by_post import DATA
-from tests.host.calls.test_written import FREE
+from tests.host.calls.test_written import FREE, LIST
 from tests.support.console import confirmation, until
 from tests.support.process import pbp_async
 from tests.support.wars import QUIET, campaign
@@ -330,3 +332,22 @@ async def test_the_same_form_acts_again_once_something_else_has_been_done(visit)
 async def test_a_form_for_a_campaign_that_is_gone_is_no_fault(visit, route):
     status, answer = await (await visit()).send({"do": "pause"}, path=f"/c/gone/{route}")
     assert (status, answer) == (404, {"problem": ENGLISH.say("console.problem.no_such_page")})
+
+
+async def test_a_page_that_cannot_be_shown_names_the_cause_and_the_way_back(visit):
+    guest = await visit()
+    (guest.war.folder / "war.toml").write_text('name = "x', "utf-8")
+    shown = await guest.get("/c/war/file", headers={"Accept": "text/html"})
+    page = BeautifulSoup(await shown.text(), "html.parser")
+    assert ("war.toml" in page.main.text, page.select_one("a.brand")["href"]) == (True, "/")
+
+
+async def test_the_preview_of_a_call_states_its_deadline_and_its_post(table):
+    story = await table(FREE, posting="paste")
+    for typed, shown in (
+        (f"22:10まで多数決\n{LIST}", "22:10まで 多数決"),
+        ("名前は？ >>105", "レス 105"),
+    ):
+        with story.gm() as session:
+            session.store.put_scraps(after=typed)
+            assert shown in drafted_calls(session)[0].text

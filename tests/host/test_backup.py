@@ -1,12 +1,14 @@
 """Backups, going on from one, and storage that fails."""
 
 import asyncio
+import re
 import sqlite3
 import subprocess
 import sys
 import zipfile
 from contextlib import closing
 
+import aiohttp
 import pytest
 
 from pbp.dice import marks
@@ -19,7 +21,7 @@ from pbp.host.outbox import pages
 from pbp.post import Limits
 from tests.host.calls.test_written import FREE, KEY, LIST, write
 from tests.host.sync.test_next_thread import chatter, move
-from tests.support.process import COMMAND, ENVIRONMENT, background, pbp_async
+from tests.support.process import COMMAND, ENVIRONMENT, NO_BROWSER, background, pbp_async
 from tests.support.wars import QUIET
 
 
@@ -235,3 +237,25 @@ async def test_a_call_can_be_corrected_after_a_restore(table):
     await story.perform(operations.CALL, post=call, rule="1票先取")
     last = await story.answer("2", who="a")
     assert f"2番「宿に泊まる」に決定（>>{last}）" in story.last
+
+
+async def test_the_launchers_console_stays_open_to_restore_a_damaged_database(table):
+    war = await table()
+    made = backup(war.config, None)
+    await war.stop()
+    war.runner = None
+    (war.folder / "state" / "war.db").write_bytes(b"junk" * 2000)
+    async with (
+        background(
+            "open", "--config", "scheduler.toml", cwd=war.folder, BROWSER=NO_BROWSER
+        ) as process,
+        aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser,
+    ):
+        while not (
+            link := re.search(r"(http\S+)/\?token=\w+", (await process.stdout.readline()).decode())
+        ):
+            assert not process.stdout.at_eof()
+        await browser.get(link[0])
+        form = {"campaign": "war", "backup": made.name, "confirmed": "yes"}
+        assert (await browser.post(f"{link[1]}/restore", data=form)).status == 200
+        assert war.status.state == "running"

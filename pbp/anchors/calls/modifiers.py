@@ -7,6 +7,7 @@ that holds only on a condition, is left over, and so makes the call unclear.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Literal
 
 from pbp.anchors.calls.tokens import Token
@@ -48,8 +49,23 @@ _LINKED = words.pattern("modifier_links", after=r" ?\Z")
 _A_RESOURCE = words.pattern("resources", after=r"[ がはを:]?\Z")
 _ELSEWHERE = words.pattern("not_this_roll")
 _CONDITION = words.pattern("conditional")
+_CONDITION_AFTER = lazily(
+    rf"[ ,(]*(?!{one_of('if_tied', 'if_void')}){one_of('conditions_after')}"
+    rf"| ?\((?!{one_of('ties', 'repeats')})[^()]{{1,20}}{one_of('conditional')}\w{{0,4}}\)",
+    re.IGNORECASE,
+)
 _DOUBLES = words.pattern("doubles")
 _TOTAL = words.pattern("adding", "in_all", after=r"\w{0,3}\Z")
+
+
+class _Place(Enum):
+    """The further a line is above the call, the more plainly it must name a modifier."""
+
+    INSIDE = auto()
+    ADJOINING = auto()
+    """The line is above the call, in the same paragraph."""
+    NEAR = auto()
+    FAR = auto()
 
 
 def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[str]]:
@@ -64,15 +80,12 @@ def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[st
     above = [index for index in range(top) if lines[index].strip()][-_NEAR:]
     for index, line in enumerate(lines):
         headed = bool(line.strip()) and (headed or bool(_MODIFYING.search(line)))
-        place = (
-            "in"
-            if index >= top or headed
-            else "by"
-            if index >= start
-            else "near"
-            if index in above
-            else "far"
-        )
+        if index >= top or headed:
+            place = _Place.INSIDE
+        elif index >= start:
+            place = _Place.ADJOINING
+        else:
+            place = _Place.NEAR if index in above else _Place.FAR
         row = [*_in_a_line(line[:500], place)] if count <= _MOST else []
         if (count := count + len(row)) > _MOST:
             row = [replace(token, kind="leftover") for token in row]
@@ -83,7 +96,7 @@ def modifiers_in(lines: list[str], top: int) -> tuple[list[list[Token]], list[st
     return found, kept
 
 
-def _in_a_line(line: str, place: str) -> Iterator[Token]:
+def _in_a_line(line: str, place: _Place) -> Iterator[Token]:
     said = _SPEECH.sub(lambda speech: "_" * len(speech[0]), line)
     position = 0
     for match in _SIGNED.finditer(said):
@@ -92,27 +105,28 @@ def _in_a_line(line: str, place: str) -> Iterator[Token]:
         named = bool(_MODIFYING.search(sentence) or _ABOUT_THE_DIE.search(sentence))
         resource = _A_RESOURCE.search(before) and not _MODIFYING.match(said, match.end())
         on_the_die = _ON_THE_DIE.search(before)
-        vague = not (named or _LINKED.search(before) or place == "in")
+        vague = not (named or _LINKED.search(before) or place is _Place.INSIDE)
         if (
             (_ELSEWHERE.search(sentence) and not on_the_die)
             or resource
-            or (place == "far" and not named)
-            or (place == "near" and vague)
+            or (place is _Place.FAR and not named)
+            or (place is _Place.NEAR and vague)
         ):
             continue
         if _AN_ENTRY.match(said, 0, match.start()) and not _MODIFYING.search(said):  # what it does
             continue
         doubles = bool(_DOUBLES.search(before))
-        conditional = _CONDITION.search(before) and not doubles
+        after = _CONDITION_AFTER.match(said, match.end())
+        conditional = after or (_CONDITION.search(before) and not doubles)
         if (
             conditional
             or vague
             or match["percent"]
-            or (place == "far" and not _MODIFYING.search(sentence))
+            or (place is _Place.FAR and not _MODIFYING.search(sentence))
         ):
-            yield Token(
-                "leftover", *match.span(), text=re.split("[ (]", before.strip())[-1] + match[0]
-            )
+            clause = re.split("[.。!?]", said[match.end() :])[0][:30].rstrip() if after else ""
+            label = re.split("[ (]", before.strip())[-1]
+            yield Token("leftover", *match.span(), text=label + match[0] + clause)
         else:
             modifier = _modifier(match, before, doubles)
             kind = "modifier_total" if _TOTAL.search(before.rstrip(" :(")) else "modifier"

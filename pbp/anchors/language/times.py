@@ -28,7 +28,8 @@ _AFTER_CLOCK = words.pattern("after_clock", before=" ?")
 _MOMENT = lazily(
     rf"(?=[0-9{_INITIALS}])(?<![0-9↓>])(?:(?P<date>{_DATE})(?:の| at | )?)?"
     rf"(?:(?P<clock>{_CLOCK})|(?P<noon>{words.one_of('noon')})"
-    rf"|(?P<vague>{words.one_of('vague_times')}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern})"
+    rf"|(?P<vague>{words.one_of('vague_times')}[^↓>。]{{0,12}}?{_AFTER_CLOCK.pattern}"
+    rf"|(?:(?<=until )|(?<=till )){words.one_of('vague_times')})"
     r"|(?(date)|(?!)))",
     re.IGNORECASE,
 )
