@@ -112,7 +112,7 @@ def test_the_zips_manual_is_web_pages_whose_links_and_pictures_are_there(tmp_pat
     }
     assert len(pages) == len([*DOCS.rglob("*.md")])
     for path, page in pages.items():
-        for target in (each.get("href") or each["src"] for each in page.select("a, img")):
+        for target in (each.get("href") or each["src"] for each in page.select("a[href], img")):
             name, _, anchor = unquote(target).partition("#")
             if not name.startswith("http"):
                 found = (path.parent / name).resolve() if name else path
