@@ -16,25 +16,14 @@ from pbp.games.registry import read_campaign
 from pbp.host.calls.orders import order_roll
 from pbp.host.gm import revisions
 from pbp.host.outbox import pages
-from pbp.post import Limits
 from pbp.verify.replay import replay
 from pbp_engine.events import Secret
 from pbp_engine.grail.events import ManaChanged, OddsSet
 from pbp_engine.play import advance, play_by_default
+from tests.stored.conftest import ROOMY
 from tests.support.process import pbp_async
 
 STORED = Path(__file__).with_name("version-1")
-ROOMY = Limits(lines=100, size=9999, interval=0)
-
-
-@pytest.fixture
-def reopen(table):
-    async def opened(rules, call, **settings):
-        game = await table(limits=ROOMY, stored=STORED / rules, **settings)
-        assert (game.status.state, game.status.call, game.submissions) == ("running", call, 0)
-        return game
-
-    return opened
 
 
 async def play_to_the_end(war):

@@ -4,27 +4,15 @@ import hmac
 import re
 from pathlib import Path
 
-import pytest
-
 from pbp.boards.dat import parse_file
 from pbp.dice.trips import trip
 from pbp.games.registry import read_campaign
 from pbp.host.gm import revisions
 from pbp.verify.replay import replay
-from tests.stored.test_version_1 import ROOMY, play_to_the_end
+from tests.stored.test_version_1 import play_to_the_end
 from tests.support.books import values_of
 
 STORED = Path(__file__).with_name("version-3")
-
-
-@pytest.fixture
-def reopen(table):
-    async def opened(rules, call, **settings):
-        game = await table(limits=ROOMY, stored=STORED / rules, **settings)
-        assert (game.status.state, game.status.call, game.submissions) == ("running", call, 0)
-        return game
-
-    return opened
 
 
 async def test_a_war_goes_on_from_the_last_roll_of_a_battle(reopen):
