@@ -4,6 +4,7 @@ The commands of the same names print what these functions return. Each function 
 needs when it is called, so that reading a file does not wait for the reader of calls.
 """
 
+import operator
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -66,7 +67,7 @@ def tally(
     thread: int | None = None,
     tie: Literal["first", "gm"] = "first",
     repeat_winner: str = "allow",
-    rulings: Mapping[int, str | None] | None = None,
+    rulings: Mapping[int, int | str | None] | None = None,
     close: bool = False,
     timezone: str | None = None,
     language: str | None = None,
@@ -77,15 +78,21 @@ def tally(
     from pbp.games.tally import tally as settle
     from pbp.host.settings.config import parse_repeat, parse_zone
 
+    call = operator.index(call)
     _require("tie", tie, ("first", "gm"))
     zone = parse_zone(timezone) if timezone else None
     customs = Customs(tie, parse_repeat(repeat_winner), zone=zone)
     audience = _audience(language)
     found = read_threads(os.fspath(source))
     chosen = found.thread(thread, call)
-    ruled = Rulings(dict(rulings or {}), ends=chosen.posts[-1].number if close else None)
+    meant = {post: None if said is None else str(said) for post, said in (rulings or {}).items()}
+    ruled = Rulings(meant, ends=chosen.posts[-1].number if close else None)
     settled = settle(chosen, call, customs, ruled, language)
-    return settled.record([*map(audience.say, found.doubts(chosen, call, settled.last_taken))])
+    notes = found.doubts(chosen, call, settled.last_taken)
+    first, last = chosen.posts[0].number, chosen.posts[-1].number
+    for post in meant.keys() - settled.posts.keys():
+        notes.append(Message("game.terminal.no_such_post", post=post, first=first, last=last))
+    return settled.record([*map(audience.say, notes)])
 
 
 def verify(

@@ -84,3 +84,8 @@ def test_the_json_of_verify_keeps_its_keys():
         "call answer reveal key hidden posted value ok problem status source notes comma purpose "
         "faces opening gm"
     )
+
+
+def test_a_ruling_on_a_post_that_is_not_there_is_noted():
+    [note] = api.tally("thread.txt", 1, rulings={999: 1}, language="en").notes
+    assert "no post 999" in note

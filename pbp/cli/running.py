@@ -87,9 +87,10 @@ def open_console(config: Path | None) -> None:
     import asyncio
     import webbrowser
 
-    from pbp.host.service.process import AlreadyRunning, link_of_the_run_in
+    from pbp.host.service.process import AlreadyRunning, link_of_the_run_in, log_for_the_console
     from pbp.host.settings.config import config_in_force, empty_config, read_config
 
+    log_for_the_console()
     path = config or Path.home() / _USUAL_FOLDER / "scheduler.toml"
     state = (config_in_force(path) if path.exists() else empty_config(path)).state
     while not (link := link_of_the_run_in(state)):

@@ -139,4 +139,5 @@ async def _practise_a_starter(request: web.Request, form: SentForm) -> Body:
 async def _practise_a_copy(request: web.Request, form: SentForm) -> Body:
     copy = working_copy(request)
     await asyncio.to_thread(copy.finished)  # for its errors
-    return await _practise(request, form, copy.text)
+    text = await shelf.text_to_copy(request.app[CAMPAIGNS], copy.name, copy.text)
+    return await _practise(request, form, text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from pbp.anchors.calls.options import MOST_OPTIONS
 from pbp.anchors.calls.question import WrittenQuestion
+from pbp.anchors.calls.questions import read_call
 from pbp.anchors.language.words import fold
 from pbp.anchors.model.form import Form
 from pbp.anchors.model.terms import Terms
@@ -19,7 +20,8 @@ from pbp_engine.expressions.syntax import name_in
 
 _NUMBERED = re.compile(r"\s*([0-9０-９]{1,3})[.．、)）:：]\s*(?![0-9０-９])(.+)")
 _BARE_NUMBER = re.compile(r"\A(?=[0-9])")
-_A_TARGET = re.compile(r"↓[0-9]+(?:[-~～][0-9]+)? ?")
+_A_TIME = re.compile("[0-9](?::[0-9]| ?[時시分분])")
+_A_TARGET = re.compile(r"↓[0-9]+(?:[-~～,][0-9]+)* ?")
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,11 @@ def fields_of(wording: Wording, question: WrittenQuestion) -> Fields:
     targets, rows = question.terms.targets, question.table.rows if question.table else ()
     in_a_row = len(targets) > 1 and question.terms.in_a_row
     offsets = f"{targets[0]}～{targets[-1]}" if in_a_row else ",".join(map(str, targets))
+    anchor = _A_TARGET.sub("", anchor_text(wording, question.terms))
+    rule = " ".join([*times_text(wording, question.terms), anchor])
     return Fields(
         f"↓{offsets}" * bool(targets),
-        _A_TARGET.sub("", anchor_text(wording, question.terms)).strip(),
+        (rule.strip() + _fine_print(wording, question.terms)).strip(),
         "\n".join(f"{number}. {label}" for number, label in question.options.items()),
         " ".join(wording.say("part.modifier", m=each) for each in question.modifiers),
         "\n".join(row_text(wording, row) for row in rows),
@@ -77,6 +81,8 @@ def corrected(
     given = {f.name: getattr(typed, f.name) for f in fields(typed)}
     new = replace(old, **{k: _tidy(v) for k, v in given.items() if v is not None})
     options = question.options if new.options == old.options else _options(new.options or "")
+    if new.target != old.target:
+        _refuse_a_rule_in(new.target or "", number)
     if replace(new, options=old.options, keep=old.keep) == old:
         read = question
     else:
@@ -94,6 +100,18 @@ def corrected(
     marks = question.marks if options == question.options else "numbers"
     read = replace(read, label=question.label, words=question.words, clues=())
     return replace(read, wanted=wanted, options=options, marks=marks, keep=_keep(new.keep, books))
+
+
+def _as_a_target(typed: str) -> str:
+    return _BARE_NUMBER.sub(">>", fold(typed))
+
+
+def _refuse_a_rule_in(target: str, number: int) -> None:
+    """A time or a way of deciding that is typed as the target would be dropped without a word."""
+    said = read_call(f"{_as_a_target(target)}\n\n1.甲\n2.乙", number)
+    terms = [replace(each.terms, targets=(), die=None) for each in said.questions]
+    if _A_TIME.search(fold(target)) or any(each != Terms(targets=()) for each in terms):
+        raise BadInput("game.form.target", typed=target)
 
 
 def _keep(typed: str | None, books: Books) -> str | None:
@@ -131,7 +149,7 @@ def _read(
     wording: Wording, typed: Fields, number: int, books: Books, options: dict[int, str]
 ) -> WrittenQuestion:
     """The fields are read as a call is, and each has to make a difference to the reading."""
-    target = _BARE_NUMBER.sub(">>", fold(typed.target or ""))
+    target = _as_a_target(typed.target or "")
     listed = "\n\n1.甲\n2.乙" * bool(options)
     call = f"{target} {typed.rule} {typed.modifier}\n{typed.rows}{listed}"
     said = read_with_values(books, call, number)

@@ -73,6 +73,13 @@ def understood(wording: Wording, question: WrittenQuestion, post: int | None = N
     ) + (wording.say("tally.kept", target=question.keep) if question.keep else "")
 
 
+def understood_with_times(
+    wording: Wording, question: WrittenQuestion, post: int | None = None
+) -> str:
+    """Say the same where no heading goes on to give the times that the call opens and closes."""
+    return " ".join([*times_text(wording, question.terms), understood(wording, question, post)])
+
+
 def row_text(wording: Wording, row: Row) -> str:
     """Write a row so that it is read back as the same."""
     return wording.say("part.row", row=row)

@@ -12,6 +12,7 @@ from pbp.errors import BadInput
 from pbp.files import parse_toml, read_text, saved_at, write_atomically
 from pbp.host import backup
 from pbp.host.campaign_file import readable_part
+from pbp.host.copying import with_additions_of_play
 from pbp.host.gm.revisions import take_in_before_opening
 from pbp.host.service.scheduler import Running
 from pbp.host.session import Session
@@ -71,11 +72,21 @@ async def prepare(
     await campaigns.follow(editing.save_with_a_new_file(config, name, text))
 
 
+async def text_to_copy(campaigns: Running, name: str, text: str) -> str:
+    """Give a campaign's file as a copy of it needs it, with the sheets that were made in play."""
+    if runner := campaigns.runner(name):
+        await runner.look_at_the_file()
+    if runner is None or runner.stopped or runner.file.problem:
+        return text
+    return await runner.transact(lambda session: with_additions_of_play(session, text))
+
+
 async def copy(campaigns: Running, name: str, title: str) -> str:
     """Prepare a new campaign from this one's file, and give its name."""
     config = config_now(campaigns)
     new = editing.free_name(config, title)
-    await prepare(campaigns, new, retitled(config.file_of(name), title))
+    text = await text_to_copy(campaigns, name, retitled(config.file_of(name), title))
+    await prepare(campaigns, new, text)
     return new
 
 

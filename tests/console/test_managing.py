@@ -9,9 +9,13 @@ from bs4 import BeautifulSoup
 from yarl import URL
 
 from pbp.boards.address import Address
+from pbp.games.registry import read_campaign
+from pbp.host.gm import operations
+from pbp.host.gm.operation import Upload
 from pbp.host.settings.config import read_config
 from pbp.post import Limits
 from pbp.render import mlt
+from tests.support.books import values_of
 from tests.support.console import confirmation, until
 from tests.support.wars import QUIET, camp, campaign
 
@@ -205,3 +209,22 @@ async def test_any_thread_is_tallied_verified_and_archived(visit):
     await archive(site=index.split("/")[2], number="2")
     assert (await guest.page(f"{index}001.html")).find(id="p2") is None
     assert (await guest.get(f"{index}..%2F..%2Fscheduler.toml")).status == 404
+
+
+async def test_a_copy_has_the_sheets_and_values_that_were_added_in_play(visit):
+    stated = {"name": "勇者", "values": "HP 20/20"}
+    guest = await visit({"rules": "free", "title": "t", "sheet": [stated]})
+    for block in ("【ミナト】\n霊感 7\n正体：狐（秘密）\n所持品：札×2", "【勇者】\nHP 5/20\n運 3"):
+        pasted = Upload("pasted", block.encode())
+        await guest.war.perform(operations.SHEET, file=pasted, name=None, secret=False)
+    await guest.send({"title": "real"}, path="/c/war/copy")
+    file = read_campaign(guest.war.folder / "real.toml")
+    books = file.game.start(file.data).books
+    assert values_of(books) == {
+        "勇者.HP": 20,
+        "勇者.運": 3,
+        "ミナト.霊感": 7,
+        "ミナト.正体": "狐",
+        "ミナト.所持品": ("札", "札"),
+    }
+    assert books.sheets["ミナト"].values["正体"].secret

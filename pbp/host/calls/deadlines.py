@@ -2,11 +2,13 @@
 
 from datetime import datetime, timedelta
 
+from pbp.anchors.model.terms import Terms
 from pbp.host import outbox
 from pbp.host.calls import states
 from pbp.host.calls.open_call import OpenCall
 from pbp.host.outbox import tags
-from pbp.store.rows import CallState
+from pbp.host.session import Session
+from pbp.store.rows import CallRow, CallState
 
 
 def _clock_started(call: OpenCall, watching_since: datetime) -> datetime | None:
@@ -38,6 +40,26 @@ def check_deadline(call: OpenCall, now: datetime, watching_since: datetime) -> N
         states.enter(session, row, CallState.OVERDUE)
 
 
+def _time_of_day(session: Session, moment: datetime) -> str:
+    return f"{moment.astimezone(session.entry.timezone):%H:%M:%S}".removesuffix(":00")
+
+
+def retime(session: Session, row: CallRow, old: Terms, new: Terms) -> None:
+    """A time that the GM has corrected replaces any extension, and the thread is told of it."""
+    post = session.store.post(session.thread, row.post or 0)
+    if post is None or post.time is None:
+        return
+    zone = session.entry.timezone
+    before, now = (terms.closes(post.time, zone) for terms in (old, new))
+    if before == now:
+        return
+    row.rulings.extension = timedelta()
+    outbox.drop_reminder(session)
+    if now and row.state.is_open:
+        until = _time_of_day(session, now)
+        outbox.queue(session, [session.notice("time_changed", call=row.post, until=until)])
+
+
 def extend(call: OpenCall, length: timedelta) -> None:
     """Move the time that the call names, or else its next deadline."""
     session, row = call.session, call.row
@@ -47,8 +69,7 @@ def extend(call: OpenCall, length: timedelta) -> None:
         added = length + max(session.now - row.closes_at, timedelta())
         row.rulings.extension += added
         row.closes_at += added
-        local = row.closes_at.astimezone(entry.timezone)
-        until = f"{local:%H:%M:%S}".removesuffix(":00")
+        until = _time_of_day(session, row.closes_at)
     elif overdue:
         row.reminded_at, row.grace = session.now, length - entry.deadline
     else:

@@ -8,9 +8,9 @@ from pbp.anchors.model.terms import Terms
 from pbp.errors import BadInput
 from pbp.games.call_text import Fields, corrected
 from pbp.games.call_values import read_with_values
-from pbp.games.terms_text import understood
+from pbp.games.terms_text import understood_with_times
 from pbp.host import outbox
-from pbp.host.calls import states
+from pbp.host.calls import deadlines, states
 from pbp.host.calls.orders import directing_of
 from pbp.host.calls.surroundings import gms_words
 from pbp.host.calls.written import WrittenCall, draft_call
@@ -40,7 +40,7 @@ def set_terms(
         asked = corrected(wording, PLAINEST, fields, session.thread.last + 1, session.books)
         asked = replace(asked, words=story.checked(words or ""))
         outbox.queue(session, [draft_call(session, [asked])])
-        return Message("gm.understood", terms=understood(wording, asked))
+        return Message("gm.understood", terms=understood_with_times(wording, asked))
     row, questions = _call_in(session, post)
     index = (question or 1) - 1
     if index > len(questions):
@@ -48,6 +48,8 @@ def set_terms(
     asked = corrected(wording, [*questions, PLAINEST][index], fields, post, session.books)
     if [asked.keep] != [each.keep for each in questions[index : index + 1]] and row.result:
         row.result = [*row.result, ""]  # so that the same result is told, and kept, anew
+    if row.questions and index < len(questions):
+        deadlines.retime(session, row, questions[index].terms, asked.terms)
     questions[index : index + 1] = [asked]
     row.questions, row.problem, row.leftover = questions, None, None
     row.rulings = replace(row.rulings, chosen={}, ends=None)
@@ -56,7 +58,7 @@ def set_terms(
         session.store.save(row)
     else:
         states.enter(session, row, CallState.OPEN)
-    terms = understood(wording, asked)
+    terms = understood_with_times(wording, asked)
     session.journal("ruling", place=row.place, terms=terms)
     session.surroundings = None
     WrittenCall(session, row).advance(session.now)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pbp.anchors.written_calls import Written
 from pbp.games.call_values import read_with_values
 from pbp.games.chances import written_odds
-from pbp.games.terms_text import problem_text, times_text, understood
+from pbp.games.terms_text import problem_text, understood_with_times
 from pbp.games.typed_orders import IN_A_POST
 from pbp.host.calls.gm_posts import MOST_ORDERS_A_POST
 from pbp.host.gm.book_panels import Foreseen, foresee
@@ -42,9 +42,8 @@ def drafted_calls(session: Session) -> list[DraftedCall]:
         said = read_with_values(session.books, words, number, session.entry.thread.key)
         for each in said.questions:
             # A GM who has named a post by its number wants to see that number.
-            terms = understood(wording, each, number if ">>" in words else None)
-            said_in_full = " ".join([*times_text(wording, each.terms), terms])
-            text = wording.say("part.label", label=each.label) + said_in_full
+            terms = understood_with_times(wording, each, number if ">>" in words else None)
+            text = wording.say("part.label", label=each.label) + terms
             found.append(DraftedCall(text, True, written_odds(wording, each)))
         if said.problem:
             unclear = Written(Post(number), (), said.problem, said.leftover)

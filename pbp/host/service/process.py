@@ -20,6 +20,8 @@ _LOG_BYTES = 5 * 2**20
 _LINK = "console.link"
 _LONGEST_START_SECONDS = 60
 
+_names_buttons = False
+
 
 class AlreadyRunning(Failure):
     """Another process holds the state folder."""
@@ -79,10 +81,16 @@ def allow_databases(count: int) -> None:
             )
 
 
+def log_for_the_console() -> None:
+    """From now on, name the console's buttons in place of commands that the GM never types."""
+    global _names_buttons
+    _names_buttons = True
+
+
 def log(message: Message) -> None:
     """Say something on the terminal of `pbp run`, and in its log."""
     if (logger := logging.getLogger("pbp")).isEnabledFor(logging.INFO):
-        logger.info("%s", terminal().say(message))
+        logger.info("%s", terminal()._replace(console=_names_buttons).say(message))
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """The GM corrects how a call was understood, and which post it took."""
 
+from datetime import timedelta
+
 import pytest
 
 from pbp.anchors import written_calls
 from pbp.anchors.calls.questions import Said
 from pbp.dice.trips import trip
 from pbp.errors import BadInput
+from pbp.games.call_text import fields_of
 from pbp.host.calls.orders import order_roll
 from pbp.host.gm import call_operations, operations, revisions, thread_view
 from pbp.host.gm.call_terms import set_terms
@@ -138,6 +141,10 @@ async def test_the_form_corrects_the_target_the_rule_and_the_options(free):
         ({"rule": "じゃんけん"}, "is not understood"),
         ({"target": "どこか", "rule": ""}, "not one call"),
         ({"modifier": "+10"}, "cannot be used"),
+        *(
+            ({"target": each}, "more than posts")
+            for each in ("18:05まで", "19:00", "↓1～5 3票先取")
+        ),
         ({"options": "森"}, "from 2 to 200"),
         ({"rule": "コンマ", "target": "↓1", "rows": "たぶん成功"}, "a row is not understood"),
     ]:
@@ -293,3 +300,31 @@ async def test_the_gm_hears_of_a_correction_that_came_after_the_result(free):
     assert f"レス {correction} は" in story.alerts
     await story.do(call_operations.rule, None, correction)
     assert f"採用　>>{correction} 「タマ」" in story.last
+
+
+async def test_scattered_targets_and_a_tie_rule_come_through_the_form_whole(free):
+    story = await free(posting="paste")
+    call = write(story, f"{LIST}↓1,3,5 多数決 同数なら決選投票")
+    await story.tick()
+    with story.gm() as opened:
+        [question] = opened.store.written_calls()[0].questions
+        shown = fields_of(opened.file.wording, question)
+        assert (shown.target, shown.rule) == ("↓1,3,5", "多数決　同数なら決選投票")
+        set_terms(opened, post=call, rule=shown.rule.replace("多数決", "2票先取"))
+        [terms] = (each.terms for each in opened.store.written_calls()[0].questions)
+    assert (terms.targets, terms.votes, terms.tie) == ((1, 3, 5), 2, "runoff")
+
+
+async def test_a_corrected_deadline_replaces_an_extension_and_is_announced(free):
+    story = await free(posting="paste")
+    call = write(story, f"{LIST}今から30分間 多数決")
+    await story.tick()
+    await story.do(call_operations.extend, timedelta(minutes=10))
+    await story.do(set_terms, post=call, rule="今から5分間 多数決")
+    closes = story.posts[call - 1].time + timedelta(minutes=5)
+    with story.gm() as opened:
+        assert opened.store.written_calls()[0].closes_at == closes
+    assert (f"締め切りを {closes:%H:%M}" in drafted(story), "延長" in drafted(story)) == (
+        True,
+        False,
+    )
