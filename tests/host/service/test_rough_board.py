@@ -10,6 +10,7 @@ import random
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -18,7 +19,8 @@ from pbp.dice import marks
 from pbp.games.registry import read_campaign
 from pbp.games.starter import starter
 from pbp.host.delivery.throttle import Throttle
-from pbp.host.gm import desk, draft_operations, play_operations
+from pbp.host.gm import desk, draft_operations, operations, play_operations
+from pbp.host.gm.operation import perform
 from pbp.host.gm.status import read_status
 from pbp.host.service.runner import Runner
 from pbp.host.session import enrol
@@ -159,6 +161,19 @@ async def run_until_killed(config, board, chance):
     return process.returncode not in (0, 1)
 
 
+async def start_the_next_thread_by_hand(config, board):
+    """This is left to the GM once the board has swallowed the bot's first post three times."""
+    with desk.opened(config, "war") as war:
+        opener, address = draft_operations.drafts(war)[0], war.address
+    fields = {"subject": opener.title, "FROM": opener.name, "MESSAGE": opener.body}
+    board.store({name: text.encode("cp932") for name, text in fields.items()}, 0)
+    faults, board.faults = board.faults, 0
+    await asyncio.sleep(0.2)  # for any rest that the board has asked for
+    values = {"url": str(replace(address, key=str(max(board.threads)))), "sure": True}
+    await perform(desk.TerminalDesk(config, "war"), operations.MOVE, values, confirmed=True)
+    board.faults = faults
+
+
 async def nudge(board):
     """A reader answers again when nothing happens, as after a deleted answer."""
     while True:
@@ -183,6 +198,9 @@ async def test_wars_end_whole_however_often_it_is_killed(tmp_path, aiohttp_serve
                     with desk.opened(config, "war") as war:
                         play_operations.resume(war)
                     total["resumed"] += 1
+                elif any(need.kind == "move" for need in status.needs):
+                    await start_the_next_thread_by_hand(config, board)
+                    total["moved by hand"] += 1
                 total["kills"] += await run_until_killed(config, board, chance)
                 if board.stored and "[close" in board.stored[-1].text:
                     board.faults = 0
