@@ -69,6 +69,6 @@ def latency(folder: Path) -> Iterator[Figure]:
 
 def threads(folder: Path) -> Iterator[Figure]:
     found = zip(("the console's page", "a step"), *_probe("threads", folder), strict=True)
-    for name, (few, many), (few_then, many_then) in found:
-        title = f"{name} after 30 threads ({many * 1000:.1f} ms) / after 3"
-        yield Figure(title, many / few, 1.2, release=many_then / few_then)
+    for name, (seconds, ratio), (_, ratio_then) in found:
+        title = f"{name} after 30 threads ({seconds * 1000:.1f} ms) / after 3"
+        yield Figure(title, ratio, 1.2, release=ratio_then)

@@ -4,13 +4,15 @@ So this file uses only what release 0.1.0 has too: its commands, and the helpers
 """
 
 import asyncio
+import gc
 import json
 import re
 import statistics
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -108,10 +110,23 @@ async def threads(folder: Path) -> list[list[float]]:
             for key in range(2, count + 1):
                 await war.move_to(key)
             wars.append(war)
-        steps = [[await war.step() for war in wars] for _ in range(20)]
+        steps = await _compared([war.step for war in wars])
         visits = [await stack.enter_async_context(_console(war)) for war in wars]
-        pages = [[await _page_time(*visit) for visit in visits] for _ in range(30)]
-    return [[*map(statistics.median, zip(*each, strict=True))] for each in (pages, steps)]
+        pages = await _compared([partial(_page_time, *visit) for visit in visits])
+    return [pages, steps]
+
+
+async def _compared(works: Sequence[Callable[[], Awaitable[float]]]) -> list[float]:
+    """Give the second work's median time, and its ratio to the first's.
+
+    Whichever goes first warms the caches for the other, so each does so in half of the rounds.
+    """
+    (few, many), times, ratios = works, [], ([], [])
+    for number in range(24):
+        spent = {work: await work() for work in (works if number % 2 else works[::-1])}
+        times.append(spent[many])
+        ratios[number % 2].append(spent[many] / spent[few])
+    return [statistics.median(times), statistics.geometric_mean(map(statistics.median, ratios))]
 
 
 @asynccontextmanager
@@ -121,7 +136,7 @@ async def _console(war: War) -> AsyncIterator[tuple[aiohttp.ClientSession, str]]
         while not (link := _LINK.search((await run.stdout.readline()).decode())):
             assert not run.stdout.at_eof()
         async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
-            await browser.get(link[0])
+            await browser.get(link[0], raise_for_status=True)
             yield browser, f"{link[1]}c/war/"
     finally:
         with suppress(ProcessLookupError):
@@ -138,4 +153,6 @@ async def _page_time(browser: aiohttp.ClientSession, url: str) -> float:
 
 if __name__ == "__main__":
     probe = {"latency": latency, "commands": commands, "threads": threads}[sys.argv[1]]
+    gc.collect()
+    gc.freeze()  # as `pbp run` does once it has started
     print(json.dumps(asyncio.run(probe(Path.cwd()))))

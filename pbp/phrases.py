@@ -1,7 +1,8 @@
 """Filling in the catalogue's templates, for posts and for messages alike."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
+from typing import Any, ClassVar
 
 from jinja2 import DictLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -9,11 +10,26 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 _LONGEST_TYPED = 100
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Templates run in a sandbox, because GMs pass theirs round."""
+
+    _is_safe: ClassVar[dict[tuple[type, str], bool]] = {}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """Jinja's verdict depends only on the type and the name, and is slow to reach."""
+        if (key := (type(obj), attr)) not in self._is_safe:
+            self._is_safe[key] = super().is_safe_attribute(obj, attr, value)
+        return self._is_safe[key]
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """No template has globals of its own, and Jinja's chain of two is slow to copy."""
+        return self.globals
+
+
 class Phrases:
     def __init__(self, templates: Mapping[str, str]) -> None:
         self._templates = templates
-        # Sandboxed, because GMs pass their templates round.
-        self.jinja = ImmutableSandboxedEnvironment(
+        self.jinja = _Sandbox(
             loader=DictLoader(templates),
             undefined=StrictUndefined,
             trim_blocks=True,
