@@ -26,7 +26,7 @@ except ImportError:  # the release has them elsewhere
     from pbp.demo.standins import StandIns as GrailStandIns
 
 _CHATTER = 900
-_LINK = re.compile(r"(http\S+/)\?token=\w+")
+_LINK = re.compile(r"(http\S+/)\?token=[\w-]+")
 
 
 class War:
