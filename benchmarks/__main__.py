@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME…]`. With no name it runs all of them, in about twenty minutes."""
+"""`python -m benchmarks [NAME…]`. With no name it runs all of them, in about fifty minutes."""
 
 import sys
 import tempfile
@@ -22,6 +22,7 @@ EVERY = (
     comparing.threads,
     reading.archive,
     hosting.host,
+    comparing.tests,
 )
 
 if __name__ == "__main__":

@@ -72,3 +72,9 @@ def threads(folder: Path) -> Iterator[Figure]:
     for name, (seconds, ratio), (_, ratio_then) in found:
         title = f"{name} after 30 threads ({seconds * 1000:.1f} ms) / after 3"
         yield Figure(title, ratio, 1.2, release=ratio_then)
+
+
+def tests(folder: Path) -> Iterator[Figure]:
+    runs = [partial(tree.python, "-m", "pytest", cwd=tree.root) for tree in both_trees(folder)]
+    now, then = least_times(runs, 1)
+    yield Figure("the whole test suite, in s", now, 240, release=then)

@@ -25,7 +25,7 @@ class Tree(NamedTuple):
             command, cwd=cwd, env=variables, capture_output=True, encoding="utf-8", check=False
         )
         if done.returncode:
-            raise SystemExit(done.stderr)
+            raise SystemExit(done.stderr or done.stdout)
         return done.stdout
 
     def pbp(self, *arguments: object, cwd: Path) -> str:
