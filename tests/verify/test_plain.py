@@ -29,6 +29,8 @@ def reading(call, body, source="trip", **more):
         (NUMBER, ">>1 安価なら100", "PLAIN 100"),
         (NUMBER, ">>DeletedRes1 07", "PLAIN 7"),
         (NUMBER, "63으로", "PLAIN 63"),
+        (NUMBER, "63ㅋㅋ", "PLAIN 63"),
+        (NUMBER, "63 ㄱㄱ", "PLAIN 63"),
         (NUMBER, "デュランダル使って 63", "PLAIN 63"),
         (NUMBER, "令呪2画使って63", "LIKELY 63"),
         (NUMBER, "42やねん", "MENTION 42"),

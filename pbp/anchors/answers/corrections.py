@@ -2,7 +2,7 @@
 
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
-from pbp.anchors.language.words import fold
+from pbp.anchors.language.words import LAUGHS, fold
 
 _CORRECTING = words.pattern("correcting")
 _APOLOGY = words.pattern("apologies")
@@ -12,7 +12,7 @@ _ANSWER = lazily(
     r"(?:じゃあ)?(.+?)(?:で|으?로)?[!！。]*"
 )
 _NO_WORDS = lazily(
-    words.one_of("correcting", "apologies", "repeats", "anchor") + r"[ぁ-ゖ]{0,4}|[\Wwㅋ]"
+    rf"{words.one_of('correcting', 'apologies', 'repeats', 'anchor')}[ぁ-ゖ]{{0,4}}|[\W{LAUGHS}]"
 )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
-from pbp.anchors.language.words import APART, fold
+from pbp.anchors.language.words import APART, LAUGHS, fold
 from pbp.anchors.model.form import Clue, Form, Kind, Reading
 
 LONGEST_TEXT = 500
@@ -32,8 +32,12 @@ _CHEERING = words.pattern(
 _ABOUT_THE_CALL = words.pattern("anchor", after=f"[はがもの가는 ]{{0,2}}{words.one_of('remarks')}")
 _ABOUT_THE_THREAD = words.pattern("thread_words", before="(?<![ァ-ヿ])", after="(?![ァ-ヿ])")
 _TO_THE_GM = words.pattern("to_the_gm")
-_ASKS = lazily(r"\?[!?w.。ㅋ ]{0,9}\Z")
-_MUSING = lazily(rf"{words.one_of('looking_back')}|.{{6}}{words.one_of('musing')}[\Wwㅋ]{{0,9}}\Z")
+_THE_END = rf"[\W{LAUGHS}]{{0,9}}\Z"
+_ASKS = lazily(rf"\?[!?.。 {LAUGHS}]{{0,9}}\Z")
+_ASKS_UNMARKED = lazily(
+    f"(?<![가-힣]){words.one_of('asking')}(?![가-힣])|{words.one_of('asking_at_the_end')}{_THE_END}"
+)
+_MUSING = lazily(rf"{words.one_of('looking_back')}|.{{6}}{words.one_of('musing')}{_THE_END}")
 _BEFORE_A_QUANTITY = lazily(rf"(?:{_LEAD}){{0,2}}|[^0-9]{{0,10}}[はに、 ]")
 _UNIT = lazily(rf"[^\W\dぁ-ゖ]{{0,4}}つ?(?: ?{_ENDINGS}){{0,4}}(?:\W[^0-9]{{0,30}})?\Z", re.I)
 _CLOSING = words.pattern("ballot_endings", before=r"(?<=..)", after=r"+\Z")
@@ -51,6 +55,11 @@ def is_chatter(line: str) -> bool:
     return bool(_CHEERING.fullmatch(line) or _ABOUT_THE_CALL.search(line) or asks_about_it)
 
 
+def asks_unmarked(text: str) -> bool:
+    """Return whether the words are a question without its mark, as `그걸 먹냐` is."""
+    return _ASKS_UNMARKED.search(text) is not None
+
+
 def may_be_to_the_gm(line: str) -> bool:
     return bool(_TO_THE_GM.search(line) or _ASKS.search(line))
 
@@ -62,7 +71,7 @@ def may_be_chatter(said: str, *, speech: bool = False) -> bool:
     """
     if said.startswith(("「", "『", '"', "“")):
         return False
-    talks = not speech and (may_be_to_the_gm(said) or _MUSING.search(said))
+    talks = not speech and (may_be_to_the_gm(said) or asks_unmarked(said) or _MUSING.search(said))
     return bool(talks or _ABOUT_THE_THREAD.search(said))
 
 

@@ -10,9 +10,10 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
+from pbp.anchors.answers.free_text import asks_unmarked
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
-from pbp.anchors.language.words import one_of
+from pbp.anchors.language.words import LAUGHS, one_of
 
 _LONGEST_PHRASE = 60
 _MOST_PHRASES = 12
@@ -43,7 +44,7 @@ _TOPIC = words.pattern(
     before=rf"(?:{one_of('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?"
     "(?!って[みおくあやしいほこ])",
 )
-_LAUGH = r"(?:[wㅋㅎー~〜っ♪.]|[\W_]){0,20}\Z"
+_LAUGH = rf"[{LAUGHS}ーっ\W_]{{0,20}}\Z"
 _PROPOSING = words.pattern("proposing", after=rf"{one_of('urging')}{{0,3}}{_LAUGH}")
 _PLAIN_VERB = lazily(
     rf"(?:[うくぐすつぬぶむる]|(?<=[一-龥])[えけげせてねべめれ]){one_of('urging')}?{_LAUGH}"
@@ -85,7 +86,7 @@ class Phrase(NamedTuple):
 def phrases_in(folded: str) -> Iterator[Phrase]:
     for match in islice(_PHRASE.finditer(folded[:1000]), _MOST_PHRASES):
         text = match["text"].strip().lower()
-        asks = bool(match["asks"]) and not _WONDERING.search(text)
+        asks = bool(match["asks"] or asks_unmarked(text)) and not _WONDERING.search(text)
         yield Phrase(text[:_LONGEST_PHRASE], asks, bool(match["instead"]))
 
 

@@ -37,6 +37,7 @@ _LINK = words.pattern("links", before=_GAP, after=_GAP)
 _COUNTER = words.pattern("counters", before=_GAP)
 _QUESTION = words.pattern("questions", before=_GAP)
 _WONDERING = words.pattern("wondering", after=r"\Z")
+_OF_PICKING = words.pattern("of_picking", before=" ")
 _LEAD_IN = words.pattern("lead_ins", "passes", after=r" ?\Z")
 _SUBJECT = words.pattern("subjects", after=r"\Z")
 _MEASURE = words.pattern("measures", "scores", after=r" ?\Z")
@@ -194,6 +195,8 @@ def _weigh(text: str, mention: Mention, finder: re.Pattern[str]) -> Weight:
     if _QUESTION.match(text, after):
         return Weight.FIRM if _WONDERING.search(text[mention.end : after]) else Weight.CHATTER
     if mention.number is not None and _COUNTER.match(text, mention.end):
+        return Weight.CHATTER
+    if mention.number is not None and _OF_PICKING.match(text, after):
         return Weight.CHATTER
     while text[after : after + 1] == APART:
         after += 1

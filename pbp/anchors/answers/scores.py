@@ -4,6 +4,7 @@ Each phrase of the post is for the option that accounts for most of it, if that 
 a margin. A post that shares anything with an option is never mere talk: it is taken or it is held.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,6 +35,7 @@ _NUMBER = lazily(
 _LETTER = lazily(r"(?<![a-z0-9'])[a-v](?=\Z|[ぁ-ゖ가-힣]|一択|案|ルート| [^a-z])")
 _IN_A_WORD = lazily(r"(?:[一-龥ァ-ヿ가-힣]|[a-z] ?|\W\Z(?<=[・^゚°´`]))\Z")
 _IN_A_COMPOUND = lazily("[一-龥]{2}")
+_GLUED_DENIAL = lazily("(?<![가-힣])([안못])([가-힣]+)")
 _LEAD_IN = words.pattern("lead_ins", after=r" ?\Z")
 
 
@@ -72,7 +74,7 @@ def score(form: Form, text: str) -> Scored:
     found: list[Match] = []
     picked: dict[str, Pick] = {}
     proposes = manner.is_a_name(text)
-    for phrase in manner.phrases_in(text.replace(APART, " ")):
+    for phrase in manner.phrases_in(_with_denials_apart(form, text.replace(APART, " "))):
         if not phrase.text or is_chatter(phrase.text):
             continue
         matches = sorted(_matches(form, phrase), key=lambda match: -match.score)
@@ -83,6 +85,18 @@ def score(form: Form, text: str) -> Scored:
         short = len(phrase.text) <= _LONGEST_PROPOSAL
         proposes |= short and manner.proposes(phrase) and not may_be_to_the_gm(phrase.text)
     return Scored(found, [*picked.values()], proposes)
+
+
+def _with_denials_apart(form: Form, text: str) -> str:
+    """Korean posts run 안 into its verb: `안받음`. In `안경` it is a part of the word."""
+    labels = [label for option in form.options for label in _labels_of(option)]
+
+    def apart(word: re.Match[str]) -> str:
+        is_own = any(word[0][:2] in label for label in labels)
+        denies = not is_own and any(0 in overlap(word[2], label) for label in labels)
+        return f"{word[1]} {word[2]}" if denies else word[0]
+
+    return _GLUED_DENIAL.sub(apart, text)
 
 
 def _rivals(leaders: list[Match]) -> list[Match]:

@@ -22,6 +22,10 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
 
 
+LAUGHS = fold("wㅋㅎㅠㅜ")
+"""These go in a character class. Folding changes a lone Korean letter, so a typed one is no use."""
+
+
 def bare(text: str) -> str:
     """Reduce the text to the part that boards and browsers leave alone."""
     return "".join(fold(text).split())

@@ -15,6 +15,7 @@ CALLS = {
     "number": "1～100の数字をどうぞ ↓1",
     "verbs": "1.戦う\n2.逃げる\n3.話しかける\n↓1",
     "ko-verbs": "1. 싸운다\n2. 도망친다\n3. 말을 건다\n↓1",
+    "ko-yes-no": "1. 받는다\n2. 안 받는다\n↓1",
     "en-verbs": "a) Fight\nb) Flee\nc) Talk to him\n↓1",
     "free-option": "1.戦う\n2.逃げる\n3.話しかける\n4.その他（自由安価）\n↓1",
     "words": "どうする？ ↓1",
