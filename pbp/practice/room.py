@@ -78,6 +78,7 @@ class PracticeRoom:
         if not (runner.entry.practice and runner.status and self._served):
             raise BadInput("settings.practice_elsewhere")
         key = Address.parse(runner.status.thread).key
+        name = name or runner.file.wording.say("practice.reader")
         try:
             self._served[0].post(key, Submission(secrets.token_hex(8), name, "", body))
         except Refusal as refusal:

@@ -137,7 +137,7 @@ async def test_a_war_is_prepared_and_pasted_into_a_thread(page, browser, tmp_pat
 
 
 @pytest.mark.parametrize("language", ["ko"])
-async def test_practice_with_ones_own_answer_and_then_with_stand_ins(page):
+async def test_practice_with_ones_own_answer_and_then_with_stand_ins(page, language):
     await page.click("#way-practise > summary")
     await follow(page, "#practise")
     await page.click("#release")
@@ -145,6 +145,7 @@ async def test_practice_with_ones_own_answer_and_then_with_stand_ins(page):
     await expect(page.locator("[data-do=recall]")).to_be_visible()
     await page.click("#reader-post")
     await expect(page.locator("[data-verdict=taken]")).to_have_count(1)
+    await expect(page.locator("body")).to_contain_text({"ja": "名無しさん", "ko": "익명"}[language])
     await page.click("#settings > summary")
     await page.select_option("#field-posting", "auto")
     await page.select_option("#field-rulings", "auto")

@@ -47,9 +47,9 @@ class Match:
     words: str
     shared: Overlap
 
-    @property
-    def clue(self) -> Clue:
-        return Clue(self.manner.name.lower(), self.words, self.option.key, round(self.score, 1))
+    def clue(self, form: Form) -> Clue:
+        number = form.first + form.options.index(self.option)
+        return Clue(self.manner.name.lower(), self.words, number, round(self.score, 1))
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,7 @@ class Scored:
     picked: Sequence[Pick] = ()
     proposes: bool = False
     """The post urges something, in words that no option has."""
-
-    @property
-    def clues(self) -> tuple[Clue, ...]:
-        return tuple(match.clue for match in self.matches)
+    clues: tuple[Clue, ...] = ()
 
     def refuses(self, option: Pick) -> bool:
         own = {match.manner for match in self.matches if match.option is option}
@@ -84,7 +81,7 @@ def score(form: Form, text: str) -> Scored:
             picked |= {m.option.key: m.option for m in _rivals(leaders)}
         short = len(phrase.text) <= _LONGEST_PROPOSAL
         proposes |= short and manner.proposes(phrase) and not may_be_to_the_gm(phrase.text)
-    return Scored(found, [*picked.values()], proposes)
+    return Scored(found, [*picked.values()], proposes, tuple(each.clue(form) for each in found))
 
 
 def _with_denials_apart(form: Form, text: str) -> str:

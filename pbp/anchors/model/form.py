@@ -76,7 +76,8 @@ class Clue(NamedTuple):
 
     rule: str
     words: str
-    option: str | None = None
+    option: int | None = None
+    """This is the option's number in the call."""
     score: float | None = None
 
 

@@ -8,7 +8,7 @@ from pbp.render.wording import Wording
 
 class FreeStandIns:
     def __init__(self, wording: Wording, seed: int | None) -> None:
-        self._wording = wording
+        self._wording, self._name = wording, wording.say("practice.reader")
         self._chance = random.Random(seed)
 
     def _one_of(self, name: str) -> str:
@@ -23,7 +23,8 @@ class FreeStandIns:
 
         if calls := marks.dice_calls(body):
             by_comma = calls[-1].source == "comma"
-            return [("", self._one_of("cheers") if by_comma else str(self._chance.randint(1, 100)))]
+            answer = self._one_of("cheers") if by_comma else str(self._chance.randint(1, 100))
+            return [(self._name, answer)]
         answers, said = [], read_call(body if "↓" in body and not marks.opening(body) else "", 0)
         for question in said.questions or said.guess:
             if question.options:
@@ -31,4 +32,4 @@ class FreeStandIns:
             else:
                 answer = self._one_of("cheers" if question.terms.die else "names")
             answers += [answer] * len(question.terms.targets)
-        return [("", answer) for answer in answers]
+        return [(self._name, answer) for answer in answers]

@@ -14,7 +14,7 @@ _OFFER = re.compile(r"^[・-] ?([^\n（(]+?) ?[（(]", re.MULTILINE)
 
 class GrailStandIns:
     def __init__(self, wording: Wording, seed: int | None) -> None:
-        self._wording = wording
+        self._wording, self._name = wording, wording.say("practice.reader")
         self._chance = random.Random(seed)
 
     def _one_of(self, name: str) -> str:
@@ -28,7 +28,7 @@ class GrailStandIns:
         *_, heading = _CALL.finditer(body)
         call = body[heading.start() :]
         chatter = [self._one_of("chatter")] if self._chance.random() < 0.2 else []
-        return [("", text) for text in (*chatter, self._answer(call))]
+        return [(self._name, text) for text in (*chatter, self._answer(call))]
 
     def _answer(self, call: str) -> str:
         from pbp.anchors.calls.options import (

@@ -177,3 +177,7 @@ def test_any_text_gets_a_reading_within_its_form(text):
         assert found.option in (None, *(option.key for option in form.options))
         assert found.number is None or 0 <= found.number <= 100
         assert set(found.requests) <= {request.key for request in form.requests}
+
+
+def test_a_clue_gives_an_option_by_its_number_and_not_by_its_key():
+    assert {clue.option for clue in read(TALK, "ランサーかっこいいな").clues} == {2}
