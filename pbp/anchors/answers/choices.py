@@ -1,4 +1,4 @@
-"""From the mentions and scores of a post to its option, with any target, number or words."""
+"""From the mentions of a post to its option, with any target, number or words."""
 
 import re
 from dataclasses import replace
@@ -29,33 +29,6 @@ def ambiguous(reason: str) -> Reading:
 @lru_cache(maxsize=128)
 def names_of(*things: Named) -> frozenset[str]:
     return frozenset(fold(name).lower() for thing in things for name in thing.names)
-
-
-def decide_by_score(
-    form: Form, reading: Reading, found: list[Mention], scored: scores.Scored
-) -> Reading | None:
-    """Decide by the scores, unless the post gives a number, a target or a request outright."""
-    options = names_of(*form.options)
-    numbered = any(m.number is not None and m.weight is Weight.FIRM for m in found)
-    if numbered or not scored.picked:
-        return None
-    [option, *others] = scored.picked
-    # Beside an option's very name, one shared word says little, and a request is no option.
-    rivals = [m for m in scored.matches if m.option.key != reading.option and m.score > 1]
-    if others and reading.option and (form.requests or not rivals):
-        return None
-    if others:
-        return Reading(Kind.AMBIGUOUS, "several", clues=scored.clues)
-    if reading.option == option.key or reading.reason not in ("", "several"):
-        return None
-    numbers = (m for m in found if m.number is not None and option_of(form, m) is not option)
-    details = [m for m in found if m.name and m.name not in options]
-    vetoed = any(m.vetoed and option_of(form, m) is option for m in found)
-    if details or vetoed or (option.takes_number and any(numbers)) or option.takes_text:
-        return Reading(Kind.AMBIGUOUS, "unsure", clues=scored.clues)
-    if not option.offered:
-        return Reading(Kind.NOT_OFFERED, clues=scored.clues)
-    return Reading(Kind.ANSWER, option=option.key, clues=scored.clues)
 
 
 def option_of(form: Form, mention: Mention) -> Pick | None:

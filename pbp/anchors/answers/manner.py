@@ -42,7 +42,7 @@ _PREFERS = words.pattern("preferring", before=f"(?:{one_of('honorifics')}|番|�
 _TOPIC = words.pattern(
     "topics",
     before=rf"(?:{one_of('honorifics')}|番|번|[うくぐすつぬぶむる]の)? ?"
-    "(?!って[みおくあやしいほこ])",
+    "(?!って[みおくあやしいほこ]|ってもら)",
 )
 _LAUGH = rf"[{LAUGHS}ーっ\W_]{{0,20}}\Z"
 _PROPOSING = words.pattern("proposing", after=rf"{one_of('urging')}{{0,3}}{_LAUGH}")
@@ -63,6 +63,7 @@ _NEGATION = lazily(
     re.IGNORECASE,
 )
 _VETO = words.pattern("refusing")
+_WITHOUT = words.pattern("without", before=f"{one_of('honorifics')}? ?")
 _CONTENT = lazily("[一-龥]|[ァ-ヿ]{1,3}|[가-힣]{1,2}|[a-z]{3,}")
 
 
@@ -92,6 +93,11 @@ def phrases_in(folded: str) -> Iterator[Phrase]:
 
 def is_negative(text: str) -> bool:
     return _NEGATION.search(text) is not None
+
+
+def is_a_topic(tail: str) -> bool:
+    """Whether what follows a name makes it the thing that the phrase is about."""
+    return _TOPIC.match(tail) is not None
 
 
 def refuses(phrase: Phrase) -> bool:
@@ -126,6 +132,8 @@ def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: s
     text, tail = phrase.text, phrase.text[end:]
     if phrase.set_aside or any(veto not in label for veto in _VETO.findall(text)):
         return Manner.REFUSES
+    if (without := _WITHOUT.match(tail)) and without[0].strip() not in label:
+        return Manner.REFUSES
     decides = not label and _DECIDES.match(tail)
     # In `欲張らず3かな` what is denied is not the number.
     denies = phrase.is_negative if label or text.isascii() else is_negative(tail)
@@ -141,7 +149,7 @@ def manner_of(phrase: Phrase, end: int, others: str, *, negative: bool, label: s
         return Manner.PICKS
     if _INSISTS.match(tail):
         return Manner.PICKS
-    if _TOPIC.match(tail) or not label:
+    if is_a_topic(tail) or not label:
         return Manner.SPEAKS_OF
     # 話そう urges, where 強そう guesses.
     if negative or (tail.startswith("そう") and text[end - 1] + "す" in label):

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
+from pbp.anchors.answers.free_text import asks_unmarked
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
 from pbp.anchors.language.words import APART
@@ -23,7 +24,9 @@ MOST_MENTIONS = 500
 """A post with more mentions is a table or a flood, and no answer."""
 
 _KANJI = "〇一二三四五六七八九"
+_COMPARISON = "[0-9]{2,3}%? ?(?:→|対|대|vs) ?[0-9]{2,3}"
 _NOISE = (
+    f"{_COMPARISON}|"
     r"(?:>>? ?|↓)[0-9]+(?:[-,][0-9]+)*|h?ttps?://\S+|[0-9]{1,4}(?:[:/][0-9]{1,4})+"
     r"|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])"
 )
@@ -38,6 +41,8 @@ _COUNTER = words.pattern("counters", before=_GAP)
 _QUESTION = words.pattern("questions", before=_GAP)
 _WONDERING = words.pattern("wondering", after=r"\Z")
 _OF_PICKING = words.pattern("of_picking", before=" ")
+_ITS_FIGURES = lazily(rf" ?\(?{_COMPARISON}\)?[^\W\d]")
+_REST_OF_THE_PHRASE = lazily(r" [^\n.,!?。、]{1,40}")
 _LEAD_IN = words.pattern("lead_ins", "passes", after=r" ?\Z")
 _SUBJECT = words.pattern("subjects", after=r"\Z")
 _MEASURE = words.pattern("measures", "scores", after=r" ?\Z")
@@ -196,7 +201,10 @@ def _weigh(text: str, mention: Mention, finder: re.Pattern[str]) -> Weight:
         return Weight.FIRM if _WONDERING.search(text[mention.end : after]) else Weight.CHATTER
     if mention.number is not None and _COUNTER.match(text, mention.end):
         return Weight.CHATTER
-    if mention.number is not None and _OF_PICKING.match(text, after):
+    if (_ITS_FIGURES if mention.name else _OF_PICKING).match(text, after):
+        return Weight.CHATTER
+    rest = _REST_OF_THE_PHRASE.match(text, after) if mention.name and after == mention.end else None
+    if rest and asks_unmarked(rest[0]):
         return Weight.CHATTER
     while text[after : after + 1] == APART:
         after += 1

@@ -24,6 +24,7 @@ _AS_HIRAGANA = str.maketrans({code: code - 0x60 for code in range(ord("ァ"), or
 _MINOR = words.pattern("minor_words")
 _COMMON = words.pattern("common_words")
 _KOREAN_TAIL = words.pattern("korean_tails", before="(?:", after=r"){0,3}\Z")
+_A_VERB = words.pattern("korean_endings", after=r"(?<!다)")
 _AFTER_A_NAME = words.pattern("honorifics", "insisting", "deciding", before=r"\Z|[にとをがは]|")
 _KANA_STEM = lazily(r"(?<=..)[うくぐすつぬぶむる]\Z")
 _IN_MANY_WORDS = words.listed("in_many_words")
@@ -158,6 +159,8 @@ def _shared_syllables(word: str, other: str) -> int:
     stem, other_stem = _stem(word), _stem(other)
     # 간다 and 가자, or 뛴다 and 뛰어, share an open syllable.
     opens = same > 1 and len(stem) == len(other_stem) == 1 and other.endswith("다")
+    if len(other) == 1 and _A_VERB.match(word, 1):
+        return 0  # `보자` is not 보, the short name of a stat
     if stem == other_stem or opens:
         return len(stem)
     return len(stem) if len(stem) > 1 and stem in other else 0

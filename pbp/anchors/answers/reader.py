@@ -8,7 +8,6 @@ from pbp.anchors.answers import mentions, scores
 from pbp.anchors.answers.choices import (
     NOTHING,
     ambiguous,
-    decide_by_score,
     names_of,
     read_choice,
     read_number,
@@ -26,7 +25,8 @@ from pbp.anchors.answers.free_text import (
     said_in,
     within_limits,
 )
-from pbp.anchors.answers.mentions import Weight
+from pbp.anchors.answers.mentions import Mention, Weight
+from pbp.anchors.answers.paraphrases import aims_at_a_target, decide_by_score, score_words
 from pbp.anchors.answers.requests import FILLER, asks_for, loose_words, read_requests
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
@@ -61,7 +61,8 @@ _UP = words.pattern("up", after=f"{_ENDINGS}{{0,4}}")
 _PASS = words.pattern("passes")
 _AGREEING = words.pattern("agreeing")
 _FALLBACK = words.pattern("fallbacks")
-_DECLINING = words.pattern("declining", after=f"{_ENDINGS}{{0,4}}")
+_ANYTHING = f"(?:{words.one_of('lead_ins', 'anything')} ?){{0,2}}"
+_DECLINING = words.pattern("declining", before=_ANYTHING, after=f"{_ENDINGS}{{0,4}}")
 _ASKS_THE_GM = lazily(r">>1(?![0-9]).*\?\W*\Z")
 _ONLY_A_POINTER = lazily(rf">>[0-9]{{1,6}}\s?(?:これ|それ|이거)?{_ENDINGS}{{0,3}}\W{{0,9}}")
 _THE_ABOVE = words.pattern("the_above", after=f"{_ENDINGS}{{0,4}}")
@@ -182,7 +183,8 @@ def _unnamed(form: Form, text: str, *, is_marked: bool) -> Reading:
         return Reading(Kind.ANSWER, option=free[0].key, text=said)
     if scored.matches:
         return Reading(Kind.AMBIGUOUS, "unsure", clues=scored.clues)
-    if said and form.write_ins and (is_marked or not may_be_chatter(said)):
+    writes_in = form.write_ins and (is_marked or not may_be_chatter(said))
+    if said and (writes_in or aims_at_a_target(form, said)):
         return ambiguous("unsure")
     return ambiguous("unlisted") if scored.proposes or (said and is_marked) else NOTHING
 
@@ -229,8 +231,8 @@ def _read(form: Form, text: str) -> Reading:
     if form.quantity and not firm:
         firm = [m for m in found if m.number is not None and is_a_quantity(text, m.start, m.end)]
     reading, rest = read_choice(form, firm) if form.options else read_number(form, firm)
-    scored = scores.score(form, text) if form.options else scores.Scored()
-    if by_score := decide_by_score(form, reading, found, scored):
+    scored = score_words(form, text, found) if form.options else scores.Scored()
+    if by_score := decide_by_score(form, text, reading, found, scored):
         return by_score
     clues = tuple(Clue("named" if m.name else "number", text[m.start : m.after]) for m in firm)
     reading = reading if reading is NOTHING else replace(reading, clues=clues)
@@ -238,7 +240,7 @@ def _read(form: Form, text: str) -> Reading:
         return reading
     picked = next((option for option in form.options if option.key == reading.option), None)
     if (to_the_gm and len(firm) == 1 and firm[0].number == 1) or (
-        picked and scored.refuses(picked)
+        picked and scored.refuses(picked) and not form.requests_suffice
     ):
         return ambiguous("unsure")
     requests, problem = read_requests(form, text, found, rest)
@@ -249,9 +251,7 @@ def _read(form: Form, text: str) -> Reading:
     if form.any_post and not form.options:
         reading = Reading(Kind.ANSWER)
     if reading is NOTHING and not (alone or (form.requests_suffice and (requests or declined))):
-        doubtful = (m for m in found if m.weight is Weight.DOUBTFUL)
-        meant = any(m.name is None or m.name in names_of(*form.options) for m in doubtful)
-        return ambiguous("unsure") if meant else NOTHING
+        return ambiguous("unsure") if _may_be_meant(form, text, found, problem) else NOTHING
     if problem:
         return replace(reading, kind=Kind.AMBIGUOUS, reason=problem)
     return (
@@ -259,3 +259,15 @@ def _read(form: Form, text: str) -> Reading:
         if alone
         else replace(reading, kind=Kind.ANSWER, requests=requests)
     )
+
+
+def _may_be_meant(form: Form, text: str, found: list[Mention], problem: str | None) -> bool:
+    """Whether a post with no firm answer comes too near to one to be passed over."""
+    doubtful = [m for m in found if m.weight is Weight.DOUBTFUL]
+    if any(m.name is None or m.name in names_of(*form.options) for m in doubtful):
+        return True
+    if form.requests_suffice:  # there, to name a request is to name an option
+        return bool(problem or _DECLINING.search(text))
+    # `令呪で離脱` pays for something, in words that the call does not have.
+    paying = doubtful or any(m.used or (m.name and m.weight is Weight.FIRM) for m in found)
+    return bool(problem and paying)

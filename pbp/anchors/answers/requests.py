@@ -6,13 +6,16 @@ from difflib import get_close_matches
 from pbp.anchors.answers import mentions
 from pbp.anchors.answers.choices import names_of
 from pbp.anchors.answers.mentions import Mention, Weight
+from pbp.anchors.answers.overlap import overlap
 from pbp.anchors.language import words
 from pbp.anchors.language.lazy import lazily
 from pbp.anchors.model.form import Form, Request
 
 _USING = words.pattern("using")
+_WANTING = words.pattern("wanting")
 _CONDITION = words.pattern("conditions")
 _ITS_WORDS = lazily(" ?(?:で|[:「『]|으로|로)")
+_MEASURE = words.pattern("measures")
 FILLER = words.pattern("passes", "lead_ins", "links")
 
 
@@ -27,6 +30,18 @@ def loose_words(text: str, found: list[Mention]) -> list[str]:
     edges = [0, *(edge for m in found for edge in (m.start, m.after)), len(text)]
     gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return [word for word in re.findall(r"[^\W\d]+", " ".join(gaps)) if not FILLER.fullmatch(word)]
+
+
+def may_name_a_request(form: Form, loose: list[str]) -> bool:
+    """Whether a word is a request's name mistyped, or a part of one: `釜茹で` for 釜茹で地獄."""
+    long_names = [name for name in names_of(*form.requests) if len(name) > 3]
+    offered = names_of(*(request for request in form.requests if request.offered))
+    for word in (word[:40].lower() for word in loose[:20]):
+        own = _MEASURE.sub(" ", word)
+        parts = ({own[at] for at, worth in overlap(own, name).items() if worth} for name in offered)
+        if get_close_matches(word, long_names, 1, 0.75) or any(len(part) > 1 for part in parts):
+            return True
+    return False
 
 
 def _times(paid: int, request: Request) -> int:
@@ -44,7 +59,6 @@ def read_requests(
     by_name = {name: r for r in reversed(form.requests) for name in names_of(r)}
     offered = [name for r in form.requests if r.offered for name in names_of(r)]
     options, loose = names_of(*form.options), loose_words(text, found)
-    long_names = [name for name in by_name if len(name) > 3]
     worded = (m for m in found if m.name in by_name and by_name[m.name or ""].takes_words)
     if said := next((m for m in worded if m in firm or _ITS_WORDS.match(text, m.end)), None):
         # All that follows is what it is for, even if that names a skill.
@@ -52,10 +66,11 @@ def read_requests(
         firm, loose = [*firm, said], []
     doubts = [
         any(_USING.search(word) for word in loose),
-        any(get_close_matches(word[:40].lower(), long_names, 1, 0.75) for word in loose[:20]),
+        may_name_a_request(form, loose),
         any(offered.count(mention.name or "") > 1 for mention in firm),
         # `令呪、もったいないな 63` and `負けたら宝具使う 63` ask for nothing now.
-        loose and any(not (mention.used or mention.count) for mention in firm),
+        loose
+        and not all(m.used or m.count or _WANTING.fullmatch(text, m.end, m.after) for m in firm),
         firm and any(_CONDITION.search(word) for word in loose),
     ]
     for mention in (m for m in found if m.name and m.name not in options):

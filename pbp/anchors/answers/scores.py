@@ -141,7 +141,9 @@ def _by_its_words(option: Pick, phrase: Phrase, label: str) -> Match | None:
     if (total := sum(shared.values())) < LEAST:
         return None
     weighty = [at for at, weight in shared.items() if weight]
-    end = max([at for at in weighty if not "ぁ" <= text[at] <= "ゖ"] or weighty) + 1
+    # What follows the word decides the manner, so a particle that the label has too is left out.
+    stem = [at for at in weighty if not "ぁ" <= text[at] <= "ゖ"]
+    end = max(stem or [at for at in weighty if text[at] not in "はもが"] or weighty) + 1
     if (whole := text.find(label)) >= 0:
         end = max(end, whole + len(label))
     others = "".join(" " if at in shared else character for at, character in enumerate(text))

@@ -97,16 +97,21 @@ def _fighter_name(war: War, camp: Camp, key: str) -> str:
     return friend.lead.name if (friend := war.camp(key)).members else key
 
 
+def _team_names(team: Sequence[str]) -> list[str]:
+    main, *subs = team
+    if not subs:
+        return [form.format(main) for form in WORDS["alone"]]
+    places = [("as_main", main), *(("as_sub", sub) for sub in subs)]
+    together = [joint.join(team) for joint in WORDS["and"]]
+    return [*together, *(form.format(name) for place, name in places for form in WORDS[place])]
+
+
 def option_names(war: War, wording: Wording, ask: Ask[Any], key: str) -> tuple[str, ...]:
     kind, _, name = key.partition(":")
     if ask.topic == "line_up":
         camp = war.camp(str(ask.about["camp"]))
         team = [_fighter_name(war, camp, each) for each in key.split("\t")]
-        places = [*zip(("as_main", *["as_sub"] * len(team[1:])), team, strict=True)] * len(
-            team[1:2]
-        )
-        said = (form.format(name) for place, name in places for form in WORDS[place])
-        return (wording.say("part.team", team=team), *WORDS.get(key, ()), *said)
+        return (wording.say("part.team", team=team), *WORDS.get(key, ()), *_team_names(team))
     if kind == "camp":
         return camp_names(war.camp(name))
     if kind == "item":

@@ -109,7 +109,23 @@ CASES = {
     }),
     "defeat": (DEFEAT, {"令呪切って撤退": "retreat", "令呪使って逃げる": "retreat", "令呪で": "retreat", "諦める": "yield"}),
     "text": (Form(text=True), {">>12\n屋根に登る": "'屋根に登る'", "ksk": "pass", "安価下": "handed-on", ">>3に同意": "same-as"}),
-    "requests": (Form((Pick("none", ()),), requests=(SEAL,), requests_suffice=True), {"なし": "", "1": "none", "50": "not-offered", "令呪2": "seal*2", "どうしよう": "not-an-answer", "令呪なしで": "", "令呪は温存したいところ": "not-an-answer", "令呪使わないと死ぬぞ": "not-an-answer"}),
+    "requests": (Form((Pick("none", ()),), requests=(SEAL,), requests_suffice=True), {"なし": "", "1": "none", "50": "not-offered", "令呪2": "seal*2", "どうしよう": "not-an-answer", "令呪なしで": "", "令呪は温存したいところ": "ambiguous", "令呪使わないと死ぬぞ": "ambiguous"}),
+    "declining": (Form((Pick("none", ()),), requests=(SEAL,), requests_suffice=True), {
+        "何も使わない": "", "1 何も使わない": "none", "1. 아무것도 쓰지 않는다": "none", "ここは温存で": "", "ここは温存でいいっしょ": "",
+    }),
+    "paraphrase": (ACTION, {
+        "礼装作ってもらおうぜ　81": "2 81", "アーチャーの情報を集めよう 9": "1 archer 9", "랜서 정보 좀 캐보자 71": "1 lancer 71",
+        "令呪は温存、礼装でも作ろう 40": "2 40", "3 ついでに礼装作りたいな": "3", "63": "not-offered",
+        "ランサーの情報を集めよう 3": "ambiguous", "一般人からいただきます 68": "ambiguous", "ランサー 63": "ambiguous",
+        "ランサーは放っといて情報を集めよう 50": "ambiguous", "ランサーとアーチャーの情報を集めよう 50": "ambiguous",
+        "令呪を景気よく礼装作ってもらおうぜ 81": "ambiguous", "ランサーを叩きに行こうぜ": "ambiguous", "ランサー強いな": "not-an-answer",
+        "前は初手襲撃で即死したんだよなぁ": "ambiguous",
+    }),
+    "part of a request": (ROLL, {
+        "デュラン抜け！ 66": "ambiguous", "勝ちに行くぞ、宝具で 63": "63 phantasm*1", "無理だって、撤退しよう": "retreat*1",
+        "死ぬよりマシ、令呪で離脱": "ambiguous", "魔力が心配 63": "63", "令呪使って20→23はしょっぱすぎる": "ambiguous",
+    }),
+    "figures": (STAT, {"筋力 35対70はひどい": "ambiguous", "筋力で。105対50なら勝てる": "筋", "15だけ上の魔力がましか": "ambiguous"}),
 }  # fmt: skip
 
 
