@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from pbp.anchors.answers import mentions, scores
+from pbp.anchors.answers import manner, mentions, scores
 from pbp.anchors.answers.choices import (
     NOTHING,
     ambiguous,
@@ -268,6 +268,10 @@ def _may_be_meant(form: Form, text: str, found: list[Mention], problem: str | No
         return True
     if form.requests_suffice:  # there, to name a request is to name an option
         return bool(problem or _DECLINING.search(text))
+    whole_answers = names_of(*(each for each in form.requests if each.alone and each.offered))
+    stated = (p.text for p in manner.phrases_in(text) if not (p.asks or manner.refuses(p)))
+    if any(name in phrase for phrase in stated for name in whole_answers):
+        return True
     # `令呪で離脱` pays for something, in words that the call does not have.
     paying = doubtful or any(m.used or (m.name and m.weight is Weight.FIRM) for m in found)
     return bool(problem and paying)

@@ -123,7 +123,7 @@ CASES = {
     }),
     "part of a request": (ROLL, {
         "デュラン抜け！ 66": "ambiguous", "勝ちに行くぞ、宝具で 63": "63 phantasm*1", "無理だって、撤退しよう": "retreat*1",
-        "死ぬよりマシ、令呪で離脱": "ambiguous", "魔力が心配 63": "63", "令呪使って20→23はしょっぱすぎる": "ambiguous",
+        "死ぬよりマシ、令呪で離脱": "ambiguous", "最後の令呪で撤退しよ": "ambiguous", "魔力が心配 63": "63", "令呪使って20→23はしょっぱすぎる": "ambiguous",
     }),
     "figures": (STAT, {"筋力 35対70はひどい": "ambiguous", "筋力で。105対50なら勝てる": "筋", "15だけ上の魔力がましか": "ambiguous"}),
 }  # fmt: skip
