@@ -8,7 +8,8 @@ from pbp.dice.trips import trip
 from tests.console.test_in_a_browser import Evening
 from tests.host.calls.test_written import KEY
 from tests.support.books import MANUAL, values_of
-from tests.support.console import until, with_console
+from tests.support.browsing import until_shown
+from tests.support.console import with_console
 
 
 async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
@@ -32,7 +33,7 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
         await page.locator('[name="set.HP"]').first.fill("筋力+1")
         await page.locator('[name="set.職業"]').fill("<b>勇者</b> HP=1")
         await page.locator('[name="set.職業"]').press("Enter")
-        await until(lambda: value("やる夫.HP") == 13)
+        await until_shown(page, lambda: value("やる夫.HP") == 13)
         assert value("やる夫.職業") == "<b>勇者</b> HP=1"
 
         await page.locator("#paste-sheet summary").click()
@@ -40,7 +41,7 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
         await page.locator("#sheet-go").click()
         await expect(page.locator("#dialog .comes")).to_have_count(2)
         await page.locator("#commit").click()
-        await until(lambda: "【竜】HP 50/60\n" in story.last)
+        await until_shown(page, lambda: "【竜】HP 50/60\n" in story.last)
 
         await page.locator("#one-value summary").click()
         await page.locator("#value-sheet").fill("竜")
@@ -48,7 +49,7 @@ async def test_sheets_are_pasted_changed_and_rolled_for(table, browser):
         await page.locator("#value-secrecy").select_option("public")
         await page.locator("#value-go").click()
         await page.locator("#commit").click()
-        await until(lambda: "【竜】弱点：氷" in story.last)
+        await until_shown(page, lambda: "【竜】弱点：氷" in story.last)
 
         await page.locator("#next").click()
-        await until(lambda: value("暦.日") == 2)
+        await until_shown(page, lambda: value("暦.日") == 2)

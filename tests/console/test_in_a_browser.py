@@ -5,8 +5,8 @@ from playwright.async_api import expect
 
 from pbp.dice.trips import trip
 from tests.host.calls.test_written import FREE, KEY, LIST, write
-from tests.support.browsing import follow
-from tests.support.console import until, with_console
+from tests.support.browsing import follow, until_shown
+from tests.support.console import with_console
 from tests.support.wars import QUIET, camp, campaign
 
 ART = "　 ∧＿∧\n　（ ´∀｀）＜ 始めよう"
@@ -44,15 +44,16 @@ class Evening:
                 war.say(await self.copied("Copy body"), who="gm", name=self.name)
             else:
                 await self.press("Release")
-            await until(
+            await until_shown(
+                self.page,
                 lambda c=count, d=drafts: (
                     len(war.posts) > c and war.drafts != d and len(war.drafts) < len(d)
-                )
+                ),
             )
 
     async def answer(self, body):
         self.war.say(body)
-        await until(lambda: self.war.status.state == "waiting-for-gm")
+        await until_shown(self.page, lambda: self.war.status.state == "waiting-for-gm")
 
     async def commit(self):
         await expect(self.page.get_by_role("dialog")).to_be_visible()
@@ -89,14 +90,14 @@ async def test_a_day_with_a_battle_an_override_and_an_undo(table, browser, posti
         await expect(page.locator("[data-verdict=ambiguous]")).to_be_visible()
         await page.locator(".need input[name=answer]").fill("襲撃 B")
         await page.keyboard.press("Enter")
-        await until(lambda: war.topic != "action")
+        await until_shown(page, lambda: war.topic != "action")
         saw_odds = False
         while war.war.day == 1 and not war.war.over:
             await evening.post_drafts()
             if war.status.call is None:
                 topic = war.topic
                 await page.locator(".need[data-need=ask] button.primary").press("Enter")
-                await until(lambda t=topic: war.topic != t)
+                await until_shown(page, lambda t=topic: war.topic != t)
                 continue
             if war.topic == "stat":
                 await expect(page.locator(".odds li")).to_have_count(6)
@@ -200,14 +201,14 @@ async def test_a_gm_corrects_a_call_and_what_a_post_means(table, browser):
         await expect(page.locator("[data-need=unclear]")).to_contain_text("剣なら+10")
         await page.locator("[data-need=unclear]").get_by_label("Modifier").fill("剣+100")
         await page.get_by_role("button", name="Settle by these terms").first.click()
-        await until(lambda: f">>{call} の結果" in story.drafts[-1].body)
+        await until_shown(page, lambda: f">>{call} の結果" in story.drafts[-1].body)
         assert "+100（剣）" in story.drafts[-1].body
 
         call, answer = write(story, f"{LIST}↓1"), story.say("森は怖いな", "reader")
         await expect(page.locator("[data-need=ambiguous]")).to_be_visible()
         await page.locator(f"#held-{answer}-{call}-2").click()
-        await until(lambda: f">>{answer} 2番" in story.drafts[-1].body)
+        await until_shown(page, lambda: f">>{answer} 2番" in story.drafts[-1].body)
         await page.locator(f"#reading-{answer}-{call} summary").click()
         await page.locator(f"#means-{answer}-{call}-3").click()
-        await until(lambda: f">>{answer} 3番" in story.drafts[-1].body)
+        await until_shown(page, lambda: f">>{answer} 3番" in story.drafts[-1].body)
         assert not any("2番" in draft.body for draft in story.drafts)
